@@ -116,11 +116,6 @@ func (e *Env) Trial(tb TB, opts ...Option) *Trial {
 	return t
 }
 
-func wasSkipped(tb TB) bool {
-	skipper, ok := tb.(interface{ Skipped() bool })
-	return ok && skipper.Skipped()
-}
-
 // Open opens a trial without a test; the caller ends it with [Trial.Close]. Use the calls that
 // take a context on it: the others have no test to fail, and panic with the error.
 // Where a test would be skipped for what the backend lacks, the error matches [errors.ErrUnsupported].
@@ -131,13 +126,4 @@ func (e *Env) Open(ctx context.Context, opts ...Option) (*Trial, error) {
 		return nil, err
 	}
 	return t, nil
-}
-
-func (e *Env) countSkip(reason string) {
-	e.mu.Lock()
-	defer e.mu.Unlock()
-	if e.skips == nil {
-		e.skips = map[string]int{}
-	}
-	e.skips[reason]++
 }

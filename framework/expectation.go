@@ -69,21 +69,3 @@ func (e expectation) judge(actual any) (engine.Explainer, error) {
 		return miss
 	}, final
 }
-
-func (e expectation) explain(miss *report.Miss, matcher types.GomegaMatcher, actual any, err error) {
-	if err != nil {
-		miss.Details = append(miss.Details, err.Error())
-		return
-	}
-	if e.negated {
-		miss.Details = append(miss.Details, matcher.NegatedFailureMessage(actual))
-		return
-	}
-	if lister, ok := matcher.(mismatch.Lister); ok {
-		if found, err := lister.Mismatches(actual); err == nil && len(found) > 0 {
-			miss.Mismatches = append(miss.Mismatches, found...)
-			return
-		}
-	}
-	miss.Details = append(miss.Details, matcher.FailureMessage(actual))
-}

@@ -2,7 +2,6 @@ package framework
 
 import (
 	"context"
-	"errors"
 	"sync"
 	"sync/atomic"
 
@@ -66,15 +65,6 @@ func (t *Trial) try(err error) error {
 		}
 	}
 	return err
-}
-
-func (t *Trial) skipIfUnsupported(err error) {
-	if unsupported, ok := errors.AsType[*backend.UnsupportedError](err); ok {
-		t.tb.Helper()
-		t.skipped.Store(true)
-		t.env.countSkip(unsupported.Reason)
-		t.tb.Skipf("%s", unsupported.Reason)
-	}
 }
 
 // helper returns the test's Helper method, for the caller to call: it marks the function that calls it.

@@ -5,7 +5,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"slices"
 	"sync"
 	"sync/atomic"
 	"time"
@@ -17,7 +16,6 @@ import (
 
 	"github.com/seatrial/seatrial/framework/internal/backend"
 	"github.com/seatrial/seatrial/framework/internal/host"
-	"github.com/seatrial/seatrial/framework/internal/trialname"
 )
 
 // Options is what a test asks of a trial.
@@ -62,101 +60,13 @@ type Trial struct {
 	unwatch  func() bool
 	mu       sync.Mutex
 	subjects []*Subject
-	outside  []host.Ref // made by the test outside the namespace, to be deleted with it
-	fired    []string   // the expected rules that have been broken
+	outside  strays
+	fired    []string // the expected rules that have been broken
 	warned   map[string]bool
 	failures []error // those already returned to the test
 }
 
 var errClosed = errors.New("the trial is closed")
-
-// Open checks the options against the backend. It makes no request yet.
-func (e *Env) Open(opts Options) (*Trial, error) {
-	needs := slices.Clone(opts.Needs)
-	if len(opts.Holds)+len(opts.Hooks) > 0 {
-		needs = append(needs, backend.PodControl)
-	}
-	if len(opts.Nodes) > 0 {
-		needs = append(needs, backend.NodeLayout)
-	}
-	if e.webhooks != nil {
-		needs = append(needs, backend.Webhooks)
-	}
-	if err := cmp.Or(validate(opts.Faults), e.Need(needs...)); err != nil {
-		return nil, err
-	}
-	if opts.Logf == nil {
-		opts.Logf = func(string, ...any) {}
-	}
-	t := &Trial{Env: e, Options: opts, warned: map[string]bool{}, Namespace: trialname.New()}
-	t.life, t.end = context.WithCancelCause(context.Background())
-	e.mu.Lock()
-	defer e.mu.Unlock()
-	e.trials[t] = struct{}{}
-	return t, nil
-}
-
-func validate(faults []host.Fault) error {
-	var errs []error
-	for _, f := range faults {
-		errs = append(errs, f.Validate())
-	}
-	return errors.Join(errs...)
-}
-
-// Up makes the namespace, the nodes, the fixtures and the controllers, unless they are there.
-// The accessors below may be called once it has succeeded.
-func (t *Trial) Up(ctx context.Context) error { return t.upOn(ctx, nil) }
-
-// UpFor is Up with the nodes of a plan that is about to be applied.
-func (t *Trial) UpFor(ctx context.Context, plan Plan) error { return t.upOn(ctx, plan.Nodes) }
-
-func (t *Trial) upOn(ctx context.Context, nodes []backend.Node) error {
-	t.up.Do(func() { t.upErr = t.provision(ctx, nodes) })
-	return t.upErr
-}
-
-func (t *Trial) provision(ctx context.Context, nodes []backend.Node) error {
-	site, err := t.Env.provider.Open(ctx, backend.Request{Namespace: t.Namespace, Nodes: union(t.Options.Nodes, nodes), Exclusive: t.Options.Exclusive})
-	if err != nil {
-		return fmt.Errorf("provision the trial: %w", err)
-	}
-	t.site = site
-	t.unwatch = context.AfterFunc(site.Alive(), func() { t.end(context.Cause(site.Alive())) })
-	plane, err := t.Env.plane(ctx, site)
-	if err != nil {
-		return err
-	}
-	t.plane = plane
-	for _, pods := range t.Options.Holds {
-		site.Kubelet().Hold(pods...)
-	}
-	for _, hook := range t.Options.Hooks {
-		site.Kubelet().OnStart(hook)
-	}
-	fixtures, err := t.Adopt(t.Options.Objects)
-	if err != nil {
-		return fmt.Errorf("fixtures: %w", err)
-	}
-	for _, fixture := range fixtures {
-		if err := t.create(ctx, fixture); err != nil {
-			return fmt.Errorf("fixtures: %w", err)
-		}
-	}
-	config, err := t.grantRoles(ctx)
-	if err != nil {
-		return err
-	}
-	setups := t.Env.Setup.Controllers
-	if t.Options.Controllers != nil {
-		setups = t.Options.Controllers
-	}
-	t.host, err = host.Start(host.Config{
-		REST: config, Scheme: t.Env.Scheme, Mapper: plane.mapper, Namespace: t.Namespace,
-		Setups: setups, Faults: t.Options.Faults, Fatal: t.end,
-	})
-	return err
-}
 
 // Context ends when the trial does, or cannot go on.
 func (t *Trial) Context() context.Context { return t.life }

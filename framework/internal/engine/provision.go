@@ -1,0 +1,63 @@
+package engine
+
+import (
+	"context"
+	"fmt"
+
+	"github.com/seatrial/seatrial/framework/internal/backend"
+	"github.com/seatrial/seatrial/framework/internal/host"
+)
+
+// Up makes the namespace, the nodes, the fixtures and the controllers, unless they are there.
+// The accessors below may be called once it has succeeded.
+func (t *Trial) Up(ctx context.Context) error { return t.upOn(ctx, nil) }
+
+// UpFor is Up with the nodes of a plan that is about to be applied.
+func (t *Trial) UpFor(ctx context.Context, plan Plan) error { return t.upOn(ctx, plan.Nodes) }
+
+func (t *Trial) upOn(ctx context.Context, nodes []backend.Node) error {
+	t.up.Do(func() { t.upErr = t.provision(ctx, nodes) })
+	return t.upErr
+}
+
+func (t *Trial) provision(ctx context.Context, nodes []backend.Node) error {
+	site, err := t.Env.provider.Open(ctx, backend.Request{Namespace: t.Namespace, Nodes: union(t.Options.Nodes, nodes), Exclusive: t.Options.Exclusive})
+	if err != nil {
+		return fmt.Errorf("provision the trial: %w", err)
+	}
+	t.site = site
+	t.unwatch = context.AfterFunc(site.Alive(), func() { t.end(context.Cause(site.Alive())) })
+	plane, err := t.Env.plane(ctx, site)
+	if err != nil {
+		return err
+	}
+	t.plane = plane
+	for _, pods := range t.Options.Holds {
+		site.Kubelet().Hold(pods...)
+	}
+	for _, hook := range t.Options.Hooks {
+		site.Kubelet().OnStart(hook)
+	}
+	fixtures, err := t.Adopt(t.Options.Objects)
+	if err != nil {
+		return fmt.Errorf("fixtures: %w", err)
+	}
+	for _, fixture := range fixtures {
+		if err := t.create(ctx, fixture); err != nil {
+			return fmt.Errorf("fixtures: %w", err)
+		}
+	}
+	config, err := t.grantRoles(ctx)
+	if err != nil {
+		return err
+	}
+	setups := t.Env.Setup.Controllers
+	if t.Options.Controllers != nil {
+		setups = t.Options.Controllers
+	}
+	t.host, err = host.Start(host.Config{
+		REST: config, Scheme: t.Env.Scheme, Mapper: plane.mapper, Namespace: t.Namespace,
+		Setups: setups, Faults: t.Options.Faults, Fatal: t.end,
+	})
+	return err
+}
