@@ -7,7 +7,6 @@ import (
 	"fmt"
 	"net/netip"
 	"sync"
-	"sync/atomic"
 
 	"github.com/go-logr/logr"
 	corev1 "k8s.io/api/core/v1"
@@ -18,6 +17,7 @@ import (
 	"k8s.io/client-go/tools/cache"
 
 	"github.com/seatrial/seatrial/framework/internal/backend"
+	"github.com/seatrial/seatrial/framework/internal/testnet"
 	"github.com/seatrial/seatrial/framework/internal/volumes"
 )
 
@@ -28,7 +28,9 @@ type Fleet struct {
 	cancel  context.CancelFunc
 	running sync.WaitGroup
 	volumes cache.Store
-	podIPs  atomic.Uint32
+	podIPs  testnet.Counter
+	// standIns maps the InternalIP of a Node to the hostIP of its pods.
+	standIns sync.Map
 
 	mu     sync.RWMutex
 	trials map[string]*Kubelet // by namespace
@@ -165,9 +167,17 @@ func (f *Fleet) cachedVolumes() []*corev1.PersistentVolume {
 	return pvs
 }
 
-// nextPodIP counts through 10.128.0.0/9, which no Service uses, avoiding addresses that end in 0 or 255.
-func (f *Fleet) nextPodIP() string {
-	n := f.podIPs.Add(1) - 1
-	subnet := n / 254
-	return netip.AddrFrom4([4]byte{10, 128 | byte(subnet>>8), byte(subnet), byte(n%254 + 1)}).String()
+func (f *Fleet) nextPodIP() string { return f.podIPs.Next(testnet.Pods) }
+
+// hostIP is the address by which pods know their Node. Where the Node reports one
+// that may be a real machine's, they get a stand-in, which is always the same.
+func (f *Fleet) hostIP(internalIP string) string {
+	if ip, err := netip.ParseAddr(internalIP); err == nil && testnet.All.Contains(ip) {
+		return internalIP
+	}
+	standIn, ok := f.standIns.Load(internalIP)
+	if !ok {
+		standIn, _ = f.standIns.LoadOrStore(internalIP, f.nextPodIP())
+	}
+	return standIn.(string)
 }

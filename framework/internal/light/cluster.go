@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"fmt"
 	"maps"
 	"slices"
 	"sync"
@@ -19,6 +20,7 @@ import (
 	"github.com/seatrial/seatrial/framework/internal/kubelet"
 	"github.com/seatrial/seatrial/framework/internal/plane"
 	"github.com/seatrial/seatrial/framework/internal/teardown"
+	"github.com/seatrial/seatrial/framework/internal/testnet"
 	"github.com/seatrial/seatrial/framework/internal/volumes"
 )
 
@@ -36,7 +38,7 @@ type cluster struct {
 	warm    *plane.Client // nil unless other processes may use the plane too
 	fleet   *kubelet.Fleet
 	janitor *teardown.Janitor
-	nodeIPs atomic.Uint32
+	nodeIPs testnet.Counter
 
 	closing  sync.WaitGroup // the sites that are being closed
 	sweeping sync.WaitGroup
@@ -67,6 +69,14 @@ func attach(ctx context.Context, bin assets.Set, opts backend.Options, idle time
 	client, err := registry.Attach(ctx, bin, opts.CRDs, cmp.Or(idle, warmIdle), opts.Progress)
 	if err != nil {
 		return nil, err
+	}
+	if client.DialsNodes() {
+		fmt.Fprintf(opts.Progress, "seatrial: the warm control plane %s is from a release that let it dial the addresses of Nodes, so it is no longer used; `seatrial down %[1]s` stops it\n", client.Name())
+		client.Forget(client.ID)
+		if err := errors.Join(client.Retire(), client.Stop()); err != nil {
+			return nil, err
+		}
+		return attach(ctx, bin, opts, idle)
 	}
 	c := &cluster{plane: client.Plane, warm: client}
 	if err := c.simulate(ctx); err != nil {

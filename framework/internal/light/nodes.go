@@ -7,7 +7,6 @@ import (
 	"errors"
 	"fmt"
 	"maps"
-	"net/netip"
 	"regexp"
 	"slices"
 	"strings"
@@ -21,6 +20,7 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/seatrial/seatrial/framework/internal/backend"
+	"github.com/seatrial/seatrial/framework/internal/testnet"
 )
 
 var defaultNodes = []backend.Node{
@@ -144,8 +144,7 @@ func (s *site) describe(object *corev1.Node, old, node backend.Node) *corev1.Nod
 	if address == "" && len(object.Status.Addresses) > 0 {
 		address = object.Status.Addresses[0].Address
 	} else if address == "" {
-		n := s.cluster.nodeIPs.Add(1) - 1
-		address = netip.AddrFrom4([4]byte{172, 18, byte(n / 254), byte(n%254 + 1)}).String()
+		address = s.cluster.nodeIPs.Next(testnet.Nodes)
 	}
 	capacity := defaultCapacity.DeepCopy()
 	maps.Copy(capacity, node.Allocatable.DeepCopy())

@@ -315,8 +315,8 @@ func TestAdmissionCannotHoldUpClose(t *testing.T) {
 
 func TestThereAreAddressesForManyServices(t *testing.T) {
 	tr := open(t)
-	tr.create(&corev1.Service{ObjectMeta: named("far"), Spec: corev1.ServiceSpec{ClusterIP: "10.0.0.200", Ports: []corev1.ServicePort{{Port: 80}}}})
-	tr.create(&corev1.Service{ObjectMeta: named("farther"), Spec: corev1.ServiceSpec{ClusterIP: "10.0.255.200", Ports: []corev1.ServicePort{{Port: 80}}}})
+	tr.create(&corev1.Service{ObjectMeta: named("far"), Spec: corev1.ServiceSpec{ClusterIP: "198.19.128.200", Ports: []corev1.ServicePort{{Port: 80}}}})
+	tr.create(&corev1.Service{ObjectMeta: named("farther"), Spec: corev1.ServiceSpec{ClusterIP: "198.19.255.200", Ports: []corev1.ServicePort{{Port: 80}}}})
 }
 
 func TestAStoppedBackendOpensNothing(t *testing.T) {

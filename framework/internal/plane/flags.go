@@ -6,12 +6,15 @@ import (
 	"os"
 	"path/filepath"
 	"strings"
+
+	"github.com/seatrial/seatrial/framework/internal/testnet"
 )
 
 // The programs run in the plane's directory, so that is where these files are.
 const (
 	tokenFile     = "tokens.csv"
 	auditFile     = "audit.yaml"
+	egressFile    = "egress.yaml"
 	schedulerFile = "scheduler.yaml"
 )
 
@@ -33,9 +36,12 @@ var etcdFlags = []string{
 }
 
 var apiServerFlags = map[string]string{
-	"advertise-address":        "127.0.0.1",
-	"endpoint-reconciler-type": "none",
-	"service-cluster-ip-range": "10.0.0.0/16",
+	"advertise-address":           "127.0.0.1",
+	"endpoint-reconciler-type":    "none",
+	"service-cluster-ip-range":    testnet.Services.String(),
+	"egress-selector-config-file": egressFile,
+	// By default a Node's host name comes first, and would be looked up in DNS.
+	"kubelet-preferred-address-types": "InternalIP",
 	// With the cache, a consistent list can wait 100 ms for etcd's next progress report.
 	"watch-cache":                  "false",
 	"etcd-compaction-interval":     "15s",
@@ -80,6 +86,19 @@ profiles:
     preBind: {disabled: [{name: VolumeBinding}]}
 `
 
+// egressConfig sends every connection of the API server to a Node, a pod or a Service to a socket that does not
+// exist, since a Node may carry the address of a real machine. The socket's name is the reason that the caller
+// reads in the error, and must fit in maxSocketPath. Webhooks that are given by URL are still called.
+const egressConfig = `apiVersion: apiserver.k8s.io/v1beta1
+kind: EgressSelectorConfiguration
+egressSelections:
+- name: cluster
+  connection:
+    proxyProtocol: HTTPConnect
+    transport:
+      uds: {udsName: "(seatrial simulates nodes, pods and Services, and never dials them; use the kind backend)"}
+`
+
 const auditPolicy = `apiVersion: audit.k8s.io/v1
 kind: Policy
 omitStages: [ResponseStarted, ResponseComplete]
@@ -89,7 +108,7 @@ rules: [{level: Metadata, users: [seatrial-guest]}]
 func (p *Plane) writeFiles(guestToken string) error {
 	tokens := fmt.Sprintf("%s,seatrial-admin,admin,system:masters\n%s,seatrial-guest,guest,system:masters\n", p.info.Token, guestToken)
 	var errs []error
-	for name, text := range map[string]string{tokenFile: tokens, auditFile: auditPolicy, schedulerFile: schedulerConfig, usedFile: ""} {
+	for name, text := range map[string]string{tokenFile: tokens, auditFile: auditPolicy, egressFile: egressConfig, schedulerFile: schedulerConfig, usedFile: ""} {
 		errs = append(errs, os.WriteFile(filepath.Join(p.dir, name), []byte(text), 0o600))
 	}
 	return errors.Join(errs...)

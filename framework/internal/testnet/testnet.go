@@ -1,0 +1,29 @@
+// Package testnet divides up 198.18.0.0/15, where the simulation takes its addresses from. That block is
+// reserved for testing networks (RFC 2544), so an operator that dials such an address reaches no real machine.
+package testnet
+
+import (
+	"net/netip"
+	"sync/atomic"
+)
+
+// The block and its parts.
+var (
+	All      = netip.MustParsePrefix("198.18.0.0/15")
+	Pods     = netip.MustParsePrefix("198.18.0.0/16")
+	Nodes    = netip.MustParsePrefix("198.19.0.0/17")
+	Services = netip.MustParsePrefix("198.19.128.0/17")
+)
+
+// Counter hands out the addresses of one part. Many goroutines may use it.
+type Counter struct{ taken atomic.Uint32 }
+
+// Next avoids addresses that end in 0 or 255, and starts again when the part is used up.
+func (c *Counter) Next(part netip.Prefix) string {
+	n := c.taken.Add(1) - 1
+	subnets := uint32(1) << (24 - part.Bits())
+	ip := part.Addr().As4()
+	ip[2] += byte(n / 254 % subnets)
+	ip[3] = byte(n%254 + 1)
+	return netip.AddrFrom4(ip).String()
+}
