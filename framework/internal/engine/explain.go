@@ -181,13 +181,13 @@ func (t *Trial) redactor(ctx context.Context) *redact.Redactor {
 	if t.plane != nil && t.site.Alive().Err() == nil {
 		secrets, _ := t.Read(ctx, Target{Ref: host.Ref{Kind: corev1.SchemeGroupVersion.WithKind("Secret")}})
 		for _, secret := range secrets {
-			r.Value(secret.Object)
+			r.Learn(secret.Object)
 		}
 	}
 	if t.host != nil {
 		for _, w := range t.host.Writes() {
 			if w.Object != nil && w.Kind.Kind == "Secret" {
-				r.Value(w.Object.Object)
+				r.Learn(w.Object.Object)
 			}
 		}
 	}

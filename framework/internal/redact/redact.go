@@ -1,100 +1,133 @@
 // Package redact keeps secrets out of reports and saved files.
+//
+// Values are redacted before anything formats them: see [Rewrite] for decoded JSON and [Message] for what a
+// matcher says. Text that others have already formatted, such as an error or a log, goes through a [Redactor].
 package redact
 
 import (
-	"cmp"
 	"encoding/base64"
-	"encoding/json"
-	"regexp"
-	"slices"
-	"strconv"
 	"strings"
+
+	"github.com/seatrial/seatrial/internal/secret"
 )
 
 // Mark stands where a secret was.
-const Mark = "[redacted]"
+const Mark = secret.Mark
 
-// Below these lengths a secret, or one line of it, is not looked for in running text, where it would match by chance.
-const (
-	shortest     = 6
-	shortestLine = 24
-)
+// Redactor remembers the secrets of the values that it is shown, and hides them wherever else they turn up.
+// It also remembers their keys, kinds and names, which it leaves readable even where they spell a secret.
+type Redactor struct{ known secret.Known }
 
-var secretSuffix = regexp.MustCompile(`(?i)(password|passwd|token|(private|api|access|secret)[_-]?key)$`)
-
-// secretName judges the name of a field or a variable. etcd's cluster token is only a name, and one that reports need.
-func secretName(name string) bool {
-	return secretSuffix.MatchString(name) && name != "ETCD_INITIAL_CLUSTER_TOKEN"
+// Learn remembers the secrets and names of a Go value, which may be decoded JSON.
+func (r *Redactor) Learn(typed any) {
+	value, _ := decode(typed) // what has no JSON form cannot be written to a report either
+	r.learn(value)
 }
 
-// Redactor hides the data of Secrets and the values of fields that are named like passwords
-// and tokens. It remembers what it hid, and hides that in any text as well.
-type Redactor struct{ secrets []string }
+func (r *Redactor) learn(value any) {
+	r.survey("", value)
+	rewriter{replace: func(text string) string {
+		r.known.Add(text)
+		return Mark
+	}}.value("", r.untag(value))
+}
 
-// Value returns a copy of decoded JSON without its secrets.
-func (r *Redactor) Value(value any) any {
+// untag lets the objects in a tagged field be judged as any others, since their names are no secrets.
+func (r *Redactor) untag(value any) any {
 	switch v := value.(type) {
+	case tagged:
+		r.addAll(v.value)
+		return v.value
 	case map[string]any:
-		isSecret := v["kind"] == "Secret"
-		variable, _ := v["name"].(string)
-		out := make(map[string]any, len(v))
-		for key, item := range v {
-			text, isText := item.(string)
-			switch {
-			case isSecret && (key == "data" || key == "stringData"):
-				out[key] = r.data(item, key == "data")
-			case key == "kubectl.kubernetes.io/last-applied-configuration":
-				out[key] = Mark
-			case isText && text != "" && (secretName(key) || key == "value" && secretName(variable)):
-				r.remember(text)
-				out[key] = Mark
-			default:
-				out[key] = r.Value(item)
-			}
+		out := each(v, func(_ string, item any) any { return r.untag(item) })
+		if v["kind"] == "Secret" {
+			r.addData(v)
+			delete(out, "data")
+			delete(out, "stringData")
 		}
 		return out
 	case []any:
 		out := make([]any, len(v))
 		for i, item := range v {
-			out[i] = r.Value(item)
+			out[i] = r.untag(item)
 		}
 		return out
 	}
 	return value
 }
 
-func (r *Redactor) data(value any, encoded bool) map[string]any {
-	entries, _ := value.(map[string]any)
-	out := make(map[string]any, len(entries))
-	for key, item := range entries {
-		text, _ := item.(string)
-		r.remember(text)
-		if plain, err := base64.StdEncoding.DecodeString(text); encoded && err == nil {
-			r.remember(string(plain))
+func (r *Redactor) addAll(value any) {
+	switch v := value.(type) {
+	case string:
+		r.known.Add(v)
+	case []any:
+		for _, item := range v {
+			r.addAll(item)
 		}
-		out[key] = Mark
-	}
-	return out
-}
-
-// remember notes a secret in each form in which logs and reports print it: whole or by line, plain or quoted.
-func (r *Redactor) remember(secret string) {
-	for _, part := range append(strings.FieldsFunc(secret, func(c rune) bool { return c == '\n' || c == '\r' }), secret) {
-		if len(part) >= shortest && (part == secret || len(part) >= shortestLine) {
-			quoted := strconv.Quote(part)
-			encoded, _ := json.Marshal(part) // a string always has a JSON form
-			r.secrets = append(r.secrets, part, quoted[1:len(quoted)-1], string(encoded[1:len(encoded)-1]))
+	case map[string]any:
+		for _, item := range v {
+			if v["kind"] == nil {
+				r.addAll(item)
+			}
 		}
 	}
 }
 
-// Text hides the secrets that Value has come across.
-func (r *Redactor) Text(text string) string {
-	slices.SortFunc(r.secrets, func(a, b string) int { return cmp.Or(len(b)-len(a), strings.Compare(a, b)) })
-	r.secrets = slices.Compact(r.secrets)
-	var pairs []string
-	for _, secret := range r.secrets {
-		pairs = append(pairs, secret, Mark)
+func (r *Redactor) addData(fields map[string]any) {
+	for _, field := range []string{"data", "stringData"} {
+		entries, _ := fields[field].(map[string]any)
+		for key, item := range entries {
+			text, _ := item.(string)
+			if plain, err := base64.StdEncoding.DecodeString(text); field == "data" && err == nil {
+				text = string(plain)
+			}
+			r.known.AddData(key, text)
+		}
 	}
-	return strings.NewReplacer(pairs...).Replace(text)
 }
+
+// survey remembers keys and names.
+func (r *Redactor) survey(field string, value any) {
+	switch v := value.(type) {
+	case tagged:
+		r.survey(field, v.value)
+	case string:
+		if identifies(field) && !secret.Is(field, v) && !strings.Contains(v, "\n") {
+			r.known.Keep(v)
+		}
+	case []any:
+		for _, item := range v {
+			r.survey(field, item)
+		}
+	case map[string]any:
+		for key, item := range v {
+			r.known.Keep(key)
+			r.survey(key, item)
+		}
+	}
+}
+
+// Keep leaves names readable that none of the values had.
+func (r *Redactor) Keep(names ...string) {
+	for _, name := range names {
+		r.known.Keep(name)
+	}
+}
+
+// Value returns a copy of decoded JSON without its own secrets, nor those that have been learnt.
+func (r *Redactor) Value(value any) any {
+	return rewriter{replace: secret.Hide, rest: r.known.Hide}.value("", value)
+}
+
+// Typed learns a Go value, and returns what Value makes of its JSON form. It also hides the fields tagged `fill:"secret"`.
+func (r *Redactor) Typed(typed any) any {
+	value, err := decode(typed)
+	if err != nil {
+		return "cannot be written: " + err.Error()
+	}
+	r.learn(value)
+	return r.Value(value)
+}
+
+// Text hides the secrets that have been learnt, and those that the text itself gives away.
+func (r *Redactor) Text(text string) string { return r.known.Text(text) }

@@ -2,29 +2,52 @@ package redact
 
 import (
 	"cmp"
-	"encoding/json"
+	"fmt"
 	"reflect"
 	"strings"
 
 	corev1 "k8s.io/api/core/v1"
+	"k8s.io/apimachinery/pkg/util/json"
 )
 
-// Typed is Value for a Go value, of which it also hides the fields tagged `fill:"secret"`.
-func (r *Redactor) Typed(typed any) any {
-	var value any
+// RewriteTyped is [Rewrite] for a Go value that is an object in JSON. It also replaces the fields tagged
+// `fill:"secret"`; of one that is no string, replace is given the JSON. A Secret gains its kind.
+func RewriteTyped(typed any, replace func(secret string) string) (map[string]any, error) {
+	value, err := decode(typed)
+	if err != nil {
+		return nil, err
+	}
+	fields, ok := value.(map[string]any)
+	if !ok {
+		return nil, fmt.Errorf("a %T is not an object", typed)
+	}
+	return Rewrite(fields, replace), nil
+}
+
+// tagged wraps, in decoded JSON, the value of a field that is tagged as secret.
+type tagged struct{ value any }
+
+func (t tagged) text() string {
+	if text, ok := t.value.(string); ok {
+		return text
+	}
+	return encode(t.value)
+}
+
+// decode returns the JSON form of a value, with what only its types tell to be secret marked.
+func decode(typed any) (value any, err error) {
 	encoded, err := json.Marshal(typed)
 	if err == nil {
 		err = json.Unmarshal(encoded, &value)
 	}
-	if err != nil {
-		return "cannot be written: " + err.Error()
+	if err == nil {
+		mark(reflect.ValueOf(typed), value)
 	}
-	r.mark(reflect.ValueOf(typed), value)
-	return r.Value(value)
+	return value, err
 }
 
-// mark walks a value along with its JSON form, in which it hides what only the types tell to be secret.
-func (r *Redactor) mark(v reflect.Value, decoded any) {
+// mark walks a value along with its JSON form, in which it wraps the tagged fields.
+func mark(v reflect.Value, decoded any) {
 	if decoded == nil {
 		return
 	}
@@ -32,23 +55,23 @@ func (r *Redactor) mark(v reflect.Value, decoded any) {
 	items, _ := decoded.([]any)
 	switch v.Kind() {
 	case reflect.Pointer, reflect.Interface:
-		r.mark(v.Elem(), decoded)
+		mark(v.Elem(), decoded)
 	case reflect.Slice, reflect.Array:
 		for i := range min(v.Len(), len(items)) {
-			r.mark(v.Index(i), items[i])
+			mark(v.Index(i), items[i])
 		}
 	case reflect.Map:
 		for key, item := range v.Seq2() {
-			r.mark(item, fields[key.String()])
+			mark(item, fields[key.String()])
 		}
 	case reflect.Struct:
 		if fields != nil {
-			r.markFields(v, fields)
+			markFields(v, fields)
 		}
 	}
 }
 
-func (r *Redactor) markFields(v reflect.Value, fields map[string]any) {
+func markFields(v reflect.Value, fields map[string]any) {
 	if v.Type() == reflect.TypeFor[corev1.Secret]() {
 		fields["kind"] = "Secret" // a typed object need not carry its kind
 	}
@@ -57,15 +80,11 @@ func (r *Redactor) markFields(v reflect.Value, fields map[string]any) {
 		name := cmp.Or(tag, field.Name)
 		switch {
 		case field.Anonymous && tag == "":
-			r.mark(value, fields)
+			mark(value, fields)
 		case field.Tag.Get("fill") == "secret" && fields[name] != nil:
-			if text, ok := fields[name].(string); ok {
-				r.remember(text)
-			}
-			r.Value(fields[name]) // for the Secrets among it
-			fields[name] = Mark
+			fields[name] = tagged{fields[name]}
 		default:
-			r.mark(value, fields[name])
+			mark(value, fields[name])
 		}
 	}
 }

@@ -1,0 +1,146 @@
+package secret
+
+import (
+	"regexp"
+	"strings"
+)
+
+var (
+	separator   = regexp.MustCompile(`^(?:\\?["'])?\]?[ \t]*(:=|=>|=|:)[ \t]*`)
+	gap         = regexp.MustCompile(`^[ \t]+`)
+	quotedValue = regexp.MustCompile(`^(?:` + quoted + `)`)
+	bareValue   = regexp.MustCompile(`^(?:\$\([^)\n]*\)|\{\{[^\n]*?\}\}|[^\s"'\\]|\\[^nr"\s])+`)
+	nextSetting = regexp.MustCompile(`[;&,](?:[\w.-]+=|$)|;[A-Z][a-z]+ \w+=`)
+	lineValue   = regexp.MustCompile(`^[^\r\n]*`)
+	comment     = regexp.MustCompile(`[ \t]+[#;].*$|[ \t]+$`)
+	lineEnd     = regexp.MustCompile(`^[ \t]*(?:[#;\r\n]|\\[rn]|$)`)
+	lineStart   = regexp.MustCompile(`^[ \t\x{FEFF}]*(?:[#;-][ \t]*|export[ \t]+)?["']?$`)
+	blockStart  = regexp.MustCompile(`^(?:[|>][-+0-9]*|<<-?\w+)$`)
+	plainWord   = regexp.MustCompile(`^[A-Za-z][a-z]*[.,:;]?$`)
+)
+
+func inName(c byte) bool {
+	return upper(c) || lower(c) || '0' <= c && c <= '9' || c == '_' || c == '-' || c == '.'
+}
+
+// assigned finds the values that follow a telling name, as in `password = x`, `"token": "x"` and `--password x`.
+func assigned(text string) []Span {
+	var spans []Span
+	line := 0
+	for start := 0; start < len(text); start++ {
+		switch {
+		case text[start] == '\n':
+			line = start + 1
+		case strings.HasPrefix(text[start:], `\n`):
+			start++
+		case inName(text[start]):
+			end := start
+			for end < len(text) && inName(text[end]) {
+				end++
+			}
+			if name := text[start:end]; suspect(name) != harmless {
+				span := valueAfter(text, line, start, end)
+				if span.Name = name; Is(name, text[span.Start:span.End]) {
+					spans, end = append(spans, span), span.End
+				}
+			}
+			start = end - 1
+		}
+	}
+	return spans
+}
+
+// valueAfter returns the value of the name that stands from start to end, in the line that begins at line. It is empty if there is none.
+func valueAfter(text string, line, start, end int) Span {
+	name, first := text[start:end], start-line < 200 && lineStart.MatchString(text[line:start])
+	sep := separator.FindStringSubmatch(text[end:])
+	if sep == nil {
+		return valueAfterGap(text, name, end, first || strings.HasSuffix(text[:start], `\n`))
+	}
+	at := end + len(sep[0])
+	rest := text[at:]
+	if value := quotedValue.FindString(rest); value != "" {
+		return unquoted(text, at, at+len(value))
+	}
+	value := bareValue.FindString(rest)
+	switch prose := sep[1] == ":" && !strings.ContainsAny(sep[0], `"'`); {
+	case strings.HasPrefix(rest, Mark), strings.HasPrefix(rest, "["+Mark):
+		return Span{}
+	case value == "" && strings.HasPrefix(rest, `"`): // the text was cut before the closing quote
+		return Span{Start: at + 1, End: at + len(lineValue.FindString(rest))}
+	case value == "", value[0] == '{' && !strings.HasPrefix(value, "{{"), value[0] == '=', strings.HasPrefix(value, "//"):
+		return Span{}
+	case first && blockStart.MatchString(value):
+		return block(text, at, start-line, strings.TrimLeft(value, "<-"))
+	case value[0] == '[':
+		return Span{Start: at + 1, End: at + max(1, strings.IndexByte(rest, ']'))}
+	case prose && strings.HasSuffix(sep[0], ":") && !first && !Name(name), prose && refusal.MatchString(rest):
+		return Span{}
+	case first && name[0] != '-' && (sep[0] != "=" || !command.MatchString(rest)):
+		value = comment.ReplaceAllString(lineValue.FindString(rest), "")
+		if sep[0] != "=" {
+			return Span{Start: at, End: at + len(strings.TrimSuffix(value, ","))}
+		}
+	case prose && plainWord.MatchString(value) && !strings.HasSuffix(strings.TrimRight(text[:start], " "), "{"):
+		return Span{} // as in "reading the token: not found"
+	case sep[1] == ":":
+		value = strings.TrimRight(value, ",}]")
+	}
+	if next := nextSetting.FindStringIndex(lineValue.FindString(rest)); next != nil && next[0] < len(value) {
+		value = value[:next[0]]
+	}
+	return Span{Start: at, End: at + len(value)}
+}
+
+var (
+	// refusal is what the API server says after the path of a field.
+	refusal = regexp.MustCompile(`^(?:(?:Invalid|Required|Unsupported|Duplicate) value|Forbidden|Too long|Not found|wanted )`)
+	// command is a value that more of a shell command, or more settings, follow.
+	command = regexp.MustCompile(`^\S+ +(?:[\w.-]+=|\S+ +-)`)
+)
+
+// valueAfterGap is for a flag, and for a directive that has its line to itself.
+func valueAfterGap(text, name string, end int, first bool) Span {
+	flag := name[0] == '-'
+	space := gap.FindString(text[end:])
+	if flag && space == "" {
+		space = listGap.FindString(text[end:])
+	}
+	at := end + len(space)
+	value := quotedValue.FindString(text[at:])
+	if value == "" {
+		value = strings.TrimSuffix(bareValue.FindString(text[at:]), ";")
+	}
+	noun := strings.EqualFold(name, "secret") || strings.EqualFold(name, "token") || !Name(name)
+	switch {
+	case space == "" || value == "":
+	case flag && takesValue(name) && !strings.HasPrefix(strings.TrimLeft(value, `\"'`), "--"),
+		!flag && first && lineEnd.MatchString(text[at+len(value):]) && (!noun || Random(strings.Trim(value, `"`))):
+		return unquoted(text, at, at+len(value))
+	}
+	return Span{}
+}
+
+// listGap stands between two entries of a list of arguments in JSON or YAML.
+var listGap = regexp.MustCompile(`^(?:\\?["'], ?|["']?\r?\n[ \t]*- )`)
+
+// block returns the lines of a YAML block that are indented beyond its key, or those of a here-document up to its last word.
+func block(text string, at, indent int, last string) Span {
+	var span Span
+	at += len(lineValue.FindString(text[at:]))
+	for line := range strings.Lines(text[at:]) {
+		content := strings.TrimSpace(line)
+		depth := strings.Index(line, content)
+		if content != "" {
+			if content == last || depth <= indent && strings.ContainsAny(last, "|>") {
+				break
+			}
+			if span.End == 0 {
+				span.Start = at + depth
+			}
+			span.End = at + depth + len(content)
+		}
+		at += len(line)
+	}
+	return span
+}

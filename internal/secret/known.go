@@ -1,0 +1,239 @@
+package secret
+
+import (
+	"encoding/base64"
+	"encoding/hex"
+	"encoding/json"
+	"net/url"
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+)
+
+// Below these lengths a text is not looked for, as it would be found by chance.
+const (
+	shortestPassword = 4
+	shortestData     = 6  // a value of a Secret that is not named like a password, such as a port
+	shortestExcerpt  = 6  // what is left of a secret next to an ellipsis
+	shortestPiece    = 16 // any other part of a secret
+	shortestLine     = 24 // a line with spaces, of a secret that has several
+)
+
+// Known is a set of secrets to look for in text that others have formatted. The zero value is empty.
+// Once it is filled, several goroutines may use it.
+type Known struct {
+	forms  map[string]bool // each secret, in each way in which it is printed
+	pieces map[string]bool // every run of shortestPiece bytes in the secrets that are one word
+	names  map[string]bool
+}
+
+// Keep notes a key or a name. A secret is not hidden where it is only that, or a part of it.
+func (k *Known) Keep(name string) { k.names = with(k.names, name) }
+
+func with(set map[string]bool, item string) map[string]bool {
+	if set == nil {
+		set = map[string]bool{}
+	}
+	set[item] = true
+	return set
+}
+
+// Add notes a password, token or key.
+func (k *Known) Add(secret string) { k.add(secret, shortestPassword) }
+
+// AddData notes a value of a Secret, which may be anything from a port to a config file.
+func (k *Known) AddData(key, value string) {
+	if Is(key, value) {
+		k.Add(value)
+	} else {
+		k.add(value, shortestData)
+	}
+}
+
+func (k *Known) add(secret string, shortest int) {
+	if len(secret) < shortest || k.forms[secret] || strings.HasPrefix(secret, Mark) || !literal(secret) {
+		return
+	}
+	k.addForms(secret)
+	k.forms[base64.StdEncoding.EncodeToString([]byte(secret))] = true
+	for _, span := range Find(secret) {
+		k.Add(secret[span.Start:span.End])
+	}
+	single := !strings.Contains(strings.TrimSpace(secret), "\n")
+	for line := range strings.Lines(secret) {
+		line = strings.TrimSpace(line)
+		word := !strings.ContainsAny(line, " \t")
+		if len(line) >= shortestLine || single && len(line) >= shortest || word && len(line) >= 2*shortestData {
+			k.addForms(line)
+		}
+		// A part of an address or of a file is likely to be a name that stands elsewhere too.
+		for i := 0; word && !address.MatchString(line) && i+shortestPiece <= len(line); i++ {
+			k.pieces = with(k.pieces, line[i:i+shortestPiece])
+		}
+	}
+}
+
+var address = regexp.MustCompile(`://|^[{<\[]|^[a-z0-9-]+(\.[a-z0-9-]+)+(:\d+)?$|^[\w.-]+=[^=]`)
+
+func (k *Known) addForms(text string) {
+	inner := func(quoted string) string { return quoted[1 : len(quoted)-1] }
+	encoded, _ := json.Marshal(text) // a string always has a JSON form
+	once := inner(strconv.Quote(text))
+	for _, form := range []string{text, once, inner(strconv.Quote(once)), inner(string(encoded)), url.QueryEscape(text), url.PathEscape(text)} {
+		k.forms = with(k.forms, form)
+	}
+}
+
+// Hide hides the known secrets in a text: whole, cut short, quoted, in base64, in hexadecimal or as a list of bytes.
+func (k *Known) Hide(text string) string { return Replace(text, k.find(text), Hide) }
+
+// Text is Hide that also hides what [Find] finds, other than the name of a Secret.
+func (k *Known) Text(text string) string {
+	found := slices.DeleteFunc(Find(text), func(s Span) bool {
+		return strings.HasSuffix(strings.ToLower(s.Name), "secret") && k.names[text[s.Start:s.End]]
+	})
+	return Replace(text, append(found, k.find(text)...), Hide)
+}
+
+func (k *Known) find(text string) []Span {
+	if len(k.forms) == 0 {
+		return nil
+	}
+	spans := slices.Concat(k.plain(text), k.excerpts(text))
+	spans = slices.DeleteFunc(spans, func(s Span) bool { return k.withinName(text, s) })
+	for _, e := range encodings {
+		for _, at := range e.expression.FindAllStringIndex(text, -1) {
+			if run := text[at[0]:at[1]]; !k.names[run] && len(k.plain(e.decode(run))) > 0 {
+				spans = append(spans, Span{Start: at[0], End: at[1]})
+			}
+		}
+	}
+	return spans
+}
+
+func (k *Known) plain(text string) []Span {
+	var spans []Span
+	for form := range k.forms {
+		for _, start := range occurrences(text, form) {
+			if span := (Span{Start: start, End: start + len(form)}); !common(form) || standsAlone(text, span) {
+				spans = append(spans, span)
+			}
+		}
+	}
+	for i := 0; len(k.pieces) > 0 && i+shortestPiece <= len(text); i++ {
+		if !k.pieces[text[i:i+shortestPiece]] {
+			continue
+		}
+		span := Span{Start: i}
+		for i+shortestPiece < len(text) && k.pieces[text[i+1:i+1+shortestPiece]] {
+			i++
+		}
+		span.End = i + shortestPiece
+		spans = append(spans, span)
+	}
+	return spans
+}
+
+func occurrences(text, part string) (starts []int) {
+	for from := 0; ; from = starts[len(starts)-1] + len(part) {
+		i := strings.Index(text[from:], part)
+		if i < 0 {
+			return starts
+		}
+		starts = append(starts, from+i)
+	}
+}
+
+// common reports whether a secret is short, an ordinary word or a number, and so may well be part of another word.
+func common(form string) bool {
+	return len(form) < shortestData || len(form) <= 2*shortestData && (plainWord.MatchString(form) || strings.Trim(form, "0123456789") == "")
+}
+
+var (
+	wordBefore = regexp.MustCompile(`(?:^|[^\\])\w[./-]?$`)
+	wordAfter  = regexp.MustCompile(`^[./-]?\w`)
+)
+
+// standsAlone is false for the rabbitmq in rabbitmq.com/version and in labels[rabbitmq].
+func standsAlone(text string, s Span) bool {
+	before, after := text[max(0, s.Start-3):s.Start], text[s.End:]
+	if strings.HasSuffix(before, "[") {
+		return len(before) < 2 || !lower(before[len(before)-2]) || !strings.HasPrefix(after, "]")
+	}
+	return !wordBefore.MatchString(before) && !wordAfter.MatchString(after)
+}
+
+func (k *Known) withinName(text string, s Span) bool {
+	found := text[s.Start:s.End]
+	if strings.Contains(Mark, found) && strings.Contains(text[max(0, s.Start-len(Mark)):min(len(text), s.End+len(Mark))], Mark) {
+		return true
+	}
+	for name := range k.names {
+		for _, offset := range occurrences(name, found) {
+			if offset <= s.Start && strings.HasPrefix(text[s.Start-offset:], name) {
+				return true
+			}
+		}
+	}
+	return false
+}
+
+var excerpt = regexp.MustCompile(`(?:\.\.\.|…)([^\s".…]+)|([^\s".…]+)(?:\.\.\.|…)`)
+
+// excerpts finds what is left of a secret where a text was cut, as Gomega does around a difference.
+func (k *Known) excerpts(text string) []Span {
+	if !strings.Contains(text, "...") && !strings.Contains(text, "…") {
+		return nil
+	}
+	var spans []Span
+	for _, at := range excerpt.FindAllStringSubmatchIndex(text, -1) {
+		s := Span{Start: at[2], End: min(at[3], at[2]+shortestPiece)}
+		if at[2] < 0 {
+			s = Span{Start: max(at[4], at[5]-shortestPiece), End: at[5]}
+		}
+		for s.End-s.Start >= shortestExcerpt && !k.inPiece(text[s.Start:s.End]) {
+			if at[2] < 0 {
+				s.Start++
+			} else {
+				s.End--
+			}
+		}
+		if s.End-s.Start >= shortestExcerpt {
+			spans = append(spans, s)
+		}
+	}
+	return spans
+}
+
+func (k *Known) inPiece(part string) bool {
+	for piece := range k.pieces {
+		if strings.Contains(piece, part) {
+			return true
+		}
+	}
+	return false
+}
+
+// encodings are the ways to print bytes in which a secret looks different at each offset. Each decodes as much as it can.
+var encodings = []struct {
+	expression *regexp.Regexp
+	decode     func(string) string
+}{
+	{regexp.MustCompile(`[A-Za-z0-9+/]{8,}={0,2}`), func(run string) string {
+		plain, _ := base64.RawStdEncoding.DecodeString(strings.TrimRight(run, "="))
+		return string(plain)
+	}},
+	{regexp.MustCompile(`\b(?:[0-9a-fA-F]{2}){4,}\b`), func(run string) string {
+		plain, _ := hex.DecodeString(run)
+		return string(plain)
+	}},
+	{regexp.MustCompile(`\b(?:0x[0-9a-f]{1,2}|\d{1,3})(?:,?\s+(?:0x[0-9a-f]{1,2}|\d{1,3})){3,}\b`), func(run string) string {
+		var plain []byte
+		for number := range strings.FieldsSeq(strings.ReplaceAll(run, ",", "")) {
+			b, _ := strconv.ParseUint(number, 0, 8)
+			plain = append(plain, byte(b))
+		}
+		return string(plain)
+	}},
+}
