@@ -3,18 +3,9 @@ package fill
 import (
 	"errors"
 	"fmt"
-	"os"
-	"reflect"
 	"slices"
-	"strconv"
 	"strings"
 )
-
-// Value is what an environment variable can be read as. Space around it is dropped. A list is
-// separated by commas, a number is decimal, and a bool is whatever [strconv.ParseBool] takes.
-type Value interface {
-	~string | ~bool | ~int | ~int32 | ~int64 | ~[]string
-}
 
 // MissingEnvError lists every variable that the fillers need and that is unset or blank.
 type MissingEnvError struct {
@@ -70,37 +61,6 @@ func fromEnv[T any, V Value](origin Origin, name string, def *V, with func(V) Fi
 		b.through = &by
 		return inner.bind(b)
 	}}
-}
-
-func lookup[V Value](name string) (value V, set bool, err error) {
-	text := strings.TrimSpace(os.Getenv(name))
-	if text == "" {
-		return value, false, nil
-	}
-	switch v := reflect.ValueOf(&value).Elem(); v.Kind() {
-	case reflect.String:
-		v.SetString(text)
-	case reflect.Bool:
-		b, err := strconv.ParseBool(text)
-		if err != nil {
-			return value, false, fmt.Errorf("%q is not true or false", text)
-		}
-		v.SetBool(b)
-	case reflect.Slice:
-		for item := range strings.SplitSeq(text, ",") {
-			if item = strings.TrimSpace(item); item != "" {
-				v.Set(reflect.Append(v, reflect.ValueOf(item)))
-			}
-		}
-		return value, v.Len() > 0, nil
-	default:
-		n, err := strconv.ParseInt(text, 10, v.Type().Bits())
-		if err != nil {
-			return value, false, fmt.Errorf("%q is not a whole number that fits an %s", text, v.Kind())
-		}
-		v.SetInt(n)
-	}
-	return value, true, nil
 }
 
 // binding is what a filler is bound under.
