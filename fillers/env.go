@@ -12,6 +12,7 @@ import (
 	"github.com/seatrial/seatrial/clusters"
 	"github.com/seatrial/seatrial/clusters/api/anywhere"
 	"github.com/seatrial/seatrial/fillers/fill"
+	"github.com/seatrial/seatrial/internal/testcache"
 )
 
 // WithStringFromEnvVarTinkerbell is [fill.FromEnv] under EKS Anywhere's name.
@@ -102,6 +103,10 @@ func (l *lab) err() error {
 func (l *lab) fit(c *clusters.Config, image Image) error {
 	if c.Datacenter == nil {
 		return errNoDatacenter
+	}
+	// go test does not see these variables when a config is filled before the tests start.
+	if err := testcache.Disable(); err != nil {
+		return err
 	}
 	var poolErr error
 	if path, ok := l.get("T_TINKERBELL_INVENTORY_CSV"); ok {

@@ -14,6 +14,7 @@ import (
 	"time"
 
 	"github.com/seatrial/seatrial/internal/suggest"
+	"github.com/seatrial/seatrial/internal/testcache"
 )
 
 const (
@@ -53,8 +54,12 @@ type Settings struct {
 // Shard is one of Count parts of a matrix. Index starts at 1.
 type Shard struct{ Index, Count int }
 
-// Load reads the process's environment.
-func Load() (Settings, error) { return Parse(os.Environ()) }
+// Load reads the process's environment. A test run that has called it is never replayed from go test's cache,
+// which cannot notice a variable that was not there before, nor the binaries and clusters that the variables name.
+func Load() (Settings, error) {
+	s, err := Parse(os.Environ())
+	return s, errors.Join(err, testcache.Disable())
+}
 
 // Parse reads NAME=value pairs. The error names every variable that is unknown or does not parse.
 func Parse(environ []string) (Settings, error) {
@@ -85,6 +90,9 @@ func Parse(environ []string) (Settings, error) {
 		case !known && strings.HasPrefix(strings.ToUpper(name), prefix):
 			errs = append(errs, unknown(name))
 		}
+	}
+	if s.CI && s.UpdateGolden {
+		errs = append(errs, errors.New("SEATRIAL_UPDATE_GOLDEN is refused because CI is set: every golden file would match; update them on your own machine"))
 	}
 	return s, errors.Join(errs...)
 }
