@@ -12,6 +12,7 @@ import (
 	"github.com/seatrial/seatrial/framework/internal/backend"
 	"github.com/seatrial/seatrial/framework/internal/engine"
 	"github.com/seatrial/seatrial/framework/internal/setup"
+	"github.com/seatrial/seatrial/framework/internal/tally"
 )
 
 // Env is what the trials of a suite share: a backend, CRDs, controllers. Keep one in a package variable.
@@ -75,8 +76,13 @@ func (e *Env) Stop(ctx context.Context) error {
 //
 //	func TestMain(m *testing.M) { os.Exit(env.Main(m)) }
 func (e *Env) Main(m interface{ Run() int }) int {
+	counts := tally.Watch()
 	status := m.Run()
-	if err := e.Stop(context.Background()); err != nil {
+	err := e.Stop(context.Background())
+	if run := counts(); err == nil && status == 0 && !tally.Partial() {
+		err = run.Verdict()
+	}
+	if err != nil {
 		fmt.Fprintln(os.Stderr, "seatrial:", err)
 		return max(status, 1)
 	}
@@ -97,9 +103,14 @@ type TB interface {
 
 // Trial opens a trial that ends with the test. It does not use the test's context,
 // so one that is opened in Ginkgo's BeforeEach lives on into the It.
+//
+// If the backend lacks a feature that the trial needs, the test is skipped. With CI set,
+// a run in which that leaves no trial at all fails.
 func (e *Env) Trial(tb TB, opts ...Option) *Trial {
 	tb.Helper()
 	t := &Trial{env: e, tb: tb}
+	tally.JudgeAtEnd(tb)
+	tally.Record(tally.Counts{Begun: 1})
 	t.must(t.open(context.Background(), engine.Options{Name: tb.Name(), Logf: tb.Logf}, opts))
 	tb.Cleanup(func() {
 		tb.Helper()
@@ -108,6 +119,7 @@ func (e *Env) Trial(tb TB, opts ...Option) *Trial {
 			outcome = engine.Failed
 		} else if t.skipped.Load() || wasSkipped(tb) {
 			outcome = engine.Abandoned
+			t.markSkipped()
 		}
 		if err := t.engine.Finish(context.Background(), outcome); err != nil {
 			tb.Errorf("%v", err)
@@ -125,5 +137,6 @@ func (e *Env) Open(ctx context.Context, opts ...Option) (*Trial, error) {
 	if err := t.open(ctx, engine.Options{Logf: logf}, opts); err != nil {
 		return nil, err
 	}
+	tally.Record(tally.Counts{Begun: 1})
 	return t, nil
 }

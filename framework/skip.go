@@ -4,14 +4,21 @@ import (
 	"errors"
 
 	"github.com/seatrial/seatrial/framework/internal/backend"
+	"github.com/seatrial/seatrial/framework/internal/tally"
 )
 
 func (t *Trial) skipIfUnsupported(err error) {
 	if unsupported, ok := errors.AsType[*backend.UnsupportedError](err); ok {
 		t.tb.Helper()
-		t.skipped.Store(true)
+		t.markSkipped()
 		t.env.countSkip(unsupported.Reason)
 		t.tb.Skipf("%s", unsupported.Reason)
+	}
+}
+
+func (t *Trial) markSkipped() {
+	if !t.skipped.Swap(true) {
+		tally.Record(tally.Counts{Skipped: 1})
 	}
 }
 
@@ -21,6 +28,7 @@ func wasSkipped(tb TB) bool {
 }
 
 func (e *Env) countSkip(reason string) {
+	tally.Record(tally.Counts{Lacking: map[string]int{reason: 1}})
 	e.mu.Lock()
 	defer e.mu.Unlock()
 	if e.skips == nil {

@@ -60,6 +60,7 @@ func TestAMissingFileFailsUntilItIsWritten(t *testing.T) {
 	g := NewWithT(t)
 	path := filepath.Join(t.TempDir(), "new", "pod.yaml")
 	pod := &corev1.Pod{ObjectMeta: metav1.ObjectMeta{Name: "web-x7k2p", GenerateName: "web-"}, Status: corev1.PodStatus{Phase: corev1.PodRunning}}
+	t.Setenv("CI", "")
 	t.Setenv("SEATRIAL_UPDATE_GOLDEN", "false")
 	g.Expect(golden.Match(path).Match(pod)).Error().To(MatchError(ContainSubstring("is missing; to write it, set SEATRIAL_UPDATE_GOLDEN=true")))
 

@@ -20,6 +20,7 @@ import (
 	"github.com/seatrial/seatrial/framework/internal/engine"
 	"github.com/seatrial/seatrial/framework/internal/host"
 	"github.com/seatrial/seatrial/framework/internal/mismatch"
+	"github.com/seatrial/seatrial/framework/internal/tally"
 )
 
 // CrashSafe plays the subject's life, deletion included, three times for every write of a clean run: with that write
@@ -53,6 +54,9 @@ func (effects sweep) run(ctx context.Context, s *engine.Subject, o options) erro
 		}
 		s.Trial.Options.Logf("a sweep is left out, as SEATRIAL_REPLAY asks for the other")
 		return nil
+	}
+	if replay != "" {
+		tally.Record(tally.Counts{Replayed: 1})
 	}
 	clean, err := cleanRun(ctx, s, o)
 	if err != nil {
