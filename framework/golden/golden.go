@@ -3,35 +3,27 @@
 //	c.StatefulSet("db").Should(match.BeReady(), golden.Match("testdata/db.yaml"))
 //	Expect(objects).To(golden.Match("testdata/all.yaml"))
 //
-// SEATRIAL_UPDATE_GOLDEN=true writes the files in place of comparing. A file holds no UID, time, version,
-// allocated address or trial name, no status unless asked, and of a Secret's values only a digest.
+// SEATRIAL_UPDATE_GOLDEN=true writes the files that differ; with CI set it is an error. A file holds no object's UID,
+// no time from the run, no version, allocated address or trial name, no status unless asked, and of a secret only a digest.
 package golden
 
 import (
-	"bytes"
-	"cmp"
-	"crypto/sha256"
 	"errors"
 	"fmt"
 	"io/fs"
-	"os"
-	"path/filepath"
-	"reflect"
 	"slices"
-	"strings"
+	"sync/atomic"
 
 	"github.com/onsi/gomega/types"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
-	"k8s.io/apimachinery/pkg/runtime"
-	"sigs.k8s.io/yaml"
 
-	"github.com/seatrial/seatrial/framework/internal/builtin"
 	"github.com/seatrial/seatrial/framework/internal/diff"
-	"github.com/seatrial/seatrial/framework/internal/manifest"
+	"github.com/seatrial/seatrial/framework/internal/fieldpath"
 	"github.com/seatrial/seatrial/framework/internal/mismatch"
-	"github.com/seatrial/seatrial/framework/internal/normal"
 	"github.com/seatrial/seatrial/internal/settings"
 )
+
+type objects = []*unstructured.Unstructured
 
 // Option changes what is compared.
 type Option func(*matcher)
@@ -40,11 +32,23 @@ type Option func(*matcher)
 func WithStatus() Option { return func(m *matcher) { m.status = true } }
 
 // Ignoring leaves out of the comparison the fields at and below paths, written as a failure shows them.
+// A path that matches nothing in the objects, their types or the file is an error.
 func Ignoring(paths ...string) Option {
-	return func(m *matcher) { m.ignored = append(m.ignored, paths...) }
+	ignored := make([]*exemption, len(paths))
+	for i, path := range paths {
+		ignored[i] = &exemption{path: path}
+	}
+	return func(m *matcher) { m.ignored = append(m.ignored, ignored...) }
 }
 
-// Match matches an object, or a slice of objects in any order, that equals the file. A missing file fails.
+type exemption struct {
+	path string
+	// matched is set once a matcher has found the path. The others that share the option need not.
+	matched atomic.Bool
+}
+
+// Match matches an object, or a slice of objects in any order, that equals the file.
+// A missing file is an error, so it fails a negated assertion too.
 func Match(path string, opts ...Option) types.GomegaMatcher {
 	m := matcher{path: path}
 	for _, opt := range opts {
@@ -56,7 +60,7 @@ func Match(path string, opts ...Option) types.GomegaMatcher {
 type matcher struct {
 	path    string
 	status  bool
-	ignored []string
+	ignored []*exemption
 }
 
 const howToUpdate = "SEATRIAL_UPDATE_GOLDEN=true"
@@ -66,8 +70,8 @@ func (m matcher) Match(actual any) (bool, error) {
 	if err != nil {
 		return false, err
 	}
-	if s.UpdateGolden {
-		err := m.write(actual)
+	if s.UpdateGolden && mustMatch() {
+		err := m.update(actual)
 		return err == nil, err
 	}
 	found, err := m.Mismatches(actual)
@@ -91,91 +95,51 @@ func (m matcher) NegatedFailureMessage(any) string {
 }
 
 func (m matcher) Mismatches(actual any) ([]mismatch.Mismatch, error) {
-	got, err := m.snapshot(actual)
+	in, err := read(actual)
 	if err != nil {
 		return nil, err
 	}
-	docs, err := manifest.ReadFile(m.path)
+	stored, err := load(m.path)
 	if errors.Is(err, fs.ErrNotExist) {
-		return nil, fmt.Errorf("the golden file %s is missing; to write it, set %s", m.path, howToUpdate)
+		return nil, fmt.Errorf("the golden file %s is missing; to write it, set %s for a test that must match it", m.path, howToUpdate)
 	}
 	if err != nil {
 		return nil, err
 	}
-	want := make([]*unstructured.Unstructured, len(docs))
-	for i, doc := range docs {
-		want[i] = &unstructured.Unstructured{}
-		if err := doc.Decode(want[i]); err != nil {
-			return nil, err
-		}
+	got, err := in.snapshot(stored, m.status)
+	if err != nil {
+		return nil, err
 	}
+	if err := m.checkIgnored(in, slices.Concat(stored.objects, got)); err != nil {
+		return nil, err
+	}
+	return m.compare(in.secrets.digestStored(stored.objects), got), nil
+}
+
+func (m matcher) compare(want, got objects) []mismatch.Mismatch {
 	return diff.Sets(want, got, func(_ *unstructured.Unstructured, path string) bool {
-		return slices.ContainsFunc(m.ignored, func(ignored string) bool { return diff.Under(path, ignored) })
-	}), nil
-}
-
-func (m matcher) write(actual any) error {
-	objects, err := m.snapshot(actual)
-	if err != nil {
-		return err
-	}
-	documents := make([][]byte, len(objects))
-	for i, obj := range objects {
-		if documents[i], err = yaml.Marshal(obj.Object); err != nil {
-			return err
-		}
-	}
-	if err := os.MkdirAll(filepath.Dir(m.path), 0o755); err != nil {
-		return err
-	}
-	return os.WriteFile(m.path, bytes.Join(documents, []byte("---\n")), 0o644)
-}
-
-func (m matcher) snapshot(actual any) ([]*unstructured.Unstructured, error) {
-	objects, _, err := builtin.Objects(actual)
-	if err != nil {
-		return nil, err
-	}
-	out := make([]*unstructured.Unstructured, len(objects))
-	for i, obj := range objects {
-		if out[i], err = untyped(obj); err != nil {
-			return nil, err
-		}
-		out[i] = normal.Object(out[i])
-		if !m.status {
-			delete(out[i].Object, "status")
-		}
-		if out[i].GetKind() == "Secret" {
-			digest(out[i])
-		}
-	}
-	slices.SortStableFunc(out, func(a, b *unstructured.Unstructured) int {
-		return cmp.Or(strings.Compare(a.GetKind(), b.GetKind()), strings.Compare(a.GetName(), b.GetName()), strings.Compare(a.GetNamespace(), b.GetNamespace()))
+		return slices.ContainsFunc(m.ignored, func(e *exemption) bool { return diff.Under(path, e.path) })
 	})
-	return out, nil
 }
 
-// untyped fills in the kind, which a typed object need not carry.
-func untyped(obj runtime.Object) (*unstructured.Unstructured, error) {
-	fields, err := runtime.DefaultUnstructuredConverter.ToUnstructured(obj)
-	u := &unstructured.Unstructured{Object: fields}
-	if err != nil || u.GetKind() != "" {
-		return u, err
+func (m matcher) checkIgnored(in input, compared objects) error {
+	if len(m.ignored) == 0 {
+		return nil
 	}
-	if kinds, _, err := builtin.Scheme().ObjectKinds(obj); err == nil {
-		u.SetGroupVersionKind(kinds[0])
-	} else {
-		u.SetKind(reflect.TypeOf(obj).Elem().Name())
+	var paths fieldpath.Index
+	for _, obj := range compared {
+		paths.Add(obj.Object, nil)
 	}
-	return u, nil
-}
-
-func digest(secret *unstructured.Unstructured) {
-	for _, field := range []string{"data", "stringData"} {
-		values, _ := secret.Object[field].(map[string]any)
-		for key, value := range values {
-			sum := sha256.Sum256(fmt.Append(nil, value))
-			values[key] = fmt.Sprintf("sha256:%x", sum[:6])
+	for i, obj := range in.objects {
+		paths.Add(obj.Object, in.types[i])
+	}
+	var errs []error
+	for _, e := range m.ignored {
+		if err := paths.Check(e.path); err == nil {
+			e.matched.Store(true)
+		} else if !e.matched.Load() {
+			errs = append(errs, fmt.Errorf("golden.Ignoring for %s: %w", m.path, err))
 		}
 	}
+	return errors.Join(errs...)
 }

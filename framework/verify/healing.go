@@ -31,6 +31,9 @@ func selfHealing(ctx context.Context, s *engine.Subject, o options) error {
 	if err != nil {
 		return err
 	}
+	if err := o.findFixed(ctx, s); err != nil {
+		return err
+	}
 	owned, creates := made(s, live, o)
 	treatable := func(obj *unstructured.Unstructured) bool {
 		return !slices.Contains([]string{"PersistentVolumeClaim", "Namespace", "CustomResourceDefinition"}, obj.GetKind())
@@ -50,7 +53,7 @@ func selfHealing(ctx context.Context, s *engine.Subject, o options) error {
 		if err != nil {
 			return err
 		}
-		live = p.live
+		live, o = p.live, p.options
 	}
 	return nil
 }
@@ -77,7 +80,14 @@ func (p *patient) recovers(ctx context.Context, harm string) error {
 	if p.live, err = converge(ctx, p.subject); err != nil {
 		return fmt.Errorf("after %s was %s: %w", diff.Label(p.healthy), harm, err)
 	}
-	found := differences(want, p.namesakes(p.live), p.options)
+	got := p.namesakes(p.live)
+	found := differences(want, got, p.options)
+	if len(found) > 0 && len(differences(want, got, p.options.withNothingFixed())) == 0 {
+		if err := p.options.dropRandom(ctx, p.subject); err != nil {
+			return err
+		}
+		found = differences(want, got, p.options)
+	}
 	if len(found) == 0 {
 		return nil
 	}

@@ -33,7 +33,7 @@ func idempotent(ctx context.Context, s *engine.Subject, o options) error {
 		return err
 	}
 	seen := len(writesFor(s))
-	if seen == 0 {
+	if !wrote(writesFor(s), o) {
 		return errNoWrites
 	}
 	tick := time.After(time.Until(time.Now().Truncate(time.Second).Add(time.Second)))

@@ -21,13 +21,16 @@ func pathIndependent(ctx context.Context, s *engine.Subject, o options) error {
 	if len(history) < 2 {
 		return errors.New("the subject has had no Update, so there is no path to compare")
 	}
-	if err := s.Trial.Settle(ctx); err != nil {
+	if _, err := converge(ctx, s); err != nil {
+		return err
+	}
+	if err := o.findFixed(ctx, s); err != nil {
 		return err
 	}
 	const hint = "wanted is what a fresh one gets; if they rightly differ, say so with verify.Ignoring"
 	var fresh objects
 	if err := inFork(ctx, s, host.Sabotage{}, func(r *run) (err error) {
-		if fresh, err = r.step(ctx, &history[len(history)-1]); err == nil && len(r.writes()) == 0 {
+		if fresh, err = r.step(ctx, &history[len(history)-1]); err == nil && !wrote(r.writes(), o) {
 			return errNoWrites
 		}
 		return err

@@ -11,7 +11,6 @@ import (
 	"k8s.io/apimachinery/pkg/runtime/schema"
 	"sigs.k8s.io/controller-runtime/pkg/reconcile"
 
-	"github.com/seatrial/seatrial/framework/internal/builtin"
 	"github.com/seatrial/seatrial/framework/internal/diff"
 	"github.com/seatrial/seatrial/framework/internal/engine"
 	"github.com/seatrial/seatrial/framework/internal/host"
@@ -144,45 +143,9 @@ func made(s *engine.Subject, live objects, o options) (found objects, by []host.
 	return found, by
 }
 
-// differences compares two states that need not come from one trial.
-func differences(want, got objects, o options) []mismatch.Mismatch {
-	found := diff.Sets(normalised(want), normalised(got), o.ignores)
-	if len(want) == 1 && len(got) == 1 {
-		for i := range found {
-			found[i].Path = diff.Label(want[0]) + " " + found[i].Path
-		}
-	}
-	return found
-}
-
-func normalised(live objects) objects {
-	out := make(objects, len(live))
-	for i, obj := range live {
-		out[i] = normal.Object(obj)
-		if builtin.Scheme().Recognizes(obj.GroupVersionKind()) {
-			delete(out[i].Object, "status") // which Kubernetes writes, with its own history in it
-		}
-		// The order of conditions and of finalizers means nothing, and follows from timing.
-		if conditions, ok, _ := unstructured.NestedFieldNoCopy(out[i].Object, "status", "conditions"); ok {
-			sortByContent(conditions)
-		}
-		if finalizers, ok, _ := unstructured.NestedFieldNoCopy(out[i].Object, "metadata", "finalizers"); ok {
-			sortByContent(finalizers)
-		}
-	}
-	// Objects with generated names share one, and are paired in this order.
-	slices.SortStableFunc(out, func(a, b *unstructured.Unstructured) int {
-		if order := strings.Compare(diff.Label(a), diff.Label(b)); order != 0 {
-			return order
-		}
-		return strings.Compare(fmt.Sprint(a.Object), fmt.Sprint(b.Object))
-	})
-	return out
-}
-
-func sortByContent(list any) {
-	items, _ := list.([]any)
-	slices.SortFunc(items, func(a, b any) int { return strings.Compare(fmt.Sprint(a), fmt.Sprint(b)) })
+// wrote reports whether any of the writes took effect on an object that the check looks at.
+func wrote(writes []host.Write, o options) bool {
+	return slices.ContainsFunc(writes, func(w host.Write) bool { return w.Succeeded() && !o.ignoresIn(w.Kind.Kind, stableName(w), "") })
 }
 
 // shownMismatches keeps a report short.

@@ -58,6 +58,12 @@ func (effects sweep) run(ctx context.Context, s *engine.Subject, o options) erro
 	if replay != "" {
 		tally.Record(tally.Counts{Replayed: 1})
 	}
+	if _, err := converge(ctx, s); err != nil {
+		return err
+	}
+	if err := o.findFixed(ctx, s); err != nil {
+		return err
+	}
 	clean, err := cleanRun(ctx, s, o)
 	if err != nil {
 		return err
@@ -166,9 +172,6 @@ type outcome struct {
 
 // cleanRun plays the subject's life twice, to tell a difference that is there anyway from one that a fault made.
 func cleanRun(ctx context.Context, s *engine.Subject, o options) (clean outcome, err error) {
-	if err := s.Trial.Settle(ctx); err != nil {
-		return clean, err
-	}
 	err = inFork(ctx, s, host.Sabotage{}, func(r *run) error {
 		for _, plan := range life(s) {
 			state, err := r.step(ctx, plan)
@@ -178,7 +181,7 @@ func cleanRun(ctx context.Context, s *engine.Subject, o options) (clean outcome,
 			clean.states = append(clean.states, state)
 		}
 		clean.writes = slices.DeleteFunc(r.writes(), func(w host.Write) bool { return !w.Succeeded() })
-		if len(clean.writes) == 0 {
+		if !wrote(clean.writes, o) {
 			return errNoWrites
 		}
 		return nil
@@ -205,6 +208,7 @@ func (want outcome) repeat(ctx context.Context, r *run, steps []*engine.Plan, o 
 			return finding(r.trial, stepName(i, plan), "ends differently from "+other, found)
 		}
 	}
+	o.saw(written(r.writes()))
 	wantCounts, gotCounts := counts(want.writes, o), counts(r.writes(), o)
 	all := maps.Clone(wantCounts)
 	maps.Copy(all, gotCounts)

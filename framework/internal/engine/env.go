@@ -22,6 +22,7 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/log"
 
 	"github.com/seatrial/seatrial/framework/internal/backend"
+	"github.com/seatrial/seatrial/framework/internal/normal"
 	"github.com/seatrial/seatrial/framework/internal/setup"
 	"github.com/seatrial/seatrial/framework/internal/webhooks"
 	"github.com/seatrial/seatrial/internal/settings"
@@ -80,6 +81,7 @@ func Start(ctx context.Context, suite setup.Env) (*Env, error) {
 	if err != nil {
 		return nil, errors.Join(fmt.Errorf("start %s: %w", e.Backend, err), e.closeWebhooks())
 	}
+	normal.AddSource(e)
 	return e, nil
 }
 
@@ -118,14 +120,18 @@ func (e *Env) crds() ([]*apiextensionsv1.CustomResourceDefinition, error) {
 
 // Stop closes the trials that are still open, and stops the backend.
 func (e *Env) Stop(ctx context.Context) error {
-	e.mu.Lock()
-	open := slices.Collect(maps.Keys(e.trials))
-	e.mu.Unlock()
+	normal.RemoveSource(e)
 	var errs []error
-	for _, t := range open {
+	for _, t := range e.openTrials() {
 		errs = append(errs, t.Close(ctx))
 	}
 	return errors.Join(append(errs, e.provider.Stop(ctx), e.closeWebhooks())...)
+}
+
+func (e *Env) openTrials() []*Trial {
+	e.mu.Lock()
+	defer e.mu.Unlock()
+	return slices.Collect(maps.Keys(e.trials))
 }
 
 func (e *Env) closeWebhooks() error {

@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+	"k8s.io/apimachinery/pkg/util/sets"
 
 	"github.com/seatrial/seatrial/framework/internal/backend"
 	"github.com/seatrial/seatrial/framework/internal/trialname"
@@ -17,9 +18,26 @@ var (
 	timestamp = regexp.MustCompile(`^\d{4}-\d\d-\d\dT\d\d:\d\d:\d\d(\.\d+)?(Z|[+-]\d\d:\d\d)$`)
 )
 
-// Text replaces trial names with "trial" and UIDs with "UID".
+// The placeholders for what varies.
+const (
+	UID  = "UID"
+	Time = "TIME"
+)
+
+// Varies says which UUIDs and times differ from run to run. The others are part of what is tested, and stay.
+type Varies struct {
+	// UUID is asked about each one in a text. inData is true in the data of a ConfigMap or the like.
+	UUID func(uuid string, inData bool) bool
+	// Time is asked about each value that is a time, outside such data.
+	Time func(text string) bool
+}
+
+// Everything takes all times, and all UUIDs outside data, to vary.
+var Everything = Varies{UUID: func(_ string, inData bool) bool { return !inData }, Time: func(string) bool { return true }}
+
+// Text replaces trial names with "trial" and all UUIDs with "UID". It is for names that pair objects up.
 func Text(text string) string {
-	return uid.ReplaceAllString(trialname.Strip(text), "UID")
+	return uid.ReplaceAllString(trialname.Strip(text), UID)
 }
 
 // serverFields are written by Kubernetes, anew in each run. "*" stands for each entry of a list.
@@ -38,10 +56,10 @@ var serverFields = map[string][][]string{
 	},
 }
 
-// Object returns a copy without UIDs, times, versions, allocated addresses or trial names.
+// Object returns a copy without versions, allocated addresses, trial names, or the UUIDs and times that vary.
 // A generated name is cut down to its prefix.
-func Object(live *unstructured.Unstructured) *unstructured.Unstructured {
-	obj := &unstructured.Unstructured{Object: value(live.Object, false).(map[string]any)}
+func Object(live *unstructured.Unstructured, varies Varies) *unstructured.Unstructured {
+	obj := &unstructured.Unstructured{Object: rewrite(live.Object, false, func(text string, _ bool) string { return trialname.Strip(text) }).(map[string]any)}
 	for _, path := range slices.Concat(serverFields[""], serverFields[obj.GetKind()]) {
 		remove(obj.Object, path)
 	}
@@ -54,8 +72,51 @@ func Object(live *unstructured.Unstructured) *unstructured.Unstructured {
 		}
 	}
 	stripEncoded(obj)
-	obj.SetName(Name(live))
+	obj.SetName(trialname.Strip(chosenName(live)))
+	if metadata, _ := obj.Object["metadata"].(map[string]any); metadata["deletionTimestamp"] != nil {
+		metadata["deletionTimestamp"] = Time // which lies a grace period ahead
+	}
+	obj.Object = rewrite(obj.Object, false, varies.text).(map[string]any)
 	return obj
+}
+
+func (v Varies) text(text string, inData bool) string {
+	if !inData && timestamp.MatchString(text) && v.Time(text) {
+		return Time
+	}
+	return uid.ReplaceAllStringFunc(text, func(uuid string) string {
+		if v.UUID(uuid, inData) {
+			return UID
+		}
+		return uuid
+	})
+}
+
+// Quoted holds the UUIDs and the times that [Object] asks about.
+type Quoted struct {
+	UUIDs, UUIDsInData, Times sets.Set[string]
+}
+
+// QuotedIn looks through objects.
+func QuotedIn(objects []*unstructured.Unstructured) Quoted {
+	q := Quoted{sets.New[string](), sets.New[string](), sets.New[string]()}
+	for _, obj := range objects {
+		Object(obj, Varies{
+			UUID: func(uuid string, inData bool) bool {
+				if inData {
+					q.UUIDsInData.Insert(uuid)
+				} else {
+					q.UUIDs.Insert(uuid)
+				}
+				return false
+			},
+			Time: func(text string) bool {
+				q.Times.Insert(text)
+				return false
+			},
+		})
+	}
+	return q
 }
 
 // stripEncoded reaches the trial names in base64, as in a Secret that holds the address of a Service.
@@ -71,36 +132,36 @@ func stripEncoded(obj *unstructured.Unstructured) {
 }
 
 // Name is an object's name as it is in every run.
-func Name(obj *unstructured.Unstructured) string {
+func Name(obj *unstructured.Unstructured) string { return Text(chosenName(obj)) }
+
+// chosenName is a name without the part that the API server generated.
+func chosenName(obj *unstructured.Unstructured) string {
 	// A StatefulSet gives its pods a generateName, although it numbers them itself.
 	if prefix := obj.GetGenerateName(); prefix != "" && len(obj.GetName()) == min(len(prefix), 58)+5 {
-		return Text(prefix)
+		return prefix
 	}
-	return Text(obj.GetName())
+	return obj.GetName()
 }
 
-// value copies decoded JSON. In a ConfigMap's data, a time or a UID is the user's text and stays.
-func value(v any, data bool) any {
+// rewrite copies decoded JSON with each text changed, without its nulls, and with no trial name in its keys.
+func rewrite(v any, inData bool, change func(text string, inData bool) string) any {
 	switch v := v.(type) {
 	case map[string]any:
 		out := make(map[string]any, len(v))
 		for key, item := range v {
 			if item != nil {
-				out[trialname.Strip(key)] = value(item, data || key == "data" && v["kind"] != nil)
+				out[trialname.Strip(key)] = rewrite(item, inData || key == "data" && v["kind"] != nil, change)
 			}
 		}
 		return out
 	case []any:
 		out := make([]any, len(v))
 		for i, item := range v {
-			out[i] = value(item, data)
+			out[i] = rewrite(item, inData, change)
 		}
 		return out
 	case string:
-		if data {
-			return trialname.Strip(v)
-		}
-		return timestamp.ReplaceAllString(Text(v), "TIME")
+		return change(v, inData)
 	}
 	return v
 }

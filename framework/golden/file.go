@@ -1,0 +1,63 @@
+package golden
+
+import (
+	"bytes"
+	"fmt"
+	"os"
+	"regexp"
+
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+	"sigs.k8s.io/yaml"
+
+	"github.com/seatrial/seatrial/framework/internal/manifest"
+	"github.com/seatrial/seatrial/framework/internal/normal"
+)
+
+// legend heads a file that has placeholders. In a file without it, they stand for any UUID and any time.
+const legend = "# UID stands for the UID of a real object, and TIME for a time during the run."
+
+var hasPlaceholder = regexp.MustCompile(`\b(` + normal.UID + `|` + normal.Time + `)\b`).Match
+
+// file is a stored golden file.
+type file struct {
+	objects objects
+	loose   bool // it has placeholders, but no legend
+}
+
+func load(path string) (file, error) {
+	text, err := os.ReadFile(path)
+	if err != nil {
+		return file{}, err
+	}
+	docs, err := manifest.ReadFile(path)
+	if err != nil {
+		return file{}, err
+	}
+	f := file{loose: hasPlaceholder(text) && !bytes.Contains(text, []byte(legend))}
+	for _, doc := range docs {
+		if doc.Kind == "" {
+			return file{}, fmt.Errorf("%s: the object has no kind", doc.Place) // Decode would quote it, secrets and all
+		}
+		obj := &unstructured.Unstructured{}
+		if err := doc.Decode(obj); err != nil {
+			return file{}, err
+		}
+		f.objects = append(f.objects, obj)
+	}
+	return f, nil
+}
+
+func encode(snapshot objects) ([]byte, error) {
+	documents := make([][]byte, len(snapshot))
+	for i, obj := range snapshot {
+		var err error
+		if documents[i], err = yaml.Marshal(obj.Object); err != nil {
+			return nil, err
+		}
+	}
+	text := bytes.Join(documents, []byte("---\n"))
+	if hasPlaceholder(text) {
+		text = append([]byte(legend+"\n"), text...)
+	}
+	return text, nil
+}

@@ -1,0 +1,65 @@
+package engine
+
+import (
+	"context"
+	"fmt"
+	"strings"
+
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+	"k8s.io/apimachinery/pkg/util/sets"
+
+	"github.com/seatrial/seatrial/framework/internal/normal"
+	"github.com/seatrial/seatrial/framework/internal/trialname"
+)
+
+// UIDs returns those of the trial's objects, of the deleted ones that its reconciler wrote to or an event
+// tells of, and of the cluster's namespaces, nodes and volumes. The trial must be up.
+func (t *Trial) UIDs(ctx context.Context) (sets.Set[string], error) {
+	ctx, cancel := context.WithTimeout(quiet(ctx), t.Env.Timeout())
+	defer cancel()
+	objects, err := t.Inventory(ctx)
+	if err != nil {
+		return nil, fmt.Errorf("list the trial's objects: %w", err)
+	}
+	for _, w := range t.host.Writes() {
+		if w.Object != nil {
+			objects = append(objects, w.Object)
+		}
+	}
+	uids := normal.OwnUIDs(objects)
+	for _, obj := range objects {
+		if uid, ok, _ := unstructured.NestedString(obj.Object, "involvedObject", "uid"); ok && obj.GetKind() == "Event" {
+			uids.Insert(uid)
+		}
+	}
+	for _, kind := range []string{"Namespace", "Node", "PersistentVolume"} {
+		list := &metav1.PartialObjectMetadataList{TypeMeta: metav1.TypeMeta{APIVersion: "v1", Kind: kind + "List"}}
+		if err := t.plane.client.List(ctx, list); err != nil && !apierrors.IsForbidden(err) {
+			return nil, fmt.Errorf("list the %s objects: %w", kind, err)
+		}
+		for _, item := range list.Items {
+			uids.Insert(string(item.UID))
+		}
+	}
+	return uids, nil
+}
+
+// UIDsAround implements [normal.Source]. It brings no trial up.
+func (e *Env) UIDsAround(text string) (sets.Set[string], error) {
+	all := sets.New[string]()
+	for _, t := range e.openTrials() {
+		// A trial that the text does not name may be another test's, and on its way up. One with a subject is up.
+		named := strings.Contains(text, t.Namespace)
+		if named && t.host == nil || !named && (trialname.OnlyOthers(text, t.Namespace) || len(t.Subjects()) == 0) {
+			continue
+		}
+		uids, err := t.UIDs(t.life)
+		if err != nil && named {
+			return nil, err
+		}
+		all = all.Union(uids)
+	}
+	return all, nil
+}

@@ -1,0 +1,142 @@
+package verify
+
+import (
+	"context"
+	"fmt"
+	"slices"
+	"strings"
+
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+	"k8s.io/apimachinery/pkg/util/sets"
+	"sigs.k8s.io/controller-runtime/pkg/client"
+
+	"github.com/seatrial/seatrial/framework/internal/builtin"
+	"github.com/seatrial/seatrial/framework/internal/diff"
+	"github.com/seatrial/seatrial/framework/internal/engine"
+	"github.com/seatrial/seatrial/framework/internal/host"
+	"github.com/seatrial/seatrial/framework/internal/mismatch"
+	"github.com/seatrial/seatrial/framework/internal/normal"
+)
+
+// differences compares two states that need not come from one trial.
+func differences(want, got objects, o options) []mismatch.Mismatch {
+	o.saw(slices.Concat(want, got))
+	found := diff.Sets(normalised(want, o.varies(want, got)), normalised(got, o.varies(got, want)), o.ignores)
+	if len(want) == 1 && len(got) == 1 {
+		for i := range found {
+			found[i].Path = diff.Label(want[0]) + " " + found[i].Path
+		}
+	}
+	return found
+}
+
+// varies says what may differ between a state and another. That is any UUID which is not fixed, and a time that
+// the other state has too, give or take the length of the run: a certificate that lasts an hour is no difference.
+func (o options) varies(state, other objects) normal.Varies {
+	own, otherTimes := normal.OwnUIDs(state), normal.QuotedIn(other).Times.Difference(o.fixed).UnsortedList()
+	return normal.Varies{
+		UUID: func(uuid string, inData bool) bool { return own.Has(uuid) || !inData && !o.fixed.Has(uuid) },
+		Time: func(text string) bool {
+			return !o.fixed.Has(text) && slices.ContainsFunc(otherTimes, func(other string) bool { return normal.WithinOneRun(text, other) })
+		},
+	}
+}
+
+// findFixed takes as fixed the times that the test gave, and each UUID in the subject's trial that is no object's UID.
+// One of those that the reconciler drew at random does no harm between side trials, as none of them will draw it again.
+func (o *options) findFixed(ctx context.Context, s *engine.Subject) error {
+	inputs := given(s)
+	o.fixed = normal.QuotedIn(append(written(s.Trial.Host().Writes()), inputs...)).UUIDs
+	if len(o.fixed) > 0 {
+		uids, err := s.Trial.UIDs(ctx)
+		if err != nil {
+			return err
+		}
+		o.fixed = o.fixed.Difference(uids)
+	}
+	for text := range normal.QuotedIn(inputs).Times {
+		if !normal.FromThisRun(text) {
+			o.fixed.Insert(text)
+		}
+	}
+	return nil
+}
+
+// dropRandom is for a comparison within the subject's own trial. It keeps as fixed only what a side trial comes to as well.
+func (o *options) dropRandom(ctx context.Context, s *engine.Subject) error {
+	return inFork(ctx, s, host.Sabotage{}, func(r *run) error {
+		for _, plan := range s.History() {
+			if _, err := r.step(ctx, &plan); err != nil {
+				return err
+			}
+		}
+		again := normal.QuotedIn(append(written(r.trial.Host().Writes()), given(s)...))
+		o.fixed = o.fixed.Intersection(again.UUIDs.Union(again.Times))
+		return nil
+	})
+}
+
+func (o options) withNothingFixed() options {
+	o.fixed = sets.New[string]()
+	return o
+}
+
+// written returns each version of an object that the writes left.
+func written(writes []host.Write) (versions objects) {
+	for _, w := range writes {
+		if w.Object != nil {
+			versions = append(versions, w.Object)
+		} else {
+			named := &unstructured.Unstructured{}
+			named.SetGroupVersionKind(w.Kind)
+			named.SetName(w.Name)
+			versions = append(versions, named)
+		}
+	}
+	return versions
+}
+
+// given returns the trial's fixtures, and each version of the objects of its subjects.
+func given(s *engine.Subject) (all objects) {
+	lists := [][]client.Object{s.Trial.Options.Objects}
+	for _, subject := range append(s.Trial.Subjects(), s) {
+		for _, plan := range subject.History() {
+			lists = append(lists, plan.Objects)
+		}
+	}
+	for _, list := range lists {
+		adopted, _ := s.Trial.Adopt(list) // the trial has adopted each of these lists before
+		all = append(all, adopted...)
+	}
+	return all
+}
+
+func normalised(live objects, varies normal.Varies) objects {
+	out := make(objects, len(live))
+	for i, obj := range live {
+		out[i] = normal.Object(obj, varies)
+		if builtin.Scheme().Recognizes(obj.GroupVersionKind()) {
+			delete(out[i].Object, "status") // which Kubernetes writes, with its own history in it
+		}
+		// The order of conditions and of finalizers means nothing, and follows from timing.
+		if conditions, ok, _ := unstructured.NestedFieldNoCopy(out[i].Object, "status", "conditions"); ok {
+			sortByContent(conditions)
+		}
+		if finalizers, ok, _ := unstructured.NestedFieldNoCopy(out[i].Object, "metadata", "finalizers"); ok {
+			sortByContent(finalizers)
+		}
+	}
+	// Objects with generated names share one, and are paired in this order.
+	slices.SortStableFunc(out, func(a, b *unstructured.Unstructured) int {
+		if order := strings.Compare(diff.Label(a), diff.Label(b)); order != 0 {
+			return order
+		}
+		return strings.Compare(fmt.Sprint(a.Object), fmt.Sprint(b.Object))
+	})
+	return out
+}
+
+func sortByContent(list any) {
+	items, _ := list.([]any)
+	slices.SortFunc(items, func(a, b any) int { return strings.Compare(fmt.Sprint(a), fmt.Sprint(b)) })
+}

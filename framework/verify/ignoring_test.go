@@ -1,0 +1,34 @@
+package verify_test
+
+import (
+	"testing"
+
+	. "github.com/onsi/gomega"
+
+	"github.com/seatrial/seatrial/framework/verify"
+)
+
+func TestIgnoringWhatIsNotThereFails(t *testing.T) {
+	t.Parallel()
+	s := copier{}.apply(t, env)
+	for want, option := range map[string]verify.Option{
+		`no object of the kind "Secrt"; did you mean Secret?`: verify.Ignoring("Secrt"),
+		`no Secret named "sorce"; did you mean source?`:       verify.Ignoring("Secret/sorce", "data[a]"),
+		`no Secret named "login", only source`:                verify.Ignoring("Secret/login"),
+		`"data.a" matches nothing; did you mean "data[a]"?`:   verify.Ignoring("Secret", "data[b]", "data.a"),
+		`in place of "password" there is only a, b`:           verify.Ignoring("Secret/source", "data[password]"),
+		`nothing to check`:                                    verify.Ignoring("Secret"),
+	} {
+		NewWithT(t).Expect(s.TryVerify(t.Context(), verify.SelfHealing(option))).To(MatchError(ContainSubstring(want)))
+	}
+	NewWithT(t).Expect(s.TryVerify(t.Context(), verify.Idempotent(verify.Ignoring("Secret")))).To(MatchError(ContainSubstring("nothing to check")))
+}
+
+func TestIgnoringWhatIsThereOnlyAtTimesPasses(t *testing.T) {
+	t.Parallel()
+	s := copier{}.apply(t, env)
+	s.Settle()
+	s.Update(withData(map[string]string{"a": "1"}))
+	shared := verify.Ignoring("secret/source", "data[b]", "metadata.annotations", "immutable")
+	s.Verify(verify.SelfHealing(shared), verify.LeavesNothing(shared))
+}
