@@ -4,8 +4,8 @@
 // KUBECONFIG, ~/.kube/config and a file's current context are never consulted.
 //
 // Each trial gets a new namespace, which is removed afterwards. Missing CRDs are created and
-// stay. No CRD or other object that was there before is overwritten or deleted, and the
-// cluster's nodes are only read.
+// stay. The reconciler is told only of the trial's objects, and a write to any other
+// object is refused before it is sent, and fails the test.
 package existing
 
 import (
@@ -100,6 +100,7 @@ var (
 		backend.PodControl:  "an existing cluster has real kubelets, which cannot be told to hold or fail a pod",
 		backend.NodeLayout:  "trials run on the nodes that an existing cluster has, whatever their config asks for",
 		backend.NodeChanges: errNodesFixed.Reason,
+		backend.OwnCluster:  "an existing cluster has other users",
 		backend.Webhooks:    "the API server of an existing cluster cannot reach a webhook in the test process",
 	}
 )
@@ -118,6 +119,7 @@ func (p *provider) Open(ctx context.Context, req backend.Request) (backend.Site,
 	if err != nil {
 		return nil, err
 	}
+	namespace.Owner = req.Owner
 	return &site{provider: p, name: req.Namespace, namespace: namespace, nodes: nodes}, nil
 }
 

@@ -8,6 +8,8 @@ import (
 
 	corev1 "k8s.io/api/core/v1"
 	apiextensionsv1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/runtime/schema"
 	"k8s.io/client-go/rest"
 
 	"github.com/seatrial/seatrial/internal/settings"
@@ -52,12 +54,13 @@ type Feature string
 
 // The features.
 const (
-	Pods        Feature = "pods"               // workloads get pods, which are scheduled and start; garbage is collected
-	PodControl  Feature = "pod control"        // Site.Kubelet is there to hold, release and fail pods
-	Containers  Feature = "running containers" // images are really run
-	NodeLayout  Feature = "a node layout"      // the Nodes follow Request.Nodes
-	NodeChanges Feature = "node changes"       // Site.PutNode and Site.RemoveNode work
-	Webhooks    Feature = "webhooks"           // the API server reaches this process's loopback address
+	Pods        Feature = "pods"                 // workloads get pods, which are scheduled and start; garbage is collected
+	PodControl  Feature = "pod control"          // Site.Kubelet is there to hold, release and fail pods
+	Containers  Feature = "running containers"   // images are really run
+	NodeLayout  Feature = "a node layout"        // the Nodes follow Request.Nodes
+	NodeChanges Feature = "node changes"         // Site.PutNode and Site.RemoveNode work
+	Webhooks    Feature = "webhooks"             // the API server reaches this process's loopback address
+	OwnCluster  Feature = "a cluster of its own" // seatrial made the cluster, so it holds nothing that other people need
 )
 
 // UnsupportedError says that the backend lacks what a trial needs. The trial is skipped, not failed.
@@ -74,6 +77,17 @@ type Request struct {
 	Nodes []Node
 	// Exclusive asks for a control plane on which no other trial runs meanwhile.
 	Exclusive bool
+	// Owner is for the teardown on a cluster that has other users. Without one, all
+	// that is new and has the trial's label is the trial's, and so are its finalizers.
+	Owner Owner
+}
+
+// Owner tells what is a trial's from what is other people's.
+type Owner interface {
+	// Owns reports whether the trial created an object, or Kubernetes made it for one of the trial's.
+	Owns(ctx context.Context, kind schema.GroupKind, obj metav1.Object) (bool, error)
+	// Placed reports whether the trial put a finalizer on an object.
+	Placed(obj metav1.Object, finalizer string) bool
 }
 
 // Node describes a machine. It has the same fields as framework.Node, which documents them.
@@ -106,7 +120,8 @@ type Site interface {
 	SaveLogs(ctx context.Context, dir string) error
 	// Keep is called in place of Close. The namespace and its control plane outlive this process.
 	Keep(ctx context.Context) (Kept, error)
-	// Close removes the namespace, all that is in it whatever its finalizers, and the trial's nodes and volumes.
+	// Close removes the namespace, all that is in it, and the trial's nodes and volumes. It takes off finalizers,
+	// except where a controller of a real cluster has work to do under one; it may then leave the namespace terminating.
 	Close(ctx context.Context) error
 }
 

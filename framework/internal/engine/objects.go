@@ -136,7 +136,7 @@ func (t *Trial) patch(ctx context.Context, old, next *unstructured.Unstructured)
 	}
 	patchType, patch, err := difference(old, next)
 	if err == nil && string(patch) != "{}" {
-		err = t.plane.client.Patch(ctx, next, client.RawPatch(patchType, patch))
+		err = t.outside.client.Patch(ctx, next, client.RawPatch(patchType, patch))
 	}
 	if err != nil {
 		return fmt.Errorf("update %s: %w", RefOf(old), err)
@@ -162,7 +162,7 @@ func difference(old, next *unstructured.Unstructured) (types.PatchType, []byte, 
 }
 
 func (t *Trial) delete(ctx context.Context, obj *unstructured.Unstructured) error {
-	err := t.plane.client.Delete(ctx, obj.DeepCopy(), client.PropagationPolicy(metav1.DeletePropagationBackground))
+	err := t.outside.client.Delete(ctx, obj.DeepCopy(), client.PropagationPolicy(metav1.DeletePropagationBackground))
 	if client.IgnoreNotFound(err) != nil {
 		return fmt.Errorf("delete %s: %w", RefOf(obj), err)
 	}
@@ -170,30 +170,7 @@ func (t *Trial) delete(ctx context.Context, obj *unstructured.Unstructured) erro
 }
 
 // Client reads from the API server and works in the trial's namespace.
-// The cluster-scoped objects that it creates are the trial's, and are deleted with it.
+// The cluster-scoped objects that it creates, by whatever verb, are the trial's, and are deleted with it.
 func (t *Trial) Client() client.Client {
-	return trialClient{Client: client.NewNamespacedClient(t.plane.client, t.Namespace), trial: t}
-}
-
-type trialClient struct {
-	client.Client
-	trial *Trial
-}
-
-func (c trialClient) Create(ctx context.Context, obj client.Object, opts ...client.CreateOption) error {
-	kind, err := c.trial.Env.KindOf(obj)
-	if err != nil {
-		return err
-	}
-	if namespaced, err := c.IsObjectNamespaced(obj); namespaced || err != nil {
-		return c.Client.Create(ctx, obj, opts...)
-	}
-	c.trial.label(obj)
-	if err := c.Client.Create(ctx, obj, opts...); err != nil || len(new(client.CreateOptions).ApplyOptions(opts).DryRun) > 0 {
-		return err
-	}
-	c.trial.mu.Lock()
-	defer c.trial.mu.Unlock()
-	c.trial.outside = append(c.trial.outside, host.Ref{Kind: kind, Name: obj.GetName()})
-	return nil
+	return client.NewNamespacedClient(t.outside.client, t.Namespace)
 }

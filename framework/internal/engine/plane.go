@@ -2,6 +2,7 @@ package engine
 
 import (
 	"context"
+	"net/http"
 	"slices"
 	"sync"
 
@@ -24,6 +25,7 @@ type plane struct {
 	err  error
 
 	config  *rest.Config
+	http    *http.Client
 	mapper  meta.RESTMapper
 	dynamic dynamic.Interface
 	client  client.Client
@@ -58,6 +60,7 @@ func (p *plane) connect(ctx context.Context, e *Env, config *rest.Config) error 
 	if err != nil {
 		return err
 	}
+	p.http = httpClient
 	if p.mapper, err = apiutil.NewDynamicRESTMapper(p.config, httpClient); err != nil {
 		return err
 	}

@@ -6,6 +6,7 @@ import (
 
 	"github.com/seatrial/seatrial/framework/internal/backend"
 	"github.com/seatrial/seatrial/framework/internal/host"
+	"github.com/seatrial/seatrial/framework/internal/owned"
 )
 
 // Up makes the namespace, the nodes, the fixtures and the controllers, unless they are there.
@@ -21,7 +22,10 @@ func (t *Trial) upOn(ctx context.Context, nodes []backend.Node) error {
 }
 
 func (t *Trial) provision(ctx context.Context, nodes []backend.Node) error {
-	site, err := t.Env.provider.Open(ctx, backend.Request{Namespace: t.Namespace, Nodes: union(t.Options.Nodes, nodes), Exclusive: t.Options.Exclusive})
+	t.outside.set = owned.New(t.Namespace)
+	site, err := t.Env.provider.Open(ctx, backend.Request{
+		Namespace: t.Namespace, Nodes: union(t.Options.Nodes, nodes), Exclusive: t.Options.Exclusive, Owner: t.outside.set,
+	})
 	if err != nil {
 		return fmt.Errorf("provision the trial: %w", err)
 	}
@@ -32,6 +36,9 @@ func (t *Trial) provision(ctx context.Context, nodes []backend.Node) error {
 		return err
 	}
 	t.plane = plane
+	if err := t.trackStrays(ctx); err != nil {
+		return err
+	}
 	for _, pods := range t.Options.Holds {
 		site.Kubelet().Hold(pods...)
 	}
@@ -51,13 +58,14 @@ func (t *Trial) provision(ctx context.Context, nodes []backend.Node) error {
 	if err != nil {
 		return err
 	}
+	config.Wrap(t.outside.set.ForReconciler)
 	setups := t.Env.Setup.Controllers
 	if t.Options.Controllers != nil {
 		setups = t.Options.Controllers
 	}
 	t.host, err = host.Start(host.Config{
 		REST: config, Scheme: t.Env.Scheme, Mapper: plane.mapper, Namespace: t.Namespace,
-		Setups: setups, Faults: t.Options.Faults, Fatal: t.end,
+		Setups: setups, Faults: t.Options.Faults, Fatal: t.end, Owned: t.outside.set, Admin: plane.client,
 	})
 	return err
 }

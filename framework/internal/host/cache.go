@@ -21,7 +21,7 @@ type trialCache struct {
 }
 
 func (h *Host) newCache(r *run, cfg *rest.Config, opts cache.Options) (cache.Cache, error) {
-	// The transport does not look into lists and watches, so they can take the cheaper protocol buffers.
+	// Lists and watches are not journaled, so they can take the cheaper protocol buffers.
 	binary := rest.CopyConfig(cfg)
 	binary.ContentType, binary.AcceptContentTypes = "", ""
 	inner, err := cache.New(binary, opts)
@@ -31,6 +31,9 @@ func (h *Host) newCache(r *run, cfg *rest.Config, opts cache.Options) (cache.Cac
 	direct, err := client.New(cfg, client.Options{HTTPClient: opts.HTTPClient, Scheme: opts.Scheme, Mapper: opts.Mapper})
 	if err != nil {
 		return nil, err
+	}
+	if h.cfg.Owned.Guarded() {
+		inner = guardedCache{Cache: inner, cfg: h.cfg, run: r}
 	}
 	return &trialCache{Cache: inner, host: h, run: r, direct: direct}, nil
 }

@@ -4,7 +4,10 @@ import (
 	"k8s.io/apimachinery/pkg/api/meta"
 	"k8s.io/apimachinery/pkg/runtime"
 	"k8s.io/client-go/rest"
+	"sigs.k8s.io/controller-runtime/pkg/client"
 	"sigs.k8s.io/controller-runtime/pkg/manager"
+
+	"github.com/seatrial/seatrial/framework/internal/owned"
 )
 
 // Setup adds controllers to a manager.
@@ -18,6 +21,9 @@ type Config struct {
 	Namespace string
 	Setups    []Setup
 	Faults    []Fault
+	// Owned, when it is guarded, says which objects of a cluster with other users are the trial's. Admin then reads the others.
+	Owned *owned.Set
+	Admin client.Reader
 	// Fatal is told when the trial cannot go on: a panic, a missing right, a manager that stopped.
 	Fatal func(error)
 }

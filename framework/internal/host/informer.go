@@ -66,7 +66,12 @@ func Foreign(obj runtime.Object, namespace string) bool {
 	return trialname.OnlyOthers(names, namespace)
 }
 
-func (i *informer) foreign(obj runtime.Object) bool { return Foreign(obj, i.host.cfg.Namespace) }
+func (i *informer) foreign(obj runtime.Object) bool {
+	if i.host.cfg.Owned.Guarded() && i.kind == (schema.GroupKind{Kind: "Node"}) {
+		return false // on an existing cluster the trial's pods may land on any Node
+	}
+	return Foreign(obj, i.host.cfg.Namespace)
+}
 
 func (i *informer) list(ctx context.Context, opts metav1.ListOptions) (runtime.Object, error) {
 	list, err := i.source.ListWithContext(ctx, opts)

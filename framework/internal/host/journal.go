@@ -34,7 +34,7 @@ type Write struct {
 	Fault   string // what was done to the request on purpose
 	// Object is what the API server answered with, when that was the object. Do not change it.
 	Object *unstructured.Unstructured
-	// Sent is what a write that created an object asked for, before the server's defaults.
+	// Sent is what a write that created an object asked for, before the server's defaults. Its numbers are float64.
 	Sent map[string]any
 }
 

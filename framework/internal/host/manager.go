@@ -41,7 +41,7 @@ func (silentServer) StartedChecker() healthz.Checker { return healthz.Ping }
 
 func (h *Host) newManager(r *run) (manager.Manager, error) {
 	cfg := rest.CopyConfig(h.cfg.REST)
-	cfg.ContentType = runtime.ContentTypeJSON // so that the transport can read any kind
+	cfg.ContentType = runtime.ContentTypeJSON // which is the cheapest for the transport to read
 	cfg.AcceptContentTypes = runtime.ContentTypeJSON
 	cfg.UserAgent = "reconciler"
 	cfg.Wrap(func(next http.RoundTripper) http.RoundTripper { return &transport{host: h, run: r, next: next} })

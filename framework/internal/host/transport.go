@@ -1,20 +1,20 @@
 package host
 
 import (
-	"bytes"
 	"context"
 	"encoding/json"
 	"errors"
 	"fmt"
-	"io"
 	"net/http"
 	"path"
+	"strings"
 	"time"
 
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
-	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/runtime"
+
+	"github.com/seatrial/seatrial/framework/internal/traffic"
 )
 
 // ownRequestKey marks the context of a request that the Host makes through the controllers' client.
@@ -31,13 +31,21 @@ var errStopped = errors.New("the reconciler was stopped")
 
 func (t *transport) RoundTrip(req *http.Request) (*http.Response, error) {
 	if t.run.ctx.Err() != nil {
-		closeBody(req)
+		traffic.Drop(req)
 		return nil, errStopped
 	}
-	r, ok := parseRequest(req, t.host.cfg.Mapper)
+	parsed, ok := traffic.Parse(req)
 	if !ok {
 		return t.next.RoundTrip(req)
 	}
+	kind, err := parsed.Kind(t.host.cfg.Mapper)
+	if err != nil {
+		return t.next.RoundTrip(req)
+	}
+	if req, err = parsed.ReadBody(req); err != nil {
+		return nil, err
+	}
+	r := newRequest(parsed, kind)
 	write := Write{Ref: r.Ref, Verb: r.verb, Subresource: r.subresource}
 	by, _ := req.Context().Value(attemptKey{}).(*attempt)
 	if by != nil {
@@ -50,6 +58,9 @@ func (t *transport) RoundTrip(req *http.Request) (*http.Response, error) {
 	}
 
 	resp, err := t.send(req, r, plot, &write)
+	if write.Created() && parsed.Body != nil {
+		write.Sent = asJSON(parsed.Body)
+	}
 	if r.writes() {
 		t.host.update(func() {
 			if t.host.journal.record(write) {
@@ -63,7 +74,7 @@ func (t *transport) RoundTrip(req *http.Request) (*http.Response, error) {
 	switch plot.effect {
 	case LostReply:
 		resp.Body.Close()
-		return refuse(req, apierrors.NewTimeoutError("seatrial dropped the reply", 0))
+		return traffic.Refuse(req, apierrors.NewTimeoutError("seatrial dropped the reply", 0))
 	case Restart:
 		resp.Body.Close()
 		t.host.restart(t.run)
@@ -82,51 +93,62 @@ func (t *transport) send(req *http.Request, r request, plot interference, write 
 	switch plot.effect {
 	case Conflict:
 		if r.verb == "create" {
-			return refuse(req, apierrors.NewAlreadyExists(r.resource.GroupResource(), r.Name))
+			return traffic.Refuse(req, apierrors.NewAlreadyExists(r.resource.GroupResource(), r.Name))
 		}
-		return refuse(req, apierrors.NewConflict(r.resource.GroupResource(), r.Name, errors.New("injected by seatrial")))
+		return traffic.Refuse(req, apierrors.NewConflict(r.resource.GroupResource(), r.Name, errors.New("injected by seatrial")))
 	case ServerError:
-		return refuse(req, apierrors.NewInternalError(errors.New("injected by seatrial")))
+		return traffic.Refuse(req, apierrors.NewInternalError(errors.New("injected by seatrial")))
 	}
 
 	if r.writes() {
 		ctx, cancel := t.outlastStop(req.Context())
 		defer cancel() // the body has been read by then
-		req = req.WithContext(ctx)
+		req = wholeAnswer(req.WithContext(ctx))
 	}
 	resp, err := t.next.RoundTrip(req)
 	if err != nil || !r.writes() && resp.StatusCode != http.StatusForbidden {
 		return resp, err
 	}
-	body, err := io.ReadAll(resp.Body)
-	resp.Body.Close()
+	answer, err := traffic.ReadAnswer(resp)
 	if err != nil {
 		return nil, err
 	}
-	resp.Body = io.NopCloser(bytes.NewReader(body))
 	write.Code = resp.StatusCode
-	if write.Created() {
-		decodeBody(req, &write.Sent)
-	}
-	answer := &unstructured.Unstructured{}
 	switch {
-	case answer.UnmarshalJSON(body) != nil:
-	case answer.GetKind() == r.Kind.Kind:
-		write.Object, write.Name = answer, answer.GetName()
+	case answer == nil:
 	case !write.Succeeded():
 		write.Message, _, _ = unstructured.NestedString(answer.Object, "message")
+	case answer.GetKind() == r.Kind.Kind || answer.GetKind() == "PartialObjectMetadata":
+		answer.SetGroupVersionKind(r.Kind)
+		write.Object, write.Name = answer, answer.GetName()
 	}
-	if t.host.cfg.REST.Impersonate.UserName != "" && resp.StatusCode == http.StatusForbidden && bytes.Contains(body, []byte(" cannot "+r.verb+" resource ")) {
+	if t.host.cfg.REST.Impersonate.UserName != "" && resp.StatusCode == http.StatusForbidden && strings.Contains(write.Message, " cannot "+r.verb+" resource ") {
 		t.host.cfg.Fatal(missingRule(r))
 	}
 	return resp, nil
+}
+
+// asJSON returns an object as encoding/json would have read it, with every number a float64.
+func asJSON(obj *unstructured.Unstructured) (content map[string]any) {
+	if text, err := json.Marshal(obj.Object); err == nil {
+		_ = json.Unmarshal(text, &content) // it has just been written
+	}
+	return content
+}
+
+// wholeAnswer asks for the whole object, which the journal needs, when a client that wants only the metadata takes that too.
+func wholeAnswer(req *http.Request) *http.Request {
+	if accept := req.Header.Get("Accept"); strings.Contains(accept, "as=PartialObjectMetadata") && strings.HasSuffix(accept, ","+runtime.ContentTypeJSON) {
+		return traffic.WithHeader(req, "Accept", runtime.ContentTypeJSON)
+	}
+	return req
 }
 
 // writeLimit is the API server's own limit on a request.
 const writeLimit = time.Minute
 
 // outlastStop lets a write that is under way when the manager stops get its answer.
-// Otherwise an object could be made that the journal, and so the teardown, does not know.
+// Otherwise an object could be made that the journal does not know.
 func (t *transport) outlastStop(parent context.Context) (context.Context, context.CancelFunc) {
 	ctx, cancel := context.WithTimeout(context.WithoutCancel(parent), writeLimit)
 	unlink := context.AfterFunc(parent, func() {
@@ -149,27 +171,4 @@ func missingRule(r request) error {
     verbs: [%[1]s]
 or this marker:
   // +kubebuilder:rbac:groups=%[4]s,resources=%[2]s,verbs=%[1]s`, r.verb, resource, r.resource.Group, group)
-}
-
-// refuse answers in the API server's place.
-func refuse(req *http.Request, refusal *apierrors.StatusError) (*http.Response, error) {
-	closeBody(req)
-	status := refusal.Status()
-	status.TypeMeta = metav1.TypeMeta{APIVersion: "v1", Kind: "Status"}
-	body, err := json.Marshal(status)
-	if err != nil {
-		return nil, err
-	}
-	return &http.Response{
-		StatusCode: int(status.Code),
-		Header:     http.Header{"Content-Type": {runtime.ContentTypeJSON}},
-		Body:       io.NopCloser(bytes.NewReader(body)),
-		Request:    req,
-	}, nil
-}
-
-func closeBody(req *http.Request) {
-	if req.Body != nil {
-		req.Body.Close()
-	}
 }

@@ -91,7 +91,7 @@ func (p *provider) Lacks(feature backend.Feature) string {
 	switch feature {
 	case backend.Pods, backend.PodControl:
 		return p.bare
-	case backend.NodeLayout, backend.NodeChanges, backend.Webhooks:
+	case backend.NodeLayout, backend.NodeChanges, backend.Webhooks, backend.OwnCluster:
 		return ""
 	case backend.Containers:
 		return "the envtest backend simulates the kubelet, so no container runs; use the kind backend"

@@ -68,7 +68,7 @@ func (c *Cluster) ReplaceCRDs(ctx context.Context, crds []*crd) (CRDReport, erro
 				if sameSpec(live, want) {
 					return true, nil
 				}
-				err = api.Delete(ctx, want.Name, metav1.DeleteOptions{})
+				err = api.Delete(ctx, want.Name, *metav1.NewPreconditionDeleteOptions(string(live.UID)))
 			}
 			return apierrors.IsNotFound(err), client.IgnoreNotFound(err)
 		})

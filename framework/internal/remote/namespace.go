@@ -18,9 +18,15 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/seatrial/seatrial/framework/internal/backend"
+	"github.com/seatrial/seatrial/framework/internal/finalizers"
 )
 
-const undoTimeout = time.Minute
+const (
+	undoTimeout = time.Minute
+	// releaseTime is how long the cluster's controllers get to let go of what is in the namespace.
+	// After that the namespace is left to go when they have.
+	releaseTime = 15 * time.Second
+)
 
 // spared are the cluster-scoped types that teardown never deletes, whatever their labels.
 // Deleting one would take along things that the trial did not make.
@@ -32,9 +38,13 @@ var spared = []schema.GroupResource{
 
 // Namespace is a namespace that this process created.
 type Namespace struct {
+	// Owner may be nil; see [backend.Request].
+	Owner backend.Owner
+
 	cluster *Cluster
 	name    string
 	uid     types.UID
+	created time.Time
 }
 
 // CreateNamespace makes a namespace that accepts pods at once. It never adopts one that exists.
@@ -46,7 +56,7 @@ func (c *Cluster) CreateNamespace(ctx context.Context, name string) (*Namespace,
 	if err != nil {
 		return nil, fmt.Errorf("create namespace %s: %w", name, err)
 	}
-	ns := &Namespace{cluster: c, name: name, uid: created.UID}
+	ns := &Namespace{cluster: c, name: name, uid: created.UID, created: created.CreationTimestamp.Time}
 
 	// Pods are refused until this account exists, and its controller takes a moment.
 	account := &corev1.ServiceAccount{ObjectMeta: metav1.ObjectMeta{Name: "default"}}
@@ -58,8 +68,8 @@ func (c *Cluster) CreateNamespace(ctx context.Context, name string) (*Namespace,
 	return ns, nil
 }
 
-// Remove deletes the namespace, all that is in it and the cluster-scoped objects that carry its trial's
-// label, without waiting for finalizers: the reconcilers that would have removed them have stopped.
+// Remove deletes the namespace, all that is in it and those of its trial's cluster-scoped objects
+// that carry the label. It takes off the trial's finalizers, since the reconcilers that would have done so have stopped.
 func (n *Namespace) Remove(ctx context.Context) error {
 	if err := n.remove(ctx); err != nil {
 		return fmt.Errorf("remove namespace %s: %w", n.name, err)
@@ -85,22 +95,23 @@ func (n *Namespace) remove(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	var left []string
+	var left remains
+	deadline := time.Now().Add(releaseTime)
 	err = wait.PollUntilContextCancel(ctx, PollInterval, true, func(ctx context.Context) (bool, error) {
 		found, err := sweep(ctx, scopes)
 		if err == nil {
 			left = found
 		}
-		return len(left) == 0, err
+		return len(left.going) == 0 && (len(left.held) == 0 || time.Now().After(deadline)), err
 	})
-	if err != nil && len(left) > 0 {
-		return fmt.Errorf("%w; still there: %s", err, strings.Join(left, ", "))
+	if names := slices.Concat(left.going, left.held); err != nil && len(names) > 0 {
+		return fmt.Errorf("%w; still there: %s", err, strings.Join(names, ", "))
 	}
 	if err != nil {
 		return err
 	}
-	if !complete || slices.ContainsFunc(scopes, func(s *scope) bool { return s.namespaced && s.denied }) {
-		return nil // what could not be seen is left to the namespace controller
+	if !complete || len(left.held) > 0 || slices.ContainsFunc(scopes, func(s *scope) bool { return s.namespaced && s.denied }) {
+		return nil // what is held, or could not be seen, is left to the namespace controller
 	}
 	return n.finalize(ctx)
 }
@@ -113,7 +124,8 @@ func (n *Namespace) finalize(ctx context.Context) error {
 		if err != nil || live.UID != n.uid {
 			return true, client.IgnoreNotFound(err)
 		}
-		live.Spec.Finalizers, live.Finalizers = nil, nil
+		live.Spec.Finalizers = slices.DeleteFunc(live.Spec.Finalizers, func(name corev1.FinalizerName) bool { return name == corev1.FinalizerKubernetes })
+		live.Finalizers, _ = finalizers.Strip(live, func(name string) bool { return n.honours(live, name) })
 		_, err = api.Finalize(ctx, live, metav1.UpdateOptions{})
 		if apierrors.IsConflict(err) {
 			return false, nil
@@ -139,7 +151,7 @@ func (n *Namespace) scopes(ctx context.Context) (scopes []*scope, complete bool,
 		}
 		for _, resource := range list.APIResources {
 			gvr := version.WithResource(resource.Name)
-			s := &scope{resource: gvr.GroupResource(), namespaced: resource.Namespaced}
+			s := &scope{of: n, kind: version.WithKind(resource.Kind).GroupKind(), resource: gvr.GroupResource(), namespaced: resource.Namespaced}
 			switch {
 			case resource.Namespaced:
 				s.api = n.cluster.metadata.Resource(gvr).Namespace(n.name)

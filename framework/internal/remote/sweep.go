@@ -2,9 +2,7 @@ package remote
 
 import (
 	"context"
-	"encoding/json"
 	"fmt"
-	"slices"
 
 	"golang.org/x/sync/errgroup"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
@@ -12,20 +10,16 @@ import (
 	"k8s.io/apimachinery/pkg/runtime/schema"
 	"k8s.io/apimachinery/pkg/types"
 	"k8s.io/client-go/metadata"
+
+	"github.com/seatrial/seatrial/framework/internal/finalizers"
 )
 
 const sweepWorkers = 8
 
-// honoured are the finalizers that stay, because they release something outside the cluster:
-// a cloud's load balancer or disk would otherwise be left behind, and go on costing money.
-var honoured = []string{
-	"service.kubernetes.io/load-balancer-cleanup",
-	"kubernetes.io/pv-controller",
-	"external-provisioner.volume.kubernetes.io/finalizer",
-}
-
 // scope is a trial's objects of one type.
 type scope struct {
+	of         *Namespace
+	kind       schema.GroupKind
 	api        metadata.ResourceInterface
 	resource   schema.GroupResource
 	selector   string
@@ -33,9 +27,15 @@ type scope struct {
 	denied     bool // the user may not list or delete them
 }
 
-// sweep deletes what it finds in the scopes, and returns the names of all that it found.
-func sweep(ctx context.Context, scopes []*scope) ([]string, error) {
-	found := make([][]string, len(scopes))
+// remains names what a sweep found.
+type remains struct {
+	going []string
+	held  []string // those that wait for a controller of the cluster
+}
+
+// sweep deletes what it finds in the scopes.
+func sweep(ctx context.Context, scopes []*scope) (remains, error) {
+	found := make([]remains, len(scopes))
 	group, ctx := errgroup.WithContext(ctx)
 	group.SetLimit(sweepWorkers)
 	for i, s := range scopes {
@@ -52,42 +52,72 @@ func sweep(ctx context.Context, scopes []*scope) ([]string, error) {
 		})
 	}
 	err := group.Wait()
-	return slices.Concat(found...), err
+	var all remains
+	for _, r := range found {
+		all.going, all.held = append(all.going, r.going...), append(all.held, r.held...)
+	}
+	return all, err
 }
 
-func (s *scope) sweep(ctx context.Context) ([]string, error) {
+func (s *scope) sweep(ctx context.Context) (found remains, err error) {
 	list, err := s.api.List(ctx, metav1.ListOptions{LabelSelector: s.selector})
 	if err != nil {
-		return nil, err
+		return remains{}, err
 	}
-	var found []string
 	for _, object := range list.Items {
-		found = append(found, s.resource.String()+"/"+object.Name)
+		ours, err := s.of.owns(ctx, s.kind, &object)
+		if err != nil {
+			return remains{}, err
+		}
+		if !ours {
+			continue
+		}
+		kept, patch := finalizers.Strip(&object, func(name string) bool { return s.of.honours(&object, name) })
+		switch name := s.resource.String() + "/" + object.Name; {
+		case len(kept) == 0 || patch != nil || object.DeletionTimestamp == nil:
+			found.going = append(found.going, name)
+		case s.namespaced: // a cluster-scoped object does not hold up the namespace
+			found.held = append(found.held, name)
+		}
 		// After a conflict the object has changed, and the next sweep sees it afresh.
-		if err := s.remove(ctx, &object); err != nil && !apierrors.IsNotFound(err) && !apierrors.IsConflict(err) {
-			return nil, err
+		if err := s.remove(ctx, &object, patch); err != nil && !apierrors.IsNotFound(err) && !apierrors.IsConflict(err) {
+			return remains{}, err
 		}
 	}
 	return found, nil
 }
 
-func (s *scope) remove(ctx context.Context, object *metav1.PartialObjectMetadata) error {
+func (s *scope) remove(ctx context.Context, object *metav1.PartialObjectMetadata, strip []byte) error {
 	err := s.api.Delete(ctx, object.Name, metav1.DeleteOptions{
 		GracePeriodSeconds: new(int64(0)),
 		PropagationPolicy:  new(metav1.DeletePropagationBackground),
 		Preconditions:      &metav1.Preconditions{UID: &object.UID},
 	})
-	kept := slices.DeleteFunc(slices.Clone(object.Finalizers), func(name string) bool { return !slices.Contains(honoured, name) })
-	if err != nil || len(kept) == len(object.Finalizers) {
+	if err != nil || strip == nil {
 		return err
 	}
-	patch, err := json.Marshal(map[string]any{"metadata": map[string]any{"uid": object.UID, "finalizers": kept}})
-	if err != nil {
-		return err
-	}
-	_, err = s.api.Patch(ctx, object.Name, types.MergePatchType, patch, metav1.PatchOptions{})
+	_, err = s.api.Patch(ctx, object.Name, types.JSONPatchType, strip, metav1.PatchOptions{})
 	if apierrors.IsInvalid(err) {
-		return nil // the patch would put back an honoured finalizer that has just gone
+		return nil // its finalizers have just changed
 	}
 	return err
+}
+
+// owns does not go by the label alone, which anybody may have copied to an object of theirs.
+func (n *Namespace) owns(ctx context.Context, kind schema.GroupKind, object metav1.Object) (bool, error) {
+	switch {
+	case object.GetNamespace() == n.name:
+		return true, nil
+	case n.Owner != nil:
+		return n.Owner.Owns(ctx, kind, object)
+	}
+	return !object.GetCreationTimestamp().Time.Before(n.created), nil
+}
+
+// honours reports whether a finalizer stays, because a controller that outlives the trial has work to do under it.
+func (n *Namespace) honours(object metav1.Object, finalizer string) bool {
+	if object.GetNamespace() != "" && finalizers.Orders(finalizer) {
+		return false
+	}
+	return finalizers.Releases(finalizer) || n.Owner != nil && !n.Owner.Placed(object, finalizer)
 }

@@ -32,7 +32,10 @@ type keyRange struct {
 	MinModRevision int64  `json:"min_mod_revision,omitempty"`
 }
 
-type keyValue struct{ Key, Value []byte }
+type keyValue struct {
+	Key, Value []byte
+	Created    int64 `json:"create_revision,string"`
+}
 
 // reply is what etcd answers to a range or a transaction.
 type reply struct {
@@ -45,13 +48,10 @@ type reply struct {
 	}
 }
 
-// keys returns the API server's keys that were written at or after a revision, and the revision that etcd is at.
-func (e etcd) keys(ctx context.Context, since int64) (keys []string, revision int64, err error) {
+// keys returns the API server's keys, without their values, that were written at or after a revision, and the revision that etcd is at.
+func (e etcd) keys(ctx context.Context, since int64) (keys []keyValue, revision int64, err error) {
 	r, err := e.call(ctx, "range", keyRange{Key: []byte("/registry/"), RangeEnd: []byte("/registry0"), KeysOnly: true, MinModRevision: since})
-	for _, kv := range r.Kvs {
-		keys = append(keys, string(kv.Key))
-	}
-	return keys, r.Header.Revision, err
+	return r.Kvs, r.Header.Revision, err
 }
 
 // values returns those of the keys that still exist.

@@ -68,7 +68,7 @@ func (j *Janitor) Spare(namespace string) {
 	}
 }
 
-// Remove deletes a namespace with all that is in it, and the cluster-scoped objects that carry its trial label.
+// Remove deletes a namespace with all that is in it, and the cluster-scoped objects made since that carry its trial label.
 // The namespace is as it was created, or has no resource version.
 func (j *Janitor) Remove(ctx context.Context, namespace *corev1.Namespace) error {
 	t := &trial{close: sync.OnceValue(func() int64 {
@@ -127,8 +127,12 @@ func (j *Janitor) pass(ctx context.Context, batch map[string]*trial) error {
 			}
 		}
 		var doomed, unknown []string
-		for _, key := range keys {
+		for _, entry := range keys {
+			key := string(entry.Key)
 			at := locate(key)
+			if t := batch[at.name]; at.resource == "namespaces" && t != nil && t.since == 0 {
+				t.since = entry.Created
+			}
 			switch {
 			case at.resource == "namespaces" && batch[at.name] != nil, batch[at.namespace] != nil, at.resource == "minions" && isNodeOf(batch, at.name):
 				doomed = append(doomed, key)
@@ -144,7 +148,8 @@ func (j *Janitor) pass(ctx context.Context, batch map[string]*trial) error {
 			return err
 		}
 		for _, object := range objects {
-			if batch[labelsOf(object.Value)[backend.TrialLabel]] != nil {
+			// An older object is not the trial's, whoever has copied the label to it.
+			if t := batch[labelsOf(object.Value)[backend.TrialLabel]]; t != nil && object.Created >= t.since {
 				doomed = append(doomed, string(object.Key))
 			}
 		}
