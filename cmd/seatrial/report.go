@@ -19,7 +19,9 @@ func newReportCommand() *cobra.Command {
 		Long: `Report merges what matrix runs recorded in SEATRIAL_RESULTS, anywhere below the
 directories, into junit.xml, results.json, summary.md and report.html.
 
-It exits 1 if a case failed, a job left no result or ended early, or no case ran.`,
+It exits 1 if a case or a test beside the matrices failed, if a job left no
+result, ended early or skipped every case, if shards do not add up, or if no
+case ran. It names what the records cannot show.`,
 		Example: "  seatrial report results --jobs jobs.json --out report",
 		Args:    cobra.MinimumNArgs(1),
 		RunE: func(command *cobra.Command, dirs []string) (err error) {
@@ -34,7 +36,7 @@ It exits 1 if a case failed, a job left no result or ended early, or no case ran
 				return err
 			}
 			out = cmp.Or(out, dirs[0])
-			if err := format.WriteAll(out, report); err != nil {
+			if err := format.WriteAll(command.Context(), out, report); err != nil {
 				return err
 			}
 			fmt.Fprintf(command.OutOrStdout(), "%sThe report is in %s\n", format.Text(report), filepath.Join(out, format.PageFile))

@@ -1,7 +1,8 @@
 // Package results records the outcomes of matrix cases while they run, and merges the records of many processes.
 //
-// Each process appends to files of its own, one JSON event a line. A file opens with the cases
-// that are going to run, so that a process that dies leaves the evidence of what it owed.
+// Each process appends to files of its own, one JSON event a line. The record of a matrix opens with
+// the cases that are going to run, so that the report can name those that a crashed process never finished.
+// The record of a [Process] holds what failed outside the cases, and whether the tests reached their end.
 package results
 
 import (
@@ -34,6 +35,8 @@ const (
 	started    Status = "started"
 	paused     Status = "paused"
 	unselected Status = "unselected"
+	ended      Status = "ended"
+	noted      Status = "noted"
 )
 
 // Place is where a job runs: the values of SEATRIAL_BACKEND, SEATRIAL_K8S_VERSION and SEATRIAL_SHARD.
@@ -66,6 +69,29 @@ type Plan struct {
 	Matrix  string    `json:"matrix"`
 	Axes    []string  `json:"axes"`
 	Cases   []Planned `json:"cases"`
+
+	// The first release wrote none of the fields below.
+
+	// Began is set by Create.
+	Began time.Time `json:"began,omitzero"`
+	// Process is the name of the Process that vouches for this record, or that this record is about.
+	Process string `json:"process,omitempty"`
+	// Watcher is set in the record of a Process, and in no other.
+	Watcher Watcher `json:"watcher,omitempty"`
+	// Filter is the arguments, such as -run, with which the test runner leaves tests out.
+	Filter string `json:"filter,omitempty"`
+	// Workflow is the number of the GitHub Actions run.
+	Workflow string `json:"workflow,omitempty"`
+	// Whole is what all shards divide between them. It is zero without shards.
+	Whole Whole `json:"whole,omitzero"`
+}
+
+// Whole identifies a list of cases, so that shards can be compared without each recording all of it.
+type Whole struct {
+	Count  int    `json:"count"`
+	Digest string `json:"digest"`
+	// Narrowing is the SEATRIAL_AXIS_ variables that chose the cases.
+	Narrowing string `json:"narrowing,omitempty"`
 }
 
 // Planned is one case of a Plan. Values has one entry for each of the Plan's axes.
@@ -76,19 +102,24 @@ type Planned struct {
 	Rerun  string   `json:"rerun"`
 }
 
-// event is one line of a file. With neither a plan nor a case, it is a problem of the whole job.
+// event is one line of a file. With neither a plan nor a case, it is about the whole job.
 type event struct {
 	Plan    *Plan   `json:"plan,omitempty"`
 	Case    string  `json:"case,omitempty"`
 	Status  Status  `json:"status,omitempty"`
 	Seconds float64 `json:"seconds,omitempty"`
 	Message string  `json:"message,omitempty"`
+	Flaky   bool    `json:"flaky,omitempty"`
+	// Records is the number of matrix records that a process had written when its tests ended.
+	Records int `json:"records,omitempty"`
 }
 
 // Log appends to one file, from any goroutine. A nil Log records nothing.
 type Log struct {
 	mu   sync.Mutex
 	path string
+	// failed is set once the file holds a failure.
+	failed bool
 }
 
 // Create starts a new file in dir. It returns a nil Log when dir is empty.
@@ -104,6 +135,7 @@ func Create(dir string, plan Plan) (*Log, error) {
 	if err != nil {
 		return nil, fmt.Errorf("SEATRIAL_RESULTS: %w", err)
 	}
+	plan.Began = time.Now().UTC()
 	log := &Log{path: filepath.Join(dir, rand.Text()+logSuffix)}
 	return log, log.append(event{Plan: &plan})
 }
@@ -119,6 +151,12 @@ func (l *Log) End(name string, status Status, took time.Duration, message string
 	return l.append(event{Case: name, Status: status, Seconds: took.Round(time.Millisecond).Seconds(), Message: message})
 }
 
+// EndRetried is End for a case that the test runner repeated after a failure, and that then did not fail.
+// The message is the text of the failed attempts.
+func (l *Log) EndRetried(name string, status Status, took time.Duration, message string) error {
+	return l.append(event{Case: name, Status: status, Seconds: took.Round(time.Millisecond).Seconds(), Message: message, Flaky: true})
+}
+
 // Unselect records that the test runner's own filter left a case out.
 func (l *Log) Unselect(name string) error { return l.append(event{Case: name, Status: unselected}) }
 
@@ -131,6 +169,8 @@ func (l *Log) append(e event) error {
 	}
 	l.mu.Lock()
 	defer l.mu.Unlock()
+	l.failed = l.failed || e.Status == Fail
+	e.Message = clip(e.Message)
 	file, err := os.OpenFile(l.path, os.O_WRONLY|os.O_CREATE|os.O_APPEND, 0o644)
 	if err == nil {
 		err = errors.Join(json.NewEncoder(file).Encode(e), file.Close())
@@ -139,4 +179,15 @@ func (l *Log) append(e event) error {
 		return fmt.Errorf("SEATRIAL_RESULTS: %w", err)
 	}
 	return nil
+}
+
+// maxMessage bounds the text of one event, in bytes.
+const maxMessage = 1 << 20
+
+func clip(message string) string {
+	const notice = "\n… (cut at 1 MiB)"
+	if len(message) <= maxMessage {
+		return message
+	}
+	return strings.ToValidUTF8(message[:maxMessage-len(notice)], "") + notice
 }

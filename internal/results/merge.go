@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"maps"
 	"slices"
-	"strings"
 )
 
 // Report is the merged outcome of a run. Its JSON form is documented in docs/nightly.md.
@@ -13,8 +12,12 @@ type Report struct {
 	// Status is Pass when a case passed and neither a case nor a job failed, and otherwise Fail.
 	Status Status `json:"status"`
 	Counts
+	// Flaky counts the flaky cases, each of which is also in one of the Counts.
+	Flaky  int     `json:"flaky,omitempty"`
 	Jobs   []Job   `json:"jobs"`
 	Suites []Suite `json:"suites"`
+	// Notes say what the records do not show, and what else is worth knowing but is no failure.
+	Notes []string `json:"notes,omitempty"`
 }
 
 // Counts tallies cases.
@@ -71,6 +74,7 @@ type Case struct {
 	Extra   string            `json:"extra,omitempty"`
 	Status  Status            `json:"status"`
 	NotRun  bool              `json:"not_run,omitempty"` // it failed because its job never got to it
+	Flaky   bool              `json:"flaky,omitempty"`   // it failed on one attempt and not on another
 	Seconds float64           `json:"seconds"`
 	Message string            `json:"message,omitempty"`
 	Rerun   string            `json:"rerun"`
@@ -83,8 +87,17 @@ func Merge(dirs []string, expected []Place) (*Report, error) {
 	if err != nil {
 		return nil, err
 	}
+	// A process without a matrix makes a job only by failing.
+	var processes, matrices []record
+	for _, r := range records {
+		if r.Watcher != "" {
+			processes = append(processes, r)
+		} else {
+			matrices = append(matrices, r)
+		}
+	}
 	if len(expected) == 0 {
-		expected = siblingShards(records)
+		expected = siblingShards(matrices)
 	}
 	jobs := map[Place]*Job{}
 	job := func(p Place) *Job {
@@ -96,12 +109,17 @@ func Merge(dirs []string, expected []Place) (*Report, error) {
 	for _, place := range expected {
 		job(place)
 	}
-	for _, r := range records {
+	for _, r := range matrices {
 		j := job(r.Place)
 		j.Problems = append(j.Problems, r.problems...)
 	}
+	for _, p := range slices.Concat(processProblems(processes, matrices), shardProblems(matrices)) {
+		j := job(p.place)
+		j.Problems = append(j.Problems, p.text)
+	}
 
-	report := &Report{Jobs: []Job{}, Suites: mergeSuites(records)}
+	suites, filtered := mergeSuites(matrices)
+	report := &Report{Jobs: []Job{}, Suites: suites, Notes: notes(processes, matrices, filtered)}
 	notRun := map[Place]int{}
 	for _, suite := range report.Suites {
 		for _, c := range suite.Cases {
@@ -111,10 +129,13 @@ func Merge(dirs []string, expected []Place) (*Report, error) {
 			if c.NotRun {
 				notRun[c.Place]++
 			}
+			if c.Flaky {
+				report.Flaky++
+			}
 		}
 	}
 	for place, j := range jobs {
-		j.conclude(notRun[place])
+		j.conclude(notRun[place], filtered[place])
 		report.Jobs = append(report.Jobs, *j)
 	}
 	slices.SortFunc(report.Jobs, func(a, b Job) int { return comparePlaces(a.Place, b.Place) })
@@ -135,24 +156,30 @@ func (r *Report) FailedJobs() (n int) {
 	return n
 }
 
-func (j *Job) conclude(notRun int) {
+func (j *Job) conclude(notRun, filtered int) {
 	// Parallel processes all report the same problem.
 	slices.Sort(j.Problems)
 	j.Problems = slices.Compact(j.Problems)
 	switch {
+	case j.Total() == 0 && filtered > 0:
+		j.Problems = slices.Insert(j.Problems, 0, "The job left no result: the test runner's filters or a dry run left out all of its cases.")
 	case j.Total() == 0:
 		j.Problems = slices.Insert(j.Problems, 0, "The job left no result.")
 	case notRun > 0:
 		j.Problems = slices.Insert(j.Problems, 0, fmt.Sprintf("The job ended early: it never ran %d of its %d cases.", notRun, j.Total()))
+	case j.Skipped == j.Total():
+		j.Problems = slices.Insert(j.Problems, 0, "The job tested nothing: every one of its cases was skipped.")
 	}
-	switch {
-	case j.Failed > 0 || len(j.Problems) > 0:
+	j.Status = Pass
+	if j.Failed > 0 || len(j.Problems) > 0 {
 		j.Status = Fail
-	case j.Passed > 0:
-		j.Status = Pass
-	default:
-		j.Status = Skip
 	}
+}
+
+// problem is a failure of a job that only several records together show.
+type problem struct {
+	place Place
+	text  string
 }
 
 // maxShards bounds what a damaged record can make Merge expect.
@@ -165,7 +192,7 @@ func siblingShards(records []record) []Place {
 			continue
 		}
 		_, count := r.shard()
-		for i := range min(count, maxShards) {
+		for i := 0; i < count && len(places) < maxShards; i++ {
 			places[Place{r.Backend, r.K8sVersion, fmt.Sprintf("%d/%d", i+1, count)}] = true
 		}
 	}
@@ -182,75 +209,4 @@ func comparePlaces(a, b Place) int {
 	j, _ := b.shard()
 	return cmp.Or(cmp.Compare(a.Backend, b.Backend), CompareNaturally(a.K8sVersion, b.K8sVersion),
 		cmp.Compare(i, j), cmp.Compare(a.Shard, b.Shard))
-}
-
-func mergeSuites(records []record) []Suite {
-	type suiteKey struct{ pkg, test, matrix, axes string }
-	type caseKey struct {
-		place Place
-		name  string
-	}
-	type merged struct {
-		plan Plan
-		// Every parallel process lists all cases, and has outcomes for some.
-		planned  map[caseKey]Planned
-		outcomes map[caseKey]event
-	}
-	all := map[suiteKey]merged{}
-	for _, r := range records {
-		key := suiteKey{r.Package, r.Test, r.Matrix, strings.Join(r.Axes, ",")}
-		m, ok := all[key]
-		if !ok {
-			m = merged{r.Plan, map[caseKey]Planned{}, map[caseKey]event{}}
-			all[key] = m
-		}
-		for _, c := range r.Cases {
-			key, outcome := caseKey{r.Place, c.Name}, r.outcomes[c.Name]
-			if weight(outcome.Status) >= weight(m.outcomes[key].Status) {
-				m.planned[key], m.outcomes[key] = c, outcome
-			}
-		}
-	}
-
-	suites := []Suite{}
-	for _, m := range all {
-		suite := Suite{Package: m.plan.Package, Test: m.plan.Test, Matrix: m.plan.Matrix, Axes: m.plan.Axes}
-		for key, outcome := range m.outcomes {
-			if outcome.Status != unselected {
-				c := newCase(key.place, suite.Axes, m.planned[key], outcome)
-				suite.Cases = append(suite.Cases, c)
-				suite.Add(c.Status)
-			}
-		}
-		if len(suite.Cases) == 0 {
-			continue
-		}
-		slices.SortFunc(suite.Cases, func(a, b Case) int {
-			return cmp.Or(CompareNaturally(a.Name, b.Name), comparePlaces(a.Place, b.Place))
-		})
-		suite.Suspects = suite.suspects()
-		suites = append(suites, suite)
-	}
-	slices.SortFunc(suites, func(a, b Suite) int {
-		return cmp.Or(cmp.Compare(a.Package, b.Package), cmp.Compare(a.Test, b.Test),
-			cmp.Compare(a.Matrix, b.Matrix), slices.Compare(a.Axes, b.Axes))
-	})
-	return suites
-}
-
-func newCase(place Place, axes []string, planned Planned, outcome event) Case {
-	c := Case{
-		Name: planned.Name, Job: place.JobName(), Place: place, Values: map[string]string{}, Extra: planned.Extra,
-		Status: outcome.Status, Seconds: outcome.Seconds, Message: outcome.Message, Rerun: planned.Rerun,
-	}
-	for i, axis := range axes {
-		c.Values[axis] = planned.Values[i]
-	}
-	switch outcome.Status {
-	case started:
-		c.Status, c.Message = Fail, "The process ended while this case was running."
-	case "", paused:
-		c.Status, c.Message, c.NotRun = Fail, "The job ended before this case ran.", true
-	}
-	return c
 }

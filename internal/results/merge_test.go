@@ -137,7 +137,8 @@ func TestDamageIsNamedByFileAndLine(t *testing.T) {
 		`{"plan":{"axes":["os"],"cases":[{"name":"a"}]}}`: 1,
 		"\x00\x00": 1,
 	} {
-		NewWithT(t).Expect(parseRecord("f", []byte(content)).problems).To(ConsistOf(HavePrefix("f:%d: ", line)), content)
+		r, err := parseRecord("f", strings.NewReader(content))
+		NewWithT(t).Expect(r.problems, err).To(ConsistOf(HavePrefix("f:%d: ", line)), content)
 	}
 }
 

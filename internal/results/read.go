@@ -1,10 +1,12 @@
 package results
 
 import (
+	"bufio"
 	"bytes"
 	"encoding/json"
 	"errors"
 	"fmt"
+	"io"
 	"io/fs"
 	"os"
 	"path/filepath"
@@ -13,54 +15,38 @@ import (
 
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
-
-	"github.com/seatrial/seatrial/internal/settings"
 )
 
-// ReadJobs reads the places of the jobs in a file of the form {"include":[…]}.
-func ReadJobs(path string) ([]Place, error) {
-	data, err := readText(path)
-	if err != nil {
-		return nil, err
-	}
-	var jobs struct{ Include []Place }
-	if err := json.Unmarshal(data, &jobs); err != nil {
-		if syntax, ok := errors.AsType[*json.SyntaxError](err); ok {
-			path = fmt.Sprintf("%s:%d", path, 1+bytes.Count(data[:syntax.Offset], []byte("\n")))
-		}
-		return nil, fmt.Errorf("%s: not a list of jobs: %w", path, err)
-	}
-	if len(jobs.Include) == 0 {
-		return nil, fmt.Errorf(`%s: no jobs; want {"include":[{"backend":…,"k8s":…,"shard":…}]}`, path)
-	}
-	// A job reads these values as variables, so it records them as that reading spells them.
-	for i, job := range jobs.Include {
-		s, err := settings.Parse([]string{"SEATRIAL_BACKEND=" + job.Backend, "SEATRIAL_K8S_VERSION=" + job.K8sVersion, "SEATRIAL_SHARD=" + job.Shard})
-		if err != nil {
-			return nil, fmt.Errorf("%s: job %d: %w", path, i+1, err)
-		}
-		jobs.Include[i] = PlaceOf(s)
-	}
-	return jobs.Include, nil
-}
-
-func readText(path string) ([]byte, error) {
-	data, err := os.ReadFile(path)
-	if err != nil {
-		return nil, err
-	}
-	data, _, err = transform.Bytes(unicode.BOMOverride(unicode.UTF8.NewDecoder()), data)
-	return data, err
-}
+// The limits on a record. The plan of a matrix of 100,000 cases, which is one line, is within them.
+const (
+	maxLine    = 128 << 20 // bytes
+	maxItems   = 3_000_000 // in the arrays and objects of one line
+	maxName    = 64 << 10  // bytes of any text in a plan
+	maxPlace   = 256       // bytes
+	maxSeconds = 1e9
+	// A file is read no further after this many lines that are no events.
+	maxStrayLines = 30
+	maxStrayText  = 500 // bytes that are kept of such a line
+)
 
 // record is the content of one file.
 type record struct {
 	Plan
 	outcomes map[string]event
 	problems []string
+
+	// The rest is for the record of a Process.
+	notes   []string
+	crash   []string // the first lines that the Go runtime wrote as the process died
+	ended   bool
+	records int
 }
 
-// readRecords reads the files below the directories, each once.
+func decoded(r io.Reader) io.Reader {
+	return transform.NewReader(r, unicode.BOMOverride(unicode.UTF8.NewDecoder()))
+}
+
+// readRecords reads the files below the directories, each once, and returns them in the order in which they began.
 func readRecords(dirs []string) ([]record, error) {
 	var paths []string
 	for _, dir := range dirs {
@@ -78,50 +64,148 @@ func readRecords(dirs []string) ([]record, error) {
 	slices.Sort(paths)
 	var records []record
 	for _, path := range slices.Compact(paths) {
-		data, err := readText(path)
+		r, err := readRecord(path)
 		if err != nil {
 			return nil, err
 		}
-		records = append(records, parseRecord(path, data))
+		records = append(records, r)
 	}
+	slices.SortStableFunc(records, func(a, b record) int { return a.Began.Compare(b.Began) })
 	return records, nil
 }
 
+func readRecord(path string) (record, error) {
+	file, err := os.Open(path)
+	if err != nil {
+		return record{}, err
+	}
+	defer file.Close()
+	return parseRecord(path, file)
+}
+
 // parseRecord keeps all that it can read. Damage becomes a problem of the job, so that it cannot hide a failure.
-func parseRecord(path string, data []byte) record {
-	r := record{outcomes: map[string]event{}}
-	var planned map[string]bool
-	for i, line := range bytes.Split(data, []byte("\n")) {
-		if len(bytes.TrimSpace(line)) == 0 {
-			continue
-		}
-		var e event
-		err := json.Unmarshal(line, &e)
-		switch {
-		case err == nil && planned == nil && e.Plan != nil && e.Plan.sound():
-			r.Plan, planned = *e.Plan, map[string]bool{}
-			for _, c := range r.Cases {
-				planned[c.Name] = true
-			}
-		case err == nil && e.Case == "" && e.Status == Fail:
-			r.problems = append(r.problems, e.Message)
-		case err == nil && planned[e.Case] && weight(e.Status) > 0:
-			r.outcomes[e.Case] = e
-		default:
-			r.problems = append(r.problems, fmt.Sprintf("%s:%d: the record is cut short or damaged", path, i+1))
-		}
-		if planned == nil {
+func parseRecord(path string, content io.Reader) (record, error) {
+	p := &parser{record: record{outcomes: map[string]event{}}, path: path}
+	lines := bufio.NewScanner(decoded(content))
+	lines.Buffer(nil, maxLine)
+	lines.Split(scanLinesOnce())
+	for lines.Scan() {
+		if !p.parse(lines.Bytes()) {
 			break
 		}
 	}
-	if planned == nil && len(r.problems) == 0 {
-		r.problems = append(r.problems, path+": the file is empty")
+	switch err := lines.Err(); {
+	case errors.Is(err, bufio.ErrTooLong):
+		p.line++
+		p.refuse(fmt.Sprintf("the line is longer than %d MiB", maxLine>>20))
+	case err != nil:
+		return record{}, err
+	case p.planned == nil && len(p.problems) == 0:
+		p.problems = append(p.problems, path+": the file is empty")
 	}
-	return r
+	return p.record, nil
 }
 
+// scanLinesOnce is bufio.ScanLines, except that it does not search a long line anew after each short read.
+func scanLinesOnce() bufio.SplitFunc {
+	searched := 0
+	return func(data []byte, atEOF bool) (int, []byte, error) {
+		if !atEOF && bytes.IndexByte(data[searched:], '\n') < 0 {
+			searched = len(data)
+			return 0, nil, nil
+		}
+		searched = 0
+		return bufio.ScanLines(data, atEOF)
+	}
+}
+
+// parser builds a record from its lines.
+type parser struct {
+	record
+	path        string
+	line, stray int
+	planned     map[string]bool // nil until the plan has been read
+}
+
+// parse takes the next line, and reports whether to go on.
+func (p *parser) parse(line []byte) bool {
+	p.line++
+	if len(bytes.TrimSpace(line)) == 0 {
+		return true
+	}
+	var e event
+	switch {
+	case len(line) > maxItems && items(line) > maxItems:
+		p.refuse(fmt.Sprintf("the line has more than %d items", maxItems))
+	case p.Watcher != "" && line[0] != '{':
+		p.stray++
+		p.crash = append(p.crash, string(bytes.ToValidUTF8(line[:min(len(line), maxStrayText)], nil)))
+	case json.Unmarshal(line, &e) != nil || !p.take(e):
+		p.refuse("the record is cut short or damaged")
+	}
+	return p.planned != nil && p.stray < maxStrayLines
+}
+
+// take reports false for an event that no process writes at this point.
+func (p *parser) take(e event) bool {
+	e.Message = clip(e.Message)
+	switch {
+	case p.planned == nil && e.Plan != nil && e.Plan.sound():
+		p.Plan, p.planned = *e.Plan, map[string]bool{}
+		for _, c := range p.Cases {
+			p.planned[c.Name] = true
+		}
+	case e.Case == "" && e.Status == Fail:
+		p.problems = append(p.problems, e.Message)
+	case p.Watcher != "" && e.Status == noted:
+		p.notes = append(p.notes, e.Message)
+	case p.Watcher != "" && e.Status == ended:
+		p.ended, p.records = true, e.Records
+	case p.planned[e.Case] && weight(e.Status) > 0 && e.Seconds >= 0 && e.Seconds < maxSeconds:
+		if earlier := p.outcomes[e.Case]; earlier.Status == Fail {
+			earlier.Flaky = earlier.Flaky || e.Status == Pass
+			e = earlier
+		}
+		p.outcomes[e.Case] = e
+	default:
+		return false
+	}
+	return true
+}
+
+// refuse names the first bad line of a file.
+func (p *parser) refuse(why string) {
+	if p.stray++; p.stray == len(p.crash)+1 {
+		p.problems = append(p.problems, fmt.Sprintf("%s:%d: %s", p.path, p.line, why))
+	}
+}
+
+// items counts the commas between the values of a JSON text. Each value costs far more memory than its bytes.
+func items(line []byte) (n int) {
+	quoted := false
+	for i := 0; i < len(line); i++ {
+		switch {
+		case line[i] == '\\':
+			i++
+		case line[i] == '"':
+			quoted = !quoted
+		case line[i] == ',' && !quoted:
+			n++
+		}
+	}
+	return n
+}
+
+func (p Place) sound() bool { return len(p.Backend)+len(p.K8sVersion)+len(p.Shard) <= maxPlace }
+
 func (p *Plan) sound() bool {
-	return !slices.ContainsFunc(p.Cases, func(c Planned) bool { return len(c.Values) != len(p.Axes) })
+	short := func(texts ...string) bool {
+		return !slices.ContainsFunc(texts, func(text string) bool { return len(text) > maxName })
+	}
+	return p.Place.sound() && short(p.Package, p.Test, p.Matrix) && short(p.Axes...) &&
+		!slices.ContainsFunc(p.Cases, func(c Planned) bool {
+			return len(c.Values) != len(p.Axes) || !short(c.Name, c.Extra) || !short(c.Values...) || len(c.Rerun) > maxMessage
+		})
 }
 
 // weight orders what different files say of one case: the heaviest counts. It is 0 for no word at all.

@@ -3,7 +3,6 @@ package results
 import (
 	"cmp"
 	"maps"
-	"regexp"
 	"slices"
 	"strings"
 )
@@ -77,13 +76,26 @@ func (s *Suite) suspects() []Tally {
 	return suspects
 }
 
-var digits = regexp.MustCompile(`\d+`)
-
 // CompareNaturally orders text with its numbers by size, so that 1.9 comes before 1.10.
 func CompareNaturally(a, b string) int {
-	if a == b {
-		return 0
+	const digits = "0123456789"
+	x, y := a, b
+	for x != "" && y != "" {
+		if !isDigit(x[0]) || !isDigit(y[0]) {
+			if x[0] != y[0] {
+				return cmp.Compare(x[0], y[0])
+			}
+			x, y = x[1:], y[1:]
+			continue
+		}
+		restX, restY := strings.TrimLeft(x, digits), strings.TrimLeft(y, digits)
+		m, n := strings.TrimLeft(x[:len(x)-len(restX)], "0"), strings.TrimLeft(y[:len(y)-len(restY)], "0")
+		if order := cmp.Or(cmp.Compare(len(m), len(n)), cmp.Compare(m, n)); order != 0 {
+			return order
+		}
+		x, y = restX, restY
 	}
-	pad := func(number string) string { return strings.Repeat("0", max(0, 20-len(number))) + number }
-	return cmp.Or(cmp.Compare(digits.ReplaceAllStringFunc(a, pad), digits.ReplaceAllStringFunc(b, pad)), cmp.Compare(a, b))
+	return cmp.Or(cmp.Compare(len(x), len(y)), cmp.Compare(a, b))
 }
+
+func isDigit(b byte) bool { return '0' <= b && b <= '9' }

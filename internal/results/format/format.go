@@ -2,43 +2,17 @@
 package format
 
 import (
-	"bytes"
 	"encoding/json"
 	"fmt"
 	"io"
-	"os"
-	"path/filepath"
+	"slices"
 	"strings"
 	"time"
+	"unicode"
 
 	"github.com/seatrial/seatrial/internal/plural"
 	"github.com/seatrial/seatrial/internal/results"
 )
-
-// PageFile is the name of the HTML page.
-const PageFile = "report.html"
-
-// WriteAll writes the four files into dir, which it makes if need be.
-func WriteAll(dir string, report *results.Report) error {
-	if err := os.MkdirAll(dir, 0o755); err != nil {
-		return err
-	}
-	for name, write := range map[string]func(io.Writer, *results.Report) error{
-		"junit.xml":    writeJUnit,
-		"results.json": writeJSON,
-		"summary.md":   writeMarkdown,
-		PageFile:       writeHTML,
-	} {
-		var content bytes.Buffer
-		if err := write(&content, report); err != nil {
-			return fmt.Errorf("%s: %w", name, err)
-		}
-		if err := os.WriteFile(filepath.Join(dir, name), content.Bytes(), 0o644); err != nil {
-			return err
-		}
-	}
-	return nil
-}
 
 func writeJSON(w io.Writer, report *results.Report) error {
 	encoder := json.NewEncoder(w)
@@ -46,25 +20,51 @@ func writeJSON(w io.Writer, report *results.Report) error {
 	return encoder.Encode(report)
 }
 
-// Text is a few lines for a terminal: the failed jobs, what the failures share, and the totals.
+// maxListed bounds each list in the text for a terminal.
+const maxListed = 30
+
+// Text is a few lines for a terminal: the notes, the flaky cases, the failed jobs, what the failures share, and the totals.
 func Text(report *results.Report) string {
-	var text strings.Builder
+	var notes, flaky, jobs, suspects []string
+	for _, note := range report.Notes {
+		notes = append(notes, shorten(note))
+	}
 	for _, job := range report.Jobs {
 		if job.Status != results.Fail {
 			continue
 		}
-		fmt.Fprintf(&text, "FAIL %s: %s\n", job.Name, counts(job.Counts))
+		var problems []string
 		for _, problem := range job.Problems {
-			fmt.Fprintf(&text, "    %s\n", strings.ReplaceAll(problem, "\n", "\n    "))
+			problems = append(problems, shorten(problem))
 		}
+		lines := append([]string{fmt.Sprintf("FAIL %s: %s", job.Name, counts(job.Counts))}, some(problems)...)
+		jobs = append(jobs, strings.ReplaceAll(strings.Join(lines, "\n"), "\n", "\n    "))
 	}
 	for _, suite := range report.Suites {
+		for _, c := range flakes(suite) {
+			flaky = append(flaky, fmt.Sprintf("FLAKY %s: %s / %s", c.Job, title(suite), c.Name))
+		}
 		for _, t := range suite.Suspects {
-			fmt.Fprintf(&text, "%s: all %d cases that ran and failed have %s=%s %s\n", title(suite), t.Failed, t.Axis, t.Value, share(t))
+			suspects = append(suspects, fmt.Sprintf("%s: all %d cases that ran and failed have %s=%s %s", title(suite), t.Failed, t.Axis, t.Value, share(t)))
 		}
 	}
-	fmt.Fprintf(&text, "%s: %s\n", verdict(report), totals(report))
-	return text.String()
+	lines := slices.Concat(some(notes), some(flaky), some(jobs), some(suspects), []string{verdict(report) + ": " + totals(report)})
+	return strings.Map(printable, strings.Join(lines, "\n")) + "\n"
+}
+
+func some(lines []string) []string {
+	if more := len(lines) - maxListed; more > 0 {
+		return append(lines[:maxListed], fmt.Sprintf("… and %d more in %s", more, PageFile))
+	}
+	return lines
+}
+
+// printable keeps recorded text from steering the terminal.
+func printable(r rune) rune {
+	if unicode.IsControl(r) && r != '\n' && r != '\t' {
+		return unicode.ReplacementChar
+	}
+	return r
 }
 
 func verdict(report *results.Report) string {
@@ -81,6 +81,9 @@ func totals(report *results.Report) string {
 	text := counts(report.Counts) + " in " + plural.Of(len(report.Jobs), "job")
 	if failed := report.FailedJobs(); failed > 0 {
 		text += fmt.Sprintf(", of which %d failed", failed)
+	}
+	if report.Flaky > 0 {
+		text += "; " + plural.Of(report.Flaky, "flaky case")
 	}
 	return text
 }
@@ -108,13 +111,37 @@ func duration(seconds float64) string {
 
 // failures lists the cases that ran and failed. Those that never ran are told of by their job.
 func failures(suite results.Suite) []results.Case {
+	return casesOf(suite, func(c results.Case) bool { return c.Status == results.Fail && !c.NotRun })
+}
+
+func flakes(suite results.Suite) []results.Case {
+	return casesOf(suite, func(c results.Case) bool { return c.Flaky })
+}
+
+// retried lists the flaky cases that are not among the failures.
+func retried(suite results.Suite) []results.Case {
+	return casesOf(suite, func(c results.Case) bool { return c.Flaky && c.Status != results.Fail })
+}
+
+func casesOf(suite results.Suite, member func(results.Case) bool) []results.Case {
 	var cases []results.Case
 	for _, c := range suite.Cases {
-		if c.Status == results.Fail && !c.NotRun {
+		if member(c) {
 			cases = append(cases, c)
 		}
 	}
 	return cases
+}
+
+// explanation is the text of a case that failed on any attempt.
+func explanation(c results.Case) string {
+	switch {
+	case !c.Flaky:
+		return c.Message
+	case c.Status == results.Fail:
+		return "This case is flaky: it failed in one run and passed in another.\n" + c.Message
+	}
+	return "This case is flaky: it failed, and then did not on a retry.\n" + c.Message
 }
 
 // group is the cases that did not run for one reason.
@@ -126,10 +153,7 @@ type group struct {
 func groups(suite results.Suite, member func(results.Case) bool) []*group {
 	var all []*group
 	byReason := map[string]*group{}
-	for _, c := range suite.Cases {
-		if !member(c) {
-			continue
-		}
+	for _, c := range casesOf(suite, member) {
 		if byReason[c.Message] == nil {
 			byReason[c.Message] = &group{Reason: c.Message}
 			all = append(all, byReason[c.Message])
@@ -140,5 +164,5 @@ func groups(suite results.Suite, member func(results.Case) bool) []*group {
 }
 
 func skips(suite results.Suite) []*group {
-	return groups(suite, func(c results.Case) bool { return c.Status == results.Skip })
+	return groups(suite, func(c results.Case) bool { return c.Status == results.Skip && !c.Flaky })
 }

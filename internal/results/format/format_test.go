@@ -46,7 +46,7 @@ func sample(t *testing.T, failing, message string) *results.Report {
 func written(t *testing.T, report *results.Report, name string) string {
 	t.Helper()
 	g, dir := NewWithT(t), t.TempDir()
-	g.Expect(WriteAll(dir, report)).To(Succeed())
+	g.Expect(WriteAll(t.Context(), dir, report)).To(Succeed())
 	data, err := os.ReadFile(filepath.Join(dir, name))
 	g.Expect(err).NotTo(HaveOccurred())
 	return string(data)

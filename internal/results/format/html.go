@@ -31,6 +31,8 @@ func writeHTML(w io.Writer, report *results.Report) error {
 		"duration": duration,
 		"title":    title,
 		"failures": failures,
+		"retried":  retried,
+		"explain":  explanation,
 		"skips":    skips,
 		"notRun":   func(s results.Suite) []*group { return groups(s, func(c results.Case) bool { return c.NotRun }) },
 		"pivot":    newPivot,
@@ -67,9 +69,12 @@ func state(c results.Case) string {
 	if c.NotRun {
 		return "lost"
 	}
+	if c.Flaky && c.Status != results.Fail {
+		return "flaky"
+	}
 	return string(c.Status)
 }
 
 func mark(state string) string {
-	return cmp.Or(map[string]string{"pass": "✓", "fail": "✕", "skip": "–"}[state], "?")
+	return cmp.Or(map[string]string{"pass": "✓", "fail": "✕", "skip": "–", "flaky": "↻"}[state], "?")
 }

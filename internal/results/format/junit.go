@@ -27,6 +27,7 @@ type junitSuite struct {
 	junitCounts
 	Time  string      `xml:"time,attr"`
 	Cases []junitCase `xml:"testcase"`
+	Notes string      `xml:"system-out,omitempty"`
 }
 
 type junitCase struct {
@@ -35,6 +36,8 @@ type junitCase struct {
 	Time    string        `xml:"time,attr"`
 	Failure *junitMessage `xml:"failure"`
 	Skipped *junitMessage `xml:"skipped"`
+	// Flaky is Maven Surefire's element for a failed attempt of a test that did not fail in the end.
+	Flaky *junitMessage `xml:"flakyFailure"`
 }
 
 type junitMessage struct {
@@ -46,15 +49,14 @@ type junitMessage struct {
 // failed test too, as the readers of JUnit see nothing else.
 func writeJUnit(w io.Writer, report *results.Report) error {
 	var root junitSuites
-	for _, job := range report.Jobs {
-		var cases []junitCase
-		for _, suite := range report.Suites {
-			for _, c := range suite.Cases {
-				if c.Place == job.Place {
-					cases = append(cases, newJUnitCase(suite, c))
-				}
-			}
+	byJob := map[results.Place][]junitCase{}
+	for _, suite := range report.Suites {
+		for _, c := range suite.Cases {
+			byJob[c.Place] = append(byJob[c.Place], newJUnitCase(suite, c))
 		}
+	}
+	for _, job := range report.Jobs {
+		cases := byJob[job.Place]
 		if len(job.Problems) > 0 {
 			cases = append(cases, junitProblem(job.Name, strings.Join(job.Problems, "\n")))
 		}
@@ -62,6 +64,9 @@ func writeJUnit(w io.Writer, report *results.Report) error {
 	}
 	if report.Status == results.Fail && root.Failures == 0 {
 		root.add("seatrial", 0, []junitCase{junitProblem("seatrial", "No case ran.")})
+	}
+	if len(root.Suites) > 0 {
+		root.Suites[0].Notes = strings.Join(report.Notes, "\n")
 	}
 	if _, err := io.WriteString(w, xml.Header); err != nil {
 		return err
@@ -93,10 +98,13 @@ func (n *junitCounts) count(c junitCase) {
 func newJUnitCase(suite results.Suite, c results.Case) junitCase {
 	// The job is part of the class, as many readers tell tests apart by class and name alone.
 	out := junitCase{Name: title(suite) + " / " + c.Name, Class: c.Job + " " + suite.Package, Time: junitTime(c.Seconds)}
-	switch c.Status {
-	case results.Fail:
-		out.Failure = junitFailure(c.Message + "\n\nRerun this case alone:\n" + c.Rerun)
-	case results.Skip:
+	failure := func() *junitMessage { return junitFailure(explanation(c) + "\n\nRerun this case alone:\n" + c.Rerun) }
+	if c.Status == results.Fail {
+		out.Failure = failure()
+	} else if c.Flaky {
+		out.Flaky = failure()
+	}
+	if c.Status == results.Skip {
 		out.Skipped = &junitMessage{Message: c.Message}
 	}
 	return out

@@ -35,6 +35,9 @@ func (m *markdown) printf(format string, args ...any) {
 func writeMarkdown(w io.Writer, report *results.Report) error {
 	var m markdown
 	m.printf("## %s %s\n\n%s.\n\n", marks[report.Status], verdict(report), totals(report))
+	if len(report.Notes) > 0 {
+		m.printf("%s\n", fence(shorten(strings.Join(report.Notes, "\n"))))
+	}
 	for _, suite := range report.Suites {
 		for _, t := range suite.Suspects {
 			m.printf("> In %s, all %d cases that ran and failed have **%s** %s.\n\n", code(title(suite)), t.Failed, code(t.Axis+"="+t.Value), share(t))
@@ -67,15 +70,19 @@ func (m *markdown) suite(suite results.Suite) {
 			m.printf("| %s | %s | %d | %d | %d |\n", cell(t.Axis), cell(t.Value), t.Passed, t.Failed, t.Skipped)
 		}
 	}
-	failed := failures(suite)
-	for _, c := range failed[:min(len(failed), maxFailures)] {
-		m.printf("\n#### ❌ %s in %s\n\n%s\n%s", code(c.Name), code(c.Job), fence(shorten(c.Message)), fence(c.Rerun))
-	}
-	if more := len(failed) - maxFailures; more > 0 {
-		m.printf("\n%s has %s.\n", PageFile, plural.Of(more, "more failure"))
-	}
+	m.cases("❌", "more failure", failures(suite))
+	m.cases("⚠️", "more flaky case", retried(suite))
 	for _, skip := range skips(suite) {
 		m.printf("\n⏭️ %s skipped:\n\n%s", plural.Of(len(skip.Cases), "case"), fence(shorten(skip.Reason)))
+	}
+}
+
+func (m *markdown) cases(mark, more string, cases []results.Case) {
+	for _, c := range cases[:min(len(cases), maxFailures)] {
+		m.printf("\n#### %s %s in %s\n\n%s\n%s", mark, code(c.Name), code(c.Job), fence(shorten(explanation(c))), fence(c.Rerun))
+	}
+	if n := len(cases) - maxFailures; n > 0 {
+		m.printf("\n%s has %s.\n", PageFile, plural.Of(n, more))
 	}
 }
 

@@ -50,7 +50,7 @@ func (r runner) run(ctx context.Context, jobs []matrix.Job) error {
 	if err != nil {
 		return err
 	}
-	if err := format.WriteAll(r.results, report); err != nil {
+	if err := format.WriteAll(context.WithoutCancel(ctx), r.results, report); err != nil {
 		return err
 	}
 	fmt.Fprintf(r.out, "\n%sThe report is in %s\n", format.Text(report), filepath.Join(r.results, format.PageFile))
@@ -86,9 +86,13 @@ func (r runner) runJob(job matrix.Job, place results.Place) error {
 	cmd.Stdout = io.MultiWriter(r.out, log, &output)
 	cmd.Stderr = cmd.Stdout
 	cmd.WaitDelay = time.Minute // for a stray process that holds the output open
+	record, err := results.Watch(dir, results.Parent, results.Plan{Place: place, Package: job.Name})
+	if err != nil {
+		return err
+	}
 	exit := cmd.Run()
-	if exit == nil {
-		return nil
+	if err := record.End(); err != nil || exit == nil {
+		return err
 	}
 
 	report, err := results.Merge([]string{dir}, []results.Place{place})
@@ -97,10 +101,6 @@ func (r runner) runJob(job matrix.Job, place results.Place) error {
 	}
 	if report.Failed > 0 && len(report.Jobs[0].Problems) == 0 {
 		return nil // the failed cases explain the exit status
-	}
-	record, err := results.Create(dir, results.Plan{Place: place})
-	if err != nil {
-		return err
 	}
 	lines := strings.Split(strings.TrimSpace(output.String()), "\n")
 	return record.Problem(fmt.Sprintf("The process failed: %v. Its last lines:\n%s", exit, strings.Join(lines[max(0, len(lines)-tailLines):], "\n")))
