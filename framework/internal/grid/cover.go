@@ -6,158 +6,163 @@ import (
 	"slices"
 )
 
-// maxCases keeps a slip in a definition from eating the memory.
-const maxCases = 100_000
+// The limits of a pairwise matrix.
+const (
+	maxPairs = 5_000_000 // of values
+	maxAxes  = 500
+)
 
-// search builds cases axis by axis. In a row, "" is an axis that has no value yet.
-type search struct {
-	def     *Def
-	choices [][]string
+// coverage is a search that knows which pairs of values its cases hold.
+type coverage struct {
+	*search
+	// covered[a][b], for a > b, has an entry for each value of a with each value of b.
+	covered [][][]bool
+	// missing[a][b][v] counts the values of b that the value v of a has not met.
+	missing [][][]int32
 }
 
-// excluded reports whether every case that completes row is sure to be excluded: an exclusion
-// holds without having read an axis that has no value yet. So a search can turn back early.
-func (s search) excluded(row []string) bool {
-	var guessed bool
-	return slices.ContainsFunc(s.def.Exclusions, func(excluded func(Point) bool) bool {
-		guessed = false
-		return excluded(Point{def: s.def, values: row, guessed: &guessed}) && !guessed
-	})
-}
-
-// viable lists the values that an axis without one can still take.
-func (s search) viable(row []string, axis int) []string {
-	var values []string
-	for _, row[axis] = range s.choices[axis] {
-		if !s.excluded(row) {
-			values = append(values, row[axis])
+// pairwise finds cases that are not excluded and hold every pair of values that any such case holds.
+// Each case grows from the first pair that is still missing.
+func pairwise(s *search) error {
+	pairs, values := 0, 0
+	for _, choices := range s.choices {
+		if len(choices) == 0 {
+			return nil
 		}
+		pairs, values = pairs+values*len(choices), values+len(choices)
 	}
-	row[axis] = ""
-	return values
-}
-
-// product returns every row that is not excluded. The last axis changes fastest.
-func (s search) product() ([][]string, error) {
-	rows := [][]string{make([]string, len(s.choices))}
-	for axis := range s.choices {
-		var longer [][]string
-		for _, row := range rows {
-			for _, value := range s.viable(row, axis) {
-				longer = append(longer, slices.Clone(row))
-				longer[len(longer)-1][axis] = value
-			}
-			if len(longer) > maxCases {
-				return nil, fmt.Errorf("it has more than %d cases; make it pairwise, or narrow it", maxCases)
-			}
-		}
-		rows = longer
+	if pairs > maxPairs || len(s.choices) > maxAxes {
+		return fmt.Errorf("it has %d pairs of values on %d axes, and pairwise coverage takes up to %d on %d; use fewer, or narrow it",
+			pairs, len(s.choices), maxPairs, maxAxes)
 	}
-	return rows, nil
-}
-
-// pair is two values on two axes, with a < b.
-type pair struct {
-	a, b           int
-	valueA, valueB string
-}
-
-func pairOf(row []string, a, b int) pair {
-	a, b = min(a, b), max(a, b)
-	return pair{a, b, row[a], row[b]}
-}
-
-// pairwise returns rows that are not excluded and hold every pair of values that any such row holds.
-// Each row grows from the first pair that is still missing.
-func (s search) pairwise() [][]string {
-	var rows [][]string
-	covered := map[pair]bool{}
-	for _, p := range s.pairs() {
-		row := make([]string, len(s.choices))
-		row[p.a], row[p.b] = p.valueA, p.valueB
-		if covered[p] || s.excluded(row) || !s.complete(row, covered) {
-			continue
-		}
-		for b := range row {
-			for a := range b {
-				covered[pairOf(row, a, b)] = true
-			}
-		}
-		rows = append(rows, row)
-	}
-	slices.SortFunc(rows, func(x, y []string) int {
-		for axis, values := range s.choices {
-			if x[axis] != y[axis] {
-				return slices.Index(values, x[axis]) - slices.Index(values, y[axis])
-			}
-		}
-		return 0
-	})
-	return rows
-}
-
-// pairs lists all pairs, those of the longest axes first: they need the most rows, which the rest can share.
-func (s search) pairs() []pair {
-	var pairs []pair
-	for b := range s.choices {
-		for a := range b {
-			for _, valueA := range s.choices[a] {
-				for _, valueB := range s.choices[b] {
-					pairs = append(pairs, pair{a, b, valueA, valueB})
+	c := newCoverage(s)
+	for _, axes := range c.axisPairs() {
+		a, b := axes[0], axes[1]
+		for _, valueA := range s.all[a] {
+			for _, valueB := range s.all[b] {
+				if err := c.cover(a, valueA, b, valueB); err != nil {
+					return err
 				}
 			}
 		}
 	}
-	size := func(p pair) int { return len(s.choices[p.a]) * len(s.choices[p.b]) }
-	slices.SortStableFunc(pairs, func(p, q pair) int { return cmp.Compare(size(q), size(p)) })
+	slices.SortFunc(s.rows, slices.Compare)
+	return nil
+}
+
+func newCoverage(s *search) coverage {
+	c := coverage{s, make([][][]bool, len(s.choices)), make([][][]int32, len(s.choices))}
+	for a, own := range s.choices {
+		for b, other := range s.choices {
+			c.missing[a] = append(c.missing[a], slices.Repeat([]int32{int32(len(other))}, len(own)))
+			if b < a {
+				c.covered[a] = append(c.covered[a], make([]bool, len(own)*len(other)))
+			}
+		}
+	}
+	return c
+}
+
+// axisPairs lists the longest axes first: they need the most cases, which the rest can share.
+func (c coverage) axisPairs() [][2]int {
+	var pairs [][2]int
+	for b := range c.choices {
+		for a := range b {
+			pairs = append(pairs, [2]int{a, b})
+		}
+	}
+	size := func(p [2]int) int { return len(c.choices[p[0]]) * len(c.choices[p[1]]) }
+	slices.SortStableFunc(pairs, func(p, q [2]int) int { return cmp.Compare(size(q), size(p)) })
 	return pairs
 }
 
-// complete gives a value to each axis of row that has none, trying first the value that covers the
-// most new pairs. It reports false, with row unchanged, if the exclusions leave no way to do so.
-func (s search) complete(row []string, covered map[pair]bool) bool {
+func (c coverage) met(a, valueA, b, valueB int) *bool {
+	if a < b {
+		a, valueA, b, valueB = b, valueB, a, valueA
+	}
+	return &c.covered[a][b][valueA*len(c.choices[b])+valueB]
+}
+
+// cover adds a case with the two values, unless they have met or the exclusions keep them apart.
+func (c coverage) cover(a, valueA, b, valueB int) error {
+	if *c.met(a, valueA, b, valueB) {
+		return nil
+	}
+	for axis := range c.row {
+		c.set(axis, unset)
+	}
+	c.set(a, valueA)
+	c.set(b, valueB)
+	found := !c.matched(a, valueA) && !c.matched(b, valueB) && c.complete()
+	switch {
+	case c.exhausted():
+		return errTooHard
+	case !found:
+		return nil
+	case !c.keep():
+		return fmt.Errorf("even pairwise it has more than %d cases; use fewer values, or narrow it", maxCases)
+	}
+	for x, valueX := range c.row {
+		for y, valueY := range c.row[:x] {
+			if met := c.met(x, valueX, y, valueY); !*met {
+				*met = true
+				c.missing[x][y][valueX]--
+				c.missing[y][x][valueY]--
+			}
+		}
+	}
+	return nil
+}
+
+// complete gives a value to each axis of the row that has none, trying first the value that covers the
+// most new pairs. It reports false, with the row unchanged, if the exclusions leave no way to do so.
+func (c coverage) complete() bool {
+	waiting, possible := c.waiting()
+	if !possible {
+		return false
+	}
 	// The axis with the fewest values left goes first, so a dead end shows at once.
-	axis, values := -1, []string(nil)
-	for i := range row {
-		if row[i] == "" {
-			if viable := s.viable(row, i); axis < 0 || len(viable) < len(values) {
+	axis, values := unset, []int(nil)
+	for i, value := range c.row {
+		if value == unset {
+			if viable := c.viable(i, waiting[i]); axis == unset || len(viable) < len(values) {
 				axis, values = i, viable
 			}
 		}
 	}
-	if axis < 0 {
+	if axis == unset {
 		return true
 	}
-	gains := map[string]int{}
-	for _, row[axis] = range values {
-		gains[row[axis]] = s.gain(row, axis, covered)
+	gains := make([]int, len(values))
+	for i, value := range values {
+		gains[i] = c.gain(axis, value)
 	}
-	slices.SortStableFunc(values, func(a, b string) int { return cmp.Compare(gains[b], gains[a]) })
-	for _, row[axis] = range values {
-		if s.complete(row, covered) {
+	for range values {
+		if c.steps += callSteps + len(values); c.exhausted() {
+			break
+		}
+		best := slices.Index(gains, slices.Max(gains))
+		gains[best] = -1
+		if c.set(axis, values[best]); c.complete() {
 			return true
 		}
 	}
-	row[axis] = ""
+	c.set(axis, unset)
 	return false
 }
 
-// gain scores the value on one axis by the missing pairs that it covers. Those that it might
+// gain scores a value by the missing pairs that it covers. Those that it might
 // cover, once the other axes have values, break ties.
-func (s search) gain(row []string, axis int, covered map[pair]bool) int {
+func (c coverage) gain(axis, value int) int {
 	const sure = 1 << 16
+	c.steps += len(c.row)
 	gain := 0
-	for other := range row {
+	for other, otherValue := range c.row {
 		switch {
 		case other == axis:
-		case row[other] == "":
-			for _, row[other] = range s.choices[other] {
-				if !covered[pairOf(row, axis, other)] {
-					gain++
-				}
-			}
-			row[other] = ""
-		case !covered[pairOf(row, axis, other)]:
+		case otherValue == unset:
+			gain += int(c.missing[axis][other][value])
+		case !*c.met(axis, value, other, otherValue):
 			gain += sure
 		}
 	}

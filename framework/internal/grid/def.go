@@ -17,6 +17,7 @@ import (
 type Def struct {
 	Name       string
 	Axes       []Axis
+	Patterns   []Pattern
 	Exclusions []func(Point) bool
 	Extras     []Extra
 	Requires   []func(Point) []string
@@ -31,6 +32,9 @@ type Axis struct {
 	Values []string
 	Open   bool
 }
+
+// Pattern is an exclusion by values: the lists, by the index of their axis, that must all hold a case's value.
+type Pattern map[int][]string
 
 // Extra is a case outside the product. Values has one entry for each axis.
 type Extra struct {
@@ -62,11 +66,13 @@ func New(name string, axes []Axis) Def {
 		if len(axis.Values) == 0 {
 			d.fault(fmt.Errorf("axis %s has no value", axis.Name))
 		}
-		for j, value := range axis.Values {
+		seen := map[string]bool{}
+		for _, value := range axis.Values {
 			d.fault(axis.checkValue(value))
-			if axis.index(value) != j {
+			if seen[fold(value)] {
 				d.fault(fmt.Errorf("axis %s has the value %q twice, letter case aside", axis.Name, value))
 			}
+			seen[fold(value)] = true
 		}
 	}
 	return d
@@ -85,14 +91,17 @@ func (d *Def) Exclude(where map[string]string) {
 	if err == nil && len(lists) == 0 {
 		err = errors.New("it names no axis")
 	}
+	// An open axis resolves any value, so only this shows that an exclusion can match no case.
+	for _, i := range slices.Sorted(maps.Keys(lists)) {
+		if axis := d.Axes[i]; !slices.ContainsFunc(lists[i], func(value string) bool { return axis.index(value) >= 0 }) {
+			err = errors.Join(err, fmt.Errorf("%s; ExcludeFunc can judge the values that only %s gives", unknown(axis.Name, lists[i][0], axis.Values), axis.Variable()))
+		}
+	}
 	if err != nil {
 		d.fault(fmt.Errorf("exclusion: %w", err))
 		return
 	}
-	axes := slices.Sorted(maps.Keys(lists))
-	d.ExcludeFunc(func(p Point) bool {
-		return !slices.ContainsFunc(axes, func(i int) bool { return !containsFold(lists[i], p.At(i)) })
-	})
+	d.Patterns = append(slices.Clip(d.Patterns), lists)
 }
 
 // ExcludeFunc leaves out the cases for which excluded returns true.
@@ -149,6 +158,16 @@ func (d *Def) resolve(where map[string]string) (map[int][]string, error) {
 	return lists, nil
 }
 
+// find is index for a name that is most likely spelt as in the definition. A search asks millions of times.
+func (d *Def) find(axis string) int {
+	for i := range d.Axes {
+		if d.Axes[i].Name == axis {
+			return i
+		}
+	}
+	return d.index(axis)
+}
+
 func (d *Def) index(axis string) int {
 	return slices.IndexFunc(d.Axes, func(a Axis) bool { return key(a.Name) == key(axis) })
 }
@@ -197,4 +216,15 @@ func unknown(what, name string, choices []string) string {
 
 func containsFold(list []string, value string) bool {
 	return slices.ContainsFunc(list, func(v string) bool { return strings.EqualFold(v, value) })
+}
+
+// fold gives the same text for values that differ only in letter case.
+func fold(value string) string {
+	return strings.Map(func(r rune) rune {
+		least := r
+		for other := unicode.SimpleFold(r); other != r; other = unicode.SimpleFold(other) {
+			least = min(least, other)
+		}
+		return least
+	}, value)
 }

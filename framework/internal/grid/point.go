@@ -3,6 +3,8 @@ package grid
 import (
 	"net/url"
 	"strings"
+
+	"github.com/seatrial/seatrial/internal/results"
 )
 
 // Point is one case: a value on each axis.
@@ -10,14 +12,28 @@ type Point struct {
 	def    *Def
 	values []string
 	extra  string
-	// guessed is set when an axis that has no value yet is read. Only a search makes such points.
-	guessed *bool
+	// whole is the selection of which this case's shard is a part. It is nil without shards.
+	whole *results.Whole
+	// reads is set in the points of a search, which are the only ones that may lack a value.
+	reads *reads
+}
+
+// reads is what an exclusion has asked of a Point.
+type reads struct {
+	count int
+	// firstGuess is the first axis that was read while it had no value, or -1.
+	firstGuess int
 }
 
 // At returns the value on the axis with that index.
 func (p Point) At(axis int) string {
+	if p.reads != nil {
+		p.reads.count++
+	}
 	if p.values[axis] == "" {
-		*p.guessed = true
+		if p.reads.firstGuess < 0 {
+			p.reads.firstGuess = axis
+		}
 		return p.def.Axes[axis].Values[0]
 	}
 	return p.values[axis]
@@ -25,7 +41,7 @@ func (p Point) At(axis int) string {
 
 // Value returns the value on the named axis, and panics if there is no such axis.
 func (p Point) Value(axis string) string {
-	i := p.def.index(axis)
+	i := p.def.find(axis)
 	if i < 0 {
 		panic("matrix " + p.def.Name + ": " + unknown("axis", axis, p.def.axisNames()))
 	}

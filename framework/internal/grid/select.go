@@ -10,6 +10,7 @@ import (
 	"strings"
 	"sync"
 
+	"github.com/seatrial/seatrial/internal/results"
 	"github.com/seatrial/seatrial/internal/settings"
 )
 
@@ -19,6 +20,9 @@ type Registry struct {
 	mu   sync.Mutex
 	defs map[string]*Def
 }
+
+// Matrices is the Registry of this process.
+var Matrices Registry
 
 // Add enters a definition, which must not change afterwards.
 func (r *Registry) Add(d *Def) {
@@ -67,6 +71,12 @@ func (r *Registry) selectPoints(d *Def, s settings.Settings) ([]Point, error) {
 		return nil, err
 	}
 	if mine := shard(points, s.Shard); len(mine) > 0 {
+		if s.Shard.Count > 1 {
+			whole := wholeOf(points, s.Axes)
+			for i := range mine {
+				mine[i].whole = whole
+			}
+		}
 		return mine, nil
 	}
 
@@ -103,7 +113,7 @@ func checkNarrowing(defs []*Def, narrowed map[string][]string) error {
 			union := known[key(axis.Name)]
 			union.Name, union.Open = axis.Name, union.Open || axis.Open
 			for _, value := range axis.Values {
-				if union.index(value) < 0 {
+				if _, narrows := narrowed[key(axis.Name)]; narrows && union.index(value) < 0 {
 					union.Values = append(union.Values, value)
 				}
 			}
@@ -155,20 +165,24 @@ func (d *Def) foreignAxes(narrowed map[string][]string) []string {
 // points narrows first and covers then, so that pairwise coverage holds for the values that are
 // left, and so that one value on each axis chooses that very case.
 func (d *Def) points(narrowed map[string][]string) ([]Point, error) {
-	s := search{def: d}
+	var choices [][]string
 	for _, axis := range d.Axes {
-		s.choices = append(s.choices, axis.narrow(narrowed))
+		choices = append(choices, axis.narrow(narrowed))
 	}
-	var rows [][]string
-	var err error
+	s, cover := newSearch(d, choices), product
 	if d.Pairwise && len(d.Axes) > 1 {
-		rows = s.pairwise()
-	} else if rows, err = s.product(); err != nil {
+		cover = pairwise
+	}
+	if err := cover(s); err != nil {
 		return nil, err
 	}
 	var points []Point
-	for _, row := range rows {
-		points = append(points, Point{def: d, values: row})
+	for _, row := range s.rows {
+		values := make([]string, len(row))
+		for axis, value := range row {
+			values[axis] = choices[axis][value]
+		}
+		points = append(points, Point{def: d, values: values})
 	}
 	for _, extra := range d.Extras {
 		chosen := true
@@ -208,6 +222,17 @@ func shard(points []Point, s settings.Shard) []Point {
 	return mine
 }
 
+// wholeOf identifies the cases whatever their order, which does not change what a shard gets.
+func wholeOf(points []Point, narrowed map[string][]string) *results.Whole {
+	names := make([]string, len(points))
+	for i, p := range points {
+		names[i] = p.Name()
+	}
+	slices.Sort(names)
+	sum := sha256.Sum256([]byte(strings.Join(names, "\n")))
+	return &results.Whole{Count: len(points), Digest: fmt.Sprintf("%x", sum[:6]), Narrowing: narrowing(narrowed)}
+}
+
 func narrowing(narrowed map[string][]string) string {
 	var parts []string
 	for _, name := range slices.Sorted(maps.Keys(narrowed)) {
@@ -225,7 +250,7 @@ func (d *Def) describe() string {
 		}
 		parts = append(parts, part)
 	}
-	if len(d.Exclusions) > 0 {
+	if len(d.Patterns)+len(d.Exclusions) > 0 {
 		parts = append(parts, "some combinations are excluded")
 	}
 	return strings.Join(parts, "; ")
