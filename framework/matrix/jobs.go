@@ -44,7 +44,7 @@ func (m *Matrix[C]) Jobs(targets ...Target) (Jobs, error) {
 	for _, t := range targets {
 		plain = append(plain, grid.Target{Backend: t.Backend, K8sVersion: t.K8sVersion, Shards: t.Shards, Only: t.Only})
 	}
-	list, err := registry.Jobs(&m.def, plain, s)
+	list, err := grid.Matrices.Jobs(&m.def, plain, s)
 	var jobs Jobs
 	for _, j := range list {
 		jobs.Include = append(jobs.Include, Job{Name: j.JobName(), Backend: j.Backend, K8sVersion: j.K8sVersion, Shard: j.Shard, Env: j.Env})

@@ -18,8 +18,6 @@ import (
 	"github.com/seatrial/seatrial/internal/settings"
 )
 
-var registry grid.Registry
-
 // Matrix is a set of cases for a config of type C. Its methods return a changed copy, and
 // mistakes in the definition are reported when the cases are asked for.
 type Matrix[C any] struct {
@@ -33,6 +31,7 @@ type Matrix[C any] struct {
 // The variables apply to every matrix of a test binary, and an axis or value is unknown only if
 // none of them has it. So give each matrix a name of its own, and declare it at package level.
 func New[C any](name string, axes ...Dimension[C]) *Matrix[C] {
+	grid.Announce()
 	m := &Matrix[C]{axes: slices.Clone(axes)}
 	var names []grid.Axis
 	for _, axis := range axes {
@@ -45,7 +44,7 @@ func New[C any](name string, axes ...Dimension[C]) *Matrix[C] {
 func (m *Matrix[C]) with(change func(*Matrix[C])) *Matrix[C] {
 	changed := *m
 	change(&changed)
-	registry.Add(&changed.def)
+	grid.Matrices.Add(&changed.def)
 	return &changed
 }
 
@@ -53,6 +52,7 @@ func (m *Matrix[C]) with(change func(*Matrix[C])) *Matrix[C] {
 type Where map[string]string
 
 // Exclude leaves out the cases that match on every axis that where names.
+// On each of them, where must give a value that the axis lists.
 func (m *Matrix[C]) Exclude(where Where) *Matrix[C] {
 	return m.with(func(m *Matrix[C]) { m.def.Exclude(where) })
 }
@@ -98,7 +98,7 @@ func (m *Matrix[C]) Cases() ([]Case[C], error) {
 	if err != nil {
 		return nil, err
 	}
-	points, err := registry.Select(&m.def, s)
+	points, err := grid.Matrices.Select(&m.def, s)
 	var cases []Case[C]
 	for _, p := range points {
 		cases = append(cases, m.newCase(p))

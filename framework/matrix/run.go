@@ -25,15 +25,21 @@ type T interface {
 // A case that fails prints the command that reruns it alone. A panic fails only its own case.
 func (m *Matrix[C]) Run(t *testing.T, body func(T, Case[C])) {
 	t.Helper()
-	test := t.Name()
+	process, err := watch(t)
+	if err != nil {
+		t.Fatal(err)
+	}
+	parent := t.Name()
 	t.Run(m.Name(), func(t *testing.T) {
 		t.Helper()
+		// go test numbers a second use of the matrix in one test. Its cases are others, not repeats.
+		test := parent + strings.TrimPrefix(t.Name(), parent+"/"+m.Name())
 		cases, err := m.Cases()
 		var points []grid.Point
 		for _, c := range cases {
 			points = append(points, grid.Unseal(c))
 		}
-		session, err := grid.Begin(m.Name(), test, points, err, func(p grid.Point) []string {
+		session, err := grid.Begin(process, m.Name(), test, points, err, func(p grid.Point) []string {
 			return []string{"-run", grid.RunPattern(t.Name() + "/" + p.Name())}
 		})
 		if errors.Is(err, grid.ErrElsewhere) {

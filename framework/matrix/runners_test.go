@@ -27,7 +27,12 @@ type outcome struct {
 
 func execute(t *testing.T, command []string, variables ...string) outcome {
 	t.Helper()
-	dir := t.TempDir()
+	return executeIn(t, t.TempDir(), command, variables...)
+}
+
+// executeIn adds to the results that dir already has.
+func executeIn(t *testing.T, dir string, command []string, variables ...string) outcome {
+	t.Helper()
 	cmd := exec.CommandContext(t.Context(), command[0], command[1:]...)
 	cmd.Env = slices.DeleteFunc(os.Environ(), func(v string) bool { return strings.HasPrefix(v, "SEATRIAL_") })
 	cmd.Env = slices.Concat(cmd.Env, []string{"CI=", "SEATRIAL_RESULTS=" + dir}, variables)
@@ -56,6 +61,8 @@ func TestUnderGoTest(t *testing.T) {
 	t.Parallel()
 	binary := append(build(t, "plain"), "-test.parallel=1")
 	testRunner(t, binary)
+	testVerdicts(t, binary)
+	testGoTestVerdicts(t, binary)
 
 	t.Run("-run leaves cases out, but not all", func(t *testing.T) {
 		g := NewWithT(t)
@@ -72,6 +79,8 @@ func TestUnderGinkgo(t *testing.T) {
 	t.Parallel()
 	binary := append(build(t, "specs"), "-ginkgo.no-color")
 	testRunner(t, binary)
+	testVerdicts(t, binary)
+	testGinkgoVerdicts(t, binary)
 
 	t.Run("labels choose cases", func(t *testing.T) {
 		g := NewWithT(t)
@@ -88,8 +97,9 @@ func TestUnderGinkgo(t *testing.T) {
 		NewWithT(t).Expect(execute(t, append(binary, "-ginkgo.dry-run")).cases).To(BeEmpty())
 	})
 	t.Run("parallel processes", func(t *testing.T) {
-		o := execute(t, []string{"go", "run", "github.com/onsi/ginkgo/v2/ginkgo", "--procs=3", binary[0]})
+		o := execute(t, inParallel(binary))
 		NewWithT(t).Expect(o.Counts).To(Equal(results.Counts{Passed: machines + 1, Skipped: 1}), o.output)
+		expectPass(t, o)
 	})
 }
 

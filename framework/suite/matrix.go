@@ -28,6 +28,7 @@ import (
 func DescribeMatrix[C any](text string, m *matrix.Matrix[C], body func(matrix.Case[C]), decorators ...any) bool {
 	here := types.NewCodeLocation(1)
 	return ginkgo.Describe(text, here, decorators, func() {
+		describesMatrix = true
 		cases, err := m.Cases()
 		var points []grid.Point
 		for _, c := range cases {
@@ -39,7 +40,11 @@ func DescribeMatrix[C any](text string, m *matrix.Matrix[C], body func(matrix.Ca
 			sum := sha256.Sum256([]byte(test + "\n" + m.Name() + "\n" + p.Name()))
 			return fmt.Sprintf("case:%x", sum[:5])
 		}
-		session, err := grid.Begin(m.Name(), test, points, err, func(p grid.Point) []string {
+		process, watchErr := watch()
+		if watchErr != nil {
+			err = watchErr
+		}
+		session, err := grid.Begin(process, m.Name(), test, points, err, func(p grid.Point) []string {
 			return []string{"-run", run, "-ginkgo.label-filter=" + id(p), "-ginkgo.fail-on-empty"}
 		})
 		if err != nil {
@@ -68,6 +73,12 @@ func DescribeMatrix[C any](text string, m *matrix.Matrix[C], body func(matrix.Ca
 	})
 }
 
+// These report entries mark the specs whose failure or retry is in the record of their matrix.
+const (
+	rerunEntry   = "rerun this case alone"
+	retriedEntry = "seatrial recorded the retry"
+)
+
 func stop(reason string, fail bool) {
 	if fail {
 		ginkgo.Fail(reason)
@@ -83,8 +94,15 @@ func recordCase(session *grid.Session, p grid.Point, report ginkgo.SpecReport) e
 	case config.DryRun:
 		return session.Unselect(p.Name())
 	case report.Failed():
-		ginkgo.AddReportEntry("rerun this case alone", session.Rerun(p), report.LeafNodeLocation)
+		ginkgo.AddReportEntry(rerunEntry, session.Rerun(p), report.LeafNodeLocation)
 		return session.End(p.Name(), results.Fail, report.RunTime, failureText(report))
+	case retried(report):
+		status := results.Pass
+		if report.State != types.SpecStatePassed {
+			status = results.Skip
+		}
+		ginkgo.AddReportEntry(retriedEntry, ginkgo.ReportEntryVisibilityNever)
+		return session.EndRetried(p.Name(), status, report.RunTime, failureText(report))
 	case report.State == types.SpecStatePassed:
 		return session.End(p.Name(), results.Pass, report.RunTime, "")
 	case report.State == types.SpecStatePending || report.Failure.Message != "":
@@ -95,8 +113,16 @@ func recordCase(session *grid.Session, p grid.Point, report ginkgo.SpecReport) e
 	return nil // Ginkgo gave up before this spec, which the report shows as never run
 }
 
+// retried reports whether a spec had a failed attempt before its last, as FlakeAttempts allows.
+func retried(report ginkgo.SpecReport) bool {
+	return report.NumAttempts > 1 && report.MaxMustPassRepeatedly == 0
+}
+
 func failureText(report ginkgo.SpecReport) string {
-	failures := []types.Failure{report.Failure}
+	var failures []types.Failure
+	if !report.Failure.IsZero() {
+		failures = append(failures, report.Failure)
+	}
 	if more := report.Failure.AdditionalFailure; more != nil {
 		failures = append(failures, more.Failure)
 	}

@@ -2,6 +2,7 @@ package grid
 
 import (
 	"errors"
+	"fmt"
 	"os"
 	"regexp"
 	"runtime/debug"
@@ -23,23 +24,26 @@ type Session struct {
 	flags    []string
 }
 
-// Begin records what a test is about to run. The points and selectErr are the outcome of its selection;
-// filter gives the arguments of go test that leave one case of this test, and no other test.
+// Begin records what a test is about to run, under the process if that is watched. The points and selectErr are the outcome
+// of its selection; filter gives the arguments of go test that leave one case of this test, and no other test.
 // The error is selectErr, joined with any of its own.
-func Begin(matrix, test string, points []Point, selectErr error, filter func(Point) []string) (*Session, error) {
+func Begin(process *results.Process, matrix, test string, points []Point, selectErr error, filter func(Point) []string) (*Session, error) {
 	s := &Session{filter: filter}
 	s.settings, _ = settings.Load() // the selection has met the same error; the variables that parse are still set
 	s.pkg, s.flags = testBinary()
-	plan := results.Plan{
-		Place:   results.PlaceOf(s.settings),
-		Package: s.pkg, Test: test, Matrix: matrix,
-	}
-	for _, p := range points {
-		plan.Axes = p.def.axisNames()
-		plan.Cases = append(plan.Cases, results.Planned{Name: p.Name(), Values: p.values, Extra: p.extra, Rerun: s.Rerun(p)})
+	plan := newPlan(s.settings)
+	plan.Test, plan.Matrix = test, matrix
+	if len(points) > 0 && s.settings.Results != "" {
+		plan.Axes = points[0].def.axisNames()
+		if whole := points[0].whole; whole != nil {
+			plan.Whole = *whole
+		}
+		for _, p := range points {
+			plan.Cases = append(plan.Cases, results.Planned{Name: p.Name(), Values: p.values, Extra: p.extra, Rerun: s.Rerun(p)})
+		}
 	}
 	var err error
-	if s.Log, err = results.Create(s.settings.Results, plan); err != nil {
+	if s.Log, err = process.Create(s.settings.Results, plan); err != nil {
 		return nil, err
 	}
 	if selectErr != nil && !errors.Is(selectErr, ErrElsewhere) {
@@ -66,11 +70,17 @@ func testBinary() (pkg string, flags []string) {
 	return pkg, flags
 }
 
+// variableForm refuses what could only ever skip its cases, such as "", "$TOKEN", "A,B" or "A=1".
+var variableForm = regexp.MustCompile(`^[^\s=,$]+$`)
+
 // Admit returns why a case cannot run, or "" when it can. Under CI the reason is a failure; elsewhere, a skip.
 func (s *Session) Admit(p Point) (reason string, fail bool) {
 	var missing []string
 	for _, requires := range p.def.Requires {
 		for _, name := range requires(p) {
+			if !variableForm.MatchString(name) {
+				return fmt.Sprintf("matrix %s requires %q, which is not the name of one variable", p.def.Name, name), true
+			}
 			if strings.TrimSpace(os.Getenv(name)) == "" {
 				missing = append(missing, name)
 			}

@@ -54,6 +54,8 @@ func Body(t testing.TB, c matrix.Case[Config]) {
 		t.Cleanup(func() { panic("got <" + words + ">") })
 	case "skip":
 		t.Skipf("got <%s>", words)
+	case "flake":
+		flake(t, words)
 	case "die":
 		os.Exit(3)
 	}
