@@ -183,8 +183,8 @@ func inquest(dir string, programs []string) error {
 		}
 		log, _ := tail(filepath.Join(dir, name+".log"), 4<<10)
 		lines := strings.Split(strings.TrimSpace(string(log)), "\n")
-		return fmt.Errorf("the control plane died: %s %s; its log ends:\n  %s",
-			name, ending(filepath.Join(dir, name+".exit")), strings.Join(lines[max(0, len(lines)-10):], "\n  "))
+		return errors.Join(fmt.Errorf("the control plane died: %s %s; its log ends:\n  %s",
+			name, ending(filepath.Join(dir, name+".exit")), strings.Join(lines[max(0, len(lines)-10):], "\n  ")), lackOfSpace(dir, bytesToGoOn))
 	}
 	return nil
 }

@@ -54,6 +54,11 @@ func start(ctx context.Context, bin assets.Set, crds []*apiextensionsv1.CustomRe
 	if err != nil {
 		return nil, err
 	}
+	if err := lackOfSpace(lines.dir, bytesToStart); err != nil {
+		lines.release()
+		<-lines.warden.Done
+		return nil, err
+	}
 	p := &Plane{dir: lines.dir, lines: lines, info: info{
 		Token: rand.Text(), Binaries: bin.Dir, Programs: []string{assets.Etcd, assets.APIServer},
 	}}
