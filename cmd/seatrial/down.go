@@ -14,7 +14,11 @@ func newDownCommand() *cobra.Command {
 		Short: "Stop warm and kept control planes",
 		Long:  "Stop the given control planes, or all that `seatrial status` lists, and remove their files.",
 		RunE: func(cmd *cobra.Command, args []string) error {
-			stopped, err := envtest.Down(cmd.Context(), args...)
+			var stopped []envtest.Plane
+			err := tidily(cmd.Context(), func() (err error) {
+				stopped, err = envtest.Down(cmd.Context(), args...)
+				return err
+			})
 			for _, p := range stopped {
 				fmt.Fprintf(cmd.OutOrStdout(), "Stopped control plane %s (%s).\n", p.Name, p.Version)
 			}

@@ -9,6 +9,7 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"al.essio.dev/pkg/shellescape"
@@ -31,7 +32,7 @@ current directory. If any of the three exists, it writes nothing and exits 1.`,
 		Args: cobra.MaximumNArgs(1),
 		RunE: func(command *cobra.Command, args []string) error {
 			dir := filepath.Clean(append(args, ".")[0])
-			if err := writeStarter(dir); err != nil {
+			if err := tidily(command.Context(), func() error { return writeStarter(dir) }); err != nil {
 				return err
 			}
 			var steps []string
@@ -49,7 +50,8 @@ current directory. If any of the three exists, it writes nothing and exits 1.`,
 	}
 }
 
-func writeStarter(dir string) error {
+// writeStarter writes all the files or none.
+func writeStarter(dir string) (err error) {
 	var existing []string
 	for _, name := range starterFiles {
 		if _, err := os.Lstat(filepath.Join(dir, name)); err == nil {
@@ -59,6 +61,15 @@ func writeStarter(dir string) error {
 	if len(existing) > 0 {
 		return refusal{fmt.Errorf("nothing was written, so as not to overwrite %s; name another directory", strings.Join(existing, ", "))}
 	}
+	made := missingDirs(dir)
+	defer func() {
+		if err != nil {
+			for _, path := range slices.Backward(made) {
+				_ = os.Remove(path) // a directory may never have been made
+			}
+			err = fmt.Errorf("%w; nothing was written", err)
+		}
+	}()
 	if err := os.MkdirAll(dir, 0o755); err != nil {
 		return err
 	}
@@ -79,12 +90,21 @@ func writeStarter(dir string) error {
 		if err != nil {
 			return err
 		}
+		made = append(made, file.Name())
 		_, err = file.Write(bytes.Replace(content, []byte("package cluster_test"), []byte(clause), 1))
 		if err := errors.Join(err, file.Close()); err != nil {
 			return err
 		}
 	}
 	return nil
+}
+
+// missingDirs returns those of a directory and its parents that do not exist, the outermost first.
+func missingDirs(dir string) []string {
+	if _, err := os.Lstat(dir); !errors.Is(err, fs.ErrNotExist) || dir == filepath.Dir(dir) {
+		return nil
+	}
+	return append(missingDirs(filepath.Dir(dir)), dir)
 }
 
 func inModule(dir string) bool {

@@ -2,13 +2,13 @@
 package main
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
+	"io"
 	"os"
-	"os/signal"
 	"runtime/debug"
-	"syscall"
 
 	"github.com/spf13/cobra"
 )
@@ -16,8 +16,9 @@ import (
 // The exit statuses.
 const (
 	exitOK      = 0
-	exitRefused = 1 // the input was read, and is wrong or did not get ready
-	exitUsage   = 2 // a wrong call, or a file that cannot be read
+	exitRefused = 1   // the input was read, and is wrong or did not get ready
+	exitUsage   = 2   // a wrong call, or a file that cannot be read or written
+	exitSignal  = 128 // plus the number of the signal, as shells have it
 )
 
 // refusal is an error that ends the command with exitRefused. Any other error ends it with exitUsage.
@@ -39,9 +40,7 @@ func currentVersion() string {
 func main() { os.Exit(execute()) }
 
 func execute() int {
-	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
-	defer stop()
-
+	out := &checkedWriter{Writer: os.Stdout}
 	root := &cobra.Command{
 		Use:           "seatrial",
 		Short:         "Test Kubernetes cluster configs before they go to sea",
@@ -51,15 +50,42 @@ func execute() int {
 	}
 	root.AddCommand(newInitCommand(), newCheckCommand(), newRenderCommand(), newRunCommand(),
 		newUpCommand(), newStatusCommand(), newDownCommand(), newReportCommand())
-	err := root.ExecuteContext(ctx)
-	if err == nil {
+	root.SetOut(out)
+	stoppedBy, err := interruptibly(root.ExecuteContext)
+	switch {
+	case stoppedBy != 0:
+		if !errors.Is(err, context.Canceled) {
+			complain(err)
+		}
+		complain(fmt.Errorf("stopped by a signal (%s)", stoppedBy))
+		return exitSignal + int(stoppedBy)
+	case out.err != nil && !errors.Is(err, out.err):
+		complain(err)
+		err = out.err
+	case err == nil:
 		return exitOK
 	}
-	if !errors.Is(err, errReported) {
-		fmt.Fprintln(os.Stderr, "seatrial:", err)
-	}
+	complain(err)
 	if errors.As(err, new(refusal)) {
 		return exitRefused
 	}
 	return exitUsage
+}
+
+func complain(err error) {
+	if err != nil && !errors.Is(err, errReported) {
+		fmt.Fprintln(os.Stderr, "seatrial:", err)
+	}
+}
+
+// checkedWriter remembers a write that failed, so that no command can lose its output and still succeed.
+type checkedWriter struct {
+	io.Writer
+	err error
+}
+
+func (w *checkedWriter) Write(p []byte) (int, error) {
+	n, err := w.Writer.Write(p)
+	w.err = cmp.Or(w.err, err)
+	return n, err
 }

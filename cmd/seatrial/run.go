@@ -1,6 +1,7 @@
 package main
 
 import (
+	"bytes"
 	"context"
 	"errors"
 	"fmt"
@@ -54,7 +55,12 @@ and 2 for a wrong call, an unreadable file or a control plane that does not star
 			for _, warning := range v.Findings {
 				in.waived = append(in.waived, warning.Rule) // so that the trial does not print it again
 			}
-			return runTrial(command.Context(), config, in.waived, command.OutOrStdout())
+			var states bytes.Buffer
+			err = tidily(command.Context(), func() error { return runTrial(command.Context(), config, in.waived, &states) })
+			if states.Len() > 0 {
+				_, _ = states.WriteTo(command.OutOrStdout()) // execute reports a failure
+			}
+			return err
 		},
 	}
 	in.addFlags(command)
@@ -63,12 +69,18 @@ and 2 for a wrong call, an unreadable file or a control plane that does not star
 
 func runTrial(ctx context.Context, config *clusters.Config, waived []string, out io.Writer) (err error) {
 	env := framework.NewEnv(envtest.Backend(), kind.Backend(), existing.Backend(), controllers.Builtin())
-	defer func() { err = errors.Join(err, env.Stop(context.WithoutCancel(ctx))) }()
+	cleanUp := env.Stop
+	defer func() {
+		if ctx.Err() != nil {
+			err = nil // it says only which step was cut short
+		}
+		err = errors.Join(err, cleanUp(context.WithoutCancel(ctx)))
+	}()
 	trial, err := env.Open(ctx, framework.WaiveRules(waived...))
 	if err != nil {
 		return err
 	}
-	defer func() { err = errors.Join(err, trial.Close(context.WithoutCancel(ctx))) }()
+	cleanUp = func(ctx context.Context) error { return errors.Join(trial.Close(ctx), env.Stop(ctx)) }
 
 	subject, err := framework.TryApply(ctx, trial, config)
 	if err != nil {

@@ -35,8 +35,11 @@ Test runs attach to it when SEATRIAL_WARM=true. VERSION defaults to SEATRIAL_K8S
 				exports += " SEATRIAL_K8S_VERSION=" + opts.Version
 			}
 			opts.Progress = cmd.ErrOrStderr()
-			plane, err := envtest.Up(cmd.Context(), opts)
-			if err != nil {
+			var plane envtest.Plane
+			if err := tidily(cmd.Context(), func() (err error) {
+				plane, err = envtest.Up(cmd.Context(), opts)
+				return err
+			}); err != nil {
 				return refusal{err}
 			}
 			fmt.Fprintf(cmd.OutOrStdout(), "Control plane %s (%s) is up.\n  test on it:  export %s\n  look at it:  kubectl --kubeconfig %s get pods -A\n",

@@ -1,0 +1,48 @@
+package main
+
+import (
+	"context"
+	"os"
+	"os/signal"
+	"sync"
+	"syscall"
+)
+
+type unfinishedKey struct{}
+
+// interruptibly runs a command until it ends or a signal arrives, and returns that signal or 0.
+// Reading and computing cannot be cancelled, so after a signal it does not wait for the command, and the
+// caller must exit. It waits only for the work that is inside [tidily], and returns the error of that.
+func interruptibly(command func(context.Context) error) (syscall.Signal, error) {
+	signals := make(chan os.Signal, 1)
+	signal.Notify(signals, os.Interrupt, syscall.SIGTERM)
+	work := new(unfinished)
+	ctx, cancel := context.WithCancel(context.WithValue(context.Background(), unfinishedKey{}, work))
+	defer cancel()
+	done := make(chan error, 1)
+	go func() { done <- command(ctx) }()
+	select {
+	case err := <-done:
+		return 0, err
+	case received := <-signals:
+		cancel()
+		work.Lock() // for good, so that no more such work starts
+		return received.(syscall.Signal), work.err
+	}
+}
+
+// unfinished is locked while there is something to finish or to remove before the process may exit.
+type unfinished struct {
+	sync.Mutex
+	err error
+}
+
+// tidily runs work that a signal must not cut short. The signal cancels the context instead.
+// The work must not write to standard output, which may block for ever.
+func tidily(ctx context.Context, do func() error) error {
+	work := ctx.Value(unfinishedKey{}).(*unfinished)
+	work.Lock()
+	defer work.Unlock()
+	work.err = do()
+	return work.err
+}

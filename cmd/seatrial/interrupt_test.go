@@ -1,0 +1,62 @@
+package main
+
+import (
+	"bytes"
+	"context"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"syscall"
+	"testing"
+	"time"
+
+	. "github.com/onsi/gomega"
+)
+
+// start runs the command line, and kills it if it is still there when a test would be thought to hang.
+func start(t *testing.T, env []string, args ...string) (*exec.Cmd, *bytes.Buffer) {
+	t.Helper()
+	ctx, cancel := context.WithTimeout(t.Context(), 2*time.Minute)
+	t.Cleanup(cancel)
+	command, stderr := exec.CommandContext(ctx, "seatrial", args...), new(bytes.Buffer)
+	command.Stderr, command.Env = stderr, append(os.Environ(), env...)
+	if err := command.Start(); err != nil {
+		t.Fatal(err)
+	}
+	return command, stderr
+}
+
+func TestASignalEndsACommandThatReads(t *testing.T) {
+	for _, args := range [][]string{{"check"}, {"render"}, {"run"}, {"report", t.TempDir(), "--jobs"}} {
+		for _, signal := range []syscall.Signal{syscall.SIGINT, syscall.SIGTERM} {
+			t.Run(args[0]+"/"+signal.String(), func(t *testing.T) {
+				g := NewWithT(t)
+				fifo := filepath.Join(t.TempDir(), "endless")
+				g.Expect(syscall.Mkfifo(fifo, 0o600)).To(Succeed())
+				command, stderr := start(t, nil, append(args, fifo)...)
+				writer, err := os.OpenFile(fifo, os.O_WRONLY, 0) // returns once the command has opened its end
+				g.Expect(err).NotTo(HaveOccurred())
+				defer writer.Close()
+
+				g.Expect(command.Process.Signal(signal)).To(Succeed())
+				g.Expect(command.Wait()).To(HaveOccurred())
+				g.Expect(command.ProcessState.ExitCode()).To(Equal(128 + int(signal)))
+				g.Expect(stderr.String()).To(ContainSubstring("stopped by a signal"))
+			})
+		}
+	}
+}
+
+func TestRunCleansUpBeforeASignalEndsIt(t *testing.T) {
+	g := NewWithT(t)
+	tmp, err := os.MkdirTemp("", "tmp") // t.TempDir is too long for a socket
+	g.Expect(err).NotTo(HaveOccurred())
+	defer os.RemoveAll(tmp)
+	command, stderr := start(t, []string{"TMPDIR=" + tmp, "SEATRIAL_BACKEND=envtest", "SEATRIAL_WARM=false"}, "run", "starter/cluster.yaml")
+	g.Eventually(filepath.Glob, time.Minute).WithArguments(filepath.Join(tmp, "*", "etcd.log")).ShouldNot(BeEmpty())
+
+	g.Expect(command.Process.Signal(syscall.SIGTERM)).To(Succeed())
+	g.Expect(command.Wait()).To(MatchError("exit status 143"))
+	g.Expect(stderr.String()).To(HaveSuffix("stopped by a signal (terminated)\n"))
+	g.Expect(os.ReadDir(tmp)).To(BeEmpty())
+}
