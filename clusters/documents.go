@@ -3,16 +3,14 @@ package clusters
 import (
 	"fmt"
 	"slices"
-	"strings"
 
 	"go.yaml.in/yaml/v3"
-	"golang.org/x/text/unicode/norm"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 
 	"github.com/seatrial/seatrial/clusters/api/anywhere"
 	"github.com/seatrial/seatrial/clusters/finding"
+	"github.com/seatrial/seatrial/clusters/internal/tally"
 	"github.com/seatrial/seatrial/clusters/internal/yamldoc"
-	"github.com/seatrial/seatrial/internal/suggest"
 )
 
 // document is an object as it was loaded. It does not change, so copies of a Config share it.
@@ -25,10 +23,10 @@ type document struct {
 
 func (d *document) place() string { return fmt.Sprintf("%s:%d", d.file, d.source.Line) }
 
-func readDocuments(r *yamldoc.Reader, data []byte) []*document {
+func readDocuments(r *yamldoc.Reader, data string) []*document {
 	var documents []*document
 	nodes := r.Parse(data)
-	if len(nodes) == 0 && len(r.Findings.Errors()) == 0 {
+	if len(nodes) == 0 && len(r.Findings().Errors()) == 0 {
 		r.Report(0, finding.Errorf("doc-syntax", "", "the file holds no document; check that it is the right one, and was saved"))
 	}
 	for _, node := range nodes {
@@ -50,38 +48,8 @@ func decode(r *yamldoc.Reader, source *yaml.Node, s *shelf) *document {
 	if other, ok := d.loaded.(*unstructured.Unstructured); ok {
 		target = &other.Object // which needs no kind
 	}
-	r.Decode(source, s.path(yamldoc.Field(source, "metadata", "name").Value), target)
+	r.Decode(source, s.path(yamldoc.Field(source, "metadata", "name").Value), target, s.own())
 	return d
-}
-
-// shelfFor returns where a document belongs, and reports one that nearly belongs somewhere.
-func shelfFor(r *yamldoc.Reader, node *yaml.Node) *shelf {
-	kind, version := yamldoc.Field(node, "kind"), yamldoc.Field(node, "apiVersion")
-	if kind.Value == "" {
-		r.Report(node.Line, finding.Warnf("doc-kind", "", "the document has no kind, so it is ignored; give it one, or remove the --- above it"))
-		return others
-	}
-	var siblings []string
-	for _, s := range shelves[:len(shelves)-1] {
-		want := s.kind.GroupVersion().String()
-		switch group, _, _ := strings.Cut(version.Value, "/"); {
-		case s.kind.Kind == kind.Value && version.Value == want:
-			return s
-		case s.kind.Kind == kind.Value && (group == "" || group == s.kind.Group || len(suggest.Near(version.Value, []string{want})) > 0):
-			r.Report(max(version.Line, node.Line), finding.Errorf("doc-api-version", s.path(yamldoc.Field(node, "metadata", "name").Value)+".apiVersion",
-				"the %s has no apiVersion or a wrong one; write apiVersion: %s", s.kind.Kind, want))
-			return s
-		case version.Value == want && s.kind.Group != "":
-			siblings = append(siblings, s.kind.Kind)
-		}
-	}
-	// A near miss must start alike, or every other provider's kinds would be taken for one.
-	if plain := norm.NFKC.String(kind.Value); version.Value == "" {
-		r.Report(node.Line, finding.Errorf("doc-api-version", "", "the document has a kind and no apiVersion; add one"))
-	} else if near := suggest.Near(plain, siblings); len(near) > 0 && strings.EqualFold(plain[:1], near[0][:1]) {
-		r.Report(kind.Line, finding.Warnf("doc-kind", "", "the kind %q is not known, so the document is ignored; did you mean %s?", kind.Value, near[0]))
-	}
-	return others
 }
 
 // addDocuments puts the documents of one call of Load on their shelves.
@@ -98,7 +66,8 @@ func (c *Config) addDocuments(documents []*document, strict bool) finding.List {
 	return found
 }
 
-func (c *Config) shelve(s *shelf, arrivals []*document, strict bool) (found finding.List) {
+func (c *Config) shelve(s *shelf, arrivals []*document, strict bool) finding.List {
+	var found tally.Tally
 	objects, at, latest := s.get(c), map[string]int{}, map[string]*document{}
 	for i, o := range objects {
 		if key, unique := s.slot(o); unique {
@@ -108,7 +77,7 @@ func (c *Config) shelve(s *shelf, arrivals []*document, strict bool) (found find
 	for _, d := range arrivals {
 		key, unique := s.slot(d.loaded)
 		if first := latest[key]; first != nil {
-			found = append(found, duplicate(first, d, strict))
+			found.Add(duplicate(first, d, strict))
 		}
 		i, replaces := at[key]
 		if !replaces {
@@ -124,7 +93,7 @@ func (c *Config) shelve(s *shelf, arrivals []*document, strict bool) (found find
 		key, _ := s.slot(d.loaded)
 		return d.shelf == s && latest[key] != nil && latest[key] != d
 	})
-	return found
+	return found.List()
 }
 
 func onShelf(documents []*document, s *shelf) []*document {
@@ -142,14 +111,16 @@ func duplicate(first, again *document, strict bool) finding.Finding {
 
 // setAside moves to the other documents those that a Config has no place for: a second Cluster,
 // which is an error, and the datacenters beside the one in use.
-func (c *Config) setAside(documents []*document) (found finding.List) {
+func (c *Config) setAside(documents []*document) finding.List {
+	var found tally.Tally
 	move := func(d *document) { *d = *decode(&yamldoc.Reader{File: d.file}, d.source, others) }
 	cluster := c.Cluster
 	loaded := onShelf(documents, clusterShelf)
 	for _, d := range loaded {
 		if first := loaded[0]; d.loaded.GetName() != first.loaded.GetName() {
-			found = append(found, finding.Errorf("doc-one-cluster", "", "this is a second Cluster, after %q at %s; load each cluster by itself",
-				first.loaded.GetName(), first.place()).At(d.file, d.source.Line))
+			f := finding.Errorf("doc-one-cluster", "", "this is a second Cluster, after %q at %s; load each cluster by itself", first.loaded.GetName(), first.place())
+			f.Blocking = true
+			found.Add(f.At(d.file, d.source.Line))
 			move(d)
 		} else {
 			cluster = d.loaded.(*anywhere.Cluster)
@@ -157,7 +128,7 @@ func (c *Config) setAside(documents []*document) (found finding.List) {
 	}
 	candidates := onShelf(documents, datacenters)
 	if len(candidates) < 2 {
-		return found
+		return found.List()
 	}
 	used := candidates[0].loaded.GetName()
 	if cluster != nil && slices.ContainsFunc(candidates, func(d *document) bool { return d.loaded.GetName() == cluster.Spec.DatacenterRef.Name }) {
@@ -168,5 +139,5 @@ func (c *Config) setAside(documents []*document) (found finding.List) {
 			move(d)
 		}
 	}
-	return found
+	return found.List()
 }

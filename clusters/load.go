@@ -1,8 +1,6 @@
 package clusters
 
 import (
-	"bytes"
-	"fmt"
 	"io"
 	"os"
 	"path/filepath"
@@ -44,6 +42,7 @@ type Source struct {
 // Loader loads files with options.
 type Loader struct {
 	// Strict makes errors of unknown fields and of repeated keys and documents, which otherwise warn.
+	// An unknown field in one of seatrial's own kinds is an error either way.
 	Strict bool
 }
 
@@ -61,21 +60,17 @@ func (l Loader) Load(into *Config, sources ...Source) error {
 		inventories []*hardware.File
 	)
 	for _, source := range sources {
-		data, err := source.read()
+		data, file, err := source.read()
 		if err != nil {
 			return err
 		}
-		if source.CSV || isCSV(source.Name, data) {
-			file, err := hardware.Read(source.Name, bytes.NewReader(data))
-			if err != nil {
-				return err
-			}
+		if file != nil {
 			inventories, found = append(inventories, file), append(found, file.Findings...)
 			continue
 		}
 		reader := &yamldoc.Reader{File: source.Name, Strict: l.Strict}
 		documents = append(documents, readDocuments(reader, data)...)
-		found = append(found, reader.Findings...)
+		found = append(found, reader.Findings()...)
 	}
 	found = append(found, into.addDocuments(documents, l.Strict)...)
 	into.addHardware(inventories)
@@ -88,34 +83,40 @@ func (l Loader) Load(into *Config, sources ...Source) error {
 	return found.Err()
 }
 
-func (s Source) read() ([]byte, error) {
-	if s.Reader == nil {
+// read returns the text of a YAML file, or else an inventory.
+func (s Source) read() (yaml string, inventory *hardware.File, err error) {
+	in := s.Reader
+	if in == nil {
 		file, err := os.Open(s.Name)
 		if err != nil {
-			return nil, err
+			return "", nil, err
 		}
 		defer file.Close()
-		return text.Read(file, text.MaxCSVBytes)
+		in = file
 	}
-	data, err := text.Read(s.Reader, text.MaxCSVBytes)
-	if err != nil {
-		return nil, fmt.Errorf("read %s: %w", s.Name, err)
+	extension := strings.ToLower(filepath.Ext(s.Name))
+	if !s.CSV && extension != ".csv" && extension != ".tsv" {
+		data, err := text.Read(s.Name, in, text.MaxCSVBytes)
+		if err != nil {
+			return "", nil, err
+		}
+		if slices.Contains(yamlExtensions, extension) || !looksLikeCSV(data) {
+			return data, nil, nil
+		}
+		in = strings.NewReader(data)
 	}
-	return data, nil
+	inventory, err = hardware.Read(s.Name, in)
+	return "", inventory, err
 }
+
+var yamlExtensions = []string{".yaml", ".yml", ".json"}
 
 var (
 	yamlKey   = regexp.MustCompile(`(?im)^[\s{]*"?(apiVersion|kind)"?\s*:`)
 	csvHeader = regexp.MustCompile(`(?i)(host.?name|ip.?address|netmask|gateway|nameservers)"? *[,;\t|]`)
 )
 
-func isCSV(name string, data []byte) bool {
-	switch strings.ToLower(filepath.Ext(name)) {
-	case ".csv", ".tsv":
-		return true
-	case ".yaml", ".yml", ".json":
-		return false
-	}
+func looksLikeCSV(data string) bool {
 	const enough = 64 << 10
 	start, err := text.Decode(data[:min(len(data), enough)], enough)
 	return err == nil && !yamlKey.MatchString(start.Text) && csvHeader.MatchString(start.Text)
@@ -128,19 +129,24 @@ func (c *Config) addHardware(files []*hardware.File) {
 		return
 	}
 	c.dropMadeUpHardware()
-	var rows []row
-	var machines []hardware.Machine
+	count, replaced := 0, map[string]bool{}
 	for _, file := range files {
-		machines, rows = append(machines, file.Machines...), slices.Grow(rows, len(file.Machines))
-		for i, loaded := range copyValues(file.Machines) {
-			rows = append(rows, row{loaded, file.Name, file.Lines[i]})
+		count += len(file.Machines)
+		for i := range file.Machines {
+			replaced[file.Machines[i].Hostname] = true
 		}
 	}
-	replaced := make(map[string]bool, len(machines))
-	for i := range machines {
-		replaced[machines[i].Hostname] = true
+	// Each list is allocated once, as a large inventory would otherwise be held five times over.
+	machines := append(make([]hardware.Machine, 0, len(c.Hardware)+count), c.Hardware...)
+	machines = slices.DeleteFunc(machines, func(m hardware.Machine) bool { return replaced[m.Hostname] })
+	rows := append(make([]row, 0, len(c.origin.rows)+count), c.origin.rows...)
+	rows = slices.DeleteFunc(rows, func(r row) bool { return replaced[r.loaded.Hostname] })
+	for _, file := range files {
+		machines = append(machines, file.Machines...)
+		for i := range file.Machines {
+			rows = append(rows, row{file: file.Name, line: file.Lines[i]})
+			file.Machines[i].DeepCopyInto(&rows[len(rows)-1].loaded)
+		}
 	}
-	kept := slices.DeleteFunc(append([]hardware.Machine{}, c.Hardware...), func(m hardware.Machine) bool { return replaced[m.Hostname] })
-	keptRows := slices.DeleteFunc(slices.Clone(c.origin.rows), func(r row) bool { return replaced[r.loaded.Hostname] })
-	c.Hardware, c.origin.rows = append(kept, machines...), append(keptRows, rows...)
+	c.Hardware, c.origin.rows = machines, rows
 }

@@ -13,6 +13,7 @@ import (
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 
 	"github.com/seatrial/seatrial/clusters/finding"
+	"github.com/seatrial/seatrial/clusters/internal/text"
 	"github.com/seatrial/seatrial/clusters/internal/yamldoc"
 )
 
@@ -58,7 +59,7 @@ func manifestFiles(path string) (files []string, err error) {
 			if entry.IsDir() {
 				return fs.SkipDir
 			}
-		case !entry.IsDir() && slices.Contains([]string{".yaml", ".yml", ".json"}, strings.ToLower(filepath.Ext(name))):
+		case !entry.IsDir() && slices.Contains(yamlExtensions, strings.ToLower(filepath.Ext(name))):
 			files = append(files, name)
 		}
 		return nil
@@ -67,7 +68,12 @@ func manifestFiles(path string) (files []string, err error) {
 }
 
 func readManifests(file string) ([]unstructured.Unstructured, error) {
-	data, err := Source{Name: file}.read()
+	in, err := os.Open(file)
+	if err != nil {
+		return nil, err
+	}
+	defer in.Close()
+	data, err := text.Read(file, in, text.MaxYAMLBytes)
 	if err != nil {
 		return nil, err
 	}
@@ -82,7 +88,7 @@ func readManifests(file string) ([]unstructured.Unstructured, error) {
 			return
 		}
 		var u unstructured.Unstructured
-		r.Decode(node, "", &u.Object)
+		r.Decode(node, "", &u.Object, false)
 		if field := missingIdentity(&u); field != "" {
 			r.Report(node.Line, finding.Errorf("doc-syntax", "", "this manifest has no %s, in that letter case and as text; add it, or move the document elsewhere", field))
 		}
@@ -91,7 +97,7 @@ func readManifests(file string) ([]unstructured.Unstructured, error) {
 	for _, document := range r.Parse(data) {
 		read(document)
 	}
-	return manifests, r.Findings.Err()
+	return manifests, r.Findings().Err()
 }
 
 func missingIdentity(u *unstructured.Unstructured) string {

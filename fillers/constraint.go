@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"strings"
 
 	"go.yaml.in/yaml/v3"
 	corev1 "k8s.io/api/core/v1"
@@ -12,6 +13,7 @@ import (
 
 	"github.com/seatrial/seatrial/clusters"
 	"github.com/seatrial/seatrial/clusters/api/v1alpha1"
+	"github.com/seatrial/seatrial/clusters/finding"
 	"github.com/seatrial/seatrial/fillers/fill"
 )
 
@@ -78,8 +80,18 @@ func WithSchema(text string) ConstraintFiller {
 		if err := errors.Join(append(unknown, err)...); err != nil {
 			return fmt.Errorf("schema: %w", err)
 		}
-		return nil
+		return unknownInSubschemas(data)
 	})
+}
+
+// unknownInSubschemas has the loader look under items and additionalProperties, where strict JSON decoding does not.
+func unknownInSubschemas(schema []byte) error {
+	document := fmt.Sprintf(`{"apiVersion": %q, "kind": %q, "spec": {"schema": %s}}`, v1alpha1.GroupVersion, v1alpha1.ConfigConstraintKind, schema)
+	err := clusters.Loader{}.Load(new(clusters.Config), clusters.Source{Name: "schema.json", Reader: strings.NewReader(document)})
+	if f, ok := errors.AsType[finding.Finding](err); ok {
+		return errors.New(strings.TrimPrefix(f.Message, "spec."))
+	}
+	return err
 }
 
 // WithStaticParameters replaces the list of parameters whose change takes a restart.

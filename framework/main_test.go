@@ -24,7 +24,7 @@ import (
 	"github.com/seatrial/seatrial/framework/envtest"
 )
 
-var env = framework.NewEnv(envtest.Backend(), framework.WithPlanner(planSite))
+var env = framework.NewEnv(envtest.Backend(), framework.WithPlanner(planSite), framework.WithPlanner(planRoute))
 
 func TestMain(m *testing.M) {
 	status := env.Main(m)

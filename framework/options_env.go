@@ -110,11 +110,24 @@ func WithRole(path string) EnvOption {
 // in next what it decided, and finds that in prev the next time. It returns broken rules as [RuleError]s,
 // joined, and with them the Plan if one can be made, so that a trial that waives them all can go on.
 func WithPlanner[T any](plan func(prev, next *T) (Plan, error)) EnvOption {
+	return withPlanner(nil, func(prev, next *T, _ []string) (Plan, error) { return plan(prev, next) })
+}
+
+// WithRulePlanner is [WithPlanner] for a planner that declares the ids of all its rules. If every planner
+// of an Env does, a trial that waives or expects any other id is refused.
+//
+// waived are the ids that the trial waives or expects. The planner still returns the errors of those
+// rules, and must not leave out any other error for following from one of them.
+func WithRulePlanner[T any](rules []string, plan func(prev, next *T, waived []string) (Plan, error)) EnvOption {
+	return withPlanner(append([]string{}, rules...), plan)
+}
+
+func withPlanner[T any](rules []string, plan func(prev, next *T, waived []string) (Plan, error)) EnvOption {
 	return func(e *setup.Env) error {
 		if e.Planners == nil {
-			e.Planners = map[reflect.Type]any{}
+			e.Planners = map[reflect.Type]setup.Planner{}
 		}
-		e.Planners[reflect.TypeFor[T]()] = plan
+		e.Planners[reflect.TypeFor[T]()] = setup.Planner{Plan: plan, Rules: rules}
 		return nil
 	}
 }

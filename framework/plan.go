@@ -17,8 +17,19 @@ type Plan struct {
 	// Stages are the sets of nodes that an update passes through on its way to Nodes. For each in
 	// turn the trial adds the nodes that are new, then drains and removes those that are gone.
 	Stages [][]Node
+	// Steps describe the way to Nodes by what changes, so that a long rollout need not repeat every node
+	// for each step. They start from the last of Stages or, without any, from the Nodes of the previous plan.
+	Steps []NodeStep
 	// Warnings are logged, unless they are [RuleError]s that the trial waives or expects.
 	Warnings []error
+}
+
+// NodeStep is one change to the nodes during an update.
+type NodeStep struct {
+	// Join are added first. One with the hostname of a present node changes that node in place.
+	Join []Node
+	// Leave are the hostnames of the nodes that are then drained and removed.
+	Leave []string
 }
 
 // Node describes a machine of a trial.
@@ -44,7 +55,8 @@ type Pod struct {
 
 // RuleError is an error or warning of a planner that a trial can waive or expect by its id.
 // If it also has a method FieldPath() string, giving a path as fill.Trace writes them,
-// the report names the filler that set that field.
+// the report names the filler that set that field. If it has a method Waivable() bool that
+// returns false, no waiver lifts it: that is for an error that keeps other rules from being checked.
 type RuleError interface {
 	error
 	RuleID() string

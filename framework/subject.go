@@ -89,12 +89,12 @@ func (s *Subject[T]) plan(base *T, fillers []fill.Filler[T]) (engine.Plan, error
 		return engine.Plan{}, err
 	}
 	var planned Plan
-	if planner, ok := s.engine.Env.Setup.Planners[reflect.TypeFor[T]()].(func(prev, next *T) (Plan, error)); ok {
+	if planner, ok := s.engine.Env.Setup.Planners[reflect.TypeFor[T]()].Plan.(func(prev, next *T, waived []string) (Plan, error)); ok {
 		var prev *T
 		if s.config != nil {
 			prev = s.Config()
 		}
-		planned, err = planner(prev, next)
+		planned, err = planner(prev, next, s.engine.Options.Excused())
 	} else if obj, ok := any(next).(Object); ok {
 		planned.Objects = []Object{obj}
 	} else {
@@ -102,6 +102,9 @@ func (s *Subject[T]) plan(base *T, fillers []fill.Filler[T]) (engine.Plan, error
 	}
 	plan := engine.Plan{
 		Objects: planned.Objects, Nodes: backendNodes(planned.Nodes), Stages: convert(planned.Stages, backendNodes),
+		Steps: convert(planned.Steps, func(step NodeStep) engine.NodeStep {
+			return engine.NodeStep{Join: backendNodes(step.Join), Leave: step.Leave}
+		}),
 		Config: next, Writes: slices.Concat(s.writes, writes),
 	}
 	return plan, s.engine.Judge(plan, err, planned.Warnings)

@@ -15,18 +15,31 @@ import (
 	"github.com/seatrial/seatrial/clusters"
 	"github.com/seatrial/seatrial/clusters/finding"
 	"github.com/seatrial/seatrial/clusters/hardware"
+	"github.com/seatrial/seatrial/clusters/internal/tally"
 	"github.com/seatrial/seatrial/internal/assign"
 )
 
 // Option gives the rules more to go on.
 type Option func(*options)
 
-type options struct{ management *clusters.Config }
+type options struct {
+	management *clusters.Config
+	waived     []string
+}
 
 // ManagedBy gives the config of the management cluster, which the rule workload-ip needs.
 func ManagedBy(management *clusters.Config) Option {
 	return func(o *options) { o.management = management }
 }
+
+// Waiving names the rules whose findings the caller is going to disregard. Those findings are still
+// returned, and so are the ones that would otherwise be left out for following from them.
+// A finding that is [finding.Finding.Blocking] must not be disregarded.
+func Waiving(ids ...string) Option {
+	return func(o *options) { o.waived = append(o.waived, ids...) }
+}
+
+func (o *options) waives(id string) bool { return slices.Contains(o.waived, id) }
 
 // Create checks the config of a cluster that does not exist yet. The findings include those of
 // loading it, and are sorted by file and line.
@@ -98,6 +111,7 @@ type note struct {
 	path, text, fix string
 	severity        finding.Severity
 	complete        bool // the text has its remedy already
+	blocking        bool // other rules cannot run on what it is about
 }
 
 // report records that the running rule is broken at path.
@@ -115,8 +129,10 @@ func (p *pass) warn(path, format string, args ...any) *note {
 }
 
 // relay reports a finding of package clusters under the running rule.
-func (p *pass) relay(f finding.Finding) {
-	p.notes = append(p.notes, &note{path: f.Path, text: f.Message, severity: f.Severity, complete: true})
+func (p *pass) relay(f finding.Finding) *note {
+	n := &note{path: f.Path, text: f.Message, severity: f.Severity, complete: true}
+	p.notes = append(p.notes, n)
+	return n
 }
 
 func (p *pass) apply(r rule) finding.List {
@@ -130,13 +146,17 @@ func (p *pass) apply(r rule) finding.List {
 		if !n.complete {
 			n.text += clause(cmp.Or(n.fix, r.fix))
 		}
-		found = append(found, finding.Finding{Rule: r.id, Severity: cmp.Or(n.severity, r.severity, finding.Error), Path: n.path, Message: n.text})
+		found = append(found, finding.Finding{Rule: r.id, Severity: cmp.Or(n.severity, r.severity, finding.Error), Path: n.path, Message: n.text, Blocking: n.blocking})
 	}
 	// Rules range over maps, and roles that share a machine config find the same fault.
 	slices.SortFunc(found, func(a, b finding.Finding) int {
 		return cmp.Or(cmp.Compare(a.Path, b.Path), cmp.Compare(a.Message, b.Message))
 	})
-	return slices.Compact(found)
+	var abridged tally.Tally
+	for _, f := range slices.Compact(found) {
+		abridged.Add(f)
+	}
+	return abridged.List()
 }
 
 // clause turns a sentence of the rules page into the end of a message.

@@ -5,6 +5,7 @@ import (
 	"net"
 	"net/netip"
 	"slices"
+	"strings"
 
 	"k8s.io/apimachinery/pkg/util/validation"
 
@@ -31,22 +32,49 @@ var csvRules = []rule{
 	{id: "csv-bmc", holds: "A row with any BMC cell has an IP address in `bmc_ip`.", fix: "Give the address without a port, or empty all three cells."},
 	{id: "csv-bmc-credentials", holds: "A row with a BMC has `bmc_username` and `bmc_password`.", fix: "Fill them in. Where BMCs are reached by RPC, waive the rule."},
 	{id: "csv-vlan", holds: "`vlan_id` is empty, or from 1 to 4094.", fix: "Correct it, or leave it empty."},
-	{id: "csv-dup-hostname", holds: "No two rows share a `hostname`.", fix: "Give each machine its own."},
-	{id: "csv-dup-ip", holds: "No two rows share an `ip_address`.", fix: "Give each machine its own."},
-	{id: "csv-dup-mac", holds: "No two rows share a `mac`, however it is spelt.", fix: "Give each machine its own."},
-	{id: "csv-dup-bmc-ip", holds: "No two rows share a `bmc_ip`.", fix: "Give each machine its own."},
+	{id: "csv-dup-hostname", run: repeatedDespite("csv-hostname", "hostname", validName, func(m *hardware.Machine) string { return m.Hostname }), holds: "No two rows share a `hostname`.", fix: "Give each machine its own."},
+	{id: "csv-dup-ip", run: repeatedDespite("csv-ip", "ip_address", validAddress, func(m *hardware.Machine) string { return m.IPAddress }), holds: "No two rows share an `ip_address`.", fix: "Give each machine its own."},
+	{id: "csv-dup-mac", run: repeatedDespite("csv-mac", "mac", validMAC, func(m *hardware.Machine) string { return m.MACAddress }), holds: "No two rows share a `mac`, however it is spelt.", fix: "Give each machine its own."},
+	{id: "csv-dup-bmc-ip", run: repeatedDespite("csv-bmc", "bmc_ip", validAddress, func(m *hardware.Machine) string { return m.BMCIPAddress }), holds: "No two rows share a `bmc_ip`.", fix: "Give each machine its own."},
 }
 
 // allRowsRead tells whether the inventory, with its labels, is all that the files meant.
 func (p *pass) allRowsRead() bool {
 	return !slices.ContainsFunc(p.read, func(f finding.Finding) bool {
-		return f.Severity == finding.Error && slices.Contains([]string{"csv-syntax", "csv-columns", "csv-limit", "csv-labels", "csv-dup-hostname"}, f.Rule)
+		return strings.HasPrefix(f.Rule, "csv-") && f.Blocking || (f.Rule == "csv-labels" || f.Rule == "csv-dup-hostname") && !p.waives(f.Rule)
 	})
+}
+
+// repeatedDespite compares the invalid cells of a column, if the rule against them is waived.
+// Package hardware compares only the valid ones.
+func repeatedDespite(waived, column string, valid func(string) bool, cell func(*hardware.Machine) string) func(*pass) {
+	return func(p *pass) {
+		if !p.waives(waived) {
+			return
+		}
+		first := map[string]int{}
+		for i := range p.Hardware {
+			text := strings.ToLower(cell(&p.Hardware[i]))
+			if earlier, seen := first[text]; !seen {
+				first[text] = i
+			} else if text != "" && (!valid(cell(&p.Hardware[i])) || !valid(cell(&p.Hardware[earlier]))) {
+				p.report(p.row(i)+"."+column, "%s has the same %s as %s", p.hostname(i), column, p.hostname(earlier))
+			}
+		}
+	}
+}
+
+func validName(text string) bool    { return len(validation.IsDNS1123Subdomain(text)) == 0 }
+func validAddress(text string) bool { return address(text).IsValid() }
+
+func validMAC(text string) bool {
+	_, err := net.ParseMAC(text)
+	return err == nil
 }
 
 // validHostname is empty for a hostname that is not valid, which may be a password in the wrong column.
 func validHostname(m hardware.Machine) string {
-	if len(validation.IsDNS1123Subdomain(m.Hostname)) > 0 {
+	if !validName(m.Hostname) {
 		return ""
 	}
 	return m.Hostname

@@ -108,7 +108,7 @@ func isoBoot(p *pass) {
 }
 
 func isoExtension(p *pass) {
-	if iso := p.Datacenter.Spec.HookIsoURL; validURL(iso) && !strings.HasSuffix(iso, ".iso") {
+	if iso := p.Datacenter.Spec.HookIsoURL; (validURL(iso) || iso != "" && p.waives("url-syntax")) && !strings.HasSuffix(iso, ".iso") {
 		p.report(datacenterPath+".hookIsoURL", "hookIsoURL does not end in .iso")
 	}
 }

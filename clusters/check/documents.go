@@ -11,13 +11,13 @@ var documentRules = []rule{
 	{id: "doc-syntax", holds: "The file is YAML, and each value has the type of its field.", fix: "Check the indentation, colons and quotes near that line."},
 	{id: "doc-limit", holds: "The file is within the limits on size, nesting and aliases.", fix: "Split it, or write out what the aliases stand for."},
 	{id: "doc-api-version", holds: "A document with a `kind` has the `apiVersion` that goes with it.", fix: "Add it, or correct it."},
-	{id: "doc-kind", severity: finding.Warning, holds: "Each document has a `kind`, and not a misspelling of a known one.", fix: "Add it, or correct it."},
+	{id: "doc-kind", holds: "Each document has a `kind` that is no misspelling of a known one, and under `seatrial.test` is one of seatrial's. A document that lacks `apiVersion`, `metadata` and `spec` too is ignored with a warning.", fix: "Add it, or correct it."},
 	{
 		id: "doc-one-cluster", run: oneCluster,
 		holds: "There is exactly one Cluster. A config of nothing but hardware, or seatrial's own kinds, needs none.",
 		fix:   "Give the file that has the Cluster too.",
 	},
-	{id: "doc-unknown-field", severity: finding.Warning, holds: "Every field is known. An error when reading is strict.", fix: "Correct its name or its indentation, or remove it."},
+	{id: "doc-unknown-field", severity: finding.Warning, holds: "Every field is known. An error in seatrial's own kinds, and in all kinds when reading is strict.", fix: "Correct its name or its indentation, or remove it."},
 	{id: "doc-duplicate", severity: finding.Warning, holds: "No key and no document is repeated. An error when reading is strict.", fix: "Remove or rename one of them."},
 	{id: "doc-form", severity: finding.Warning, holds: "The file is in the plain form that EKS Anywhere reads. seatrial also reads CRLF, UTF-16 and comments after `---`.", fix: "Save it as UTF-8 with LF line ends, and `---` alone on its line."},
 }
@@ -29,13 +29,13 @@ func oneCluster(p *pass) {
 	own := len(p.EtcdClusters) + len(p.Workloads) + len(p.Constraints) + len(p.ComponentSets) + len(p.ConfigMaps)
 	switch {
 	case p.Datacenter != nil:
-		p.report("datacenter", "there is a datacenter, and no Cluster")
+		p.report("datacenter", "there is a datacenter, and no Cluster").blocking = true
 	case len(p.MachineConfigs) > 0:
-		p.report("machineConfigs["+p.MachineConfigs[0].Name+"]", "there is a machine config, and no Cluster")
+		p.report("machineConfigs["+p.MachineConfigs[0].Name+"]", "there is a machine config, and no Cluster").blocking = true
 	case len(p.Templates) > 0:
-		p.report("templates["+p.Templates[0].Name+"]", "there is a template, and no Cluster")
+		p.report("templates["+p.Templates[0].Name+"]", "there is a template, and no Cluster").blocking = true
 	case p.old != nil:
-		p.report("cluster", "the old config has a Cluster, and the new one has none")
+		p.report("cluster", "the old config has a Cluster, and the new one has none").blocking = true
 	case own == 0 && len(p.Others) > 0:
 		p.report("others[0]", "no document is a Cluster, or of one of seatrial's own kinds")
 	case own == 0 && p.Hardware == nil && len(p.read.Errors()) == 0:

@@ -72,14 +72,18 @@ func (v *view) hostsInUse(inventory []hardware.Machine) map[string]bool {
 	return hosts
 }
 
-// selects tells whether a machine config passes mc-selection and mc-affinity.
+// selects tells whether a machine config passes mc-selection and mc-affinity, as far as those are not waived.
 func (p *pass) selects(m *machine) bool {
 	if p.unreadable(m.path+".hardwareSelector") || p.unreadable(m.path+".hardwareAffinity") {
 		return false
 	}
 	var trial pass
-	selection(&trial, m)
-	affinity(&trial, m)
+	if !p.waives("mc-selection") {
+		selection(&trial, m)
+	}
+	if !p.waives("mc-affinity") {
+		affinity(&trial, m)
+	}
 	return len(trial.notes) == 0
 }
 

@@ -47,7 +47,7 @@ func imageMissing(p *pass) {
 	}
 	var lacking []*machine
 	for _, m := range p.machines {
-		if m.Spec.OSImageURL == "" && m.knownOS() && m.Spec.OSFamily != anywhere.Bottlerocket {
+		if m.Spec.OSImageURL == "" && p.knownOS(m) && m.Spec.OSFamily != anywhere.Bottlerocket {
 			lacking = append(lacking, m)
 		}
 	}
@@ -72,6 +72,10 @@ func imageVersion(p *pass) {
 	for _, r := range p.roles {
 		image, path := p.image(r)
 		u, err := url.ParseRequestURI(image)
+		if err != nil && image != "" && p.waives("url-syntax") {
+			name, _, _ := strings.Cut(image[strings.LastIndex(image, "@")+1:], "?") // less any password or signature
+			u, err = &url.URL{Path: name}, nil
+		}
 		if minor, ok := minorOf(r.version); ok && err == nil && !namesVersion(u, minor) {
 			p.report(path, "the image %q does not name Kubernetes %s", imageName(u), r.version)
 		}

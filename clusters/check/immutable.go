@@ -142,14 +142,16 @@ func immutableMachine(p *pass, m *machine) {
 	sameText(p, m.path+".osFamily", "the osFamily of "+m.String(), was.Spec.OSFamily, m.Spec.OSFamily)
 	oldUser, oldKey, _ := was.login()
 	user, key, keyPath := m.login()
-	if oldKey == "" || key == "" {
+	if oldKey == "" || key == "" && !p.waives("up-ssh-key") {
 		return // the old key was made up at creation, or up-ssh-key has it
 	}
 	const defaultUser = "ec2-user"
 	sameText(p, m.path+".users", "the first user of "+m.String(), cmp.Or(oldUser, defaultUser), cmp.Or(user, defaultUser))
 	same(p, keyPath, "the SSH key of "+m.String(), bareKey(oldKey), bareKey(key))
 	same(p, m.path+".users", "the number of users of "+m.String(), len(was.Spec.Users), len(m.Spec.Users))
-	same(p, m.path+".users", "the number of SSH keys of "+m.String(), len(was.Spec.Users[0].SSHAuthorizedKeys), len(m.Spec.Users[0].SSHAuthorizedKeys))
+	if key != "" {
+		same(p, m.path+".users", "the number of SSH keys of "+m.String(), len(was.Spec.Users[0].SSHAuthorizedKeys), len(m.Spec.Users[0].SSHAuthorizedKeys))
+	}
 }
 
 // bareKey drops a key's comment, as EKS Anywhere does.

@@ -109,21 +109,24 @@ func affinity(p *pass, m *machine) {
 	}
 }
 
-func (m *machine) knownOS() bool {
+func (m *machine) supportedOS() bool {
 	return slices.Contains([]anywhere.OSFamily{anywhere.Ubuntu, anywhere.RedHat, anywhere.Bottlerocket}, m.Spec.OSFamily)
 }
+
+// knownOS tells whether the rules can go by a machine config's OS. With mc-os-family waived, any name counts.
+func (p *pass) knownOS(m *machine) bool { return m.supportedOS() || p.waives("mc-os-family") }
 
 func osFamily(p *pass, m *machine) {
 	switch {
 	case m.Spec.OSFamily == "":
 		p.report(m.path+".osFamily", "%s has no osFamily", m)
-	case !m.knownOS():
+	case !m.supportedOS():
 		p.report(m.path+".osFamily", "%s has the unknown osFamily %q", m, m.Spec.OSFamily)
 	}
 }
 
 func mixedOS(p *pass, m *machine) {
-	if cp := p.controlPlane.machine; cp != nil && cp.knownOS() && m.knownOS() && m.Spec.OSFamily != cp.Spec.OSFamily {
+	if cp := p.controlPlane.machine; cp != nil && p.knownOS(cp) && p.knownOS(m) && m.Spec.OSFamily != cp.Spec.OSFamily {
 		p.report(m.path+".osFamily", "%s runs %s, and the control plane %s", m, m.Spec.OSFamily, cp.Spec.OSFamily)
 	}
 }
@@ -178,7 +181,7 @@ func hostOS(p *pass, m *machine) {
 			}
 		}
 	}
-	if m.knownOS() && m.Spec.OSFamily != anywhere.Bottlerocket {
+	if p.knownOS(m) && m.Spec.OSFamily != anywhere.Bottlerocket {
 		if config.BottlerocketConfiguration != nil {
 			p.report(path+".bottlerocketConfiguration", "%s runs %s, and bottlerocketConfiguration is for Bottlerocket only", m, m.Spec.OSFamily)
 		}

@@ -64,35 +64,43 @@ func (v *view) blocks() (pods, services block) {
 
 func (b block) path() string { return networkPath + "." + b.name + ".cidrBlocks" }
 
-// prefix is invalid, and so holds no address, for a block that breaks cidr-blocks.
-func (b block) prefix() netip.Prefix {
-	if len(b.cidrs) != 1 {
-		return netip.Prefix{}
+// prefixes returns the blocks that are in CIDR form. It returns none of several, unless cidr-blocks is waived.
+func (p *pass) prefixes(b block) (prefixes []netip.Prefix) {
+	if len(b.cidrs) > 1 && !p.waives("cidr-blocks") {
+		return nil
 	}
-	prefix, _ := netip.ParsePrefix(b.cidrs[0])
-	return prefix
+	for _, cidr := range b.cidrs {
+		if prefix, err := netip.ParsePrefix(cidr); err == nil {
+			prefixes = append(prefixes, prefix)
+		}
+	}
+	return prefixes
 }
 
 func cidrBlocks(p *pass) {
 	pods, services := p.blocks()
 	for _, b := range []block{pods, services} {
-		switch {
-		case len(b.cidrs) != 1:
+		switch unparsed := len(p.prefixes(b)) < len(b.cidrs); {
+		case len(b.cidrs) != 1 && (!unparsed || !p.waives("cidr-blocks")):
 			p.report(b.path(), "%s have %d CIDR blocks, and need exactly one", b.name, len(b.cidrs))
-		case !b.prefix().IsValid():
-			p.report(index(b.path(), 0), "the block of %s, %q, is not in CIDR form", b.name, b.cidrs[0])
+		case unparsed:
+			i := slices.IndexFunc(b.cidrs, func(cidr string) bool { _, err := netip.ParsePrefix(cidr); return err != nil })
+			p.report(index(b.path(), i), "the block of %s, %q, is not in CIDR form", b.name, b.cidrs[i]).blocking = true
 		}
 	}
 }
 
 func cidrMask(p *pass) {
 	pods, _ := p.blocks()
-	prefix, mask, path := pods.prefix(), p.spec.ClusterNetwork.NodeMaskSize(), pods.path()
+	prefixes := p.prefixes(pods)
+	if len(prefixes) == 0 {
+		return
+	}
+	prefix, mask, path := prefixes[0], p.spec.ClusterNetwork.NodeMaskSize(), pods.path()
 	if nodes := p.spec.ClusterNetwork.Nodes; nodes != nil && nodes.CIDRMaskSize != nil {
 		path = networkPath + ".nodes.cidrMaskSize"
 	}
 	switch {
-	case !prefix.IsValid():
 	case mask <= prefix.Bits():
 		p.report(path, "each node takes a /%d, which leaves no room in the pod block %s", mask, prefix)
 	case mask > prefix.Bits()+16:
@@ -102,25 +110,34 @@ func cidrMask(p *pass) {
 
 func cidrOverlap(p *pass) {
 	pods, services := p.blocks()
-	if pods.prefix().Overlaps(services.prefix()) {
-		p.report(services.path(), "the block of services, %s, overlaps that of pods, %s", services.prefix(), pods.prefix())
+	for _, ofPods := range p.prefixes(pods) {
+		for _, ofServices := range p.prefixes(services) {
+			if ofPods.Overlaps(ofServices) {
+				p.report(services.path(), "the block of services, %s, overlaps that of pods, %s", ofServices, ofPods)
+			}
+		}
 	}
 	for _, b := range []block{pods, services} {
-		prefix := b.prefix()
-		for _, vip := range p.virtualIPs() {
-			if prefix.Contains(vip.addr) {
-				p.report(b.path(), "the block of %s, %s, holds %s %s", b.name, prefix, vip.name, vip.addr)
-			}
+		for _, prefix := range p.prefixes(b) {
+			p.addressesInside(b, prefix)
 		}
-		var inside []string
-		for i := range p.Hardware {
-			if prefix.Contains(address(p.Hardware[i].IPAddress)) {
-				inside = append(inside, p.hostname(i))
-			}
+	}
+}
+
+func (p *pass) addressesInside(b block, prefix netip.Prefix) {
+	for _, vip := range p.virtualIPs() {
+		if prefix.Contains(vip.addr) {
+			p.report(b.path(), "the block of %s, %s, holds %s %s", b.name, prefix, vip.name, vip.addr)
 		}
-		if len(inside) > 0 {
-			p.report(b.path(), "the block of %s, %s, holds the address of %s", b.name, prefix, some(inside))
+	}
+	var inside []string
+	for i := range p.Hardware {
+		if prefix.Contains(address(p.Hardware[i].IPAddress)) {
+			inside = append(inside, p.hostname(i))
 		}
+	}
+	if len(inside) > 0 {
+		p.report(b.path(), "the block of %s, %s, holds the address of %s", b.name, prefix, some(inside))
 	}
 }
 

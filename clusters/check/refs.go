@@ -61,12 +61,15 @@ func datacenterRef(p *pass) {
 	case p.Datacenter.Name != ref.Name:
 		p.report(path+".name", "datacenterRef names %q, and the datacenter is %q", ref.Name, p.Datacenter.Name)
 	}
+	for _, n := range p.notes {
+		n.blocking = !hasDatacenter(p)
+	}
 }
 
 func machineRefs(p *pass) {
 	_, dangling := assign.Demands(p.Config)
 	for _, f := range dangling {
-		p.relay(f)
+		p.relay(f).blocking = true
 	}
 }
 

@@ -72,7 +72,7 @@ func workerRollout(p *pass) {
 func mixedRollout(p *pass) {
 	want := p.controlPlane.strategy
 	for _, w := range p.workers {
-		if knownStrategy(want) && knownStrategy(w.strategy) && w.strategy != want {
+		if (knownStrategy(want) || p.waives("rollout-cp")) && (knownStrategy(w.strategy) || p.waives("rollout-worker")) && w.strategy != want {
 			p.report(w.strategyPath(), "%s has the strategy %s, and the control plane %s", w, w.strategy, want)
 		}
 	}

@@ -67,8 +67,13 @@ func (p *pass) kept(visit func(was, r *role)) {
 
 func versionStep(p *pass) {
 	p.kept(func(was, r *role) {
+		_, known := minorOf(was.version)
 		switch step, ok := minorsBetween(was.version, r.version); {
-		case !ok || r != p.controlPlane && !r.ownVersion:
+		case r != p.controlPlane && !r.ownVersion:
+		case !known && was.version != r.version:
+			p.report(r.versionPath(), "the old config gives %s the version %q, so the step from it cannot be checked", r, was.version).
+				fix = "Write the running version there, like `\"1.34\"`."
+		case !ok:
 		case step < 0:
 			p.report(r.versionPath(), "%s goes down from Kubernetes %s to %s", r, was.version, r.version)
 		case step > 1:
@@ -101,7 +106,10 @@ func releaseStep(p *pass) {
 	case was.EksaVersion != nil:
 		from, errFrom := version.ParseSemantic(*was.EksaVersion)
 		to, errTo := version.ParseSemantic(*now.EksaVersion)
-		if errFrom == nil && errTo == nil && (to.Major() != from.Major() || to.Minor() < from.Minor() || to.Minor() > from.Minor()+1) {
+		if errFrom != nil && *was.EksaVersion != *now.EksaVersion {
+			p.report(eksaVersionPath, "the old eksaVersion %q is not a semantic version, so the step from it cannot be checked", *was.EksaVersion).
+				fix = "Write the running version there, like `v0.24.1`."
+		} else if errFrom == nil && errTo == nil && (to.Major() != from.Major() || to.Minor() < from.Minor() || to.Minor() > from.Minor()+1) {
 			p.report(eksaVersionPath, "eksaVersion goes from %s to %s", *was.EksaVersion, *now.EksaVersion)
 		}
 	}

@@ -68,9 +68,9 @@ func versionSyntax(p *pass) {
 	for path, v := range p.versions() {
 		switch minor, ok := minorOf(v); {
 		case v == "":
-			p.report(path, "kubernetesVersion is missing")
+			p.report(path, "kubernetesVersion is missing").blocking = true
 		case !ok:
-			p.report(path, "%q is not a Kubernetes version of the form 1.N", v)
+			p.report(path, "%q is not a Kubernetes version of the form 1.N", v).blocking = true
 		case minor < oldestMinor || minor > newestMinor:
 			p.warn(path, "Kubernetes %s is outside the versions known for EKS Anywhere, 1.%d to 1.%d", v, oldestMinor, newestMinor)
 		}
@@ -109,7 +109,8 @@ func eksaVersion(p *pass) {
 		return
 	}
 	if _, err := version.ParseSemantic(*release); err != nil {
-		p.report(eksaVersionPath, "eksaVersion %q is not a semantic version", *release)
+		p.report(eksaVersionPath, "eksaVersion %q is not a semantic version", *release).
+			blocking = p.old != nil && p.old.spec.EksaVersion != nil && *p.old.spec.EksaVersion != *release
 	}
 	if p.spec.BundlesRef != nil {
 		p.report(bundlesRefPath, "bundlesRef and eksaVersion are both set")

@@ -18,6 +18,6 @@ func Builtin() framework.EnvOption {
 		framework.WithScheme(anywhere.AddToScheme, v1alpha1.AddToScheme),
 		framework.WithCRDs(slices.Concat(anywhere.CRDs(), v1alpha1.CRDs())...),
 		framework.WithControllers(reconcilers.Setup),
-		framework.WithPlanner(plan),
+		framework.WithRulePlanner(ruleIDs(), plan),
 	)
 }

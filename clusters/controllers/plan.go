@@ -1,6 +1,7 @@
 package controllers
 
 import (
+	"errors"
 	"fmt"
 	"maps"
 	"slices"
@@ -12,7 +13,6 @@ import (
 	"github.com/seatrial/seatrial/clusters/api/anywhere"
 	"github.com/seatrial/seatrial/clusters/api/v1alpha1"
 	"github.com/seatrial/seatrial/clusters/check"
-	"github.com/seatrial/seatrial/clusters/finding"
 	"github.com/seatrial/seatrial/clusters/hardware"
 	"github.com/seatrial/seatrial/clusters/internal/manifest"
 	"github.com/seatrial/seatrial/clusters/render/etcd"
@@ -22,13 +22,11 @@ import (
 
 // plan returns a plan even beside broken rules, so that a trial that waives them can go on.
 // It leaves an etcd cluster, workload or component set that does not render to its reconciler.
-func plan(prev, next *clusters.Config) (framework.Plan, error) {
-	var findings finding.List
-	if prev == nil || prev.Cluster == nil { // an update may bring the first Cluster
-		prev, findings = nil, check.Create(next)
-	} else {
-		findings = check.Upgrade(prev, next)
+func plan(prev, next *clusters.Config, waived []string) (framework.Plan, error) {
+	if prev != nil && prev.Cluster == nil { // an update may bring the first Cluster
+		prev = nil
 	}
+	findings := check.Upgrade(prev, next, check.Waiving(waived...))
 	machines, _ := assign.Config(prev, next) // its findings are among those above
 	next.Assignments = machines.Assignments
 
@@ -36,7 +34,11 @@ func plan(prev, next *clusters.Config) (framework.Plan, error) {
 	for _, warning := range findings.Warnings() {
 		p.Warnings = append(p.Warnings, warning)
 	}
+	var tooLarge error
 	for _, object := range manifest.Declared(next) {
+		if cluster, ok := object.(*anywhere.Cluster); ok {
+			tooLarge = manifest.CheckHostsFit(cluster, len(next.Assignments))
+		}
 		if object.GetObjectKind().GroupVersionKind() != corev1.SchemeGroupVersion.WithKind("Namespace") {
 			p.Objects = append(p.Objects, object)
 		}
@@ -44,11 +46,16 @@ func plan(prev, next *clusters.Config) (framework.Plan, error) {
 			p.Warnings = append(p.Warnings, etcdWarnings(cluster)...)
 		}
 	}
-	p.Nodes = nodes(machines.Assignments, prev, next)
-	for stage := range machines.Stages() {
-		p.Stages = append(p.Stages, nodes(stage, prev, next))
+	looks := looksOfBoth(prev, next)
+	p.Nodes, p.Steps = looks.nodes(machines.Assignments), looks.steps(machines)
+	return p, errors.Join(findings.Err(), tooLarge)
+}
+
+func ruleIDs() (ids []string) {
+	for _, rule := range check.Rules() {
+		ids = append(ids, rule.ID)
 	}
-	return p, findings.Err()
+	return ids
 }
 
 func etcdWarnings(cluster *v1alpha1.EtcdCluster) (warnings []error) {
@@ -60,21 +67,39 @@ func etcdWarnings(cluster *v1alpha1.EtcdCluster) (warnings []error) {
 	return warnings
 }
 
-// nodes describes machines as EKS Anywhere would register them, and adds their hardware labels.
-// A machine of a group that next has dropped stays as prev had it, until it leaves.
-func nodes(machines []hardware.Assignment, prev, next *clusters.Config) []framework.Node {
-	if len(machines) == 0 {
-		return nil
-	}
-	looks := map[group]look{}
-	if prev != nil {
-		looks = looksOf(prev.Cluster)
-	}
-	maps.Copy(looks, looksOf(next.Cluster))
+// looks are the labels and taints of each group's nodes.
+type looks map[group]look
 
+// looksOfBoth has a group that next has dropped stay as prev had it, until its machines leave.
+func looksOfBoth(prev, next *clusters.Config) looks {
+	all := looks{}
+	for _, config := range []*clusters.Config{prev, next} {
+		if config != nil && config.Cluster != nil {
+			maps.Copy(all, looksOf(config.Cluster))
+		}
+	}
+	return all
+}
+
+func (l looks) steps(machines assign.Plan) (steps []framework.NodeStep) {
+	for join, leave := range machines.Steps() {
+		if len(steps) == 0 { // the machines that are there take on their new labels and taints
+			join = append(machines.Start(), join...)
+		}
+		step := framework.NodeStep{Join: l.nodes(join)}
+		for _, m := range leave {
+			step.Leave = append(step.Leave, m.Hostname)
+		}
+		steps = append(steps, step)
+	}
+	return steps
+}
+
+// nodes describes machines as EKS Anywhere would register them, and adds their hardware labels.
+func (l looks) nodes(machines []hardware.Assignment) []framework.Node {
 	list := make([]framework.Node, len(machines))
 	for i, m := range machines {
-		look := looks[group{m.Role, m.Group}]
+		look := l[group{m.Role, m.Group}]
 		list[i] = framework.Node{
 			Hostname: m.Hostname,
 			Role:     m.Role,
@@ -94,7 +119,7 @@ type look struct {
 	taints []corev1.Taint
 }
 
-func looksOf(cluster *anywhere.Cluster) map[group]look {
+func looksOf(cluster *anywhere.Cluster) looks {
 	reserved := func(role string) []corev1.Taint {
 		return []corev1.Taint{{Key: manifest.RoleKey(role), Effect: corev1.TaintEffectNoSchedule}}
 	}
@@ -102,13 +127,13 @@ func looksOf(cluster *anywhere.Cluster) map[group]look {
 	if plane.Taints == nil && len(workers) > 0 {
 		plane.Taints = reserved(hardware.ControlPlane)
 	}
-	looks := map[group]look{
+	all := looks{
 		{role: hardware.ControlPlane}: {plane.Labels, plane.Taints},
 		// A real etcd machine is no node at all. The taint keeps off everything but the members.
 		{role: hardware.ExternalEtcd}: {taints: reserved(hardware.ExternalEtcd)},
 	}
 	for _, w := range workers {
-		looks[group{hardware.Worker, w.Name}] = look{w.Labels, w.Taints}
+		all[group{hardware.Worker, w.Name}] = look{w.Labels, w.Taints}
 	}
-	return looks
+	return all
 }

@@ -30,6 +30,8 @@ type Finding struct {
 	Path string `json:"-"`
 	// Message says what is wrong and how to mend it. It never holds a password or a token.
 	Message string `json:"message"`
+	// Blocking says that other rules cannot be checked while this one is broken, so no waiver lifts the finding.
+	Blocking bool `json:"-"`
 }
 
 // Errorf returns an error finding about the field at path.
@@ -62,6 +64,9 @@ func (f Finding) Error() string {
 
 // RuleID returns Rule, by which a trial waives or expects the finding.
 func (f Finding) RuleID() string { return f.Rule }
+
+// Waivable returns the opposite of Blocking, by which a trial knows whether a waiver may lift the finding.
+func (f Finding) Waivable() bool { return !f.Blocking }
 
 // FieldPath returns Path, by which a trial finds the filler that set the field.
 func (f Finding) FieldPath() string { return f.Path }

@@ -3,6 +3,7 @@ package hardware
 import (
 	"encoding/csv"
 	"fmt"
+	"io"
 	"slices"
 	"strings"
 
@@ -31,7 +32,7 @@ func findHeader(text string) (best header, found bool) {
 			break
 		}
 		for _, separator := range ",;\t|" {
-			names, _ := newCSVReader(content, separator).Read() // a line that does not parse is no header
+			names, _ := newCSVReader(strings.NewReader(content), separator).Read() // a line that does not parse is no header
 			candidate := header{line: line, offset: offset, separator: separator, names: slices.Clone(names)}
 			for _, name := range names {
 				if columnOf(name) >= 0 {
@@ -51,8 +52,8 @@ func findHeader(text string) (best header, found bool) {
 	return best, best.known >= 2
 }
 
-func newCSVReader(text string, separator rune) *csv.Reader {
-	reader := csv.NewReader(strings.NewReader(text))
+func newCSVReader(in io.Reader, separator rune) *csv.Reader {
+	reader := csv.NewReader(in)
 	reader.Comma = separator
 	reader.FieldsPerRecord = -1
 	reader.TrimLeadingSpace = separator != '\t' // for the sake of a space before a quote
@@ -69,14 +70,17 @@ func (r *reader) readHeader(h header) bool {
 	}
 	var present [columnCount]bool
 	var others []string
+	uses := map[string]int{}
 	for _, written := range h.names {
 		name, column := trim(written), columnOf(written)
 		switch {
 		case column < 0:
 			others = append(others, name)
-			for n := 2; name != "" && slices.Contains(r.names, name); n++ {
-				name = fmt.Sprintf("%s (%d)", trim(written), n)
+			for base := name; name != "" && uses[name] > 0; {
+				uses[base]++
+				name = fmt.Sprintf("%s (%d)", base, uses[base])
 			}
+			uses[name] = 1
 		case present[column]:
 			r.warn("csv-columns", h.line, "there are two %s columns, and only the last counts; remove one", columnNames[column])
 		case name != columnNames[column]:
@@ -86,6 +90,9 @@ func (r *reader) readHeader(h header) bool {
 			present[column] = true
 		}
 		r.columns, r.names = append(r.columns, column), append(r.names, name)
+		if name != "" {
+			r.named = len(r.names)
+		}
 	}
 	complete := true
 	for column, name := range columnNames {

@@ -3,7 +3,6 @@ package hardware
 import (
 	"encoding/csv"
 	"errors"
-	"fmt"
 	"io"
 	"os"
 	"regexp"
@@ -11,11 +10,22 @@ import (
 	"strings"
 
 	"github.com/seatrial/seatrial/clusters/finding"
+	"github.com/seatrial/seatrial/clusters/internal/tally"
 	"github.com/seatrial/seatrial/clusters/internal/text"
 	"github.com/seatrial/seatrial/internal/plural"
 )
 
-const maxRows = 100_000
+// The limits of a file, beside that on its size.
+const (
+	maxRows     = 100_000
+	maxRowBytes = 64 << 10
+	// maxEntries is for the labels, nameservers and extra cells of all rows. Each takes far more memory than text.
+	maxEntries = 1_500_000
+
+	// A file of more than manyRows is read to its end only if most of its first sampleRows are right.
+	manyRows   = 10_000
+	sampleRows = 1_000
+)
 
 // File is a hardware.csv that has been read.
 type File struct {
@@ -53,12 +63,13 @@ func ReadFile(path string) ([]Machine, error) {
 // Read reads a hardware.csv, which findings will call name. It returns an error only if in does:
 // whatever is wrong with the content is a finding.
 func Read(name string, in io.Reader) (*File, error) {
-	data, err := text.Read(in, text.MaxCSVBytes)
+	data, err := text.Read(name, in, text.MaxCSVBytes)
 	if err != nil {
-		return nil, fmt.Errorf("read %s: %w", name, err)
+		return nil, err
 	}
 	r := reader{File: File{Name: name}, tolerated: map[string]bool{}}
 	r.read(data)
+	r.Findings = r.found.List()
 	return &r.File, nil
 }
 
@@ -67,15 +78,27 @@ type reader struct {
 	// columns and names say, for each cell of a row, its column (-1 for an extra one) and its header.
 	columns   []int
 	names     []string
+	named     int // how many cells there are, up to the last that has a header
+	entries   int // towards maxEntries
+	found     tally.Tally
 	tolerated map[string]bool
 }
 
+// fail reports a row or a file that is not read, and so cannot be checked by the other rules.
 func (r *reader) fail(rule string, line int, format string, args ...any) {
-	r.Findings = append(r.Findings, finding.Errorf(rule, "", format, args...).At(r.Name, line))
+	f := finding.Errorf(rule, "", format, args...)
+	f.Blocking = true
+	r.found.Add(f.At(r.Name, line))
+}
+
+// refuse gives up on a file that is beyond a limit.
+func (r *reader) refuse(line int, format string, args ...any) {
+	r.fail("csv-limit", line, format, args...)
+	r.Machines, r.Lines = nil, nil
 }
 
 func (r *reader) warn(rule string, line int, format string, args ...any) {
-	r.Findings = append(r.Findings, finding.Warnf(rule, "", format, args...).At(r.Name, line))
+	r.found.Add(finding.Warnf(rule, "", format, args...).At(r.Name, line))
 }
 
 // tolerate warns, the first time it occurs, of a form that is read here but not by EKS Anywhere.
@@ -86,7 +109,7 @@ func (r *reader) tolerate(line int, form, remedy string) {
 	}
 }
 
-func (r *reader) read(data []byte) {
+func (r *reader) read(data string) {
 	file, err := text.Decode(data, text.MaxCSVBytes)
 	switch {
 	case errors.Is(err, text.ErrTooLarge):
@@ -124,18 +147,24 @@ var quotedCell = regexp.MustCompile(`"[^"]*"`)
 
 // readRows reads body, which starts with the header.
 func (r *reader) readRows(body string, h header) {
-	expected := min(strings.Count(body, "\n"), maxRows)
+	expected := min(strings.Count(body, "\n"), strings.Count(body, string(h.separator))/(requiredColumns-1), maxRows)
 	r.Machines, r.Lines = make([]Machine, 0, expected), make([]int, 0, expected)
-	records := newCSVReader(body, h.separator)
+	in := &window{text: body}
+	records := newCSVReader(in, h.separator)
 	for rows := 0; ; rows++ {
-		start := records.InputOffset()
+		start := len(body) - len(strings.TrimLeft(body[records.InputOffset():], "\n"))
+		in.end = start + maxRowBytes
 		record, err := records.Read()
 		if errors.Is(err, io.EOF) {
 			return
 		}
+		if in.overrun {
+			r.refuse(h.line+strings.Count(body[:start], "\n"),
+				"the row is longer than the limit of %d KiB; shorten it, or look for a quotation mark that is not closed", maxRowBytes>>10)
+			return
+		}
 		if rows > maxRows {
-			r.fail("csv-limit", 0, "the file has more than %d rows; split it", maxRows)
-			r.Machines, r.Lines = nil, nil
+			r.refuse(0, "the file has more than %d rows; split it", maxRows)
 			return
 		}
 		if broken, ok := errors.AsType[*csv.ParseError](err); ok {
@@ -146,7 +175,7 @@ func (r *reader) readRows(body string, h header) {
 		line, _ := records.FieldPos(0)
 		line += h.line - 1
 		// The CSV reader has dropped the spaces before cells, so look for those in the text.
-		raw := strings.TrimLeft(body[start:records.InputOffset()], "\n")
+		raw := body[start:records.InputOffset()]
 		padded := strings.Contains(raw, " ") && strings.Contains(string(h.separator)+quotedCell.ReplaceAllString(raw, `""`), string(h.separator)+" ")
 		for i, cell := range record {
 			record[i] = trim(cell)
@@ -158,7 +187,35 @@ func (r *reader) readRows(body string, h header) {
 		if rows > 0 {
 			r.readRecord(record, line, h)
 		}
+		if rows == sampleRows && expected > manyRows && wrongRows(r.Machines) > sampleRows/2 {
+			r.fail("csv-limit", line, "most of the first %d rows are wrong, so the rest of this long file is not read; mend them first", sampleRows)
+			return
+		}
+		if r.entries > maxEntries {
+			r.refuse(line, "the rows up to here have more than %d labels, nameservers and extra cells; split the file", maxEntries)
+			return
+		}
 	}
+}
+
+// window reads text up to a movable end. The CSV reader has no limit on a record, and takes
+// about fifty bytes for each separator in it.
+type window struct {
+	text    string
+	at, end int
+	overrun bool // the reader asked for more than the window has
+}
+
+func (w *window) Read(p []byte) (int, error) {
+	if w.at == len(w.text) {
+		return 0, io.EOF
+	}
+	if w.overrun = w.at >= w.end; w.overrun {
+		return 0, io.ErrUnexpectedEOF
+	}
+	n := copy(p, w.text[w.at:min(w.end, len(w.text))])
+	w.at += n
+	return n, nil
 }
 
 func (r *reader) readRecord(record []string, line int, h header) {
@@ -166,14 +223,10 @@ func (r *reader) readRecord(record []string, line int, h header) {
 	for filled > 0 && record[filled-1] == "" {
 		filled--
 	}
-	named := len(r.names)
-	for r.names[named-1] == "" {
-		named--
-	}
 	switch {
 	case filled == 0:
 		r.tolerate(line, "a row has only empty cells", "delete such rows")
-	case isComment(record) && (r.columns[0] >= 0 && r.columns[0] != colBMCPassword || len(record) < named):
+	case isComment(record) && (r.columns[0] >= 0 && r.columns[0] != colBMCPassword || len(record) < r.named):
 		r.tolerate(line, "a line is commented out with #", "delete such lines (here they are skipped)")
 	case filled == 1 && record[0] == "```":
 		r.tolerate(line, "the rows are in a Markdown fence", "remove it")
@@ -182,7 +235,7 @@ func (r *reader) readRecord(record []string, line int, h header) {
 	case filled > len(r.names):
 		r.fail("csv-syntax", line, "the row has %s and the header %d; put a cell that holds %q in quotes, or remove the extra cell",
 			plural.Of(len(record), "cell"), len(r.names), h.separator)
-	case len(record) < named:
+	case len(record) < r.named:
 		r.fail("csv-syntax", line, "the row has %s and the header %d; give every column a cell, even an empty one, separated by %q",
 			plural.Of(len(record), "cell"), len(r.names), h.separator)
 	default:

@@ -43,6 +43,8 @@ func (r *reader) readMachine(record []string, line int) {
 		VLANID: row[colVLAN], Extra: extra,
 	})
 	r.Lines = append(r.Lines, line)
+	added := &r.Machines[len(r.Machines)-1]
+	r.entries += len(added.Nameservers) + len(added.Labels) + len(added.Extra)
 }
 
 // misplaced finds a column that lacks its kind of value while one that takes no such value has it.
@@ -89,15 +91,16 @@ func (r *reader) readLabels(cell string, line int) map[string]string {
 		return nil
 	}
 	labels := map[string]string{}
+	sound := true
 	for i, pair := range strings.Split(cell, "|") {
-		key, value, _ := strings.Cut(pair, "=")
-		if strings.Count(pair, "=") != 1 {
+		if key, value, _ := strings.Cut(pair, "="); strings.Count(pair, "=") == 1 {
+			labels[trim(key)] = trim(value)
+		} else if sound {
+			sound = false
 			path := fmt.Sprintf("hardware[%d].labels", len(r.Machines))
-			r.Findings = append(r.Findings, finding.Errorf("csv-labels", path,
+			r.found.Add(finding.Errorf("csv-labels", path,
 				"label %d is not one key=value pair; separate labels with |, as in type=worker|rack=a", i+1).At(r.Name, line))
-			break
 		}
-		labels[trim(key)] = trim(value)
 	}
 	return labels
 }

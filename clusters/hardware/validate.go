@@ -12,22 +12,31 @@ import (
 	"k8s.io/apimachinery/pkg/util/validation"
 
 	"github.com/seatrial/seatrial/clusters/finding"
+	"github.com/seatrial/seatrial/clusters/internal/tally"
 )
 
 // Validate applies the rules for each row, and those across rows. If locate is not nil, it gives
-// the file and line from which a column of machines[row] came.
+// the file and line from which a column of machines[row] came. Of a rule that is broken more than
+// 50 times, the first five findings are returned, and the fifth counts the others.
 func Validate(machines []Machine, locate func(row int, column string) (file string, line int)) finding.List {
+	return validate(machines, locate).found.List()
+}
+
+// wrongRows counts the machines that have an error. A missing BMC login is none, as some fleets waive it throughout.
+func wrongRows(machines []Machine) int { return len(validate(machines, nil).wrong) }
+
+func validate(machines []Machine, locate func(row int, column string) (file string, line int)) *validator {
 	if locate == nil {
 		locate = func(int, string) (string, int) { return "", 0 }
 	}
-	v := validator{machines: machines, locate: locate}
+	v := &validator{machines: machines, locate: locate, wrong: map[int]bool{}}
 	for _, column := range []int{colHostname, colIP, colMAC, colBMCIP} {
 		v.first[column] = make(map[string]int, len(machines))
 	}
 	for v.row = range machines {
 		v.machine(&machines[v.row])
 	}
-	return v.findings
+	return v
 }
 
 type validator struct {
@@ -35,7 +44,8 @@ type validator struct {
 	locate   func(int, string) (string, int)
 	row      int
 	first    [columnCount]map[string]int // the first row with each value, for the unique columns
-	findings finding.List
+	found    tally.Tally
+	wrong    map[int]bool // see wrongRows
 }
 
 var (
@@ -54,7 +64,7 @@ func (v *validator) machine(m *Machine) {
 	}
 	v.address("csv-gateway", colGateway, m.Gateway)
 	if len(m.Nameservers) == 0 || slices.Contains(m.Nameservers, "") {
-		v.add(finding.Errorf, "csv-nameservers", colNameservers, "nameservers is empty or has an empty entry; give one or more, as in 10.0.0.2|10.0.0.3")
+		v.add(finding.Error, "csv-nameservers", colNameservers, "nameservers is empty or has an empty entry; give one or more, as in 10.0.0.2|10.0.0.3")
 	}
 	if m.Netmask == "" {
 		v.invalid("csv-netmask", colNetmask, "", "", "give one, such as 255.255.255.0")
@@ -67,7 +77,7 @@ func (v *validator) machine(m *Machine) {
 	if !diskPath.MatchString(m.Disk) {
 		v.invalid("csv-disk", colDisk, m.Disk, "a device directly under /dev", "name the disk as in /dev/sda or /dev/nvme0n1")
 	} else if whole := partition.FindStringSubmatch(m.Disk); whole != nil {
-		v.add(finding.Warnf, "csv-disk-partition", colDisk, "disk %s is a partition, and the image needs a whole disk; use %s", m.Disk, whole[1]+whole[2])
+		v.add(finding.Warning, "csv-disk-partition", colDisk, "disk %s is a partition, and the image needs a whole disk; use %s", m.Disk, whole[1]+whole[2])
 	}
 	v.labels(m.Labels)
 	v.bmc(m)
@@ -80,9 +90,9 @@ func (v *validator) labels(labels map[string]string) {
 	const syntax = "use up to 63 letters, digits, hyphens, underscores and dots, with a letter or digit at each end"
 	for _, key := range slices.Sorted(maps.Keys(labels)) {
 		if len(validation.IsQualifiedName(key)) > 0 {
-			v.add(finding.Errorf, "csv-labels", colLabels, "a label's key is not valid in Kubernetes; %s, after an optional prefix such as example.com/", syntax)
+			v.add(finding.Error, "csv-labels", colLabels, "a label's key is not valid in Kubernetes; %s, after an optional prefix such as example.com/", syntax)
 		} else if len(validation.IsValidLabelValue(labels[key])) > 0 {
-			v.add(finding.Errorf, "csv-labels", colLabels, "a label's value is not valid in Kubernetes; %s", syntax)
+			v.add(finding.Error, "csv-labels", colLabels, "a label's value is not valid in Kubernetes; %s", syntax)
 		}
 	}
 }
@@ -120,11 +130,11 @@ var harmless = regexp.MustCompile(`^(\d{1,4}(\.\d{1,4}){2,4}([/:]\d+)?|(\w{1,3}[
 func (v *validator) invalid(rule string, column int, value, kind, remedy string) {
 	switch name := columnNames[column]; {
 	case value == "":
-		v.add(finding.Errorf, rule, column, "%s is empty; %s", name, remedy)
+		v.add(finding.Error, rule, column, "%s is empty; %s", name, remedy)
 	case harmless.MatchString(value) && value != v.machines[v.row].BMCPassword:
-		v.add(finding.Errorf, rule, column, "%s %q is not %s; %s", name, value, kind, remedy)
+		v.add(finding.Error, rule, column, "%s %q is not %s; %s", name, value, kind, remedy)
 	default:
-		v.add(finding.Errorf, rule, column, "%s is not %s; %s", name, kind, remedy)
+		v.add(finding.Error, rule, column, "%s is not %s; %s", name, kind, remedy)
 	}
 }
 
@@ -139,12 +149,18 @@ func (v *validator) unique(rule string, column int, value string) {
 	if file, line := v.locate(first, name); line > 0 {
 		other = fmt.Sprintf("at %s:%d", file, line)
 	}
-	v.add(finding.Errorf, rule, column, "%s %s is already used %s; give each machine its own", name, value, other)
+	v.add(finding.Error, rule, column, "%s %s is already used %s; give each machine its own", name, value, other)
 }
 
-func (v *validator) add(build func(rule, path, format string, args ...any) finding.Finding, rule string, column int, format string, args ...any) {
-	name := columnNames[column]
-	v.findings = append(v.findings, build(rule, v.path(v.row)+"."+name, format, args...).At(v.locate(v.row, name)))
+func (v *validator) add(severity finding.Severity, rule string, column int, format string, args ...any) {
+	if severity == finding.Error && rule != "csv-bmc-credentials" {
+		v.wrong[v.row] = true
+	}
+	v.found.AddLazily(finding.Finding{Rule: rule, Severity: severity}, func(f *finding.Finding) {
+		name := columnNames[column]
+		f.Path, f.Message = v.path(v.row)+"."+name, fmt.Sprintf(format, args...)
+		f.File, f.Line = v.locate(v.row, name)
+	})
 }
 
 // path names a row by its hostname, or by its index if that is invalid or repeated.

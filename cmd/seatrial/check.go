@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"io"
 	"slices"
+	"strings"
 
 	"github.com/spf13/cobra"
 
@@ -58,7 +59,7 @@ unreadable file.`,
 	flags.StringArrayVar(&call.from, "from", nil, "check an upgrade from the running config in this `file` (may be repeated)")
 	flags.StringArrayVar(&call.management, "management", nil, "the config of the management cluster, in this `file` (may be repeated)")
 	flags.StringSliceVar(&call.waived, "waive", nil, "leave out the findings of the `rule` with this id (may be repeated)")
-	flags.BoolVar(&call.strict, "strict", false, "make errors of unknown fields, and of repeated keys and documents")
+	flags.BoolVar(&call.strict, "strict", false, "make errors of all unknown fields, and of repeated keys and documents")
 	flags.StringVarP(&output, "output", "o", "text", "`format`: text, json or github")
 	return command
 }
@@ -70,9 +71,8 @@ func (c checkCall) run() (*verdict.Verdict, error) {
 	if len(c.files)+len(c.inventories) == 0 {
 		return nil, errors.New("name a file to check, or - for standard input")
 	}
-	all := slices.Concat(c.files, c.inventories, c.from, c.management)
-	if first := slices.Index(all, "-"); first >= 0 && slices.Contains(all[first+1:], "-") {
-		return nil, errors.New("only one file can be -, as standard input can be read only once")
+	if err := oneStdin(slices.Concat(c.files, c.inventories, c.from, c.management)); err != nil {
+		return nil, err
 	}
 	config, err := c.load(clusters.Loader{Strict: c.strict}, slices.Concat(c.sources(c.files, false), c.sources(c.inventories, true)))
 	if err != nil {
@@ -82,12 +82,15 @@ func (c checkCall) run() (*verdict.Verdict, error) {
 	if err != nil {
 		return nil, err
 	}
+	aboutOld = append(aboutOld, missingParts(old)...)
 	management, aboutManagement, err := c.other("--management", c.management)
 	if err != nil {
 		return nil, err
 	}
-	found := check.Upgrade(old, config, check.ManagedBy(management))
-	return waive(verdict.New(old, config, slices.Concat(aboutOld, aboutManagement, found)), c.waived), nil
+	found := check.Upgrade(old, config, check.ManagedBy(management), check.Waiving(c.waived...))
+	// One inventory may be both the old and the new.
+	aboutOthers := slices.DeleteFunc(slices.Concat(aboutOld, aboutManagement), func(f finding.Finding) bool { return slices.Contains(found, f) })
+	return verdict.New(old, config, slices.Concat(aboutOthers, found), c.waived...), nil
 }
 
 func (c checkCall) sources(names []string, csv bool) []clusters.Source {
@@ -109,8 +112,8 @@ func (checkCall) load(loader clusters.Loader, sources []clusters.Source) (*clust
 	return config, nil
 }
 
-// other loads a config that is not being checked, but must be whole to be of use. If it is not,
-// the config is nil and the findings say why.
+// other loads a config that is not being checked, and returns the errors in its files. It must be
+// whole to be of use. If it is not, the config is nil, and one of the errors cannot be waived.
 func (c checkCall) other(flag string, names []string) (*clusters.Config, finding.List, error) {
 	if len(names) == 0 {
 		return nil, nil, nil
@@ -119,11 +122,34 @@ func (c checkCall) other(flag string, names []string) (*clusters.Config, finding
 	if err != nil {
 		return nil, nil, err
 	}
-	if broken := config.Findings().Errors(); len(broken) > 0 {
+	// No rule looks at seatrial's own kinds in such a config, and the change may be the one that mends them.
+	broken := slices.DeleteFunc(config.Findings().Errors(), func(f finding.Finding) bool {
+		return f.Waivable() && (f.Rule == "doc-kind" || f.Rule == "doc-unknown-field")
+	})
+	if slices.ContainsFunc(broken, func(f finding.Finding) bool { return f.Blocking }) {
 		return nil, broken, nil
 	}
 	if config.Cluster == nil {
-		return nil, finding.List{finding.Errorf("doc-one-cluster", "", "%s gives no Cluster; name the file that has it", flag).At(names[0], 0)}, nil
+		missing := finding.Errorf("doc-one-cluster", "", "%s gives no Cluster; name the file that has it", flag).At(names[0], 0)
+		missing.Blocking = true
+		return nil, append(broken, missing), nil
 	}
-	return config, nil, nil
+	return config, broken, nil
+}
+
+// missingParts reports the documents that an old config refers to and lacks. Without them the upgrade
+// rules could tell neither what changes nor which machines are in use.
+func missingParts(old *clusters.Config) (missing finding.List) {
+	if old == nil {
+		return nil
+	}
+	documents := *old
+	documents.Hardware = nil
+	for _, f := range check.Create(&documents) {
+		if f.Blocking && strings.HasPrefix(f.Rule, "ref-") {
+			f.Message = "in the --from config, " + f.Message
+			missing = append(missing, f)
+		}
+	}
+	return missing
 }

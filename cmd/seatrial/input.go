@@ -10,7 +10,6 @@ import (
 
 	"github.com/seatrial/seatrial/clusters"
 	"github.com/seatrial/seatrial/clusters/check"
-	"github.com/seatrial/seatrial/clusters/finding"
 	"github.com/seatrial/seatrial/internal/suggest"
 	"github.com/seatrial/seatrial/internal/verdict"
 )
@@ -31,12 +30,22 @@ func (in *input) read(files []string, stdin io.Reader) (*clusters.Config, *verdi
 	if len(files) == 0 {
 		return nil, nil, errors.New("name a file, or - for standard input")
 	}
+	if err := oneStdin(slices.Concat(files, in.inventories)); err != nil {
+		return nil, nil, err
+	}
 	call := checkCall{stdin: stdin}
 	config, err := call.load(clusters.Loader{}, slices.Concat(call.sources(files, false), call.sources(in.inventories, true)))
 	if err != nil {
 		return nil, nil, err
 	}
-	return config, waive(verdict.New(nil, config, check.Create(config)), in.waived), nil
+	return config, verdict.New(nil, config, check.Create(config, check.Waiving(in.waived...)), in.waived...), nil
+}
+
+func oneStdin(names []string) error {
+	if first := slices.Index(names, "-"); first >= 0 && slices.Contains(names[first+1:], "-") {
+		return errors.New("only one file can be -, as standard input can be read only once")
+	}
+	return nil
 }
 
 func knownRules(waived []string) error {
@@ -50,9 +59,4 @@ func knownRules(waived []string) error {
 		}
 	}
 	return nil
-}
-
-func waive(v *verdict.Verdict, ids []string) *verdict.Verdict {
-	v.Findings = slices.DeleteFunc(v.Findings, func(f finding.Finding) bool { return slices.Contains(ids, f.Rule) })
-	return v
 }

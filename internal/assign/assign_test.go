@@ -202,7 +202,12 @@ func TestAssignIsAsGoodAsTryingEverything(t *testing.T) {
 }
 
 func states(plan assign.Plan) (all []string) {
-	for stage := range plan.Stages() {
+	stage := plan.Start()
+	for join, leave := range plan.Steps() {
+		for _, changed := range slices.Concat(join, leave) {
+			stage = slices.DeleteFunc(stage, func(a hardware.Assignment) bool { return a.Hostname == changed.Hostname })
+		}
+		stage = append(stage, join...)
 		all = append(all, show(stage, version))
 	}
 	return append(all, show(plan.Assignments, version))

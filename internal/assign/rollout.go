@@ -19,28 +19,23 @@ func (p *Plan) record(steps ...step) {
 	}
 }
 
-// Stages yields the states that an update passes through between the previous assignments and
-// [Plan.Assignments], without those two. From one to the next, machines only join, only leave, or
-// one is upgraded in place. Groups grow first, then shrink, then roll one after another.
-func (p Plan) Stages() iter.Seq[[]hardware.Assignment] {
-	return func(yield func([]hardware.Assignment) bool) {
-		state := p.previous
+// Steps yields the machines that join and leave at each step of an update, but for the last step,
+// which leads to [Plan.Assignments]. In one step machines only join, only leave, or one is upgraded
+// in place by joining again. Groups grow first, then shrink, then roll one after another.
+// The machines share their labels with the plan.
+func (p Plan) Steps() iter.Seq2[[]hardware.Assignment, []hardware.Assignment] {
+	return func(yield func(join, leave []hardware.Assignment) bool) {
 		for _, s := range p.steps[:max(len(p.steps)-1, 0)] {
-			replaced := map[string]bool{}
-			for _, a := range slices.Concat(s.join, s.leave) {
-				replaced[a.Hostname] = true
-			}
-			state = slices.DeleteFunc(slices.Clone(state), func(a hardware.Assignment) bool { return replaced[a.Hostname] })
-			state = slices.DeleteFunc(append(state, s.join...), unlisted)
-			stage := make([]hardware.Assignment, len(state))
-			for i := range state {
-				state[i].DeepCopyInto(&stage[i])
-			}
-			if !yield(stage) {
+			if !yield(slices.DeleteFunc(slices.Clone(s.join), unlisted), slices.DeleteFunc(slices.Clone(s.leave), unlisted)) {
 				return
 			}
 		}
 	}
+}
+
+// Start returns the machines from which the first of [Plan.Steps] starts.
+func (p Plan) Start() []hardware.Assignment {
+	return slices.DeleteFunc(slices.Clone(p.previous), unlisted)
 }
 
 func (g *group) outdated(a hardware.Assignment) bool { return a.Software != g.Software }

@@ -41,10 +41,14 @@ type Machine struct {
 }
 
 // New adds to the findings about a config, or an upgrade to it from old, the role of each machine:
-// those that the cluster takes, then the others in the order of the inventory.
-func New(old, config *clusters.Config, found finding.List) *Verdict {
-	v := &Verdict{Findings: append(finding.List{}, found...), Machines: []Machine{}}
-	if slices.ContainsFunc(found, spoilsMachines) {
+// those that the cluster takes, then the others in the order of the inventory. It drops the findings
+// of the waived rules.
+func New(old, config *clusters.Config, found finding.List, waived ...string) *Verdict {
+	v := &Verdict{Findings: waive(found, waived), Machines: []Machine{}}
+	// A waiver does not make a wrong cell fit to be shown, but an empty login shows nothing.
+	if slices.ContainsFunc(found, func(f finding.Finding) bool {
+		return spoilsMachines(f) && (f.Rule != "csv-bmc-credentials" || !slices.Contains(waived, f.Rule))
+	}) {
 		return v
 	}
 	plan, _ := assign.Config(old, config) // its findings are among those given
@@ -71,6 +75,22 @@ func New(old, config *clusters.Config, found finding.List) *Verdict {
 	return v
 }
 
+// waive drops the findings of these rules, except those that keep other rules from being checked.
+func waive(found finding.List, ids []string) finding.List {
+	standing := finding.List{}
+	for _, f := range found {
+		switch {
+		case !slices.Contains(ids, f.Rule):
+		case f.Waivable():
+			continue
+		default:
+			f.Message += "; this cannot be waived, because it keeps other rules from being checked"
+		}
+		standing = append(standing, f)
+	}
+	return standing
+}
+
 func (v *Verdict) add(m hardware.Machine, role, group string, spareFor []string) {
 	labels := map[string]string{}
 	maps.Copy(labels, m.Labels)
@@ -80,6 +100,6 @@ func (v *Verdict) add(m hardware.Machine, role, group string, spareFor []string)
 // spoilsMachines tells whether a finding means that a list of the machines would mislead or, as
 // an invalid cell may be a password in the wrong column, give something away.
 func spoilsMachines(f finding.Finding) bool {
-	return f.Severity == finding.Error && (strings.HasPrefix(f.Rule, "csv-") ||
+	return f.Severity == finding.Error && (f.Blocking && f.Rule == "doc-kind" || strings.HasPrefix(f.Rule, "csv-") ||
 		slices.Contains([]string{"doc-syntax", "doc-limit", "doc-one-cluster", "ref-machine", "mc-selection", "mc-affinity"}, f.Rule))
 }

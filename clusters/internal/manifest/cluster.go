@@ -8,6 +8,7 @@ import (
 	"slices"
 
 	corev1 "k8s.io/api/core/v1"
+	"k8s.io/apimachinery/pkg/api/validation"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"sigs.k8s.io/yaml"
@@ -44,6 +45,20 @@ func RecordHosts(cluster *anywhere.Cluster, assignments []hardware.Assignment) {
 	}
 	data, _ := json.Marshal(hosts) // strings only
 	metav1.SetMetaDataAnnotation(&cluster.ObjectMeta, hostsAnnotation, string(data))
+}
+
+// CheckHostsFit returns an error if the API server would refuse a Cluster for the n machines that [RecordHosts] noted on it.
+func CheckHostsFit(cluster *anywhere.Cluster, n int) error {
+	if n == 0 || validation.ValidateAnnotationsSize(cluster.Annotations) == nil {
+		return nil
+	}
+	size := 0
+	for key, value := range cluster.Annotations {
+		size += len(key) + len(value)
+	}
+	return fmt.Errorf("the cluster takes %d machines, and the limit of a trial is about %d: their list travels in an annotation of the Cluster, "+
+		"and Kubernetes allows %d KiB of annotations; lower the counts, or use seatrial check, which has no such limit",
+		n, n*validation.TotalAnnotationSizeLimitB/size, validation.TotalAnnotationSizeLimitB>>10)
 }
 
 // OfCluster returns one object: the ConfigMap <cluster>-machines, with a YAML document for each assigned host.

@@ -2,10 +2,10 @@
 package text
 
 import (
-	"bytes"
 	"errors"
 	"fmt"
 	"io"
+	"io/fs"
 	"strings"
 
 	"golang.org/x/text/encoding/unicode"
@@ -33,27 +33,39 @@ type File struct {
 	CRLF, CR bool
 }
 
-// Read returns the bytes of r, and stops once there are more than limit.
-func Read(r io.Reader, limit int) ([]byte, error) {
-	return io.ReadAll(io.LimitReader(r, int64(limit)+1))
+// Read returns the bytes of the file of that name from r, and stops once there are more than limit.
+func Read(name string, r io.Reader, limit int) (string, error) {
+	var data strings.Builder
+	if file, ok := r.(fs.File); ok { // a buffer that grows takes several times the size of its content
+		if info, err := file.Stat(); err == nil {
+			data.Grow(int(min(info.Size(), int64(limit)+1)))
+		}
+	}
+	_, err := io.Copy(&data, io.LimitReader(r, int64(limit)+1))
+	if err != nil && !errors.As(err, new(*fs.PathError)) { // which has the name already
+		err = fmt.Errorf("read %s: %w", name, err)
+	}
+	return data.String(), err
 }
 
 // Decode decodes data as its byte order mark says, and as UTF-8 if it has none.
-func Decode(data []byte, limit int) (File, error) {
+func Decode(data string, limit int) (File, error) {
 	if len(data) > limit {
 		return File{}, fmt.Errorf("%w: the limit is %d MiB", ErrTooLarge, limit>>20)
 	}
-	decoded, _, err := transform.Bytes(unicode.BOMOverride(transform.Nop), data)
+	decoded, _, err := transform.String(unicode.BOMOverride(transform.Nop), data)
 	if err != nil {
 		return File{}, err
 	}
-	if bytes.IndexByte(decoded, 0) >= 0 {
+	if strings.Contains(decoded, "\x00") {
 		return File{}, ErrBinary
 	}
-	file := File{BOM: !bytes.Equal(decoded, data), CRLF: bytes.Contains(decoded, []byte("\r\n"))}
+	file := File{Text: decoded, BOM: decoded != data, CRLF: strings.Contains(decoded, "\r\n")}
 	file.UTF16 = file.BOM && data[0] >= 0xFE
-	file.CR = bytes.Count(decoded, []byte("\r")) > bytes.Count(decoded, []byte("\r\n"))
-	file.Text = lineEnds.Replace(string(decoded))
+	file.CR = strings.Count(decoded, "\r") > strings.Count(decoded, "\r\n")
+	if file.CR || file.CRLF || strings.Contains(decoded, "\uFEFF") { // the replacer always copies
+		file.Text = lineEnds.Replace(decoded)
+	}
 	return file, nil
 }
 

@@ -1,6 +1,7 @@
 package yamldoc
 
 import (
+	"cmp"
 	"encoding/json"
 	"fmt"
 	"maps"
@@ -11,6 +12,7 @@ import (
 	"sync"
 
 	"go.yaml.in/yaml/v3"
+	apiextensionsv1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
 	utiljson "k8s.io/apimachinery/pkg/util/json"
 
 	"github.com/seatrial/seatrial/clusters/finding"
@@ -19,11 +21,12 @@ import (
 
 // Decode fills target, a pointer, from a document, by the JSON names of its fields. Findings get
 // paths that start with root. A value of the wrong type is reported and left out.
+// An unknown field is left out too, and is an error if the kind is closed or reading is strict.
 //
 // The document is rewritten to the form that any reader takes the same way: keys in their proper
 // case and only once, and scalars of the type that their field has.
-func (r *Reader) Decode(document *yaml.Node, root string, target any) {
-	d := decoder{Reader: r, root: root}
+func (r *Reader) Decode(document *yaml.Node, root string, target any, closed bool) {
+	d := decoder{Reader: r, root: root, closed: closed}
 	if err := assign(d.value(document, reflect.TypeOf(target), root), target); err != nil {
 		r.Report(document.Line, finding.Errorf("doc-syntax", "", "the document does not fit its kind; compare it with one that works"))
 	}
@@ -39,7 +42,8 @@ func assign(value, target any) error {
 
 type decoder struct {
 	*Reader
-	root string
+	root   string
+	closed bool
 }
 
 // name is a path as the author of the document sees it.
@@ -53,6 +57,14 @@ func (d decoder) name(path string) string {
 var (
 	untyped     = reflect.TypeFor[any]()
 	unmarshaler = reflect.TypeFor[json.Unmarshaler]()
+
+	schemaType = reflect.TypeFor[apiextensionsv1.JSONSchemaProps]()
+	// schemaUnions may hold a schema. They decode themselves, and would drop its unknown fields without a word.
+	schemaUnions = map[reflect.Type]bool{
+		reflect.TypeFor[apiextensionsv1.JSONSchemaPropsOrArray]():       true,
+		reflect.TypeFor[apiextensionsv1.JSONSchemaPropsOrBool]():        true,
+		reflect.TypeFor[apiextensionsv1.JSONSchemaPropsOrStringArray](): true,
+	}
 )
 
 // value returns what n stands for in JSON, given that a t is wanted, or nil if it is no t.
@@ -66,6 +78,10 @@ func (d decoder) value(n *yaml.Node, t reflect.Type, path string) any {
 		return nil
 	case t != untyped && !strings.HasPrefix(n.ShortTag(), "!!"):
 		return d.refuse(n, path, "starts with !, which YAML takes for a tag; put it in quotes")
+	case schemaUnions[t] && n.Kind == yaml.MappingNode:
+		return d.value(n, schemaType, path)
+	case t == reflect.TypeFor[apiextensionsv1.JSONSchemaPropsOrArray]() && n.Kind == yaml.SequenceNode:
+		return d.value(n, reflect.SliceOf(schemaType), path)
 	case reflect.PointerTo(t).Implements(unmarshaler) || t == reflect.TypeFor[[]byte]():
 		value := d.value(n, untyped, path)
 		if assign(value, reflect.New(t).Interface()) != nil {
@@ -175,14 +191,21 @@ func (d decoder) member(t reflect.Type, key *yaml.Node, path string) (reflect.Ty
 	}
 	// A status comes from a server, which may know more fields than we do.
 	if !strings.HasPrefix(d.name(path), "status") {
-		hint := suggest.Hint(shown(key.Value), slices.Collect(maps.Keys(fields)))
-		if hint == "" {
-			hint = "; remove it, or check its indentation"
-		}
-		d.strictly(key.Line, finding.Warnf("doc-unknown-field", path+"."+shown(key.Value),
-			"%s has no field %s%s", d.name(path), shown(key.Value), hint))
+		d.unknown(key, path, fields)
 	}
 	return nil, path + "." + shown(key.Value)
+}
+
+func (d decoder) unknown(key *yaml.Node, path string, fields map[string]reflect.Type) {
+	f := finding.Finding{Rule: "doc-unknown-field", Severity: finding.Warning, File: d.File, Line: key.Line}
+	if d.Strict || d.closed {
+		f.Severity = finding.Error
+	}
+	d.found.AddLazily(f, func(f *finding.Finding) {
+		name := shown(key.Value)
+		hint := cmp.Or(suggest.Hint(name, slices.Collect(maps.Keys(fields))), "; remove it, or check its indentation")
+		f.Path, f.Message = path+"."+name, fmt.Sprintf("%s has no field %s%s", d.name(path), name, hint)
+	})
 }
 
 func (d decoder) strictly(line int, f finding.Finding) {

@@ -14,6 +14,12 @@ const (
 	maxExpandedBytes = 32 << 20
 )
 
+// The limits that apply before parsing. The largest ConfigMap has fewer marks, even if it lists single digits.
+const (
+	maxDocuments = 50_000
+	maxMarks     = 600_000
+)
+
 var errMerge = errors.New("the value of << is neither a mapping nor a list of mappings; give it an alias of one, as in <<: *common")
 
 // expander copies trees without their aliases and merge keys, within a budget for the whole file.

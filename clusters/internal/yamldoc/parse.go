@@ -5,6 +5,7 @@ package yamldoc
 import (
 	"encoding/json"
 	"errors"
+	"fmt"
 	"io"
 	"iter"
 	"regexp"
@@ -13,6 +14,7 @@ import (
 	"go.yaml.in/yaml/v3"
 
 	"github.com/seatrial/seatrial/clusters/finding"
+	"github.com/seatrial/seatrial/clusters/internal/tally"
 	"github.com/seatrial/seatrial/clusters/internal/text"
 )
 
@@ -21,15 +23,19 @@ import (
 type Reader struct {
 	File string
 	// Strict makes errors of unknown and repeated keys.
-	Strict   bool
-	Findings finding.List
+	Strict bool
 
+	found     tally.Tally
 	tolerated map[string]bool
 }
 
+// Findings returns what is wrong with the file so far.
+func (r *Reader) Findings() finding.List { return r.found.List() }
+
 // Report adds a finding at a line of the file.
 func (r *Reader) Report(line int, f finding.Finding) {
-	r.Findings = append(r.Findings, f.At(r.File, line))
+	f.Blocking = f.Blocking || f.Rule == "doc-syntax" || f.Rule == "doc-limit" // what was not read cannot be checked
+	r.found.Add(f.At(r.File, line))
 }
 
 // Tolerate warns, the first time it occurs, of a form that is read here but not by EKS Anywhere.
@@ -46,7 +52,7 @@ func (r *Reader) Tolerate(line int, form, remedy string) {
 
 // Parse returns the documents of a file that are mappings, with their aliases expanded. A document
 // that does not parse is reported, and does not keep the others from being read.
-func (r *Reader) Parse(data []byte) []*yaml.Node {
+func (r *Reader) Parse(data string) []*yaml.Node {
 	file, err := text.Decode(data, text.MaxYAMLBytes)
 	switch {
 	case errors.Is(err, text.ErrTooLarge):
@@ -60,7 +66,13 @@ func (r *Reader) Parse(data []byte) []*yaml.Node {
 	}
 	var documents []*yaml.Node
 	budget := expander{nodes: maxNodes, bytes: maxExpandedBytes}
+	count := 0
 	for offset, part := range parts(file.Text) {
+		count++
+		if err := tooMuchToParse(part, count); err != nil {
+			r.Report(offset+1, finding.Errorf("doc-limit", "", "%v; split it", err))
+			return documents
+		}
 		roots, err := decodeAll(part)
 		if err != nil {
 			r.reportSyntax(err, part, offset)
@@ -92,6 +104,22 @@ func (r *Reader) Parse(data []byte) []*yaml.Node {
 		}
 	}
 	return documents
+}
+
+// tooMuchToParse judges the nth part of a file by its punctuation. The parser has no limit of its own,
+// and takes about 200 bytes for each key and value, of which one mark can start two.
+func tooMuchToParse(part string, nth int) error {
+	if nth > maxDocuments {
+		return fmt.Errorf("the file has more than %d documents", maxDocuments)
+	}
+	marks := 0
+	for _, mark := range []string{",", ":", "?", "[", "{", "- ", "-\t", "-\n", "#"} {
+		marks += strings.Count(part, mark)
+	}
+	if marks > maxMarks {
+		return fmt.Errorf("the document has more than %d commas, colons, dashes and other marks of YAML", maxMarks)
+	}
+	return nil
 }
 
 // secondKind returns the line on which a document's kind is repeated along with its metadata, as it

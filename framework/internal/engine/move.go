@@ -2,7 +2,6 @@ package engine
 
 import (
 	"context"
-	"fmt"
 	"slices"
 
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
@@ -17,6 +16,7 @@ type Plan struct {
 	Objects []client.Object
 	Nodes   []backend.Node
 	Stages  [][]backend.Node
+	Steps   []NodeStep
 	// Config is what was planned, and Writes all that fillers have done to it since its base.
 	Config any
 	Writes fill.Writes
@@ -31,7 +31,7 @@ func (t *Trial) Apply(ctx context.Context, plan Plan) (*Subject, error) {
 	t.mu.Lock()
 	t.subjects = append(t.subjects, s)
 	t.mu.Unlock()
-	plan.Stages = nil
+	plan.Stages, plan.Steps = nil, nil
 	if err := s.move(ctx, plan); err != nil {
 		return nil, err
 	}
@@ -44,10 +44,8 @@ func (s *Subject) move(ctx context.Context, plan Plan) error {
 	if err != nil {
 		return err
 	}
-	for i, stage := range plan.Stages {
-		if err := s.setNodes(ctx, stage); err != nil {
-			return fmt.Errorf("step %d of %d of the node rollout: %w", i+1, len(plan.Stages), err)
-		}
+	if err := s.rollOut(ctx, plan); err != nil {
+		return err
 	}
 	// New nodes come before the objects, and old ones go after them, so that pods always have the most room.
 	if err := s.setNodes(ctx, union(s.currentNodes(), plan.Nodes)); err != nil {

@@ -23,7 +23,7 @@ func (e *Env) Open(opts Options) (*Trial, error) {
 	if e.webhooks != nil {
 		needs = append(needs, backend.Webhooks)
 	}
-	if err := cmp.Or(validate(opts.Faults), e.Need(needs...)); err != nil {
+	if err := cmp.Or(validate(opts.Faults), e.knowsRules(opts), e.Need(needs...)); err != nil {
 		return nil, err
 	}
 	if opts.Logf == nil {

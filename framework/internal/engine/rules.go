@@ -12,6 +12,34 @@ import (
 
 type ruleError interface{ RuleID() string }
 
+// Excused returns the ids of the rules that the trial waives or expects.
+func (o Options) Excused() []string { return slices.Concat(o.Waived, o.Expected) }
+
+// knowsRules refuses an id that no planner has. If one has not declared its rules, any id may be among them.
+func (e *Env) knowsRules(opts Options) error {
+	var known []string
+	for _, planner := range e.Setup.Planners {
+		if planner.Rules == nil {
+			return nil
+		}
+		known = append(known, planner.Rules...)
+	}
+	var errs []error
+	for i, id := range opts.Excused() {
+		verb, hint := "waives", suggest.Hint(id, known)
+		if i >= len(opts.Waived) {
+			verb = "expects"
+		}
+		if len(known) == 0 {
+			hint = "; no planner of the Env has rules"
+		}
+		if !slices.Contains(known, id) {
+			errs = append(errs, fmt.Errorf("the trial %s %q, and there is no rule of that name%s", verb, id, hint))
+		}
+	}
+	return errors.Join(errs...)
+}
+
 // Judge takes a planner's error and warnings, drops those of rules that the trial waives
 // or expects, logs the other warnings, and returns the other errors with the fillers behind them.
 func (t *Trial) Judge(plan Plan, refusal error, warnings []error) error {
@@ -22,10 +50,14 @@ func (t *Trial) Judge(plan Plan, refusal error, warnings []error) error {
 	}
 	var standing, excused []error
 	for _, err := range flatten(refusal) {
-		if t.excuses(err) {
-			excused = append(excused, err)
-		} else {
+		var rule interface{ Waivable() bool }
+		switch {
+		case !t.excuses(err):
 			standing = append(standing, t.doubtWaivers(blame(err, plan.Writes), refusal))
+		case errors.As(err, &rule) && !rule.Waivable():
+			standing = append(standing, fmt.Errorf("%w\n  this cannot be waived, because it keeps other rules from being checked", blame(err, plan.Writes)))
+		default:
+			excused = append(excused, err)
 		}
 	}
 	switch {
@@ -64,14 +96,14 @@ func (t *Trial) excuses(err error) bool {
 	return slices.Contains(t.Options.Waived, rule.RuleID())
 }
 
-// doubtWaivers points out a waived id that resembles that of a broken rule. The planner's rules
-// are not known here, so a misspelt id cannot be refused outright.
+// doubtWaivers points out a waived id that resembles that of a broken rule. That is all
+// that can be done about a misspelt id when a planner has not declared its rules.
 func (t *Trial) doubtWaivers(err, refusal error) error {
 	var rule ruleError
 	if !errors.As(err, &rule) {
 		return err
 	}
-	for _, id := range suggest.Near(rule.RuleID(), slices.Concat(t.Options.Waived, t.Options.Expected)) {
+	for _, id := range suggest.Near(rule.RuleID(), t.Options.Excused()) {
 		if !slices.Contains(BrokenRules(refusal), id) {
 			return fmt.Errorf("%w\n  the trial waives %s; did you mean %s?", err, id, rule.RuleID())
 		}

@@ -26,9 +26,17 @@ type Env struct {
 	// Roles are what the controllers may do; with none, they may do anything.
 	// A Role is kept in this type too, and is told apart by its Kind.
 	Roles []rbacv1.ClusterRole
-	// Planners holds a func(prev, next *T) (framework.Plan, error) for each T.
-	Planners map[reflect.Type]any
+	// Planners are by the type of their config.
+	Planners map[reflect.Type]Planner
 	Timeout  time.Duration
+}
+
+// Planner is what plans the configs of one type T.
+type Planner struct {
+	// Plan is a func(prev, next *T, waived []string) (framework.Plan, error).
+	Plan any
+	// Rules are the ids of all its rules. It is nil if the planner has not said which it has.
+	Rules []string
 }
 
 // Webhooks are the handlers of a suite and the configurations that call them.
