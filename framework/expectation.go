@@ -4,17 +4,21 @@ import (
 	"errors"
 	"slices"
 
+	"github.com/onsi/gomega/matchers"
 	"github.com/onsi/gomega/types"
 
 	"github.com/seatrial/seatrial/framework/internal/engine"
 	"github.com/seatrial/seatrial/framework/internal/mismatch"
 	"github.com/seatrial/seatrial/framework/internal/report"
+	"github.com/seatrial/seatrial/framework/internal/undecided"
 )
 
 // expectation is what a wait asks of a value: that all matchers match, or that none does.
 type expectation struct {
 	matchers []types.GomegaMatcher
 	negated  bool
+	// inPassing takes a status at its word, although the spec has moved on. Every update makes such a version.
+	inPassing bool
 }
 
 func wanted(matchers []types.GomegaMatcher) expectation { return expectation{matchers: matchers} }
@@ -24,17 +28,49 @@ func unwanted(matcher types.GomegaMatcher) expectation {
 }
 
 func (e expectation) needsPods() bool {
-	return slices.ContainsFunc(e.matchers, func(matcher types.GomegaMatcher) bool {
+	return anyWithin(e.matchers, func(matcher types.GomegaMatcher) bool {
 		needer, ok := matcher.(mismatch.PodNeeder)
 		return ok && needer.NeedsPods()
 	})
 }
 
-func (e expectation) settles() bool {
-	return slices.ContainsFunc(e.matchers, func(matcher types.GomegaMatcher) bool {
-		settler, ok := matcher.(mismatch.Settler)
-		return ok && settler.Settles()
+// negative reports whether the expectation denies something, however it is written.
+func (e expectation) negative() bool {
+	return e.negated || anyWithin(e.matchers, func(matcher types.GomegaMatcher) bool {
+		_, ok := matcher.(*matchers.NotMatcher)
+		return ok
 	})
+}
+
+// anyWithin asks about the matchers, and about those that Gomega's own combine or pass a part of the value on to.
+func anyWithin(list []types.GomegaMatcher, is func(types.GomegaMatcher) bool) bool {
+	return slices.ContainsFunc(list, func(matcher types.GomegaMatcher) bool { return is(matcher) || anyWithin(parts(matcher), is) })
+}
+
+func parts(matcher types.GomegaMatcher) []types.GomegaMatcher {
+	var inner any
+	switch m := matcher.(type) {
+	case *matchers.AndMatcher:
+		return m.Matchers
+	case *matchers.OrMatcher:
+		return m.Matchers
+	case *matchers.NotMatcher:
+		inner = m.Matcher
+	case *matchers.WithTransformMatcher:
+		inner = m.Matcher
+	case *matchers.HaveValueMatcher:
+		inner = m.Matcher
+	case *matchers.HaveFieldMatcher:
+		inner = m.Expected
+	case *matchers.HaveEachMatcher:
+		inner = m.Element
+	case *matchers.ContainElementMatcher:
+		inner = m.Element
+	}
+	if part, ok := inner.(types.GomegaMatcher); ok {
+		return []types.GomegaMatcher{part}
+	}
+	return nil
 }
 
 var errFinal = errors.New("a matcher says that its verdict is final")
@@ -45,7 +81,15 @@ func (e expectation) judge(actual any) (engine.Explainer, error) {
 	var explanations []func(*report.Miss)
 	var final error
 	for _, matcher := range e.matchers {
+		if matcher == nil {
+			return nil, errors.New("a matcher is nil")
+		}
 		matched, err := matcher.Match(actual)
+		if _, stale := errors.AsType[*undecided.StaleError](err); stale && e.inPassing {
+			current := actual.(Object).DeepCopyObject().(Object)
+			current.SetGeneration(0)
+			matched, err = matcher.Match(current)
+		}
 		if err == nil && matched != e.negated {
 			continue
 		}

@@ -1,6 +1,7 @@
 package framework
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"reflect"
@@ -14,19 +15,19 @@ import (
 	"k8s.io/apimachinery/pkg/runtime/schema"
 
 	"github.com/seatrial/seatrial/framework/internal/engine"
-	"github.com/seatrial/seatrial/framework/internal/follow"
 	"github.com/seatrial/seatrial/framework/internal/host"
 	"github.com/seatrial/seatrial/framework/internal/report"
 )
 
-// Handle names a live object, which need not exist yet. Its waits follow a watch on the API server
-// and take any Gomega matcher. They end early when the object can no longer come to match.
+// Handle names a live object, which need not exist yet. Its waits take any Gomega matcher, and judge the state that
+// the test's last step leads to: they let the trial settle first. They end early when the object can no longer come to match.
 type Handle[O Object] struct {
-	trial *Trial
-	name  string
-	kind  schema.GroupVersionKind // set only where O does not tell
-	node  bool                    // name is a hostname
-	limit time.Duration
+	trial  *Trial
+	name   string
+	kind   schema.GroupVersionKind // set only where O does not tell
+	node   bool                    // name is a hostname
+	limit  time.Duration
+	midway bool
 }
 
 // Get names an object in the trial's namespace, or a cluster-scoped one. O is a pointer type:
@@ -75,7 +76,15 @@ func (h Handle[O]) Within(limit time.Duration) Handle[O] {
 	return h
 }
 
-// Should waits until the object exists and all matchers match one version of it, and returns that version.
+// Midway makes the handle's waits pass on the first version that is as wanted, although the trial has not
+// settled and may never. It is for a state on the way, such as a phase that the next requeue ends,
+// and for the old pods of a rollout that is stuck. Right after a step, that version may be from before it.
+func (h Handle[O]) Midway() Handle[O] {
+	h.midway = true
+	return h
+}
+
+// Should waits until the trial has settled, the object exists and all matchers match it. It returns that version.
 func (h Handle[O]) Should(matchers ...types.GomegaMatcher) O {
 	h.trial.helper()()
 	obj, err := h.TryShould(context.Background(), matchers...)
@@ -86,47 +95,52 @@ func (h Handle[O]) Should(matchers ...types.GomegaMatcher) O {
 // TryShould is [Handle.Should] that returns its error.
 func (h Handle[O]) TryShould(ctx context.Context, matchers ...types.GomegaMatcher) (O, error) {
 	h.trial.helper()()
-	obj, err := h.await(ctx, false, wanted(matchers))
+	obj, err := h.await(ctx, wanted(matchers))
 	return obj, h.trial.try(err)
 }
 
-// ShouldNot lets the trial settle, then waits until the object exists and does not match.
+// ShouldNot waits until the trial has settled, and the object exists and does not match.
+// Like all negative waits, it fails while the reconciler does: see [ExpectReconcileErrors].
 func (h Handle[O]) ShouldNot(matcher types.GomegaMatcher) O {
 	h.trial.helper()()
-	obj, err := h.await(context.Background(), true, unwanted(matcher))
+	obj, err := h.await(context.Background(), unwanted(matcher))
 	h.trial.must(err)
 	return obj
 }
 
-func (h Handle[O]) await(ctx context.Context, settle bool, want expectation) (found O, err error) {
-	err = h.trial.look(ctx, func(ctx context.Context, t *Trial) error {
-		w, err := h.condition(ctx, t, want, &found)
-		if err == nil && (settle || want.settles()) {
-			err = t.engine.Settle(ctx)
-		}
+func (h Handle[O]) await(ctx context.Context, want expectation) (O, error) {
+	var found, none O
+	if err := h.trial.look(ctx, func(ctx context.Context, t *Trial) error {
+		a, err := h.assertion(ctx, t, want, &found)
 		if err != nil {
 			return err
 		}
-		return t.engine.Await(ctx, w)
-	})
-	return found, err
+		return t.engine.Assert(ctx, a)
+	}); err != nil {
+		return none, err
+	}
+	return found, nil
 }
 
-// ShouldBeAbsent lets the trial settle, then waits until the object does not exist.
+// ShouldBeAbsent waits until the trial has settled and the object does not exist.
 func (h Handle[O]) ShouldBeAbsent() {
 	h.trial.helper()()
 	h.trial.must(h.trial.look(context.Background(), func(ctx context.Context, t *Trial) error {
-		ref, err := h.ref(ctx, t)
-		if _, gone := errors.AsType[*engine.NoNodeError](err); gone {
-			return nil
-		}
-		if err == nil {
-			err = t.engine.Settle(ctx)
+		a, err := h.assertion(ctx, t, expectation{negated: true}, nil)
+		if _, noNode := errors.AsType[*engine.NoNodeError](err); noNode {
+			return nil // no reconciler makes a machine, so there is nothing to wait for
 		}
 		if err != nil {
 			return err
 		}
-		return t.engine.AwaitAbsence(ctx, ref, "", h.limit)
+		a.NeedsPods = a.Targets[0].Kind == podKind
+		a.Judge = func(objects []*unstructured.Unstructured) (engine.Explainer, error) {
+			if len(objects) == 0 {
+				return nil, nil
+			}
+			return func() report.Miss { return engine.Lingering(objects[0]) }, nil
+		}
+		return t.engine.Assert(ctx, a)
 	}))
 }
 
@@ -136,11 +150,7 @@ func (h Handle[O]) ShouldStay(matchers ...types.GomegaMatcher) O {
 	h.trial.helper()()
 	var found O
 	h.trial.must(h.trial.look(context.Background(), func(ctx context.Context, t *Trial) error {
-		w, err := h.condition(ctx, t, wanted(matchers), &found)
-		if err != nil {
-			return err
-		}
-		return t.engine.Stay(ctx, w, func() {})
+		return h.stay(ctx, t, matchers, nil, &found)
 	}))
 	return found
 }
@@ -151,55 +161,79 @@ func (h Handle[O]) ShouldStay(matchers ...types.GomegaMatcher) O {
 //	c.StatefulSet("etcd").ShouldStayDuring(func() { c.Update(upgrade) }, hasQuorum)
 func (h Handle[O]) ShouldStayDuring(action func(), matchers ...types.GomegaMatcher) O {
 	h.trial.helper()()
-	found := h.Should(matchers...)
-	w, err := h.condition(context.Background(), h.trial, wanted(matchers), &found)
-	if err == nil {
-		err = h.trial.engine.Stay(context.Background(), w, action)
+	if action == nil {
+		h.trial.must(errors.New("ShouldStayDuring has no action; without one, use ShouldStay"))
 	}
-	h.trial.must(err)
+	found := h.Should(matchers...)
+	h.trial.must(h.stay(context.Background(), h.trial, matchers, action, &found))
 	return found
 }
 
-func (h Handle[O]) ref(ctx context.Context, t *Trial) (ref host.Ref, err error) {
-	if h.name == "" {
-		return ref, errors.New("the object's name is empty")
+func (h Handle[O]) stay(ctx context.Context, t *Trial, matchers []types.GomegaMatcher, action func(), found *O) error {
+	a, err := h.assertion(ctx, t, wanted(matchers), found)
+	if err != nil {
+		return err
 	}
+	a.Negative = true
+	return t.engine.Stay(ctx, a, h.judge(t, a.Targets[0].Ref, expectation{matchers: matchers, inPassing: true}, new(O)), action)
+}
+
+var (
+	podKind  = corev1.SchemeGroupVersion.WithKind("Pod")
+	nodeKind = corev1.SchemeGroupVersion.WithKind("Node")
+)
+
+func (h Handle[O]) ref(ctx context.Context, t *Trial) (ref host.Ref, err error) {
 	if err := t.engine.Up(ctx); err != nil {
 		return ref, err
 	}
-	ref = host.Ref{Kind: h.kind, Name: h.name}
-	if h.node {
-		ref.Name, err = t.engine.NodeName(h.name)
+	if ref = (host.Ref{Kind: h.kind, Name: h.name}); ref.Kind.Empty() {
+		if ref.Kind, err = kindOf[O](t); err != nil {
+			return ref, err
+		}
 	}
-	if err == nil && ref.Kind.Empty() {
-		ref.Kind, err = kindOf[O](t)
+	if ref.Kind == nodeKind {
+		// A Node's name is not its hostname, so under that it would always be absent.
+		name, err := t.engine.NodeName(h.name)
+		if err == nil {
+			return host.Ref{Kind: nodeKind, Name: name}, nil
+		}
+		if h.node {
+			return ref, cmp.Or(engine.CheckName(nodeKind, h.name), err)
+		}
 	}
-	return ref, err
+	return ref, engine.CheckName(ref.Kind, h.name)
 }
 
-// condition stores in found each version that it is content with.
-func (h Handle[O]) condition(ctx context.Context, t *Trial, want expectation, found *O) (engine.Wait, error) {
+// assertion stores in found each version that it is content with.
+func (h Handle[O]) assertion(ctx context.Context, t *Trial, want expectation, found *O) (engine.Assertion, error) {
 	ref, err := h.ref(ctx, t)
-	return engine.Wait{
+	return engine.Assertion{
 		What:      host.Ref{Kind: ref.Kind, Name: h.name}.String(),
 		Targets:   []engine.Target{{Ref: ref}},
+		Judge:     h.judge(t, ref, want, found),
+		Negative:  want.negative(),
+		Midway:    h.midway,
 		Limit:     h.limit,
 		NeedsPods: want.needsPods() && engine.HasPods(ref.Kind),
-		Check: func(state follow.State) (engine.Explainer, error) {
-			if len(state[0]) == 0 {
-				return t.absent(ref), nil
-			}
-			obj, err := typed[O](state[0][0])
-			if err != nil {
-				return nil, err
-			}
-			explain, err := want.judge(obj)
-			if explain == nil {
-				*found = obj
-			}
-			return explain, err
-		},
 	}, err
+}
+
+func (Handle[O]) judge(t *Trial, ref host.Ref, want expectation, found *O) engine.Judge {
+	return func(objects []*unstructured.Unstructured) (engine.Explainer, error) {
+		if len(objects) == 0 {
+			return t.absent(ref), nil
+		}
+		obj, err := typed[O](objects[0])
+		if err != nil {
+			return nil, err
+		}
+		explain, err := want.judge(obj)
+		if explain == nil {
+			*found = obj
+		}
+		return explain, err
+	}
 }
 
 func (t *Trial) absent(ref host.Ref) engine.Explainer {

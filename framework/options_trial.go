@@ -58,6 +58,13 @@ func ExpectRules(ids ...string) Option {
 	return func(o *engine.Options) { o.Expected = append(o.Expected, ids...) }
 }
 
+// ExpectReconcileErrors says that the reconciler is meant to fail with errors that contain one of the texts.
+// While it fails with any other, no wait concludes that something is absent, is not so, or stays as it was.
+// A text that no error comes to have fails the trial.
+func ExpectReconcileErrors(texts ...string) Option {
+	return func(o *engine.Options) { o.ExpectedErrors = append(o.ExpectedErrors, texts...) }
+}
+
 // Feature is something that only some backends offer.
 type Feature string
 

@@ -22,71 +22,66 @@ import (
 )
 
 // Selection names a set of live objects. A matcher is given the whole []E, sorted by name.
+// Its waits judge the state that the test's last step leads to, as those of a [Handle] do.
 type Selection[E any] struct {
-	trial *Trial
-	limit time.Duration
-	owned bool // the first target is the members' owner, without which there is nothing to judge
-	// aim returns the wait for a trial, without its check, and how to read its state.
-	aim func(context.Context, *Trial) (engine.Wait, picker[E], error)
+	trial  *Trial
+	limit  time.Duration
+	midway bool
+	// aim returns the assertion for a trial, but for how to judge. With whole, it picks no members until all are there.
+	aim    func(_ context.Context, _ *Trial, whole bool) (engine.Assertion, error)
+	member func(*Trial, *unstructured.Unstructured) (E, error)
 }
-
-// picker returns the members of a selection. With an Explainer, it is too early to judge them.
-type picker[E any] func(follow.State) (members []E, names []string, incomplete engine.Explainer, err error)
 
 // List names the objects of a kind that have the labels, as in "app=db,tier!=cache". With "" it names all.
 func List[O Object](t *Trial, selector string) Selection[O] {
-	pick := func(state follow.State) (members []O, names []string, _ engine.Explainer, err error) {
-		for _, live := range state[0] {
-			obj, err := typed[O](live)
-			if err != nil {
-				return nil, nil, nil, err
-			}
-			members, names = append(members, obj), append(names, obj.GetName())
-		}
-		return members, names, nil, nil
+	return Selection[O]{
+		trial:  t,
+		member: func(_ *Trial, live *unstructured.Unstructured) (O, error) { return typed[O](live) },
+		aim: func(_ context.Context, t *Trial, _ bool) (engine.Assertion, error) {
+			kind, err := kindOf[O](t)
+			what := strings.TrimSpace(fmt.Sprintf("The list of %s objects %s", kind.Kind, selector))
+			return engine.Assertion{What: what, Targets: []engine.Target{{Ref: host.Ref{Kind: kind}, Labels: selector}}}, err
+		},
 	}
-	return Selection[O]{trial: t, aim: func(_ context.Context, t *Trial) (engine.Wait, picker[O], error) {
-		kind, err := kindOf[O](t)
-		what := strings.TrimSpace(fmt.Sprintf("The list of %s objects %s", kind.Kind, selector))
-		return engine.Wait{What: what, Targets: []engine.Target{{Ref: host.Ref{Kind: kind}, Labels: selector}}}, pick, err
-	}}
 }
 
-// Pods names the pods that the object's selector chooses, with the machines they are on. Pods that are
-// stopping are left out, and where the object has replicas, no matcher is asked until there are that many.
+// Pods names the pods that the object's selector chooses, with the machines they are on. Pods that are stopping are
+// left out. Where the object has replicas, no matcher is asked until there are that many, except after Midway.
 func (h Handle[O]) Pods() Selection[Pod] {
-	return Selection[Pod]{trial: h.trial, limit: h.limit, owned: true, aim: func(ctx context.Context, t *Trial) (engine.Wait, picker[Pod], error) {
+	aim := func(ctx context.Context, t *Trial, whole bool) (engine.Assertion, error) {
 		ref, err := h.ref(ctx, t)
-		w := engine.Wait{
+		return engine.Assertion{
 			What:      "The list of pods of " + ref.String(),
-			Targets:   []engine.Target{{Ref: ref}, {Ref: host.Ref{Kind: corev1.SchemeGroupVersion.WithKind("Pod")}}},
+			Targets:   []engine.Target{{Ref: ref}, {Ref: host.Ref{Kind: podKind}}},
 			NeedsPods: true,
-		}
-		return w, func(state follow.State) ([]Pod, []string, engine.Explainer, error) {
-			return t.podsOf(state[0][0], state[1])
+			Pick: func(state follow.State) ([]*unstructured.Unstructured, engine.Explainer, error) {
+				if len(state[0]) == 0 {
+					return nil, t.absent(ref), nil
+				}
+				return podsOf(state[0][0], state[1], whole)
+			},
 		}, err
-	}}
+	}
+	return Selection[Pod]{trial: h.trial, limit: h.limit, midway: h.midway, aim: aim, member: (*Trial).placed}
 }
 
-func (t *Trial) podsOf(owner *unstructured.Unstructured, all []*unstructured.Unstructured) (pods []Pod, names []string, incomplete engine.Explainer, err error) {
+func (t *Trial) placed(live *unstructured.Unstructured) (Pod, error) {
+	pod, err := typed[*corev1.Pod](live)
+	return Pod{Pod: pod, Node: Node(t.engine.Site().Nodes()[pod.Spec.NodeName])}, err
+}
+
+func podsOf(owner *unstructured.Unstructured, all []*unstructured.Unstructured, whole bool) ([]*unstructured.Unstructured, engine.Explainer, error) {
 	selector, err := podSelector(owner)
 	if err != nil {
-		return nil, nil, nil, err
+		return nil, nil, err
 	}
-	nodes := t.engine.Site().Nodes()
-	for _, live := range all {
-		if live.GetDeletionTimestamp() == nil && selector.Matches(labels.Set(live.GetLabels())) {
-			pod, err := typed[*corev1.Pod](live)
-			if err != nil {
-				return nil, nil, nil, err
-			}
-			pods, names = append(pods, Pod{Pod: pod, Node: Node(nodes[pod.Spec.NodeName])}), append(names, pod.Name)
-		}
+	pods := slices.DeleteFunc(slices.Clone(all), func(pod *unstructured.Unstructured) bool {
+		return pod.GetDeletionTimestamp() != nil || !selector.Matches(labels.Set(pod.GetLabels()))
+	})
+	if replicas, ok, _ := unstructured.NestedInt64(owner.Object, "spec", "replicas"); whole && ok && int64(len(pods)) != replicas {
+		return nil, func() report.Miss { return report.Miss{Summary: fmt.Sprintf("has %d of %d", len(pods), replicas)} }, nil
 	}
-	if replicas, ok, _ := unstructured.NestedInt64(owner.Object, "spec", "replicas"); ok && int64(len(pods)) != replicas {
-		incomplete = func() report.Miss { return report.Miss{Summary: fmt.Sprintf("has %d of %d", len(pods), replicas)} }
-	}
-	return pods, names, incomplete, nil
+	return pods, nil, nil
 }
 
 func podSelector(owner *unstructured.Unstructured) (labels.Selector, error) {
@@ -110,7 +105,13 @@ func (s Selection[E]) Within(limit time.Duration) Selection[E] {
 	return s
 }
 
-// Should waits until the selection is not empty and all matchers match it, and returns it.
+// Midway makes the selection's waits pass on a state on the way, as [Handle.Midway] does.
+func (s Selection[E]) Midway() Selection[E] {
+	s.midway = true
+	return s
+}
+
+// Should waits until the trial has settled, the selection is not empty and all matchers match it. It returns the members.
 func (s Selection[E]) Should(matchers ...types.GomegaMatcher) []E {
 	s.trial.helper()()
 	members, err := s.TryShould(context.Background(), matchers...)
@@ -121,15 +122,22 @@ func (s Selection[E]) Should(matchers ...types.GomegaMatcher) []E {
 // TryShould is [Selection.Should] that returns its error.
 func (s Selection[E]) TryShould(ctx context.Context, matchers ...types.GomegaMatcher) (found []E, err error) {
 	s.trial.helper()()
-	err = s.await(ctx, wanted(matchers).settles(), func(members []E, _ []string, incomplete engine.Explainer) (engine.Explainer, error) {
-		if incomplete != nil {
-			return incomplete, nil
+	want := wanted(matchers)
+	err = s.await(ctx, !s.midway, func(t *Trial, a *engine.Assertion) {
+		a.Negative = want.negative()
+		a.Judge = func(objects []*unstructured.Unstructured) (_ engine.Explainer, err error) {
+			if len(objects) == 0 {
+				return func() report.Miss { return report.Miss{Summary: "is empty"} }, nil
+			}
+			members := make([]E, len(objects))
+			for i, live := range objects {
+				if members[i], err = s.member(t, live); err != nil {
+					return nil, err
+				}
+			}
+			found = slices.Clone(members)
+			return want.judge(members)
 		}
-		if len(members) == 0 {
-			return func() report.Miss { return report.Miss{Summary: "is empty"} }, nil
-		}
-		found = slices.Clone(members)
-		return wanted(matchers).judge(members)
 	})
 	if err != nil {
 		return nil, s.trial.try(err)
@@ -137,40 +145,32 @@ func (s Selection[E]) TryShould(ctx context.Context, matchers ...types.GomegaMat
 	return found, nil
 }
 
-// ShouldBeEmpty lets the trial settle, then waits until the selection is empty.
+// ShouldBeEmpty waits until the trial has settled and the selection is empty.
 // For [Handle.Pods] the object must exist; after its deletion, use [List] with its labels.
 func (s Selection[E]) ShouldBeEmpty() {
 	s.trial.helper()()
-	s.trial.must(s.await(context.Background(), true, func(_ []E, names []string, _ engine.Explainer) (engine.Explainer, error) {
-		if len(names) == 0 {
-			return nil, nil
+	s.trial.must(s.await(context.Background(), false, func(_ *Trial, a *engine.Assertion) {
+		a.Negative, a.NeedsPods = true, a.NeedsPods || a.Targets[0].Kind == podKind
+		a.Judge = func(objects []*unstructured.Unstructured) (engine.Explainer, error) {
+			if len(objects) == 0 {
+				return nil, nil
+			}
+			names := convert(objects, (*unstructured.Unstructured).GetName)
+			return func() report.Miss {
+				return report.Miss{Summary: "is not empty", Details: []string{strings.Join(report.First(10, names), ", ")}}
+			}, nil
 		}
-		return func() report.Miss {
-			return report.Miss{Summary: "is not empty", Details: []string{strings.Join(report.First(10, names), ", ")}}
-		}, nil
 	}))
 }
 
-func (s Selection[E]) await(ctx context.Context, settle bool, judge func([]E, []string, engine.Explainer) (engine.Explainer, error)) error {
+func (s Selection[E]) await(ctx context.Context, whole bool, complete func(*Trial, *engine.Assertion)) error {
 	return s.trial.look(ctx, func(ctx context.Context, t *Trial) error {
-		w, pick, err := s.aim(ctx, t)
-		if err == nil && settle {
-			err = t.engine.Settle(ctx)
-		}
+		a, err := s.aim(ctx, t, whole)
 		if err != nil {
 			return err
 		}
-		w.Limit = s.limit
-		w.Check = func(state follow.State) (engine.Explainer, error) {
-			if s.owned && len(state[0]) == 0 {
-				return t.absent(w.Targets[0].Ref), nil
-			}
-			members, names, incomplete, err := pick(state)
-			if err != nil {
-				return nil, err
-			}
-			return judge(members, names, incomplete)
-		}
-		return t.engine.Await(ctx, w)
+		a.Limit, a.Midway = s.limit, s.midway
+		complete(t, &a)
+		return t.engine.Assert(ctx, a)
 	})
 }

@@ -90,6 +90,9 @@ func TestOperatorsThatNeverStopStillSettle(t *testing.T) {
 				runs.Add(1)
 				return outcome.result, outcome.err
 			})), source())
+			if outcome.err != nil {
+				s.ExpectReconcileErrors("not yet")
+			}
 			s.ConfigMap("mirror").ShouldBeAbsent()
 			before := runs.Load()
 			s.Reconcile()

@@ -120,7 +120,7 @@ func (t *Trial) HoldPods(names ...string) {
 }
 
 // FailPods makes the named pods, or with no names all, crash until they are released.
-// It holds for a pod that replaces one under the same name, too.
+// It holds for a pod that replaces one under the same name, too. A name that no pod comes to have fails the test.
 func (t *Trial) FailPods(names ...string) {
 	t.helper()()
 	t.steerPods(backend.Kubelet.Fail, names)
@@ -145,9 +145,14 @@ func (t *Trial) Inject(faults ...Fault) {
 	t.must(t.act(context.Background(), func(ctx context.Context, t *Trial) error { return t.engine.Inject(ctx, hostFaults(faults)) }))
 }
 
+// ExpectReconcileErrors is the option [ExpectReconcileErrors] for a trial that is open.
+func (t *Trial) ExpectReconcileErrors(texts ...string) {
+	t.engine.ExpectErrors(texts)
+}
+
 // Settle waits until the controllers have been given the latest version of everything and have nothing
-// running or due, and every workload has rolled out or is visibly held up. A RequeueAfter that lies ahead
-// is not due. Retries after an error are, until they change nothing any more.
+// running or due, and every workload has rolled out or is visibly held up. Each RequeueAfter, and each
+// retry after an error, is run early until that changes nothing any more.
 func (t *Trial) Settle() {
 	t.helper()()
 	t.must(t.TrySettle(context.Background()))
@@ -156,10 +161,10 @@ func (t *Trial) Settle() {
 // TrySettle is [Trial.Settle] that returns its error.
 func (t *Trial) TrySettle(ctx context.Context) error {
 	t.helper()()
-	return t.try(t.act(ctx, func(ctx context.Context, t *Trial) error { return t.engine.Settle(ctx) }))
+	return t.try(t.act(ctx, func(ctx context.Context, t *Trial) error { return t.engine.SettleFully(ctx) }))
 }
 
-// Reconcile has the controllers reconcile everything once more, now, as if each RequeueAfter had run out.
+// Reconcile has the controllers reconcile everything once more, now, as after a resync.
 // It settles before and after.
 func (t *Trial) Reconcile() {
 	t.helper()()

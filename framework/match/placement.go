@@ -17,6 +17,9 @@ import (
 func RunOn(hostnames ...string) types.GomegaMatcher {
 	want := "one of " + strings.Join(hostnames, ", ")
 	return forPlacement(want, func(node framework.Node, _ []framework.Pod) (string, error) {
+		if len(hostnames) == 0 {
+			return "", errors.New("RunOn has no hostnames, so no node could match")
+		}
 		if slices.Contains(hostnames, node.Hostname) {
 			return "", nil
 		}

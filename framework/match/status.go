@@ -10,6 +10,7 @@ import (
 	"github.com/onsi/gomega/types"
 
 	"github.com/seatrial/seatrial/framework/internal/mismatch"
+	"github.com/seatrial/seatrial/framework/internal/undecided"
 )
 
 // BeReady matches a StatefulSet, Deployment, ReplicaSet or DaemonSet whose current spec has rolled out and
@@ -19,12 +20,12 @@ func BeReady() types.GomegaMatcher {
 		if obj.get("metadata", "deletionTimestamp") != nil {
 			return mismatches{{Path: "metadata.deletionTimestamp", Want: mismatch.Absent, Got: "a time"}}, nil
 		}
-		switch obj.kind {
-		case "StatefulSet", "Deployment", "ReplicaSet", "DaemonSet":
-			return rolledOut(obj), nil
-		case "Job":
+		switch {
+		case isWorkload(obj):
+			return rolledOut(obj)
+		case obj.kind == "Job":
 			return condition(obj, "Complete", "True", nil)
-		case "ConfigMap", "Secret", "Service":
+		case slices.Contains([]string{"Service", "CronJob", "PersistentVolumeClaim", "PersistentVolume", "Namespace", "Ingress"}, obj.kind) || !hasStatus(obj):
 			return nil, errors.New("this kind is never ready or unready")
 		}
 		return condition(obj, "Ready", "True", nil)
@@ -33,9 +34,22 @@ func BeReady() types.GomegaMatcher {
 	return m
 }
 
-func rolledOut(obj object) mismatches {
-	if stale := staleness("status.observedGeneration", obj.number("status", "observedGeneration"), obj); stale != nil {
-		return stale
+func isWorkload(obj object) bool {
+	return slices.Contains([]string{"StatefulSet", "Deployment", "ReplicaSet", "DaemonSet"}, obj.kind)
+}
+
+// hasStatus is false for a kind that cannot have one.
+func hasStatus(obj object) bool {
+	if obj.goType == nil {
+		return obj.kind != "ConfigMap" && obj.kind != "Secret"
+	}
+	_, ok := obj.goType.FieldByName("Status")
+	return ok || obj.get("status") != nil
+}
+
+func rolledOut(obj object) (mismatches, error) {
+	if err := staleness("status.observedGeneration", obj.number("status", "observedGeneration"), obj); err != nil {
+		return nil, err
 	}
 	total, ready, updated := "replicas", "readyReplicas", "updatedReplicas"
 	want := desiredReplicas(obj)
@@ -55,7 +69,7 @@ func rolledOut(obj object) mismatches {
 		least := want - obj.number("spec", "updateStrategy", "rollingUpdate", "partition")
 		count(updated, least, func(got int64) bool { return got >= least })
 	}
-	return found
+	return found, nil
 }
 
 func desiredReplicas(obj object) int64 {
@@ -65,9 +79,10 @@ func desiredReplicas(obj object) int64 {
 	return obj.number("spec", "replicas")
 }
 
-func staleness(path string, observed int64, obj object) mismatches {
+// staleness is an error and no mismatch, so that a negated matcher fails too.
+func staleness(path string, observed int64, obj object) error {
 	if generation := obj.number("metadata", "generation"); observed < generation {
-		return mismatches{{Path: path, Want: strconv.FormatInt(generation, 10), Got: strconv.FormatInt(observed, 10)}}
+		return &undecided.StaleError{Path: path, Observed: observed, Generation: generation}
 	}
 	return nil
 }
@@ -76,7 +91,7 @@ func staleness(path string, observed int64, obj object) mismatches {
 func HaveReplicas(want any) types.GomegaMatcher {
 	return forObjects("have the wanted replicas", func(obj object) (mismatches, error) {
 		if obj.get("spec", "replicas") == nil {
-			return mismatches{{Path: "spec.replicas", Want: show(want), Got: mismatch.Absent}}, nil
+			return nil, errors.New("it has no spec.replicas")
 		}
 		return compare("spec.replicas", want, int(desiredReplicas(obj)))
 	})
@@ -91,13 +106,19 @@ func HaveReadyReplicas(want any) types.GomegaMatcher {
 		} else if obj.get("spec", "replicas") == nil && obj.get("status", field) == nil {
 			return nil, errors.New("it has no replicas")
 		}
+		if observed := obj.number("status", "observedGeneration"); observed > 0 || isWorkload(obj) {
+			if err := staleness("status.observedGeneration", observed, obj); err != nil {
+				return nil, err
+			}
+		}
 		return compare("status."+field, want, int(obj.number("status", field)))
 	})
 	m.needsPods = true
 	return m
 }
 
-// HaveCondition matches an object whose condition has the status and was not written for an older generation.
+// HaveCondition matches an object whose condition has the status. If the condition was written
+// for an older generation there is no telling, and neither this matcher nor its negation passes.
 // Up to two more wants are for its reason and its message:
 //
 //	match.HaveCondition("Ready", "False", "Invalid", ContainSubstring("datadir"))
@@ -111,8 +132,26 @@ func condition(obj object, conditionType, status string, more []any) (mismatches
 	if len(more) > 2 {
 		return nil, errors.New("HaveCondition takes a reason and a message, and no more")
 	}
+	if conditionType == "" || !hasStatus(obj) {
+		return nil, fmt.Errorf("it cannot have a condition %q", conditionType)
+	}
 	path := "status.conditions[" + conditionType + "]"
 	c, there, ok := find(entries(obj.get("status", "conditions")), conditionType, "type")
+	got := text(c.get("status"))
+	if status != got && (strings.EqualFold(status, got) || !slices.Contains([]string{"True", "False", "Unknown"}, status)) {
+		return nil, fmt.Errorf(`%s.status: wanted %q, got %q; a status is written "True", "False" or "Unknown"`, path, status, got)
+	}
+	if i := slices.IndexFunc(there, func(other string) bool { return strings.EqualFold(other, conditionType) }); !ok && i >= 0 {
+		return nil, fmt.Errorf("%s: the type is written %q", path, there[i])
+	}
+	// Where a controller stamps neither the condition nor the status, it is taken at its word.
+	stamp, observed := path+".observedGeneration", c.number("observedGeneration")
+	if observed == 0 {
+		stamp, observed = "status.observedGeneration", obj.number("status", "observedGeneration")
+	}
+	if err := staleness(stamp, observed, obj); observed > 0 && err != nil {
+		return nil, err
+	}
 	if !ok {
 		return missing(path, strconv.Quote(status), conditionType, there), nil
 	}
@@ -124,12 +163,6 @@ func condition(obj object, conditionType, status string, more []any) (mismatches
 			return nil, err
 		}
 		all = append(all, found...)
-	}
-	// Where a controller stamps neither the condition nor the status, there is no telling.
-	if observed := c.number("observedGeneration"); observed > 0 {
-		all = append(all, staleness(path+".observedGeneration", observed, obj)...)
-	} else if observed := obj.number("status", "observedGeneration"); observed > 0 {
-		all = append(all, staleness("status.observedGeneration", observed, obj)...)
 	}
 	return all, nil
 }

@@ -15,6 +15,8 @@ type Kubelet interface {
 	Fail(pods ...string)
 	// Release undoes Hold and Fail.
 	Release(pods ...string)
+	// Unmatched returns the names given to Hold, Fail and Release that no scheduled pod has had since.
+	Unmatched() []string
 	// OnStart adds a hook that runs just before a pod becomes ready. Its changes to the pod's labels and
 	// annotations are saved. An error leaves the pod waiting with the reason "StartHookError" and that text.
 	OnStart(hook func(ctx context.Context, pod *corev1.Pod) error)

@@ -28,8 +28,11 @@ func (t *Trial) Close(ctx context.Context) error { return t.Finish(ctx, Abandone
 func (t *Trial) Finish(ctx context.Context, outcome Outcome) (err error) {
 	t.closed.Do(func() {
 		t.up.Do(func() { t.upErr = errClosed })
-		if outcome == Passed && t.host != nil && t.host.Unfired() != nil {
-			err = t.SettleControllers(ctx) // the write that the fault waits for may be on its way
+		if outcome == Passed && t.host != nil && (t.host.Unfired() != nil || len(t.Options.ExpectedErrors) > 0) {
+			err = t.SettleControllers(ctx) // the write or the error that the test counts on may be on its way
+		}
+		if outcome == Passed {
+			err = errors.Join(err, t.unmatchedPods(ctx))
 		}
 		if t.host != nil {
 			ctx, cancel := context.WithTimeout(ctx, t.Env.Timeout())
@@ -63,6 +66,13 @@ func (t *Trial) unnoticed() error {
 	for _, id := range t.Options.Expected {
 		if !slices.Contains(t.fired, id) {
 			errs = append(errs, fmt.Errorf("rule %s was expected, but no config of the trial broke it", id))
+		}
+	}
+	for _, text := range t.Options.ExpectedErrors {
+		if text == "" {
+			errs = append(errs, errors.New("ExpectReconcileErrors has an empty text, which any error would contain"))
+		} else if t.host == nil || !t.host.HasFailedWith(text) {
+			errs = append(errs, fmt.Errorf("a reconcile error with %q was expected, but there was none", text))
 		}
 	}
 	t.mu.Unlock()

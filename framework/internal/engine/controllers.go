@@ -2,15 +2,19 @@ package engine
 
 import (
 	"slices"
+	"time"
 
 	"github.com/seatrial/seatrial/framework/internal/report"
 )
+
+// hangsAfter keeps a reconcile that merely happens to be running out of the report.
+const hangsAfter = 200 * time.Millisecond
 
 func (t *Trial) controllerSections() []report.Section {
 	if t.host == nil {
 		return nil
 	}
-	var sections []report.Section
+	sections := []report.Section{{Title: "Reconciles that have not returned", Lines: report.First(6, t.host.Running(hangsAfter))}}
 	if last, ok := t.host.LastError(); ok {
 		title := "Last reconcile error"
 		if !last.Current {

@@ -4,36 +4,41 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"strings"
+	"time"
+)
 
-	"github.com/seatrial/seatrial/framework/internal/backend"
-	"github.com/seatrial/seatrial/framework/internal/follow"
-	"github.com/seatrial/seatrial/framework/internal/host"
-	"github.com/seatrial/seatrial/framework/internal/workloads"
+// rigour is how much a caller asks of settling. Each level includes the one before.
+type rigour int
+
+const (
+	// lenient does without a controller that cannot be tracked, and without the
+	// wait of pods that are all ready for a long minReadySeconds.
+	lenient rigour = iota
+	strict
+	// patient also lets a short poll run out, in case the reconciler is counting the time.
+	patient
 )
 
 // SettleControllers waits until the controllers have seen everything and have nothing running or due.
-func (t *Trial) SettleControllers(ctx context.Context) error {
+func (t *Trial) SettleControllers(ctx context.Context) error { return t.settleControllers(ctx, strict) }
+
+func (t *Trial) settleControllers(ctx context.Context, r rigour) error {
 	return t.Do(ctx, func(ctx context.Context) error {
-		_, err := t.settleHost(ctx, false)
+		_, _, err := t.settleHost(ctx, r)
 		return err
 	})
 }
 
-// settleIfTracked is SettleControllers for steps that can do without it.
-func (t *Trial) settleIfTracked(ctx context.Context) error {
-	return t.Do(ctx, func(ctx context.Context) error {
-		_, err := t.settleHost(ctx, true)
-		return err
-	})
-}
+// Settle waits until, at one moment, the controllers have settled, their
+// pending requeues change nothing, and every workload has rolled out or is held up.
+func (t *Trial) Settle(ctx context.Context) error { return t.settle(ctx, strict) }
 
-// Settle waits until, at one moment, the controllers have settled and every workload has rolled out or is held up.
-func (t *Trial) Settle(ctx context.Context) error { return t.settle(ctx, false) }
+// SettleFully is Settle for a test, which may go on to conclude that something does not happen.
+func (t *Trial) SettleFully(ctx context.Context) error { return t.settle(ctx, patient) }
 
-func (t *Trial) settle(ctx context.Context, lenient bool) error {
+func (t *Trial) settle(ctx context.Context, r rigour) error {
 	return t.Do(ctx, func(ctx context.Context) error {
-		_, err := t.rest(ctx, lenient)
+		_, err := t.rest(ctx, r)
 		return err
 	})
 }
@@ -49,62 +54,66 @@ func (t *Trial) Reconcile(ctx context.Context) error {
 	return t.Settle(ctx)
 }
 
-func (t *Trial) settleHost(ctx context.Context, lenient bool) (progress int, err error) {
-	progress, err = t.host.Settle(ctx)
-	if err != nil && (!lenient || !errors.Is(err, host.ErrUntracked)) {
-		return 0, fmt.Errorf("the reconciler does not settle: %w", err)
+// Requeues are run early until fruitlessRequeues rounds in a row change nothing. A reconciler
+// that stamps each poll changes something every time, so fruitfulRequeues rounds are the most.
+const (
+	fruitlessRequeues = 3
+	fruitfulRequeues  = 32
+)
+
+// A requeue that is of no use early is waited for, if it is due this soon.
+const (
+	fixedHorizon = 5 * time.Second
+	pollHorizon  = 2 * time.Second
+)
+
+// rest brings the trial to the state that its last step leads to.
+func (t *Trial) rest(ctx context.Context, r rigour) (stillness, error) {
+	done, err := t.host.TakeTurn(ctx)
+	if err != nil {
+		return stillness{}, fmt.Errorf("the trial does not settle: %w", err)
 	}
-	return progress, nil
+	defer done()
+	defer t.host.PutOffRequeues()()
+	still, err := t.calm(ctx, r)
+	if err == nil {
+		still, err = t.runRequeues(ctx, r, still)
+	}
+	if due, ok := t.dueSoon(r); ok && err == nil {
+		select {
+		case <-time.After(time.Until(due)):
+			return t.runRequeues(ctx, r, still)
+		case <-ctx.Done():
+			return still, fmt.Errorf("the reconciler waits for a RequeueAfter: %w", context.Cause(ctx))
+		}
+	}
+	return still, err
 }
 
-// rest returns a mark of the state at rest. Two equal marks mean that nothing happened between them.
-func (t *Trial) rest(ctx context.Context, lenient bool) (mark string, err error) {
-	before, err := t.settleHost(ctx, lenient)
-	for err == nil {
-		var after int
-		if mark, err = t.restWorkloads(ctx); err != nil {
+func (t *Trial) runRequeues(ctx context.Context, r rigour, still stillness) (stillness, error) {
+	for fruitless, fruitful := 0, 0; fruitless < fruitlessRequeues && fruitful < fruitfulRequeues; {
+		if !t.host.Hurry() && t.host.StillAt(still.progress) {
 			break
 		}
-		if after, err = t.settleHost(ctx, lenient); err == nil && after == before {
-			return fmt.Sprint(after, mark), nil
+		progress, _, err := t.settleHost(ctx, r)
+		if fruitless++; err == nil && progress != still.progress {
+			fruitless, fruitful = 0, fruitful+1
+			still, err = t.calm(ctx, r)
 		}
-		before = after
+		if err != nil {
+			return still, err
+		}
 	}
-	return "", err
+	return still, nil
 }
 
-func (t *Trial) restWorkloads(ctx context.Context) (mark string, err error) {
-	if !t.Env.Has(backend.Pods) {
-		return "", nil
-	}
-	// A pod that waits for a ConfigMap which has just been made must not count as held up.
-	if kubelet := t.site.Kubelet(); kubelet != nil {
-		if err := kubelet.Sync(ctx); err != nil {
-			return "", err
+// dueSoon returns when the last of the requeues that are worth waiting for is due.
+func (t *Trial) dueSoon(r rigour) (last time.Time, ok bool) {
+	for _, requeue := range t.host.Requeues() {
+		ahead := time.Until(requeue.Due)
+		if (requeue.Fixed && ahead <= fixedHorizon || r == patient && ahead <= pollHorizon) && requeue.Due.After(last) {
+			last, ok = requeue.Due, true
 		}
 	}
-	var moving string
-	err = follow.Until(ctx, workloads.Sources(t.plane.dynamic, t.Namespace), func(state follow.State) (bool, error) {
-		snapshot, err := workloads.Parse(state)
-		if err != nil {
-			return false, err
-		}
-		if moving = snapshot.Moving(); moving != "" {
-			return false, nil
-		}
-		var versions strings.Builder
-		for _, objects := range state {
-			for _, obj := range objects {
-				if obj.GetKind() != "Event" { // a warning is repeated for as long as its cause lasts
-					versions.WriteString(" " + obj.GetResourceVersion())
-				}
-			}
-		}
-		mark = versions.String()
-		return true, nil
-	})
-	if err != nil && moving != "" {
-		return "", fmt.Errorf("the workloads do not settle: %s: %w", moving, err)
-	}
-	return mark, err
+	return last, ok
 }

@@ -11,9 +11,15 @@ import (
 	"github.com/seatrial/seatrial/framework/internal/follow"
 )
 
-// Stay checks every version of the wait's one object while action runs, while the trial settles, through
-// one more reconcile, and then for w.Limit. Once a version has passed none may fail, and the last must pass.
-func (t *Trial) Stay(ctx context.Context, w Wait, action func()) error {
+// Stay checks every version of the assertion's one object while action, if any, runs, while the trial settles, through one
+// more reconcile, and then for a.Limit. Those on the way are for passing to judge, and once one has passed none may fail.
+// The last must meet the assertion itself.
+func (t *Trial) Stay(ctx context.Context, a Assertion, passing Judge, action func()) error {
+	w, onTheWay := a.wait(), a
+	onTheWay.Judge = passing
+	if err := t.lacksPods(w); err != nil {
+		return err
+	}
 	if err := t.Up(ctx); err != nil {
 		return err
 	}
@@ -26,7 +32,7 @@ func (t *Trial) Stay(ctx context.Context, w Wait, action func()) error {
 	defer watching.Wait() // action may end the goroutine, as t.Fatal does
 	defer cancel()
 
-	v := &vigil{check: w.Check, seen: make(chan struct{}, 1)}
+	v := &vigil{check: onTheWay.wait().Check, seen: make(chan struct{}, 1)}
 	over := make(chan struct{})
 	watching.Go(func() {
 		defer close(over)
@@ -37,20 +43,23 @@ func (t *Trial) Stay(ctx context.Context, w Wait, action func()) error {
 	case <-over:
 	}
 
-	action()
+	if action != nil {
+		action()
+	}
 	if err := t.Settle(ctx); err != nil {
 		return err
 	}
-	if t.host.Kick() > 0 {
-		if err := t.Settle(ctx); err != nil {
-			return err
-		}
-	}
+	t.host.Kick()
 	select {
-	case <-time.After(w.Limit):
+	case <-time.After(a.Limit):
 	case <-over:
 	}
 	return t.Do(ctx, func(ctx context.Context) error {
+		still, err := t.restForGood(ctx, a, action != nil)
+		if _, doubtful := errors.AsType[*doubt](err); err != nil && !doubtful {
+			return err
+		}
+		doubted := err
 		final, err := follow.Read(ctx, sources)
 		if err != nil {
 			return err
@@ -70,12 +79,38 @@ func (t *Trial) Stay(ctx context.Context, w Wait, action func()) error {
 		if !errors.Is(v.err, context.Canceled) {
 			return v.err
 		}
-		explain, err := w.Check(final)
+		if a.Midway {
+			still.stalls = nil
+		}
+		explain, err := t.weigh(ctx, a, still, final)
 		if explain != nil {
 			return t.missed(w, explain(), err)
 		}
+		if d, ok := errors.AsType[*doubt](doubted); ok {
+			return t.missed(w, d.miss(), nil)
+		}
+		t.stepDone(still)
 		return err
 	})
+}
+
+// restForGood settles, and gives a reconciler that fails the time to recover. If it does not, the error is a *doubt.
+// An action is meant to take effect, so after one it is no excuse that the reconciler has reported a refusal.
+func (t *Trial) restForGood(ctx context.Context, a Assertion, acted bool) (stillness, error) {
+	for {
+		still, err := t.rest(ctx, patient)
+		current := func() *doubt { return firstDoubt(t.doubtOf(a, still, nil), t.refusing(a.Targets[0], acted)) }
+		if err != nil {
+			return still, err
+		}
+		d := current()
+		if d == nil {
+			return still, nil
+		}
+		if t.outwait(ctx, 0, current, func(Explainer) {}) != nil {
+			return still, d
+		}
+	}
 }
 
 // vigil judges one version after another.

@@ -33,13 +33,13 @@ func (s *Subject) Update(ctx context.Context, plan Plan) error {
 	if s.Deleted() {
 		return errors.New("the subject has been deleted")
 	}
-	if err := s.Trial.settleIfTracked(ctx); err != nil {
+	if err := s.Trial.beginStep(ctx); err != nil {
 		return err
 	}
 	if err := s.move(ctx, plan); err != nil {
 		return err
 	}
-	return s.Trial.settleIfTracked(ctx)
+	return s.Trial.settleControllers(ctx, lenient)
 }
 
 // Delete lets the controllers settle, deletes the subject's objects, last first, and waits until they are gone.
@@ -47,7 +47,7 @@ func (s *Subject) Update(ctx context.Context, plan Plan) error {
 func (s *Subject) Delete(ctx context.Context) error {
 	t := s.Trial
 	objects := s.Objects()
-	if err := t.settleIfTracked(ctx); err != nil {
+	if err := t.beginStep(ctx); err != nil {
 		return err
 	}
 	if err := t.Do(ctx, func(ctx context.Context) error { return s.setObjects(ctx, nil) }); err != nil {

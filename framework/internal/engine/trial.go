@@ -30,6 +30,8 @@ type Options struct {
 	Waived    []string
 	Expected  []string
 	Faults    []host.Fault
+	// ExpectedErrors are texts of which a reconcile error may contain one.
+	ExpectedErrors []string
 	// Controllers replace the Env's when they are not nil.
 	Controllers []host.Setup
 	Logf        func(format string, args ...any)
@@ -56,14 +58,15 @@ type Trial struct {
 	parent          *Trial // of a fork
 	forksShareNames atomic.Bool
 
-	closed   sync.Once
-	unwatch  func() bool
-	mu       sync.Mutex
-	subjects []*Subject
-	outside  strays
-	fired    []string // the expected rules that have been broken
-	warned   map[string]bool
-	failures []error // those already returned to the test
+	closed    sync.Once
+	unwatch   func() bool
+	mu        sync.Mutex
+	subjects  []*Subject
+	outside   strays
+	fired     []string // the expected rules that have been broken
+	stepStart *int     // how many writes the controllers had made before the latest step; nil during the first
+	warned    map[string]bool
+	failures  []error // those already returned to the test
 }
 
 var errClosed = errors.New("the trial is closed")
@@ -90,17 +93,6 @@ func (t *Trial) Inject(ctx context.Context, faults []host.Fault) error {
 	}
 	t.host.Inject(faults...)
 	return nil
-}
-
-// SteerPods lets steer instruct the kubelet, and returns when the pods' statuses show it.
-func (t *Trial) SteerPods(ctx context.Context, steer func(backend.Kubelet)) error {
-	if err := t.Env.Need(backend.PodControl); err != nil {
-		return err
-	}
-	return t.Do(ctx, func(ctx context.Context) error {
-		steer(t.site.Kubelet())
-		return t.site.Kubelet().Sync(ctx)
-	})
 }
 
 // Do runs one step on a trial that is up, under the Env's timeout. The step ends early,

@@ -86,8 +86,20 @@ func (t *Trial) Read(ctx context.Context, targets ...Target) ([]*unstructured.Un
 
 // Await follows the targets until the check is content. Its error is a *report.Failure.
 func (t *Trial) Await(ctx context.Context, w Wait) error {
-	if reason := t.Env.provider.Lacks(backend.Pods); w.NeedsPods && reason != "" {
-		return &report.Failure{What: w.What, Miss: report.Miss{Summary: "cannot be waited for, as that needs pods: " + reason}}
+	return t.pursue(ctx, w, func(ctx context.Context, sources []follow.Source, missing func(Explainer)) error {
+		return follow.Until(ctx, sources, func(state follow.State) (bool, error) {
+			explain, err := w.Check(state)
+			missing(explain)
+			return explain == nil, err
+		})
+	})
+}
+
+// pursue runs a wait under its limit, and ends it early when there is no hope.
+// If it fails, the report is that of the last miss that it has passed to missing.
+func (t *Trial) pursue(ctx context.Context, w Wait, wait func(_ context.Context, _ []follow.Source, missing func(Explainer)) error) error {
+	if err := t.lacksPods(w); err != nil {
+		return err
 	}
 	return t.doWithin(ctx, cmp.Or(w.Limit, t.Env.Timeout()), func(ctx context.Context) error {
 		sources, err := t.sources(w.Targets...)
@@ -103,12 +115,10 @@ func (t *Trial) Await(ctx context.Context, w Wait) error {
 		}
 
 		var last Explainer
-		err = follow.Until(ctx, sources, func(state follow.State) (bool, error) {
-			explain, err := w.Check(state)
+		err = wait(ctx, sources, func(explain Explainer) {
 			if explain != nil {
 				last = explain
 			}
-			return explain == nil, err
 		})
 		if err == nil {
 			return nil
@@ -120,14 +130,21 @@ func (t *Trial) Await(ctx context.Context, w Wait) error {
 	})
 }
 
+func (t *Trial) lacksPods(w Wait) error {
+	if reason := t.Env.provider.Lacks(backend.Pods); w.NeedsPods && reason != "" {
+		return &report.Failure{What: w.What, Miss: report.Miss{Summary: "cannot be waited for, as that needs pods: " + reason}}
+	}
+	return nil
+}
+
 // ErrHopeless ends a wait early.
 var ErrHopeless = errors.New("the reconciler has settled and nothing in the trial is about to change (if something else will act, set a limit with Within)")
 
-// The lookout starts after patience, and gives up when the trial has then been at rest for stillness.
+// The lookout starts after patience, and gives up when the trial has then been at rest for quietSpell.
 // Rest is proved, not guessed; the extra time is for the scheduler's back-off and the garbage collector.
 const (
-	patience  = time.Second
-	stillness = 3 * time.Second
+	patience   = time.Second
+	quietSpell = 3 * time.Second
 )
 
 // canLoseHope is false where something that rest does not cover may yet act: real
@@ -140,20 +157,20 @@ func (t *Trial) canLoseHope(kind schema.GroupVersionKind) bool {
 // awaitHopeless returns a reason to give up, or that for which ctx ended.
 func (t *Trial) awaitHopeless(ctx context.Context) error {
 	deadline, _ := ctx.Deadline()
-	var previous string
-	for pause := patience; ; pause = stillness {
+	var previous *stillness
+	for pause := patience; ; pause = quietSpell {
 		select {
 		case <-ctx.Done():
 			return context.Cause(ctx)
 		case <-time.After(pause):
 		}
-		mark, err := t.rest(ctx, false)
+		still, err := t.calm(ctx, strict)
 		if _, hot := errors.AsType[*host.HotLoopError](err); hot {
 			return err
 		}
-		if err == nil && mark == previous && !t.host.RequeuesBefore(deadline) && !t.collecting(ctx) {
+		if err == nil && previous != nil && still.same(*previous) && !t.host.RequeuesBefore(deadline) && !t.collecting(ctx) {
 			return ErrHopeless
 		}
-		previous = mark
+		previous = &still
 	}
 }

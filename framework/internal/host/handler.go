@@ -22,7 +22,7 @@ func (i *informer) AddEventHandlerWithResyncPeriod(inner toolscache.ResourceEven
 }
 
 func (i *informer) AddEventHandlerWithOptions(inner toolscache.ResourceEventHandler, opts toolscache.HandlerOptions) (toolscache.ResourceEventHandlerRegistration, error) {
-	h := &handler{informer: i, inner: inner, seen: map[string]string{}}
+	h := &handler{informer: i, inner: inner, queue: i.queueBehind(inner), seen: map[string]string{}}
 	var err error
 	if h.ResourceEventHandlerRegistration, err = i.SharedIndexInformer.AddEventHandlerWithOptions(h, opts); err != nil {
 		return nil, err
@@ -44,6 +44,7 @@ type handler struct {
 	toolscache.ResourceEventHandlerRegistration
 	informer *informer
 	inner    toolscache.ResourceEventHandler
+	queue    *queue            // of the controller whose handler it is, if any
 	seen     map[string]string // guarded by the Host's lock
 }
 

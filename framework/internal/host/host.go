@@ -9,12 +9,15 @@ import (
 	"slices"
 	"sync"
 	"time"
+
+	"k8s.io/apimachinery/pkg/runtime/schema"
 )
 
 // Host is the running controllers of one trial.
 type Host struct {
-	cfg Config
-	log Log
+	cfg  Config
+	log  Log
+	turn chan struct{} // see TakeTurn
 
 	mu      sync.Mutex
 	changed chan struct{} // closed and replaced whenever anything below changes
@@ -22,13 +25,13 @@ type Host struct {
 	stopped bool
 	// progress counts what can make a reconcile turn out differently from the one before:
 	// events delivered, writes that changed something and faults that fired.
-	progress  int
-	settling  int // Settle calls under way; delayed requeues are put off meanwhile
-	lastError *ReconcileError
-	journal   journal
-	faults    []*armedFault
-	sabotage  sabotageState
-	restarts  sync.WaitGroup
+	progress int
+	settling int // calls of PutOffRequeues that have not resumed
+	outcomes outcomes
+	journal  journal
+	faults   []*armedFault
+	sabotage sabotageState
+	restarts sync.WaitGroup
 }
 
 // run is one life of the manager. The fields below done are guarded by the Host's lock.
@@ -39,12 +42,14 @@ type run struct {
 
 	queues    []*queue
 	informers []*informer
-	untracked []string // controllers whose request type is not reconcile.Request
+	starting  int // Runnables that may yet turn out to hold a controller
+	untracked *UntrackedError
 }
 
 // Start calls the setups and starts the manager. The caches need not have synced when it returns.
 func Start(cfg Config) (*Host, error) {
-	h := &Host{cfg: cfg, changed: make(chan struct{})}
+	h := &Host{cfg: cfg, turn: make(chan struct{}, 1), changed: make(chan struct{})}
+	h.outcomes.errors, h.outcomes.tended = map[string]bool{}, map[schema.GroupKind]bool{}
 	h.Inject(cfg.Faults...)
 	if len(cfg.Setups) == 0 {
 		return h, nil
@@ -96,8 +101,8 @@ func (h *Host) restart(r *run) {
 			return
 		}
 		h.run = nil
-		if h.lastError != nil {
-			h.lastError.Current = false // the next run knows nothing of it, and so would never clear it
+		if h.outcomes.last != nil {
+			h.outcomes.last.Current = false // the next run knows nothing of it, and so would never clear it
 		}
 		h.restarts.Go(func() {
 			<-r.done
@@ -127,12 +132,34 @@ func (h *Host) Stop(ctx context.Context) error {
 	case <-done:
 		return nil
 	case <-ctx.Done():
-		return errors.New("a reconcile or runnable goes on although its context was cancelled")
+		return h.unsettled(errors.New("a reconcile or runnable goes on although its context was cancelled"))
 	}
 }
 
 // Log returns what the controllers have logged.
 func (h *Host) Log() string { return h.log.String() }
+
+// WriteCount is how many writes have finished.
+func (h *Host) WriteCount() int {
+	h.mu.Lock()
+	defer h.mu.Unlock()
+	return len(h.journal.writes)
+}
+
+// Changed returns a channel that is closed when the controllers next see or do anything.
+func (h *Host) Changed() <-chan struct{} {
+	h.mu.Lock()
+	defer h.mu.Unlock()
+	return h.changed
+}
+
+// queues returns those of the current run. The caller holds the lock.
+func (h *Host) queues() []*queue {
+	if h.run == nil {
+		return nil
+	}
+	return h.run.queues
+}
 
 // update changes the guarded state and wakes all who wait on it.
 func (h *Host) update(change func()) {

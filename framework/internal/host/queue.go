@@ -22,22 +22,28 @@ type queue struct {
 	started bool // a worker has asked for work, so every watch is in place
 	closed  bool
 	ready   []reconcile.Request
-	running map[reconcile.Request]bool
+	running map[reconcile.Request]time.Time // since when
 	delayed map[reconcile.Request]*delay
+	asked   map[reconcile.Request]*delay // the latest RequeueAfter, run or not
 	known   []reconcile.Request
 	failing map[reconcile.Request]*ReconcileError
+	refused map[reconcile.Request][]Refusal
 }
 
 type delay struct {
 	timer *time.Timer
 	due   time.Time
+	after time.Duration
 	retry bool // a back-off, not a RequeueAfter
+	fixed bool // see Requeue
 }
 
 func (h *Host) newQueue(r *run, name string) *queue {
 	q := &queue{
 		host: h, run: r, name: name,
-		running: map[reconcile.Request]bool{},
+		running: map[reconcile.Request]time.Time{},
+		asked:   map[reconcile.Request]*delay{},
+		refused: map[reconcile.Request][]Refusal{},
 		delayed: map[reconcile.Request]*delay{},
 		failing: map[reconcile.Request]*ReconcileError{},
 	}
@@ -75,9 +81,16 @@ func (q *queue) AddAfter(req reconcile.Request, after time.Duration) { q.addLate
 func (q *queue) Forget(req reconcile.Request)                        { q.limiter.Forget(req) }
 func (q *queue) NumRequeues(req reconcile.Request) int               { return q.limiter.NumRequeues(req) }
 
+// sameMoment allows for the time between a reconciler's look at the clock and its return.
+const sameMoment = 100 * time.Millisecond
+
 func (q *queue) addLater(req reconcile.Request, after time.Duration, retry bool) {
 	q.host.update(func() {
-		d := &delay{due: time.Now().Add(after), retry: retry}
+		d := &delay{due: time.Now().Add(after), after: after, retry: retry}
+		if last := q.asked[req]; !retry {
+			d.fixed = last != nil && after < last.after && d.due.Sub(last.due).Abs() < sameMoment
+			q.asked[req] = d
+		}
 		earlier := q.delayed[req]
 		if q.closed || slices.Contains(q.ready, req) || earlier != nil && earlier.due.Before(d.due) {
 			return
@@ -119,13 +132,13 @@ func (q *queue) Get() (req reconcile.Request, shutdown bool) {
 		if shutdown = q.closed; shutdown {
 			return true
 		}
-		i := slices.IndexFunc(q.ready, func(r reconcile.Request) bool { return !q.running[r] })
+		i := slices.IndexFunc(q.ready, func(r reconcile.Request) bool { return q.running[r].IsZero() })
 		if i < 0 {
 			return false
 		}
 		req = q.ready[i]
 		q.ready = slices.Delete(q.ready, i, i+1)
-		q.running[req] = true
+		q.running[req] = time.Now()
 		return true
 	})
 	return req, shutdown

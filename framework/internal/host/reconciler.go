@@ -9,40 +9,6 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/reconcile"
 )
 
-// ReconcileError is an error that a reconciler returned.
-type ReconcileError struct {
-	Controller string
-	Request    reconcile.Request
-	Err        error
-	// Current is false once a later reconcile of the same request has succeeded.
-	Current bool
-}
-
-func (e ReconcileError) Error() string {
-	return fmt.Sprintf("controller %s, reconciling %q: %v", e.Controller, e.Request.Name, e.Err)
-}
-
-func (e ReconcileError) Unwrap() error { return e.Err }
-
-// LastError returns the latest error of a request that is still failing, or else the latest of any.
-func (h *Host) LastError() (ReconcileError, bool) {
-	h.mu.Lock()
-	defer h.mu.Unlock()
-	if h.lastError == nil {
-		return ReconcileError{}, false
-	}
-	if !h.lastError.Current && h.run != nil {
-		for _, q := range h.run.queues {
-			for _, req := range q.known {
-				if failure := q.failing[req]; failure != nil {
-					return *failure, true
-				}
-			}
-		}
-	}
-	return *h.lastError, true
-}
-
 // observed wraps a user's reconciler.
 type observed struct {
 	host  *Host
@@ -70,20 +36,11 @@ func (o *observed) Reconcile(ctx context.Context, req reconcile.Request) (reconc
 
 func (o *observed) once(ctx context.Context, req reconcile.Request) (result reconcile.Result, err error) {
 	defer o.host.catch(fmt.Sprintf("controller %s, reconciling %q,", o.queue.name, req.Name))
+	first := o.host.WriteCount()
 	result, err = o.inner.Reconcile(ctx, req)
-	if o.queue.run.ctx.Err() != nil {
-		return result, err
+	if o.queue.run.ctx.Err() == nil {
+		o.host.update(func() { o.queue.conclude(req, first, err) })
 	}
-	o.host.update(func() {
-		if earlier := o.queue.failing[req]; earlier != nil {
-			earlier.Current = false
-			delete(o.queue.failing, req)
-		}
-		if err != nil {
-			o.host.lastError = &ReconcileError{Controller: o.queue.name, Request: req, Err: err, Current: true}
-			o.queue.failing[req] = o.host.lastError
-		}
-	})
 	return result, err
 }
 

@@ -2,18 +2,13 @@ package host
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"slices"
 	"strings"
-	"time"
 
 	"golang.org/x/sync/errgroup"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 )
-
-// ErrUntracked is returned by Settle when a controller's queue cannot be observed.
-var ErrUntracked = errors.New("seatrial can tell that a controller has settled only if it takes reconcile.Request")
 
 // fruitlessRetries is how often a request in back-off is tried against an up-to-date
 // cache, with nothing changing, before it counts as settled in its failure.
@@ -23,21 +18,14 @@ const fruitlessRetries = 3
 // read from their cache, and have nothing running or due. A RequeueAfter that lies ahead is not due.
 // Retries after an error are due, and are made at once, until they change nothing any more.
 //
-// The number returned grows whenever the controllers see or do something new.
+// The number returned grows whenever the controllers see or do something new. It is
+// valid with an *UntrackedError too, which means that the other controllers have settled.
 func (h *Host) Settle(ctx context.Context) (progress int, err error) {
 	if len(h.cfg.Setups) == 0 {
 		return 0, nil
 	}
-	var first int
-	h.update(func() {
-		h.settling++
-		first = len(h.journal.writes)
-	})
-	defer h.update(func() {
-		if h.settling--; h.settling == 0 {
-			h.promote((*delay).elapsed)
-		}
-	})
+	defer h.PutOffRequeues()()
+	first := h.WriteCount()
 
 	for fruitless := 0; ; {
 		var r *run
@@ -66,8 +54,8 @@ func (h *Host) Settle(ctx context.Context) (progress int, err error) {
 			}
 			fruitless++
 			settled = fruitless > fruitlessRetries || !h.promote(func(d *delay) bool { return d.retry })
-			if len(r.untracked) > 0 {
-				err = fmt.Errorf("%s: %w", r.untracked[0], ErrUntracked)
+			if r.untracked != nil {
+				err = r.untracked
 			}
 		})
 		if settled {
@@ -76,17 +64,19 @@ func (h *Host) Settle(ctx context.Context) (progress int, err error) {
 	}
 }
 
-func (h *Host) idle() bool {
-	return h.run != nil && !slices.ContainsFunc(h.run.queues, func(q *queue) bool { return !q.idle() })
+// TakeTurn waits until no other caller has the turn. Those who settle at the same
+// time would keep the controllers busy for each other, with early retries and requeues.
+func (h *Host) TakeTurn(ctx context.Context) (done func(), err error) {
+	select {
+	case h.turn <- struct{}{}:
+		return func() { <-h.turn }, nil
+	case <-ctx.Done():
+		return nil, h.unsettled(context.Cause(ctx))
+	}
 }
 
-func (h *Host) promote(chosen func(*delay) bool) (some bool) {
-	if h.run != nil {
-		for _, q := range h.run.queues {
-			some = q.promote(chosen) || some
-		}
-	}
-	return some
+func (h *Host) idle() bool {
+	return h.run != nil && h.run.starting == 0 && !slices.ContainsFunc(h.run.queues, func(q *queue) bool { return !q.idle() })
 }
 
 // catchUp returns once every handler has been given what the API server holds now, or sooner
@@ -117,67 +107,16 @@ func (h *Host) catchUp(ctx context.Context, r *run, progress int) error {
 
 // unsettled adds to err what the controllers are still doing.
 func (h *Host) unsettled(err error) error {
+	busy := h.Running(0)
 	h.mu.Lock()
 	defer h.mu.Unlock()
-	if h.run == nil {
-		return err
-	}
-	var busy []string
-	for _, q := range h.run.queues {
+	for _, q := range h.queues() {
 		if !q.started {
 			busy = append(busy, fmt.Sprintf("controller %s has not started", q.name))
-		}
-		for _, req := range q.known {
-			if q.running[req] {
-				busy = append(busy, fmt.Sprintf("controller %s is still reconciling %q", q.name, req.Name))
-			}
 		}
 	}
 	if len(busy) == 0 {
 		return err
 	}
 	return fmt.Errorf("%w (%s)", err, strings.Join(busy, "; "))
-}
-
-// Kick queues every request that the controllers have ever had, and returns how many there are.
-// Call it on a settled Host.
-func (h *Host) Kick() (requests int) {
-	h.update(func() {
-		if h.run == nil {
-			return
-		}
-		for _, q := range h.run.queues {
-			for _, req := range q.known {
-				q.add(req)
-				requests++
-			}
-		}
-	})
-	return requests
-}
-
-// Hurry makes every RequeueAfter due now, and reports whether there was one.
-func (h *Host) Hurry() (some bool) {
-	h.update(func() { some = h.promote(func(d *delay) bool { return !d.retry }) })
-	return some
-}
-
-// RequeuesBefore reports whether a reconciler has asked to be run again before the given time.
-func (h *Host) RequeuesBefore(t time.Time) bool {
-	h.mu.Lock()
-	defer h.mu.Unlock()
-	if h.run == nil {
-		return false
-	}
-	for _, q := range h.run.queues {
-		if !q.idle() {
-			return true
-		}
-		for _, d := range q.delayed {
-			if !d.retry && d.due.Before(t) {
-				return true
-			}
-		}
-	}
-	return false
 }

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"maps"
+	"slices"
 	"sync"
 	"time"
 
@@ -41,6 +42,7 @@ type Kubelet struct {
 	mu      sync.Mutex
 	general order            // for pods that are not named
 	named   map[string]order // by pod name
+	matched map[string]bool  // for each name that an order has had, whether a pod has had it since
 	hooks   []Hook
 	nodes   map[string]*corev1.Node // as last seen; nil once retired
 	workers map[types.UID]*worker
@@ -53,6 +55,7 @@ func (f *Fleet) Add(namespace string) *Kubelet {
 		namespace:   namespace,
 		provisioner: volumes.Provisioner{Client: f.client, Trial: namespace, Volumes: f.cachedVolumes},
 		named:       map[string]order{},
+		matched:     map[string]bool{},
 		nodes:       map[string]*corev1.Node{},
 		workers:     map[types.UID]*worker{},
 	}
@@ -129,10 +132,26 @@ func (k *Kubelet) command(o order, pods []string) {
 	}
 	for _, name := range pods {
 		k.named[name] = o
+		if !k.matched[name] {
+			k.matched[name] = false
+		}
 	}
 	for _, w := range k.workers {
 		k.wake(w)
 	}
+}
+
+// Unmatched returns the names in orders that no pod has had since.
+func (k *Kubelet) Unmatched() (names []string) {
+	k.mu.Lock()
+	defer k.mu.Unlock()
+	for name, matched := range k.matched {
+		if !matched {
+			names = append(names, name)
+		}
+	}
+	slices.Sort(names)
+	return names
 }
 
 // OnStart adds a hook.
@@ -145,6 +164,9 @@ func (k *Kubelet) OnStart(hook Hook) {
 func (k *Kubelet) orders(pod string) (order, []Hook) {
 	k.mu.Lock()
 	defer k.mu.Unlock()
+	if _, ordered := k.matched[pod]; ordered {
+		k.matched[pod] = true
+	}
 	if o, ok := k.named[pod]; ok {
 		return o, k.hooks
 	}

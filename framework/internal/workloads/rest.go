@@ -3,6 +3,8 @@ package workloads
 import (
 	"fmt"
 	"slices"
+	"strings"
+	"time"
 
 	appsv1 "k8s.io/api/apps/v1"
 	batchv1 "k8s.io/api/batch/v1"
@@ -18,6 +20,8 @@ type workload struct {
 	kind                               string
 	observed                           int64
 	desired, current, ready, available int32
+	outdated                           int32 // pods of an older template that are to be replaced
+	minReady                           time.Duration
 	rolledOut                          bool
 	parallel                           bool // makes all its pods although one is stuck
 }
@@ -30,40 +34,54 @@ func (s *Snapshot) all() []workload {
 		if strategy.RollingUpdate != nil {
 			partition = ptr.Deref(strategy.RollingUpdate.Partition, 0)
 		}
+		outdated := min(o.Status.Replicas, desired) - o.Status.UpdatedReplicas - partition
+		if strategy.Type == appsv1.OnDeleteStatefulSetStrategyType {
+			outdated = 0
+		}
 		all = append(all, workload{
-			Object: o, kind: "StatefulSet", observed: o.Status.ObservedGeneration,
+			Object: o, kind: "StatefulSet", observed: o.Status.ObservedGeneration, outdated: outdated, minReady: seconds(o.Spec.MinReadySeconds),
 			desired: desired, current: o.Status.Replicas, ready: o.Status.ReadyReplicas, available: o.Status.AvailableReplicas,
 			rolledOut: strategy.Type == appsv1.OnDeleteStatefulSetStrategyType || o.Status.UpdatedReplicas >= desired-partition,
 			parallel:  o.Spec.PodManagementPolicy == appsv1.ParallelPodManagement,
 		})
 	}
 	for _, o := range s.deployments {
-		desired := ptr.Deref(o.Spec.Replicas, 1)
+		desired, outdated := ptr.Deref(o.Spec.Replicas, 1), o.Status.Replicas-o.Status.UpdatedReplicas
 		if o.Spec.Paused {
-			desired = o.Status.Replicas
+			desired, outdated = o.Status.Replicas, 0
 		}
 		all = append(all, workload{
-			Object: o, kind: "Deployment", observed: o.Status.ObservedGeneration,
+			Object: o, kind: "Deployment", observed: o.Status.ObservedGeneration, outdated: outdated, minReady: seconds(o.Spec.MinReadySeconds),
 			desired: desired, current: o.Status.Replicas, ready: o.Status.ReadyReplicas, available: o.Status.AvailableReplicas,
 			rolledOut: o.Spec.Paused || o.Status.UpdatedReplicas == desired,
 		})
 	}
 	for _, o := range s.replicaSets {
 		all = append(all, workload{
-			Object: o, kind: "ReplicaSet", observed: o.Status.ObservedGeneration,
+			Object: o, kind: "ReplicaSet", observed: o.Status.ObservedGeneration, minReady: seconds(o.Spec.MinReadySeconds),
 			desired: ptr.Deref(o.Spec.Replicas, 1), current: o.Status.Replicas, ready: o.Status.ReadyReplicas, available: o.Status.AvailableReplicas,
 			rolledOut: true, parallel: true,
 		})
 	}
 	for _, o := range s.daemonSets {
+		outdated := o.Status.CurrentNumberScheduled - o.Status.UpdatedNumberScheduled
+		if o.Spec.UpdateStrategy.Type == appsv1.OnDeleteDaemonSetStrategyType {
+			outdated = 0
+		}
 		all = append(all, workload{
-			Object: o, kind: "DaemonSet", observed: o.Status.ObservedGeneration,
+			Object: o, kind: "DaemonSet", observed: o.Status.ObservedGeneration, outdated: outdated, minReady: seconds(o.Spec.MinReadySeconds),
 			desired: o.Status.DesiredNumberScheduled, current: o.Status.CurrentNumberScheduled, ready: o.Status.NumberReady, available: o.Status.NumberAvailable,
 			rolledOut: o.Spec.UpdateStrategy.Type == appsv1.OnDeleteDaemonSetStrategyType || o.Status.UpdatedNumberScheduled == o.Status.DesiredNumberScheduled,
 		})
 	}
 	return all
 }
+
+func seconds(n int32) time.Duration { return time.Duration(n) * time.Second }
+
+// SkipMinReady makes a workload whose pods are all up to date and ready count as
+// rolled out, if it would take longer than that for them to count as available.
+func (s *Snapshot) SkipMinReady(longerThan time.Duration) { s.patience = longerThan }
 
 // Moving names something that will change by itself. It returns "" when every workload
 // has rolled out or is held up by an obstacle, and has a status that says so.
@@ -113,9 +131,11 @@ func (s *Snapshot) rests(w workload) bool {
 			ready++
 		}
 	}
-	refused := slices.ContainsFunc(s.family(w.GetUID()), func(uid types.UID) bool { return s.warning(uid, "FailedCreate") != "" })
+	if s.patience > 0 && w.minReady > s.patience {
+		w.available = w.ready
+	}
 	switch count := int32(len(pods)); {
-	case refused && count < w.desired && ready == w.ready:
+	case s.refused(w) && ready == w.ready && (count < w.desired || w.kind == "Deployment" && w.observed == w.GetGeneration() && w.current == count):
 		return true
 	case w.observed < w.GetGeneration() || w.ready != ready || w.available != ready:
 		return false
@@ -124,6 +144,22 @@ func (s *Snapshot) rests(w workload) bool {
 	default:
 		return w.rolledOut && w.current == count && count == w.desired
 	}
+}
+
+// refused reports whether the API server turns down a pod of the workload. The event that says so outlives
+// its cause, so it counts only while a ReplicaSet's condition agrees, or the pod that it names is missing.
+func (s *Snapshot) refused(w workload) bool {
+	family := s.family(w.GetUID())
+	if w.kind == "Deployment" || w.kind == "ReplicaSet" {
+		return slices.ContainsFunc(s.replicaSets, func(rs *appsv1.ReplicaSet) bool {
+			failing := slices.ContainsFunc(rs.Status.Conditions, func(c appsv1.ReplicaSetCondition) bool {
+				return c.Type == appsv1.ReplicaSetReplicaFailure && c.Status == corev1.ConditionTrue
+			})
+			return slices.Contains(family, rs.UID) && failing && s.warning(rs.UID, "FailedCreate") != ""
+		})
+	}
+	refusal := s.warning(w.GetUID(), "FailedCreate")
+	return refusal != "" && !slices.ContainsFunc(s.podsOf(w.GetUID()), func(pod *corev1.Pod) bool { return strings.Contains(refusal, " Pod "+pod.Name+" ") })
 }
 
 func (s *Snapshot) stuck(pods []*corev1.Pod) bool {

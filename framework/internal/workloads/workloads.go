@@ -29,51 +29,110 @@ type Snapshot struct {
 	replicaSets  []*appsv1.ReplicaSet
 	daemonSets   []*appsv1.DaemonSet
 	jobs         []*batchv1.Job
+	patience     time.Duration // see SkipMinReady
+	parsed       map[*unstructured.Unstructured]metav1.Object
 }
+
+// The indexes of the sources.
+const (
+	podsAt = iota
+	warningsAt
+	statefulSetsAt
+	deploymentsAt
+	replicaSetsAt
+	daemonSetsAt
+	jobsAt
+)
 
 // Sources are what Parse expects, in its order.
 func Sources(client dynamic.Interface, namespace string) []follow.Source {
-	source := func(group schema.GroupVersion, resource, fields string) follow.Source {
+	// A kind is likely to change only where there are objects of it already, or of the kind that makes them.
+	source := func(group schema.GroupVersion, resource, fields string, likelyWith ...int) follow.Source {
 		return follow.Source{
 			Resource: client.Resource(group.WithResource(resource)).Namespace(namespace),
 			Options:  metav1.ListOptions{FieldSelector: fields},
+			Quiet: func(state follow.State) bool {
+				return len(likelyWith) > 0 && !slices.ContainsFunc(likelyWith, func(i int) bool { return len(state[i]) > 0 })
+			},
 		}
 	}
 	return []follow.Source{
-		source(corev1.SchemeGroupVersion, "pods", ""),
-		source(corev1.SchemeGroupVersion, "events", "type=Warning"),
-		source(appsv1.SchemeGroupVersion, "statefulsets", ""),
-		source(appsv1.SchemeGroupVersion, "deployments", ""),
-		source(appsv1.SchemeGroupVersion, "replicasets", ""),
-		source(appsv1.SchemeGroupVersion, "daemonsets", ""),
-		source(batchv1.SchemeGroupVersion, "jobs", ""),
+		podsAt:         source(corev1.SchemeGroupVersion, "pods", ""),
+		warningsAt:     source(corev1.SchemeGroupVersion, "events", "type=Warning", warningsAt),
+		statefulSetsAt: source(appsv1.SchemeGroupVersion, "statefulsets", "", statefulSetsAt),
+		deploymentsAt:  source(appsv1.SchemeGroupVersion, "deployments", "", deploymentsAt),
+		replicaSetsAt:  source(appsv1.SchemeGroupVersion, "replicasets", "", replicaSetsAt, deploymentsAt),
+		daemonSetsAt:   source(appsv1.SchemeGroupVersion, "daemonsets", "", daemonSetsAt),
+		jobsAt:         source(batchv1.SchemeGroupVersion, "jobs", "", jobsAt),
 	}
 }
 
 // Parse types the state of Sources.
-func Parse(state follow.State) (*Snapshot, error) {
-	var err error
-	s := &Snapshot{
-		Pods:         typed[corev1.Pod](state[0], &err),
-		warnings:     typed[corev1.Event](state[1], &err),
-		statefulSets: typed[appsv1.StatefulSet](state[2], &err),
-		deployments:  typed[appsv1.Deployment](state[3], &err),
-		replicaSets:  typed[appsv1.ReplicaSet](state[4], &err),
-		daemonSets:   typed[appsv1.DaemonSet](state[5], &err),
-		jobs:         typed[batchv1.Job](state[6], &err),
+func Parse(state follow.State) (*Snapshot, error) { return (*Snapshot)(nil).Next(state) }
+
+// Next is Parse for the state that follows that of s, which may be nil. It types only what has changed.
+func (s *Snapshot) Next(state follow.State) (*Snapshot, error) {
+	p := &parser{now: map[*unstructured.Unstructured]metav1.Object{}}
+	if s != nil {
+		p.before = s.parsed
 	}
-	return s, err
+	next := &Snapshot{
+		Pods:         typed[corev1.Pod](p, state[podsAt]),
+		warnings:     typed[corev1.Event](p, state[warningsAt]),
+		statefulSets: typed[appsv1.StatefulSet](p, state[statefulSetsAt]),
+		deployments:  typed[appsv1.Deployment](p, state[deploymentsAt]),
+		replicaSets:  typed[appsv1.ReplicaSet](p, state[replicaSetsAt]),
+		daemonSets:   typed[appsv1.DaemonSet](p, state[daemonSetsAt]),
+		jobs:         typed[batchv1.Job](p, state[jobsAt]),
+		parsed:       p.now,
+	}
+	return next, p.err
 }
 
-func typed[T any](objects []*unstructured.Unstructured, firstErr *error) []*T {
-	out := make([]*T, len(objects))
+type parser struct {
+	before, now map[*unstructured.Unstructured]metav1.Object
+	err         error
+}
+
+func typed[T any, P interface {
+	*T
+	metav1.Object
+}](p *parser, objects []*unstructured.Unstructured) []P {
+	out := make([]P, len(objects))
 	for i, obj := range objects {
-		out[i] = new(T)
-		if err := runtime.DefaultUnstructuredConverter.FromUnstructured(obj.Object, out[i]); err != nil && *firstErr == nil {
-			*firstErr = fmt.Errorf("read %s %q: %w", obj.GetKind(), obj.GetName(), err)
+		if out[i], _ = p.before[obj].(P); out[i] == nil {
+			out[i] = new(T)
+			obj.SetManagedFields(nil) // they take longer to type than all the rest
+			if err := runtime.DefaultUnstructuredConverter.FromUnstructured(obj.Object, out[i]); err != nil && p.err == nil {
+				p.err = fmt.Errorf("read %s %q: %w", obj.GetKind(), obj.GetName(), err)
+			}
 		}
+		p.now[obj] = out[i]
 	}
 	return out
+}
+
+// Versions is a text that changes whenever a pod or a workload does.
+func (s *Snapshot) Versions() string {
+	var versions []string
+	for _, obj := range s.parsed {
+		if _, repeats := obj.(*corev1.Event); !repeats { // a warning is repeated for as long as its cause lasts
+			versions = append(versions, obj.GetResourceVersion())
+		}
+	}
+	slices.Sort(versions)
+	return strings.Join(versions, " ")
+}
+
+// AllRunning reports whether each pod has succeeded, or is ready and has nothing in its spec that a kubelet may yet act on.
+func (s *Snapshot) AllRunning() bool {
+	return !slices.ContainsFunc(s.Pods, func(pod *corev1.Pod) bool {
+		current := slices.EqualFunc(pod.Spec.Containers, pod.Status.ContainerStatuses, func(c corev1.Container, status corev1.ContainerStatus) bool {
+			return c.Image == status.Image
+		})
+		running := Ready(pod) && current && pod.DeletionTimestamp == nil && len(pod.Spec.ReadinessGates) == 0
+		return !running && pod.Status.Phase != corev1.PodSucceeded
+	})
 }
 
 // Ready reports whether a pod's Ready condition is true.

@@ -1,0 +1,183 @@
+package engine
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"time"
+
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+
+	"github.com/seatrial/seatrial/framework/internal/follow"
+	"github.com/seatrial/seatrial/framework/internal/report"
+)
+
+// Judge returns nil when the objects are as wanted. An error means that no later version can be.
+type Judge func([]*unstructured.Unstructured) (Explainer, error)
+
+// Assertion is what a test claims about live objects. Unlike a Wait, it is a claim
+// about the state that the test's last step leads to, and not about any state on the way.
+type Assertion struct {
+	What    string
+	Targets []Target
+	// Pick, if set, chooses from the targets' objects those that are judged. With an Explainer, there are none to judge.
+	Pick  func(follow.State) ([]*unstructured.Unstructured, Explainer, error)
+	Judge Judge
+	// Negative marks a claim that would also hold if the reconciler did nothing: that something is not so, or stays so.
+	Negative bool
+	// Midway makes it a claim about some state on the way.
+	Midway bool
+	// Limit and NeedsPods are as in a Wait.
+	Limit     time.Duration
+	NeedsPods bool
+}
+
+func (a Assertion) pick(state follow.State) ([]*unstructured.Unstructured, Explainer, error) {
+	if a.Pick == nil {
+		return state[0], nil, nil
+	}
+	return a.Pick(state)
+}
+
+// wait is the assertion as it applies to any one state.
+func (a Assertion) wait() Wait {
+	return Wait{What: a.What, Targets: a.Targets, Limit: a.Limit, NeedsPods: a.NeedsPods, Check: func(state follow.State) (Explainer, error) {
+		objects, explain, err := a.pick(state)
+		if explain != nil || err != nil {
+			return explain, err
+		}
+		return a.Judge(objects)
+	}}
+}
+
+func (a Assertion) rigour() rigour {
+	if a.Negative {
+		return patient
+	}
+	return lenient
+}
+
+// leastSettling is how long the trial may take to settle, however short a positive assertion's own limit is.
+const leastSettling = 10 * time.Second
+
+func (t *Trial) settleLimit(a Assertion) time.Duration {
+	if a.Negative || a.Limit == 0 {
+		return max(a.Limit, t.Env.Timeout())
+	}
+	return max(a.Limit, min(leastSettling, t.Env.Timeout()))
+}
+
+// Assert lets the trial settle and judges the state. After a miss it follows the targets,
+// since something outside may yet act, and lets the trial settle again when they look right.
+// The last call of Judge that returns nil is for the objects that have passed.
+func (t *Trial) Assert(ctx context.Context, a Assertion) error {
+	w := a.wait()
+	if a.Midway {
+		return t.Await(ctx, w)
+	}
+	if err := t.lacksPods(w); err != nil {
+		return err
+	}
+	var still stillness
+	if err := t.doWithin(ctx, t.settleLimit(a), func(ctx context.Context) (err error) {
+		if _, err = t.sources(a.Targets...); err != nil {
+			return err
+		}
+		if still, err = t.rest(ctx, a.rigour()); err != nil {
+			return t.unsettled(ctx, w, err)
+		}
+		return nil
+	}); err != nil {
+		return err
+	}
+
+	return t.pursue(ctx, w, func(ctx context.Context, sources []follow.Source, missing func(Explainer)) error {
+		for {
+			var final bool // the first state that Until shows is the one at rest
+			var judged []*unstructured.Unstructured
+			seen := 0
+			err := follow.Until(ctx, sources, func(state follow.State) (bool, error) {
+				seen++
+				final, judged = seen == 1, state[0]
+				explain, err := t.weigh(ctx, a, still, state)
+				missing(explain)
+				return explain == nil, err
+			})
+			if err != nil {
+				return err
+			}
+			if final {
+				doubt := func() *doubt { return t.doubtOf(a, still, judged) }
+				if doubt() == nil {
+					t.stepDone(still)
+					return nil
+				}
+				if err := t.outwait(ctx, a.Limit, doubt, missing); err != nil {
+					return err
+				}
+			}
+			if still, err = t.rest(ctx, a.rigour()); err != nil {
+				missing(func() report.Miss { return report.Miss{Summary: notFinal} })
+				return err
+			}
+		}
+	})
+}
+
+const notFinal = "is as wanted for now, but the trial has not settled"
+
+// unsettled makes the failure of a wait in a trial that does not settle, with what is wrong with its targets meanwhile.
+func (t *Trial) unsettled(ctx context.Context, w Wait, cause error) error {
+	if t.life.Err() != nil {
+		return cause
+	}
+	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), lookLimit)
+	defer cancel()
+	sources, _ := t.sources(w.Targets...) // they have been resolved before
+	state, err := follow.Read(ctx, sources)
+	if err != nil {
+		return errors.Join(cause, err)
+	}
+	if explain, _ := w.Check(state); explain != nil {
+		return t.missed(w, explain(), cause)
+	}
+	return t.missed(w, report.Miss{Summary: notFinal}, cause)
+}
+
+// weigh judges a state at rest. Beside the objects as they are, it shows
+// Judge some as they might be, to learn whether a pass rests on what is going away.
+func (t *Trial) weigh(ctx context.Context, a Assertion, still stillness, state follow.State) (Explainer, error) {
+	objects, explain, err := a.pick(state)
+	if explain == nil && err == nil {
+		explain, err = a.Judge(objects)
+	}
+	if explain != nil || err != nil {
+		return explain, err
+	}
+	asked := false
+	passes := func(other []*unstructured.Unstructured) bool {
+		asked = true
+		explain, err := a.Judge(other)
+		return explain == nil && err == nil
+	}
+	if reason := cmp.Or(t.vanishing(ctx, objects, passes), onOldPods(a, still, objects, passes)); reason != "" {
+		return func() report.Miss { return report.Miss{Summary: reason} }, nil
+	}
+	if asked {
+		return a.Judge(objects)
+	}
+	return nil, nil
+}
+
+// onOldPods says so if the objects pass thanks to pods that a stuck rollout has left running.
+func onOldPods(a Assertion, still stillness, objects []*unstructured.Unstructured, passes func([]*unstructured.Unstructured) bool) string {
+	selection := a.Targets[len(a.Targets)-1].Name == ""
+	for _, stall := range still.stalls {
+		without, isWorkload := stall.WithoutOldPods(objects)
+		healed, hasOldPods := stall.Healed(objects)
+		if isWorkload && !passes(without) || selection && hasOldPods && passes(healed) {
+			return "is as wanted only with the old pods, and " + stall.String() + " (if that is the state to test, use Midway)"
+		}
+	}
+	return ""
+}

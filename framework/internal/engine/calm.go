@@ -1,0 +1,91 @@
+package engine
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+
+	"github.com/seatrial/seatrial/framework/internal/backend"
+	"github.com/seatrial/seatrial/framework/internal/follow"
+	"github.com/seatrial/seatrial/framework/internal/host"
+	"github.com/seatrial/seatrial/framework/internal/workloads"
+)
+
+// stillness is a trial at one moment at which nothing moved.
+type stillness struct {
+	progress  int    // of the controllers
+	versions  string // of the workloads
+	stalls    []workloads.Stall
+	untracked error // names a controller that this does not cover
+}
+
+// same reports whether nothing happened between two moments.
+func (s stillness) same(other stillness) bool {
+	return s.progress == other.progress && s.versions == other.versions
+}
+
+// calm waits for a moment at which the controllers have settled and the workloads are at rest.
+func (t *Trial) calm(ctx context.Context, r rigour) (still stillness, err error) {
+	defer t.host.PutOffRequeues()()
+	_, _, err = t.settleHost(ctx, r)
+	for err == nil {
+		before := t.host.WriteCount()
+		if still, err = t.restWorkloads(ctx, r); err != nil {
+			break
+		}
+		if still.progress, still.untracked, err = t.settleHost(ctx, r); !slices.ContainsFunc(t.host.ChangesSince(before), movesWorkloads) {
+			break
+		}
+	}
+	return still, err
+}
+
+// movesWorkloads is false for the status of a custom resource, which none of Kubernetes' controllers acts on.
+func movesWorkloads(w host.Write) bool { return w.Subresource != "status" || !IsCustom(w.Kind) }
+
+func (t *Trial) settleHost(ctx context.Context, r rigour) (progress int, untracked, err error) {
+	progress, err = t.host.Settle(ctx)
+	if _, ok := errors.AsType[*host.UntrackedError](err); ok && r == lenient {
+		return progress, err, nil
+	}
+	if err != nil {
+		return 0, nil, fmt.Errorf("the reconciler does not settle: %w", err)
+	}
+	return progress, nil, nil
+}
+
+func (t *Trial) restWorkloads(ctx context.Context, r rigour) (stillness, error) {
+	if !t.Env.Has(backend.Pods) {
+		return stillness{}, nil
+	}
+	snapshot, err := t.awaitWorkloads(ctx, r)
+	// A pod that waits for a ConfigMap which has just been made must not count as held up.
+	if kubelet := t.site.Kubelet(); err == nil && kubelet != nil && !snapshot.AllRunning() {
+		if err = kubelet.Sync(ctx); err == nil {
+			snapshot, err = t.awaitWorkloads(ctx, r)
+		}
+	}
+	if err != nil {
+		return stillness{}, err
+	}
+	return stillness{versions: snapshot.Versions(), stalls: snapshot.Stalls()}, nil
+}
+
+func (t *Trial) awaitWorkloads(ctx context.Context, r rigour) (snapshot *workloads.Snapshot, err error) {
+	var moving string
+	err = follow.Until(ctx, workloads.Sources(t.plane.dynamic, t.Namespace), func(state follow.State) (bool, error) {
+		if snapshot, err = snapshot.Next(state); err != nil {
+			return false, err
+		}
+		if r == lenient {
+			snapshot.SkipMinReady(fixedHorizon)
+		}
+		moving = snapshot.Moving()
+		return moving == "", nil
+	})
+	if err != nil && moving != "" {
+		err = fmt.Errorf("the workloads do not settle: %s: %w", moving, err)
+	}
+	return snapshot, err
+}

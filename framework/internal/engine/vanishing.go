@@ -1,0 +1,75 @@
+package engine
+
+import (
+	"context"
+	"fmt"
+	"slices"
+
+	"k8s.io/apimachinery/pkg/api/meta"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+	"k8s.io/apimachinery/pkg/runtime/schema"
+	"k8s.io/apimachinery/pkg/types"
+	"sigs.k8s.io/controller-runtime/pkg/client"
+
+	"github.com/seatrial/seatrial/framework/internal/backend"
+)
+
+// vanishing says so if one of the objects is about to be removed by Kubernetes, whose work settling does not cover.
+// An object that is being deleted may pass if the assertion is about that: if it would not pass otherwise.
+func (t *Trial) vanishing(ctx context.Context, objects []*unstructured.Unstructured, passes func([]*unstructured.Unstructured) bool) string {
+	if !t.Env.Has(backend.Pods) {
+		return ""
+	}
+	family := lineage{trial: t, gone: map[types.UID]bool{}}
+	for i, obj := range objects {
+		if obj.GetDeletionTimestamp() != nil {
+			undeleted := slices.Clone(objects)
+			undeleted[i] = obj.DeepCopy()
+			undeleted[i].SetDeletionTimestamp(nil)
+			undeleted[i].SetDeletionGracePeriodSeconds(nil)
+			if len(Collectable(objects[i:i+1])) > 0 && passes(undeleted) {
+				return fmt.Sprintf("is as wanted for now, but %s is being deleted", RefOf(obj))
+			}
+		} else if t.CanCollect(obj) && family.orphaned(ctx, obj) {
+			return fmt.Sprintf("is as wanted for now, but the owners of %s are gone, so it will be collected", RefOf(obj))
+		}
+	}
+	return ""
+}
+
+// lineage looks owners up, each once.
+type lineage struct {
+	trial *Trial
+	gone  map[types.UID]bool
+}
+
+// orphaned reports whether an object has owners, and all of them are gone or will be.
+func (l lineage) orphaned(ctx context.Context, obj metav1.Object) bool {
+	owners := obj.GetOwnerReferences()
+	return len(owners) > 0 && !slices.ContainsFunc(owners, func(owner metav1.OwnerReference) bool {
+		if _, known := l.gone[owner.UID]; !known {
+			l.gone[owner.UID] = false // owners can form a cycle
+			l.gone[owner.UID] = l.isGone(ctx, obj.GetNamespace(), owner)
+		}
+		return !l.gone[owner.UID]
+	})
+}
+
+func (l lineage) isGone(ctx context.Context, namespace string, ref metav1.OwnerReference) bool {
+	kind := schema.FromAPIVersionAndKind(ref.APIVersion, ref.Kind)
+	mapping, err := l.trial.mapping(kind)
+	if err != nil {
+		return false // the garbage collector cannot tell either
+	}
+	if mapping.Scope.Name() != meta.RESTScopeNameNamespace {
+		namespace = ""
+	}
+	owner := &metav1.PartialObjectMetadata{}
+	owner.SetGroupVersionKind(kind)
+	if err := l.trial.plane.client.Get(ctx, client.ObjectKey{Namespace: namespace, Name: ref.Name}, owner); err != nil {
+		return client.IgnoreNotFound(err) == nil
+	}
+	return owner.UID != ref.UID || slices.Contains(owner.Finalizers, metav1.FinalizerDeleteDependents) ||
+		owner.DeletionTimestamp == nil && l.orphaned(ctx, owner)
+}

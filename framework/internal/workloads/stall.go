@@ -1,0 +1,90 @@
+package workloads
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+
+	appsv1 "k8s.io/api/apps/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+	"k8s.io/apimachinery/pkg/types"
+)
+
+// Stall is a rollout whose new pods cannot start, while pods of an older template are still ready.
+type Stall struct {
+	workload
+	cause      string
+	old, stuck []types.UID
+}
+
+func (s Stall) String() string {
+	return fmt.Sprintf("the rollout of %s %q is stuck: %s", s.kind, s.GetName(), s.cause)
+}
+
+// Stalls returns those of a snapshot at rest. A rollout that waits only for pods which the test holds is none.
+func (s *Snapshot) Stalls() (stalls []Stall) {
+	for _, w := range s.all() {
+		if w.outdated <= 0 {
+			continue
+		}
+		stall := Stall{workload: w}
+		for _, pod := range s.podsOf(w.GetUID()) {
+			if obstacle := s.Obstacle(pod); obstacle != "" && !strings.HasPrefix(obstacle, "Held") {
+				stall.cause = cmp.Or(stall.cause, fmt.Sprintf("Pod %q cannot start", pod.Name))
+				stall.stuck = append(stall.stuck, pod.UID)
+			} else if Ready(pod) {
+				stall.old = append(stall.old, pod.UID)
+			}
+		}
+		if s.refused(w) && stall.cause == "" && !s.stuck(s.podsOf(w.GetUID())) {
+			stall.cause = "the API server refuses its new pods"
+		}
+		if stall.cause != "" && len(stall.old) > 0 {
+			stalls = append(stalls, stall)
+		}
+	}
+	return stalls
+}
+
+// WithoutOldPods returns the objects with the stalled workload's status as it would be if the old pods did not count,
+// and reports whether it is among them. A count that falls short already shows the stall, and so stays as it is.
+func (s Stall) WithoutOldPods(objects []*unstructured.Unstructured) ([]*unstructured.Unstructured, bool) {
+	i := slices.IndexFunc(objects, func(obj *unstructured.Unstructured) bool { return obj.GetUID() == s.GetUID() })
+	if i < 0 {
+		return nil, false
+	}
+	objects = slices.Clone(objects)
+	objects[i] = objects[i].DeepCopy()
+	status, _ := objects[i].Object["status"].(map[string]any)
+	for _, field := range []string{"readyReplicas", "availableReplicas", "numberReady", "numberAvailable"} {
+		if count, ok := status[field].(int64); ok && count >= int64(s.desired) {
+			status[field] = max(count-int64(s.outdated), 0)
+		}
+	}
+	conditions, _ := status["conditions"].([]any)
+	for _, item := range conditions {
+		if c, _ := item.(map[string]any); c["type"] == string(appsv1.DeploymentAvailable) {
+			c["status"] = string(metav1.ConditionFalse)
+		}
+	}
+	return objects, true
+}
+
+// Healed returns the pods as they would be if the stuck ones had started like the old,
+// and reports whether old ones are among them.
+func (s Stall) Healed(pods []*unstructured.Unstructured) ([]*unstructured.Unstructured, bool) {
+	model := slices.IndexFunc(pods, func(pod *unstructured.Unstructured) bool { return slices.Contains(s.old, pod.GetUID()) })
+	if model < 0 {
+		return nil, false
+	}
+	pods = slices.Clone(pods)
+	for i, pod := range pods {
+		if slices.Contains(s.stuck, pod.GetUID()) {
+			pods[i] = pod.DeepCopy()
+			pods[i].Object["status"] = pods[model].Object["status"]
+		}
+	}
+	return pods, true
+}
