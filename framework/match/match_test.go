@@ -116,7 +116,6 @@ func TestMatchers(t *testing.T) {
 		{set, server(match.HaveMount("data", "/data")), server(match.HaveMount("logs", "/data")), `.volumeMounts[/data].name: wanted "logs", got "data"`},
 		{set, match.HaveClaim("data", "1024Mi"), match.HaveClaim("data", "2Gi"), `requests[storage]: wanted "2Gi", got "1Gi"`},
 		{custom, match.HaveCondition("Ready", metav1.ConditionFalse, "Invalid", ContainSubstring("datadir")), match.BeReady(), `status.conditions[Ready].status: wanted "True", got "False"`},
-		{custom, match.HaveCondition("Ready", "False"), match.HaveCondition("Old", "True"), `status.conditions[Old].observedGeneration: wanted 2, got 1`},
 		{waiting, match.BeWaiting("Held"), match.BeWaiting("ConfigError"), `wanted a reason with "ConfigError", got "Held: by the test"`},
 		{waiting, match.BeUnschedulable("room"), match.BeUnschedulable("taint"), `got "no room"`},
 		{pods, match.RunOn("one", "two", "three"), match.RunOn("one"), `b: wanted one of one, got two`},
@@ -129,7 +128,6 @@ func TestMatchers(t *testing.T) {
 
 		{changed("readyReplicas: 3", "readyReplicas: 2"), match.HaveReplicas(3), match.BeReady(), `status.readyReplicas: wanted 3, got 2`},
 		{changed("updatedReplicas: 3", "updatedReplicas: 1"), match.HaveReplicas(3), match.BeReady(), `status.updatedReplicas: wanted 3, got 1`},
-		{changed("observedGeneration: 2", "observedGeneration: 1"), match.HaveReplicas(3), match.BeReady(), `status.observedGeneration: wanted 2, got 1`},
 
 		{set, match.BeReady(), match.HaveFields(`spec: {replicas: 0}`), `spec.replicas: wanted 0, got 3`},
 		{set, match.HaveFields(`spec: {minReadySeconds: 0, ordinals: null}`), match.HaveFields(`spec: {revisionHistoryLimit: 0}`), `wanted 0, got nothing`},

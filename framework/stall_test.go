@@ -1,0 +1,105 @@
+package framework_test
+
+import (
+	"context"
+	"testing"
+	"time"
+
+	. "github.com/onsi/gomega"
+	appsv1 "k8s.io/api/apps/v1"
+	corev1 "k8s.io/api/core/v1"
+	"k8s.io/apimachinery/pkg/api/resource"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	ctrl "sigs.k8s.io/controller-runtime"
+	"sigs.k8s.io/controller-runtime/pkg/client"
+
+	"github.com/seatrial/seatrial/fillers/fill"
+	"github.com/seatrial/seatrial/framework"
+	"github.com/seatrial/seatrial/framework/match"
+)
+
+var nextImage = fill.Set(func(d *appsv1.Deployment) { d.Spec.Template.Spec.Containers[0].Image = "db:2" })
+
+func TestAStuckRolloutCanBeTested(t *testing.T) {
+	t.Parallel()
+	s := framework.Run(t, env, statefulSet("db", 3))
+	db := s.StatefulSet("db")
+	db.ShouldStayDuring(func() { s.Update(withEnvFrom("settings")) }, match.HaveReadyReplicas(BeNumerically(">=", 2)))
+	db.Should(match.HaveReadyReplicas(2), match.HaveContainer("main", match.HaveEnvFrom("settings")))
+	db.ShouldNot(match.BeReady())
+	db.Pods().Should(HaveLen(3), ContainElement(match.BeWaiting("settings")))
+	db.Pods().Midway().Should(onWorkers)
+	s.Pod("db-0").Should(match.BeReady())
+
+	_, err := db.Pods().Within(time.Second).TryShould(t.Context(), HaveLen(3))
+	NewWithT(t).Expect(err).To(MatchError(HavePrefix(
+		`The list of pods of StatefulSet "db" is as wanted only with the old pods, and the rollout of StatefulSet "db" is stuck: Pod "db-2" cannot start`)))
+}
+
+func TestAHeldRolloutCanBeTested(t *testing.T) {
+	t.Parallel()
+	s := framework.Run(t, env, deployment("web", statefulSet("db", 3)))
+	web := s.Deployment("web")
+	web.Should(match.BeReady())
+	s.HoldPods()
+	s.Update(nextImage)
+	web.Should(match.HaveReadyReplicas(3), HaveField("Status.UpdatedReplicas", int32(1)))
+	web.Pods().Midway().Should(HaveLen(4))
+	s.ReleasePods()
+	web.Should(match.BeReady())
+}
+
+func TestARolloutWhosePodsAreRefusedIsStuck(t *testing.T) {
+	t.Parallel()
+	quota := &corev1.ResourceQuota{ObjectMeta: metav1.ObjectMeta{Name: "two"}, Spec: corev1.ResourceQuotaSpec{Hard: corev1.ResourceList{"pods": resource.MustParse("2")}}}
+	trial := env.Trial(t, framework.WithObjects(quota))
+	framework.Get[*corev1.ResourceQuota](trial, "two").Within(time.Minute).Should(HaveField("Status.Used", HaveLen(1)))
+	s := framework.Apply(trial, deployment("web", statefulSet("db", 2)))
+	s.Deployment("web").Should(match.BeReady())
+	s.Update(nextImage)
+	_, err := s.Deployment("web").Within(time.Second).TryShould(t.Context(), match.HaveReadyReplicas(2))
+	NewWithT(t).Expect(err).To(MatchError(ContainSubstring("is stuck: the API server refuses its new pods")))
+	s.Deployment("web").Midway().Should(match.HaveReadyReplicas(2))
+}
+
+func TestALongMinReadySecondsHoldsUpNoPositiveWait(t *testing.T) {
+	t.Parallel()
+	web := deployment("web", statefulSet("db", 1))
+	web.Spec.MinReadySeconds = 500
+	framework.Run(t, env, web).Deployment("web").Should(match.HaveReadyReplicas(1))
+}
+
+func TestMidwaySeesAPhaseThatARequeueEnds(t *testing.T) {
+	t.Parallel()
+	polls := 0
+	s := framework.Apply(env.Trial(t, reconciling(func(ctx context.Context, c client.Client, src *corev1.ConfigMap) (ctrl.Result, error) {
+		if polls++; polls == 1 {
+			return ctrl.Result{RequeueAfter: time.Hour}, c.Create(ctx, &corev1.ConfigMap{ObjectMeta: metav1.ObjectMeta{Namespace: src.Namespace, Name: "lock"}})
+		}
+		return ctrl.Result{}, client.IgnoreNotFound(c.Delete(ctx, &corev1.ConfigMap{ObjectMeta: metav1.ObjectMeta{Namespace: src.Namespace, Name: "lock"}}))
+	})), source())
+	s.ConfigMap("lock").Midway().Should()
+	s.ConfigMap("lock").ShouldBeAbsent()
+}
+
+func TestAConditionStaysThroughAnUpdate(t *testing.T) {
+	t.Parallel()
+	s := framework.Apply(env.Trial(t, flaw{timing: atOnce}.operator(false)), shop())
+	views{trial: s.Trial}.shop().ShouldStayDuring(func() { s.Update(upgrade) },
+		match.HaveCondition("Degraded", "False"), Not(match.HaveCondition("Degraded", "True")))
+}
+
+func TestWhatIsAboutToBeCollectedDoesNotPass(t *testing.T) {
+	t.Parallel()
+	s := framework.Apply(env.Trial(t, reconciling(mirror)), source())
+	s.ConfigMap("mirror").Should()
+	// The garbage collector deletes the mirror, but this finalizer of Kubernetes' own keeps it in sight.
+	live := read(t, s.Trial, "mirror")
+	live.Finalizers = []string{"kubernetes.io/slow"}
+	g := NewWithT(t)
+	g.Expect(s.Client().Update(t.Context(), live)).To(Succeed())
+	s.Delete()
+	_, err := s.ConfigMap("mirror").Within(time.Second).TryShould(t.Context(), match.HaveData("colour", "red"))
+	g.Expect(err).To(MatchError(MatchRegexp(`is as wanted for now, but .*ConfigMap "mirror" (is being deleted|are gone)`)))
+	s.ConfigMap("mirror").Should(HaveField("DeletionTimestamp", Not(BeNil())))
+}
