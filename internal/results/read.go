@@ -21,6 +21,7 @@ import (
 const (
 	maxLine    = 128 << 20 // bytes
 	maxItems   = 3_000_000 // in the arrays and objects of one line
+	maxObjects = 200_000   // in one line
 	maxName    = 64 << 10  // bytes of any text in a plan
 	maxPlace   = 256       // bytes
 	maxSeconds = 1e9
@@ -135,8 +136,8 @@ func (p *parser) parse(line []byte) bool {
 	}
 	var e event
 	switch {
-	case len(line) > maxItems && items(line) > maxItems:
-		p.refuse(fmt.Sprintf("the line has more than %d items", maxItems))
+	case crowded(line):
+		p.refuse(fmt.Sprintf("the line has more than %d objects or %d items", maxObjects, maxItems))
 	case p.Watcher != "" && line[0] != '{':
 		p.stray++
 		p.crash = append(p.crash, string(bytes.ToValidUTF8(line[:min(len(line), maxStrayText)], nil)))
@@ -180,9 +181,9 @@ func (p *parser) refuse(why string) {
 	}
 }
 
-// items counts the commas between the values of a JSON text. Each value costs far more memory than its bytes.
-func items(line []byte) (n int) {
-	quoted := false
+// crowded reports whether a JSON text has too many values to decode. Each costs far more memory than its bytes.
+func crowded(line []byte) bool {
+	items, objects, quoted := 0, 0, false
 	for i := 0; i < len(line); i++ {
 		switch {
 		case line[i] == '\\':
@@ -190,10 +191,12 @@ func items(line []byte) (n int) {
 		case line[i] == '"':
 			quoted = !quoted
 		case line[i] == ',' && !quoted:
-			n++
+			items++
+		case line[i] == '{' && !quoted:
+			objects++
 		}
 	}
-	return n
+	return items > maxItems || objects > maxObjects
 }
 
 func (p Place) sound() bool { return len(p.Backend)+len(p.K8sVersion)+len(p.Shard) <= maxPlace }

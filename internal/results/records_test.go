@@ -108,11 +108,11 @@ func (e endless) Read(p []byte) (int, error) {
 func TestHugeRecordsGetOneShortRefusal(t *testing.T) {
 	const plan = `{"plan":{"cases":[{"name":"a"}]}}` + "\n"
 	for want, content := range map[string]io.Reader{
-		"f:2: the line is longer than 128 MiB":      io.MultiReader(strings.NewReader(plan), endless('x')),
-		"f:1: the line has more than 3000000 items": strings.NewReader(`{"plan":{"cases":[` + strings.Repeat("{},", maxItems+1) + `{}]}}`),
-		"f:2: the record is cut short or damaged":   strings.NewReader(plan + strings.Repeat("bad\n", 100_000)),
-		"f:1: the record is cut short or damaged":   strings.NewReader(`{"plan":{"backend":"` + strings.Repeat("x", 1000) + `"}}`),
-		"f:3: the record is cut short or damaged":   strings.NewReader(plan + "\n" + `{"case":"a","status":"pass","seconds":1e308}`),
+		"f:2: the line is longer than 128 MiB":                        io.MultiReader(strings.NewReader(plan), endless('x')),
+		"f:1: the line has more than 200000 objects or 3000000 items": strings.NewReader(`{"plan":{"cases":[` + strings.Repeat("{},", maxObjects) + `{}]}}`),
+		"f:2: the record is cut short or damaged":                     strings.NewReader(plan + strings.Repeat("bad\n", 100_000)),
+		"f:1: the record is cut short or damaged":                     strings.NewReader(`{"plan":{"backend":"` + strings.Repeat("x", 1000) + `"}}`),
+		"f:3: the record is cut short or damaged":                     strings.NewReader(plan + "\n" + `{"case":"a","status":"pass","seconds":1e308}`),
 	} {
 		r, err := parseRecord("f", content)
 		NewWithT(t).Expect(r.problems, err).To(ConsistOf(want))

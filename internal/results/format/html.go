@@ -70,11 +70,11 @@ func state(c results.Case) string {
 		return "lost"
 	}
 	if c.Flaky && c.Status != results.Fail {
-		return "flaky"
+		return "retried"
 	}
 	return string(c.Status)
 }
 
 func mark(state string) string {
-	return cmp.Or(map[string]string{"pass": "✓", "fail": "✕", "skip": "–", "flaky": "↻"}[state], "?")
+	return cmp.Or(map[string]string{"pass": "✓", "fail": "✕", "skip": "–", "retried": "↻"}[state], "?")
 }
