@@ -36,7 +36,8 @@ case ran. It names what the records cannot show.`,
 				return err
 			}
 			out = cmp.Or(out, dirs[0])
-			if err := format.WriteAll(command.Context(), out, report); err != nil {
+			ctx := command.Context()
+			if err := tidily(ctx, func() error { return format.WriteAll(ctx, out, report) }); err != nil {
 				return err
 			}
 			fmt.Fprintf(command.OutOrStdout(), "%sThe report is in %s\n", format.Text(report), filepath.Join(out, format.PageFile))
