@@ -22,14 +22,14 @@ func TestPairwiseCoversTenAxesOfFiftyValues(t *testing.T) {
 	d.ExcludeFunc(func(p Point) bool { return p.Value("a3") == p.Value("a4") })
 	rows := rowsOf(t, d, nil)
 	g := NewWithT(t)
-	g.Expect(len(pairsIn(rows))).To(Equal(10*50 + 2*(45*50*50-2*50)))
+	g.Expect(pairsIn(rows)).To(HaveLen(10*50 + 2*(45*50*50-2*50)))
 	g.Expect(slices.ContainsFunc(rows, func(row []string) bool { return row[0] == row[9] || row[3] == row[4] })).To(BeFalse())
 }
 
 func TestAProductCountsOnlyTheCasesThatAreLeft(t *testing.T) {
 	d := sized(400, 400, 1)
 	d.ExcludeFunc(func(p Point) bool { return p.At(2) == "v0" && p.At(0) != p.At(1) })
-	NewWithT(t).Expect(len(rowsOf(t, d, nil))).To(Equal(400))
+	NewWithT(t).Expect(rowsOf(t, d, nil)).To(HaveLen(400))
 }
 
 func TestLimits(t *testing.T) {

@@ -43,7 +43,7 @@ func TestLabelsOfAFilter(t *testing.T) {
 		"!slow && (os:redhat || os:suse)":   `unknown os "suse"`,
 		"k8s-version:1.36":                  "the choices are 1.33, 1.34, 1.35",
 		"extra:odd":                         `unknown extra "odd"`,
-		"k8s-verison:1.34":                  "did you mean k8s-version?",
+		"k8s-versioon:1.34":                 "did you mean k8s-version?",
 		"os: containsAny {ubuntu, red-hat}": `unknown os "red-hat"`,
 	} {
 		g.Expect(check(filter)).To(MatchError(ContainSubstring(want)), filter)
