@@ -3,6 +3,7 @@ package match
 import (
 	"errors"
 	"fmt"
+	"path"
 	"slices"
 	"strings"
 
@@ -11,9 +12,11 @@ import (
 	"k8s.io/apimachinery/pkg/api/equality"
 	"k8s.io/apimachinery/pkg/api/resource"
 	"k8s.io/apimachinery/pkg/runtime"
+	"k8s.io/apimachinery/pkg/util/validation"
 
 	"github.com/seatrial/seatrial/framework/internal/diff"
 	"github.com/seatrial/seatrial/framework/internal/mismatch"
+	"github.com/seatrial/seatrial/internal/secret"
 )
 
 // HaveContainer matches a pod or a workload that has the container or init container.
@@ -31,8 +34,11 @@ func HaveContainer(name string, matchers ...types.GomegaMatcher) types.GomegaMat
 				return matchContainer(fmt.Sprintf("%s.%s[%s]", path, list, name), entry, matchers)
 			}
 		}
+		if err := misspelt("container", name, names); err != nil && len(matchers) > 0 {
+			return nil, err
+		}
 		return missing(fmt.Sprintf("%s.containers[%s]", path, name), "a container", name, names), nil
-	})
+	}).unless(possible("name of a container", name, validation.IsDNS1123Label), usable(matchers, corev1.Container{}))
 }
 
 func podSpec(obj object) (spec object, path string, err error) {
@@ -77,46 +83,86 @@ func forContainer(wish string, check func(corev1.Container) (mismatches, error))
 
 // HaveImage matches a container with the wanted image.
 func HaveImage(want any) types.GomegaMatcher {
-	return forContainer("have the wanted image", func(c corev1.Container) (mismatches, error) { return compare("image", want, c.Image) })
+	return forContainer("have the wanted image", func(c corev1.Container) (mismatches, error) { return compare("image", want, c.Image) }).
+		unless(checkWant("image", want, ""), nonEmptyImage(want))
+}
+
+func nonEmptyImage(want any) error {
+	if plain(want) == "" {
+		return errors.New("the wanted image is empty")
+	}
+	return nil
 }
 
 // HaveArg matches a container that has the argument, in its args or its command.
 func HaveArg(arg string) types.GomegaMatcher {
-	return forContainer("have the argument "+arg, func(c corev1.Container) (mismatches, error) {
-		if args := slices.Concat(c.Command, c.Args); !slices.Contains(args, arg) {
-			return missing("args", diff.Show(arg), arg, args), nil
+	wish := "have the wanted argument" // any other than a long flag may be a password, as in -pword
+	if strings.HasPrefix(arg, "--") {
+		wish = "have the argument " + secret.Args([]string{arg}, secret.Hide)[0]
+	}
+	return forContainer(wish, func(c corev1.Container) (mismatches, error) {
+		args := slices.Concat(c.Command, c.Args)
+		if slices.Contains(args, arg) {
+			return nil, nil
 		}
-		return nil, nil
+		shown := secret.Args(slices.Concat(args, []string{"--", arg}), secret.Hide)
+		shown, want := shown[:len(args)], shown[len(args)+1]
+		words := strings.Fields(arg)
+		for i := range args {
+			if len(words) > 1 && slices.Equal(words, args[i:min(i+len(words), len(args))]) {
+				return nil, fmt.Errorf("%q are %d arguments of the container, and HaveArg takes one", shown[i:i+len(words)], len(words))
+			}
+			if shown[i] == secret.Mark && !strings.HasPrefix(arg, "-") {
+				want = secret.Other // it may be what was meant to follow the flag
+			}
+		}
+		if slices.Contains(shown, want) {
+			return mismatches{{Path: "args", Want: diff.Show(want), Got: "the same with " + secret.Other}}, nil
+		}
+		return missing("args", diff.Show(want), want, shown), nil
 	})
 }
 
-// HaveEnv matches a container whose variable has the wanted text. For one that has a source
-// in place of a value, want is a corev1.EnvVarSource; or a matcher, which is then given that.
+// HaveEnv matches a container whose variable has the wanted text. For one that has a source in place of a value,
+// want is a corev1.EnvVarSource, of which the fields that are set must match; or a matcher, which is then given that.
+// Of several variables with the name, the last counts. Those that come from envFrom are not seen.
 func HaveEnv(name string, want any) types.GomegaMatcher {
+	path := "env[" + name + "]"
+	if pointer, ok := want.(*corev1.EnvVarSource); ok && pointer != nil {
+		want = *pointer
+	}
+	source, wantsSource := want.(corev1.EnvVarSource)
+	inner, isMatcher := want.(types.GomegaMatcher)
+	var problem error
+	switch {
+	case wantsSource && source == corev1.EnvVarSource{}:
+		problem = errors.New(path + ": the wanted source is empty, so any source would match")
+	case isMatcher:
+		problem = usable([]types.GomegaMatcher{inner}, nil)
+	case !wantsSource:
+		problem = checkWant(path+".value", want, "")
+	}
 	return forContainer("have the wanted variable "+name, func(c corev1.Container) (mismatches, error) {
-		path := "env[" + name + "]"
 		var names []string
-		for _, env := range slices.Backward(c.Env) { // the last of a name is the one that counts
+		for _, env := range slices.Backward(c.Env) {
 			if names = append(names, env.Name); env.Name != name {
 				continue
 			}
-			source, wantsSource := want.(corev1.EnvVarSource)
-			_, isMatcher := want.(types.GomegaMatcher)
 			switch {
 			case wantsSource && env.ValueFrom != nil && equality.Semantic.DeepDerivative(source, *env.ValueFrom):
 				return nil, nil
 			case env.ValueFrom != nil && isMatcher:
 				return compare(path+".valueFrom", want, *env.ValueFrom)
 			case env.ValueFrom != nil:
-				return mismatches{{Path: path, Want: show(want), Got: diff.Show(env.ValueFrom)}}, nil
+				return mismatches{{Path: path, Want: showAt(path, want), Got: diff.Show(env.ValueFrom)}}, nil
 			case wantsSource:
-				return mismatches{{Path: path, Want: show(want), Got: diff.Show(env.Value)}}, nil
+				return mismatches{{Path: path, Want: show(want), Got: showAt(path, env.Value)}}, nil
 			}
 			return compare(path+".value", want, env.Value)
 		}
 		slices.Reverse(names)
-		return missing(path, show(want), name, names), nil
-	})
+		return missing(path, showAt(path, want), name, names), nil
+	}).unless(possible("name of a variable", name, validation.IsRelaxedEnvVarName), problem)
 }
 
 // HaveEnvFrom matches a container that takes variables from the ConfigMap or Secret of that name.
@@ -134,7 +180,7 @@ func HaveEnvFrom(name string) types.GomegaMatcher {
 			return nil, nil
 		}
 		return missing("envFrom", diff.Show(name), name, names), nil
-	})
+	}).unless(possible("name of a ConfigMap or Secret", name, validation.IsDNS1123Subdomain))
 }
 
 // HaveMount matches a container that mounts the volume at the path.
@@ -142,13 +188,15 @@ func HaveMount(volume, path string) types.GomegaMatcher {
 	return forContainer(fmt.Sprintf("mount %s at %s", volume, path), func(c corev1.Container) (mismatches, error) {
 		var paths []string
 		for _, mount := range c.VolumeMounts {
-			if paths = append(paths, mount.MountPath); mount.MountPath == path {
+			if paths = append(paths, mount.MountPath); cleanPath(mount.MountPath) == cleanPath(path) {
 				return compare("volumeMounts["+path+"].name", volume, mount.Name)
 			}
 		}
 		return missing("volumeMounts["+path+"]", diff.Show(volume), path, paths), nil
-	})
+	}).unless(possible("name of a volume", volume, validation.IsDNS1123Label), possible("path of a mount", path, func(string) []string { return nil }))
 }
+
+func cleanPath(mountPath string) string { return path.Clean("/" + mountPath) }
 
 // HaveClaim matches a StatefulSet whose claim template of that name asks for that much storage, as in "4Gi".
 func HaveClaim(name, size string) types.GomegaMatcher {
@@ -169,7 +217,7 @@ func HaveClaim(name, size string) types.GomegaMatcher {
 			return mismatches{{Path: path + ".spec.resources.requests[storage]", Want: diff.Show(size), Got: diff.Show(got)}}, nil
 		}
 		return nil, nil
-	})
+	}).unless(possible("name of a claim template", name, validation.IsDNS1123Subdomain))
 }
 
 func sameQuantity(want resource.Quantity, got any) bool {

@@ -2,24 +2,23 @@
 //
 // Each takes a typed or an unstructured object, or a slice of them, of which every one must
 // match and which must not be empty. A failure lists each difference as path, wanted and got;
-// it never prints a whole object or the data of a Secret. A parameter called want is either
+// it never prints a whole object or a secret. A matcher that cannot judge what it is given
+// returns an error, so that it fails when negated too. A parameter called want is either
 // a plain value or a Gomega matcher. The matchers hold no state, so one can serve many tests at once.
 package match
 
 import (
 	"fmt"
-	"maps"
 	"reflect"
-	"slices"
 	"strings"
 
-	"github.com/onsi/gomega/types"
+	"k8s.io/apimachinery/pkg/api/meta"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/runtime"
 
 	"github.com/seatrial/seatrial/framework/internal/builtin"
-	"github.com/seatrial/seatrial/framework/internal/diff"
 	"github.com/seatrial/seatrial/framework/internal/mismatch"
+	"github.com/seatrial/seatrial/internal/secret"
 	"github.com/seatrial/seatrial/internal/suggest"
 )
 
@@ -55,7 +54,7 @@ func (m matcher) NegatedFailureMessage(actual any) string {
 
 func identify(actual any) string {
 	if err, ok := actual.(error); ok {
-		return fmt.Sprintf("the error %q", err)
+		return fmt.Sprintf("the error %q", secret.Text(err.Error()))
 	}
 	objects, _, err := objectsOf(actual)
 	if err != nil {
@@ -73,6 +72,7 @@ type object struct {
 	kind   string
 	goType reflect.Type // nil for an unstructured one
 	fields map[string]any
+	typed  runtime.Object // nil for an unstructured one
 }
 
 func (o object) get(path ...string) any {
@@ -118,6 +118,13 @@ func objectsOf(actual any) (objects []object, many bool, err error) {
 	if err != nil {
 		return nil, many, err
 	}
+	if list := given[0]; !many && isList(list) {
+		items, err := meta.ExtractList(list)
+		if err != nil {
+			return nil, true, err
+		}
+		return objectsOf(items)
+	}
 	for _, obj := range given {
 		fields, err := runtime.DefaultUnstructuredConverter.ToUnstructured(obj)
 		if err != nil {
@@ -126,11 +133,18 @@ func objectsOf(actual any) (objects []object, many bool, err error) {
 		one := object{kind: text(fields["kind"]), fields: fields}
 		if _, untyped := obj.(runtime.Unstructured); !untyped {
 			one.goType = reflect.TypeOf(obj).Elem()
-			one.kind = one.goType.Name()
+			one.kind, one.typed = one.goType.Name(), obj
 		}
 		objects = append(objects, one)
 	}
 	return objects, many, nil
+}
+
+func isList(obj runtime.Object) bool {
+	if one, ok := obj.(*unstructured.Unstructured); ok && !strings.HasSuffix(one.GetKind(), "List") {
+		return false // whatever fields it has
+	}
+	return meta.IsListType(obj)
 }
 
 // forObjects makes a matcher of a check on one object.
@@ -162,40 +176,6 @@ func below(prefix string, found mismatches) mismatches {
 	return found
 }
 
-// compare holds a value that is there against a plain value or a matcher.
-func compare(path string, want, got any) (mismatches, error) {
-	wanted, isMatcher := want.(types.GomegaMatcher)
-	if !isMatcher {
-		if reflect.TypeOf(want) != reflect.TypeOf(got) && !alike(want, got) {
-			return nil, fmt.Errorf("%s is a %T, and cannot be compared with a %T", path, got, want)
-		}
-		if fmt.Sprint(want) == fmt.Sprint(got) {
-			return nil, nil
-		}
-		return mismatches{{Path: path, Want: diff.Show(want), Got: diff.Show(got)}}, nil
-	}
-	if ok, err := wanted.Match(got); ok && err == nil {
-		return nil, nil
-	} else if err != nil {
-		return nil, fmt.Errorf("%s: %w", path, err)
-	}
-	return mismatches{{Path: path, Got: diff.Show(got), Note: wanted.FailureMessage(got)}}, nil
-}
-
-// alike reports whether two values are both text or both whole numbers.
-func alike(a, b any) bool {
-	x, y := reflect.ValueOf(a), reflect.ValueOf(b)
-	return x.Kind() == reflect.String && y.Kind() == reflect.String || x.CanInt() && y.CanInt()
-}
-
-// show prints a want.
-func show(want any) string {
-	if _, isMatcher := want.(types.GomegaMatcher); isMatcher {
-		return "a value that matches"
-	}
-	return diff.Show(want)
-}
-
 // missing is the mismatch of a name that is not among those there are.
 func missing(path, want, name string, there []string) mismatches {
 	got := mismatch.Absent
@@ -205,17 +185,6 @@ func missing(path, want, name string, there []string) mismatches {
 		got += "; there are: " + strings.Join(there, ", ")
 	}
 	return mismatches{{Path: path, Want: want, Got: got}}
-}
-
-// lookUp compares the entry of a map.
-func lookUp(path string, values any, key string, want any) (mismatches, error) {
-	all, _ := values.(map[string]any)
-	path += "[" + key + "]"
-	got, ok := all[key]
-	if !ok {
-		return missing(path, show(want), key, slices.Sorted(maps.Keys(all))), nil
-	}
-	return compare(path, want, got)
 }
 
 // find returns the entry of a list that has the name at the given path, and all names.

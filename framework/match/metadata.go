@@ -8,22 +8,43 @@ import (
 	"strings"
 
 	"github.com/onsi/gomega/types"
+	"k8s.io/apimachinery/pkg/api/validate/content"
+	"k8s.io/apimachinery/pkg/util/validation"
 
 	"github.com/seatrial/seatrial/framework/internal/mismatch"
+	"github.com/seatrial/seatrial/framework/internal/redact"
 )
 
 // HaveLabel matches an object whose label has the wanted text.
 func HaveLabel(key string, want any) types.GomegaMatcher {
 	return forObjects("have the wanted label "+key, func(obj object) (mismatches, error) {
 		return lookUp("metadata.labels", obj.get("metadata", "labels"), key, want)
-	})
+	}).unless(possible("key of a label", key, content.IsLabelKey), possibleLabelValue(want))
 }
 
 // HaveAnnotation matches an object whose annotation has the wanted text.
 func HaveAnnotation(key string, want any) types.GomegaMatcher {
 	return forObjects("have the wanted annotation "+key, func(obj object) (mismatches, error) {
-		return lookUp("metadata.annotations", obj.get("metadata", "annotations"), key, want)
-	})
+		found, err := lookUp("metadata.annotations", obj.get("metadata", "annotations"), key, want)
+		if obj.kind != "Secret" || !strings.HasPrefix(text(obj.get("metadata", "annotations", key)), "{") {
+			return found, err
+		}
+		// It may be a copy of the Secret as it was applied.
+		if err != nil {
+			return nil, redact.Reworded(err, fmt.Sprintf("metadata.annotations[%s] cannot be held against a %T", key, want))
+		}
+		for i, m := range found {
+			found[i] = m.Redacted()
+		}
+		return found, nil
+	}).unless(possible("key of an annotation", key, func(key string) []string { return content.IsLabelKey(strings.ToLower(key)) }))
+}
+
+func possibleLabelValue(want any) error {
+	if value, ok := plain(want).(string); ok && value != "" {
+		return possible("value of a label", value, content.IsLabelValue)
+	}
+	return nil
 }
 
 // BeOwnedBy matches an object that has the owner, as its controller or not.
@@ -48,11 +69,17 @@ func owned(verb, kind, name string, controller bool) matcher {
 			if ref.get("kind") == kind && ref.get("name") == name && (controls || !controller) {
 				return nil, nil
 			}
-			owners = append(owners, describe(text(ref.get("kind")), text(ref.get("name")), controls))
+			hasKind, hasName := text(ref.get("kind")), text(ref.get("name"))
+			if hasKind != kind && strings.EqualFold(hasKind, kind) || hasKind == name && hasName == kind {
+				return nil, fmt.Errorf("there is no owner %s %q; did you mean %s %q?", kind, name, hasKind, hasName)
+			}
+			owners = append(owners, describe(hasKind, hasName, controls))
 		}
 		got := cmp.Or(strings.Join(owners, ", "), mismatch.Absent)
 		return mismatches{{Path: "metadata.ownerReferences", Want: describe(kind, name, controller), Got: got}}, nil
-	})
+	}).unless(
+		possible("kind of an owner", kind, func(kind string) []string { return validation.IsDNS1035Label(strings.ToLower(kind)) }),
+		possible("name of an owner", name, content.IsPathSegmentName))
 }
 
 // BreakRule matches an error that is, wraps or joins a framework.RuleError with the id.
@@ -66,10 +93,17 @@ func BreakRule(id string) types.GomegaMatcher {
 			return nil, fmt.Errorf("BreakRule needs an error, and got a %T", actual)
 		}
 		if ids := ruleIDs(err); !slices.Contains(ids, id) {
+			if i := slices.IndexFunc(ids, func(has string) bool { return spelling(has) == spelling(id) }); i >= 0 {
+				return nil, fmt.Errorf("the rule %s is not broken; did you mean %s?", id, ids[i])
+			}
 			return mismatches{{Path: "rules broken", Want: id, Got: cmp.Or(strings.Join(ids, ", "), mismatch.Absent)}}, nil
 		}
 		return nil, nil
-	}}
+	}}.unless(possible("id of a rule", strings.TrimSpace(id), func(string) []string { return nil }))
+}
+
+func spelling(id string) string {
+	return strings.NewReplacer("-", "", "_", "", " ", "").Replace(strings.ToLower(id))
 }
 
 func ruleIDs(err error) (ids []string) {

@@ -1,6 +1,7 @@
 package match
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"maps"
@@ -12,134 +13,174 @@ import (
 	"k8s.io/apimachinery/pkg/api/resource"
 	"k8s.io/apimachinery/pkg/runtime"
 	"k8s.io/apimachinery/pkg/runtime/schema"
-	"k8s.io/apimachinery/pkg/util/json"
-	"sigs.k8s.io/yaml"
 
 	"github.com/seatrial/seatrial/framework/internal/builtin"
 	"github.com/seatrial/seatrial/framework/internal/diff"
-	"github.com/seatrial/seatrial/internal/suggest"
 )
 
 // HaveFields matches an object that has all the fields of a partial one, given as YAML:
 //
 //	match.HaveFields(`spec: {replicas: 0, template: {spec: {containers: [{name: db, image: "db:2"}]}}}`)
 //
-// A field that is left out can be anything; null means that it must be absent, and [] or {} that it is empty.
+// A field that is left out can be anything; null, written out, means that it must be absent, and [] or {} that it is empty.
 // Entries of a list are paired by its merge key, or else by name, and others may stand among them.
 // A list without a key must match entry by entry. Quantities compare by value. A field that the
-// object's type does not have is an error.
+// object's type does not have is an error, and so is a value of another type than the field's.
 func HaveFields(partial string) types.GomegaMatcher {
-	var want map[string]any
-	text, err := yaml.YAMLToJSONStrict([]byte(dedent(partial)))
-	if err == nil {
-		err = json.Unmarshal(text, &want)
-	}
-	return haveFields(want, err)
+	want, err := parsePartial(partial)
+	return haveFields(object{fields: want}, err)
 }
 
 // HaveFieldsOf is [HaveFields] for a partial object in Go. A nil pointer and any other zero value can
 // be anything, so `Replicas: new(int32(0))` asks for no replicas, and leaving it out does not care.
+// An object of another kind is an error.
 func HaveFieldsOf(partial runtime.Object) types.GomegaMatcher {
-	objects, _, err := objectsOf(partial)
-	if err != nil {
-		return haveFields(nil, err)
+	objects, many, err := objectsOf(partial)
+	if many {
+		err = errors.New("it is a list")
 	}
-	want := objects[0].fields
-	if goType := objects[0].goType; goType != nil {
-		want, _ = withoutZeros(want, goType).(map[string]any)
+	if err != nil {
+		return haveFields(object{}, err)
+	}
+	want := objects[0]
+	if want.goType != nil {
+		want.fields, _ = withoutZeros(want.fields, want.goType).(map[string]any)
+	}
+	if !slices.ContainsFunc(slices.Collect(maps.Keys(want.fields)), func(key string) bool { return key != "kind" && key != "apiVersion" }) {
+		want.fields = nil
 	}
 	return haveFields(want, nil)
 }
 
-func haveFields(want map[string]any, err error) matcher {
-	if err == nil && len(want) == 0 {
+func haveFields(partial object, err error) matcher {
+	if err == nil && len(partial.fields) == 0 {
 		err = errors.New("it has no field, so anything would match")
 	}
+	if err != nil {
+		err = fmt.Errorf("the partial object: %w", err)
+	}
 	return forObjects("have the wanted fields", func(obj object) (mismatches, error) {
-		if err != nil {
+		if err := sameKind(partial, obj); err != nil {
+			return nil, err
+		}
+		s := shape{Type: cmp.Or(obj.goType, builtinType(obj), partial.goType)}
+		if err := s.admits("", partial.fields); err != nil {
 			return nil, fmt.Errorf("the partial object: %w", err)
 		}
-		if typed, err := builtin.Scheme().New(schema.FromAPIVersionAndKind(text(obj.get("apiVersion")), obj.kind)); obj.goType == nil && err == nil {
-			obj.goType = reflect.TypeOf(typed)
+		want, got, err := fieldsToCompare(partial, obj)
+		if err != nil {
+			return nil, err
 		}
-		want, got := maps.Clone(want), maps.Clone(obj.fields)
-		if got["kind"] = obj.kind; got["apiVersion"] == nil {
-			delete(want, "apiVersion") // a typed object need not carry it
+		// Only a failure pays for redaction.
+		found, err := partly("", diff.Value{Real: want, Shown: want}, diff.Value{Real: got, Shown: got}, s)
+		if len(found) == 0 {
+			return nil, err
 		}
-		found, err := partly("", want, got, shape{Type: obj.goType})
-		for i, m := range found {
-			if obj.kind == "Secret" && (diff.Under(m.Path, "data") || diff.Under(m.Path, "stringData")) {
-				found[i] = m.Redacted()
-			}
-		}
-		return found, err
-	})
+		return partly("", s.redacted(want, obj.kind), s.redacted(got, obj.kind), s)
+	}).unless(err)
 }
 
-// dedent lets YAML in a Go raw string be indented with tabs like the code around it.
-func dedent(text string) string {
-	lines := strings.Split(text, "\n")
-	for i, line := range lines {
-		lines[i] = strings.TrimLeft(line, "\t")
+func builtinType(obj object) reflect.Type {
+	typed, err := builtin.Scheme().New(schema.FromAPIVersionAndKind(text(obj.get("apiVersion")), obj.kind))
+	if err != nil {
+		return nil
 	}
-	return strings.Join(lines, "\n")
+	return reflect.TypeOf(typed).Elem()
 }
 
-func partly(path string, want, got any, s shape) (mismatches, error) {
-	differs := mismatches{{Path: path, Want: diff.Show(want), Got: diff.Show(got)}}
-	switch w := want.(type) {
+// apiVersion is empty for a typed object that does not carry it, unless its kind is one of Kubernetes' own.
+func (o object) apiVersion() string {
+	if o.typed != nil && o.get("apiVersion") == nil {
+		if kinds, _, err := builtin.Scheme().ObjectKinds(o.typed); err == nil {
+			return kinds[0].GroupVersion().String()
+		}
+	}
+	return text(o.get("apiVersion"))
+}
+
+func sameKind(partial, obj object) error {
+	a, b := partial.apiVersion(), obj.apiVersion()
+	switch {
+	case partial.kind == "":
+	case partial.kind != obj.kind:
+		return fmt.Errorf("the partial object is a %s", partial.kind)
+	case a != "" && b != "" && a != b:
+		return fmt.Errorf("the partial object is of %s, and this one of %s", a, b)
+	case partial.goType != nil && obj.goType != nil && partial.goType != obj.goType:
+		return fmt.Errorf("the partial object is a %s of package %s", partial.kind, partial.goType.PkgPath())
+	}
+	return nil
+}
+
+// fieldsToCompare returns the fields of both, after making up for what an object does not store.
+func fieldsToCompare(partial, obj object) (want, got map[string]any, err error) {
+	want, got = maps.Clone(partial.fields), maps.Clone(obj.fields)
+	if got["kind"], got["apiVersion"] = obj.kind, obj.apiVersion(); got["apiVersion"] == "" {
+		if delete(want, "apiVersion"); len(want) == 0 {
+			return nil, nil, errors.New("it does not carry its apiVersion, and the partial object has no other field")
+		}
+	}
+	if texts, _ := want["stringData"].(map[string]any); len(texts) > 0 && obj.kind == "Secret" {
+		got["stringData"], err = dataOf(obj)
+	}
+	return want, got, err
+}
+
+func partly(path string, want, got diff.Value, s shape) (mismatches, error) {
+	differs := func() (mismatches, error) { return mismatches{diff.Mismatch(path, want, got)}, nil }
+	if w, g := jsonType(want.Real), jsonType(got.Real); s.Type == nil && want.Real != nil && got.Real != nil && w != g {
+		// A field may take both a number and a text, so two that read differently just differ.
+		if w == aMap || g == aMap || w == aList || g == aList || fmt.Sprint(want.Real) == fmt.Sprint(got.Real) {
+			return nil, fmt.Errorf("%s is %s, and cannot be compared with %s", path, g, w)
+		}
+	}
+	switch w := want.Real.(type) {
 	case map[string]any:
-		g, isMap := got.(map[string]any)
-		if !isMap && got != nil || len(w) == 0 && (len(g) > 0 || got == nil && s.pointer()) {
-			return differs, nil
+		g, isMap := got.Real.(map[string]any)
+		if !isMap && got.Real != nil || len(w) == 0 && (len(g) > 0 || got.Real == nil && s.pointer()) {
+			return differs()
 		}
-		return partlyMap(path, w, g, s)
+		return partlyMap(path, want, got, s)
 	case []any:
-		g, isList := got.([]any)
-		if !isList && got != nil || len(w) == 0 && len(g) > 0 {
-			return differs, nil
+		g, isList := got.Real.([]any)
+		if !isList && got.Real != nil || len(w) == 0 && len(g) > 0 {
+			return differs()
 		}
-		return partlyList(path, w, g, s)
+		if key := s.keyOf(entries(w)); key != nil && len(entries(w)) == len(w) {
+			return partlyEach(len(w), func(i int) (mismatches, error) { return partlyEntry(path, want.Index(i), got, key, s.element()) })
+		}
+		if len(w) != len(g) {
+			return differs()
+		}
+		return partlyEach(len(w), func(i int) (mismatches, error) {
+			return partly(fmt.Sprintf("%s[%d]", path, i), want.Index(i), got.Index(i), s.element())
+		})
 	}
-	if got == nil && want != nil && s.Type != nil && !s.pointer() && !s.inMap && reflect.ValueOf(want).IsZero() {
+	if got.Real == nil && want.Real != nil && s.Type != nil && !s.pointer() && !s.inMap && reflect.ValueOf(want.Real).IsZero() {
 		return nil, nil // Kubernetes leaves out such a field when it is false, 0 or ""
 	}
-	if quantity, err := resource.ParseQuantity(fmt.Sprint(want)); err == nil && s.is(reflect.TypeFor[resource.Quantity]()) && sameQuantity(quantity, got) {
-		return nil, nil
+	if s.is(reflect.TypeFor[resource.Quantity]()) {
+		if quantity, err := resource.ParseQuantity(fmt.Sprint(want.Real)); err == nil && sameQuantity(quantity, got.Real) {
+			return nil, nil
+		}
 	}
-	if len(diff.Values(path, want, got)) > 0 {
-		return differs, nil
+	if !diff.Same(want.Real, got.Real) {
+		return differs()
 	}
 	return nil, nil
 }
 
-func partlyMap(path string, want, got map[string]any, s shape) (all mismatches, err error) {
-	for _, key := range slices.Sorted(maps.Keys(want)) {
-		child, known := s.field(key)
-		if !known {
-			return nil, fmt.Errorf("the partial object: there is no field %s%s", diff.Child(path, key), suggest.Hint(key, slices.Sorted(maps.Keys(s.fields()))))
-		}
-		found, err := partly(diff.Child(path, key), want[key], got[key], child)
-		if err != nil {
-			return nil, err
-		}
-		all = append(all, found...)
-	}
-	return all, nil
+func partlyMap(path string, want, got diff.Value, s shape) (mismatches, error) {
+	keys := slices.Sorted(maps.Keys(want.Real.(map[string]any)))
+	return partlyEach(len(keys), func(i int) (mismatches, error) {
+		child, _ := s.field(keys[i])
+		return partly(diff.Child(path, keys[i]), want.Key(keys[i]), got.Key(keys[i]), child)
+	})
 }
 
-func partlyList(path string, want, got []any, s shape) (all mismatches, err error) {
-	key := s.keyOf(entries(want))
-	if key == nil && len(want) != len(got) {
-		return mismatches{{Path: path, Want: diff.Show(want), Got: diff.Show(got)}}, nil
-	}
-	for i, entry := range want {
-		var found mismatches
-		if key == nil {
-			found, err = partly(fmt.Sprintf("%s[%d]", path, i), entry, got[i], s.element())
-		} else {
-			found, err = partlyEntry(path, entries(want)[i], entries(got), key, s.element())
-		}
+func partlyEach(count int, check func(i int) (mismatches, error)) (all mismatches, err error) {
+	for i := range count {
+		found, err := check(i)
 		if err != nil {
 			return nil, err
 		}
@@ -149,16 +190,25 @@ func partlyList(path string, want, got []any, s shape) (all mismatches, err erro
 }
 
 // partlyEntry is content with any entry of the right key: ports, for one, can share a number.
-func partlyEntry(path string, want object, got []object, key []string, s shape) (mismatches, error) {
-	name := fmt.Sprint(want.get(key...))
+// Of variables that share a name, though, only the last counts.
+func partlyEntry(path string, want, list diff.Value, key []string, s shape) (mismatches, error) {
+	nameOf := func(entry any) string {
+		fields, _ := entry.(map[string]any)
+		return fmt.Sprint(object{fields: fields}.get(key...))
+	}
+	name, isEnv := nameOf(want.Real), strings.HasSuffix(path, ".env")
 	path += "[" + name + "]"
-	var names []string
+	items, _ := list.Real.([]any)
+	names := make([]string, len(items))
+	for i, item := range items {
+		names[i] = nameOf(item)
+	}
 	var closest mismatches
-	for _, entry := range got {
-		if names = append(names, fmt.Sprint(entry.get(key...))); names[len(names)-1] != name {
+	for i := range items {
+		if names[i] != name || isEnv && slices.Contains(names[i+1:], name) {
 			continue
 		}
-		found, err := partly(path, want.fields, entry.fields, s)
+		found, err := partly(path, want, list.Index(i), s)
 		if len(found) == 0 {
 			return nil, err
 		}
@@ -169,6 +219,5 @@ func partlyEntry(path string, want object, got []object, key []string, s shape) 
 	if closest != nil {
 		return closest, nil
 	}
-	_, err := partly(path, want.fields, nil, s) // a misspelt field is an error here too
-	return missing(path, "an entry", name, names), err
+	return missing(path, "an entry", name, names), nil
 }

@@ -1,17 +1,24 @@
 package match
 
 import (
+	"encoding"
 	"encoding/json"
 	"maps"
 	"reflect"
 	"slices"
 	"strings"
+
+	"github.com/seatrial/seatrial/framework/internal/diff"
+	"github.com/seatrial/seatrial/framework/internal/redact"
+	"github.com/seatrial/seatrial/internal/secret"
 )
 
 // shape is what a Go type tells about a place in an object. Its Type is nil where there is no telling.
 type shape struct {
 	reflect.Type
 	mergeKey string
+	secret   bool // the field is tagged `fill:"secret"`
+	quoted   bool // the field is a number or a bool that JSON has as a text
 	inMap    bool // the value of a map, where a zero is not left out
 }
 
@@ -26,6 +33,13 @@ func (s shape) direct() reflect.Type {
 
 func (s shape) is(t reflect.Type) bool { return s.direct() == t }
 
+// freeForm reports whether the Go type does not tell what the JSON looks like.
+func (s shape) freeForm() bool {
+	t := reflect.PointerTo(s.direct())
+	return s.quoted || t.Elem().Kind() == reflect.Interface ||
+		t.Implements(reflect.TypeFor[json.Marshaler]()) || t.Implements(reflect.TypeFor[encoding.TextMarshaler]())
+}
+
 // fields returns the JSON fields of a struct, or nil for a type whose JSON is not made of its fields.
 func (s shape) fields() map[string]shape {
 	t := s.direct()
@@ -34,11 +48,11 @@ func (s shape) fields() map[string]shape {
 	}
 	fields := map[string]shape{}
 	for f := range t.Fields() {
-		switch name, _, _ := strings.Cut(f.Tag.Get("json"), ","); {
+		switch name, options, _ := strings.Cut(f.Tag.Get("json"), ","); {
 		case name == "" && f.Anonymous:
 			maps.Copy(fields, shape{Type: f.Type}.fields())
 		case name != "" && name != "-":
-			fields[name] = shape{Type: f.Type, mergeKey: f.Tag.Get("patchMergeKey")}
+			fields[name] = shape{Type: f.Type, mergeKey: f.Tag.Get("patchMergeKey"), secret: f.Tag.Get("fill") == "secret", quoted: strings.Contains(options, "string")}
 		}
 	}
 	return fields
@@ -73,6 +87,34 @@ func (s shape) keyOf(want []object) []string {
 		}
 	}
 	return nil
+}
+
+// redacted pairs the fields of an object, or of a partial one, with a copy that has no secrets.
+func (s shape) redacted(fields map[string]any, kind string) diff.Value {
+	whole := maps.Clone(fields)
+	whole["kind"] = kind
+	shown := redact.Rewrite(whole, secret.Hide)
+	shown["kind"] = fields["kind"]
+	return diff.Value{Real: fields, Shown: s.hideTagged(shown)}
+}
+
+// hideTagged changes decoded JSON in place.
+func (s shape) hideTagged(value any) any {
+	if s.secret && value != nil {
+		return secret.Mark
+	}
+	switch v := value.(type) {
+	case map[string]any:
+		for key, item := range v {
+			child, _ := s.field(key)
+			v[key] = child.hideTagged(item)
+		}
+	case []any:
+		for i, item := range v {
+			v[i] = s.element().hideTagged(item)
+		}
+	}
+	return value
 }
 
 // withoutZeros drops from a typed object's JSON what its author did not set. It returns nil if that is all.

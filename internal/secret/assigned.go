@@ -10,14 +10,24 @@ var (
 	gap         = regexp.MustCompile(`^[ \t]+`)
 	quotedValue = regexp.MustCompile(`^(?:` + quoted + `)`)
 	bareValue   = regexp.MustCompile(`^(?:\$\([^)\n]*\)|\{\{[^\n]*?\}\}|[^\s"'\\]|\\[^nr"\s])+`)
-	nextSetting = regexp.MustCompile(`[;&,](?:[\w.-]+=|$)|;[A-Z][a-z]+ \w+=`)
-	lineValue   = regexp.MustCompile(`^[^\r\n]*`)
+	nextSetting = regexp.MustCompile(`[;&,](?:[\w.-]+=|\r?\n|$)|;[A-Z][a-z]+ \w+=`)
 	comment     = regexp.MustCompile(`[ \t]+[#;].*$|[ \t]+$`)
 	lineEnd     = regexp.MustCompile(`^[ \t]*(?:[#;\r\n]|\\[rn]|$)`)
 	lineStart   = regexp.MustCompile(`^[ \t\x{FEFF}]*(?:[#;-][ \t]*|export[ \t]+)?["']?$`)
 	blockStart  = regexp.MustCompile(`^(?:[|>][-+0-9]*|<<-?\w+)$`)
+	podName     = regexp.MustCompile(`^[a-z-]+-\d+$`)
 	plainWord   = regexp.MustCompile(`^[A-Za-z][a-z]*[.,:;]?$`)
 )
+
+// lookAhead bounds what is read beyond a value to tell what it is.
+const lookAhead = 200
+
+func restOfLine(text string) string {
+	if end := strings.IndexAny(text, "\r\n"); end >= 0 {
+		return text[:end]
+	}
+	return text
+}
 
 func inName(c byte) bool {
 	return upper(c) || lower(c) || '0' <= c && c <= '9' || c == '_' || c == '-' || c == '.'
@@ -64,10 +74,10 @@ func valueAfter(text string, line, start, end int) Span {
 	}
 	value := bareValue.FindString(rest)
 	switch prose := sep[1] == ":" && !strings.ContainsAny(sep[0], `"'`); {
-	case strings.HasPrefix(rest, Mark), strings.HasPrefix(rest, "["+Mark):
+	case strings.HasPrefix(rest, "["+Mark), sep[1] == ":" && label.MatchString(text[max(0, start-3):start]):
 		return Span{}
 	case value == "" && strings.HasPrefix(rest, `"`): // the text was cut before the closing quote
-		return Span{Start: at + 1, End: at + len(lineValue.FindString(rest))}
+		return Span{Start: at + 1, End: at + len(restOfLine(rest))}
 	case value == "", value[0] == '{' && !strings.HasPrefix(value, "{{"), value[0] == '=', strings.HasPrefix(value, "//"):
 		return Span{}
 	case first && blockStart.MatchString(value):
@@ -76,8 +86,10 @@ func valueAfter(text string, line, start, end int) Span {
 		return Span{Start: at + 1, End: at + max(1, strings.IndexByte(rest, ']'))}
 	case prose && strings.HasSuffix(sep[0], ":") && !first && !Name(name), prose && refusal.MatchString(rest):
 		return Span{}
+	case prose && podName.MatchString(name):
+		return Span{}
 	case first && name[0] != '-' && (sep[0] != "=" || !command.MatchString(rest)):
-		value = comment.ReplaceAllString(lineValue.FindString(rest), "")
+		value = comment.ReplaceAllString(restOfLine(rest), "")
 		if sep[0] != "=" {
 			return Span{Start: at, End: at + len(strings.TrimSuffix(value, ","))}
 		}
@@ -86,15 +98,17 @@ func valueAfter(text string, line, start, end int) Span {
 	case sep[1] == ":":
 		value = strings.TrimRight(value, ",}]")
 	}
-	if next := nextSetting.FindStringIndex(lineValue.FindString(rest)); next != nil && next[0] < len(value) {
+	if next := nextSetting.FindStringIndex(rest[:min(len(rest), len(value)+lookAhead)]); next != nil && next[0] < len(value) {
 		value = value[:next[0]]
 	}
 	return Span{Start: at, End: at + len(value)}
 }
 
 var (
-	// refusal is what the API server says after the path of a field.
-	refusal = regexp.MustCompile(`^(?:(?:Invalid|Required|Unsupported|Duplicate) value|Forbidden|Too long|Not found|wanted )`)
+	// refusal is what a message, and no config file, has after a name and a colon.
+	refusal = regexp.MustCompile(`^(?:(?:Invalid|Required|Unsupported|Duplicate) value|Forbidden|Too long|Not found|wanted |Expected\b|[\w.\[\]/=-]+: )`)
+	// label comes before the name of an object, as in `Secret "db-password": not found`.
+	label = regexp.MustCompile(`[a-z] "$`)
 	// command is a value that more of a shell command, or more settings, follow.
 	command = regexp.MustCompile(`^\S+ +(?:[\w.-]+=|\S+ +-)`)
 )
@@ -127,7 +141,7 @@ var listGap = regexp.MustCompile(`^(?:\\?["'], ?|["']?\r?\n[ \t]*- )`)
 // block returns the lines of a YAML block that are indented beyond its key, or those of a here-document up to its last word.
 func block(text string, at, indent int, last string) Span {
 	var span Span
-	at += len(lineValue.FindString(text[at:]))
+	at += len(restOfLine(text[at:]))
 	for line := range strings.Lines(text[at:]) {
 		content := strings.TrimSpace(line)
 		depth := strings.Index(line, content)

@@ -9,6 +9,7 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"unicode/utf8"
 )
 
 // Below these lengths a text is not looked for, as it would be found by chance.
@@ -20,11 +21,16 @@ const (
 	shortestLine     = 24 // a line with spaces, of a secret that has several
 )
 
+// longestCut is how far into a secret its parts are looked for. Messages are cut well before that.
+const longestCut = 8 << 10
+
 // Known is a set of secrets to look for in text that others have formatted. The zero value is empty.
 // Once it is filled, several goroutines may use it.
 type Known struct {
-	forms  map[string]bool // each secret, in each way in which it is printed
-	pieces map[string]bool // every run of shortestPiece bytes in the secrets that are one word
+	forms  map[string]bool     // each secret, in each way in which it is printed
+	words  []string            // the long secrets, and lines of secrets, that are one word
+	pieces map[string]bool     // every run of shortestPiece bytes in the words
+	starts map[string][]string // the forms, by their first shortestPassword bytes
 	names  map[string]bool
 }
 
@@ -55,8 +61,13 @@ func (k *Known) add(secret string, shortest int) {
 	if len(secret) < shortest || k.forms[secret] || strings.HasPrefix(secret, Mark) || !literal(secret) {
 		return
 	}
+	if !utf8.ValidString(secret) { // such as a keystore, which has no lines or words
+		k.addForms(secret[:min(len(secret), longestCut)])
+		k.addForm(base64.StdEncoding.EncodeToString([]byte(secret)))
+		return
+	}
 	k.addForms(secret)
-	k.forms[base64.StdEncoding.EncodeToString([]byte(secret))] = true
+	k.addForm(base64.StdEncoding.EncodeToString([]byte(secret)))
 	for _, span := range Find(secret) {
 		k.Add(secret[span.Start:span.End])
 	}
@@ -68,7 +79,13 @@ func (k *Known) add(secret string, shortest int) {
 			k.addForms(line)
 		}
 		// A part of an address or of a file is likely to be a name that stands elsewhere too.
-		for i := 0; word && !address.MatchString(line) && i+shortestPiece <= len(line); i++ {
+		if line = line[:min(len(line), longestCut)]; !word || address.MatchString(line) {
+			continue
+		}
+		if len(line) >= shortestPiece {
+			k.words = append(k.words, line)
+		}
+		for i := range len(line) - shortestPiece + 1 {
 			k.pieces = with(k.pieces, line[i:i+shortestPiece])
 		}
 	}
@@ -81,8 +98,19 @@ func (k *Known) addForms(text string) {
 	encoded, _ := json.Marshal(text) // a string always has a JSON form
 	once := inner(strconv.Quote(text))
 	for _, form := range []string{text, once, inner(strconv.Quote(once)), inner(string(encoded)), url.QueryEscape(text), url.PathEscape(text)} {
-		k.forms = with(k.forms, form)
+		k.addForm(form)
 	}
+}
+
+func (k *Known) addForm(form string) {
+	if k.forms[form] {
+		return
+	}
+	if k.starts == nil {
+		k.starts = map[string][]string{}
+	}
+	k.forms = with(k.forms, form)
+	k.starts[form[:shortestPassword]] = append(k.starts[form[:shortestPassword]], form)
 }
 
 // Hide hides the known secrets in a text: whole, cut short, quoted, in base64, in hexadecimal or as a list of bytes.
@@ -101,7 +129,7 @@ func (k *Known) find(text string) []Span {
 		return nil
 	}
 	spans := slices.Concat(k.plain(text), k.excerpts(text))
-	spans = slices.DeleteFunc(spans, func(s Span) bool { return k.withinName(text, s) })
+	spans = slices.DeleteFunc(spans, func(s Span) bool { return marked(text, s) || k.withinName(text, s) })
 	for _, e := range encodings {
 		for _, at := range e.expression.FindAllStringIndex(text, -1) {
 			if run := text[at[0]:at[1]]; !k.names[run] && len(k.plain(e.decode(run))) > 0 {
@@ -114,9 +142,9 @@ func (k *Known) find(text string) []Span {
 
 func (k *Known) plain(text string) []Span {
 	var spans []Span
-	for form := range k.forms {
-		for _, start := range occurrences(text, form) {
-			if span := (Span{Start: start, End: start + len(form)}); !common(form) || standsAlone(text, span) {
+	for start := range len(text) - shortestPassword + 1 {
+		for _, form := range k.starts[text[start:start+shortestPassword]] {
+			if span := (Span{Start: start, End: start + len(form)}); strings.HasPrefix(text[start:], form) && (!common(form) || standsAlone(text, span)) {
 				spans = append(spans, span)
 			}
 		}
@@ -166,9 +194,6 @@ func standsAlone(text string, s Span) bool {
 
 func (k *Known) withinName(text string, s Span) bool {
 	found := text[s.Start:s.End]
-	if strings.Contains(Mark, found) && strings.Contains(text[max(0, s.Start-len(Mark)):min(len(text), s.End+len(Mark))], Mark) {
-		return true
-	}
 	for name := range k.names {
 		for _, offset := range occurrences(name, found) {
 			if offset <= s.Start && strings.HasPrefix(text[s.Start-offset:], name) {
@@ -179,40 +204,26 @@ func (k *Known) withinName(text string, s Span) bool {
 	return false
 }
 
-var excerpt = regexp.MustCompile(`(?:\.\.\.|…)([^\s".…]+)|([^\s".…]+)(?:\.\.\.|…)`)
-
 // excerpts finds what is left of a secret where a text was cut, as Gomega does around a difference.
 func (k *Known) excerpts(text string) []Span {
-	if !strings.Contains(text, "...") && !strings.Contains(text, "…") {
-		return nil
-	}
 	var spans []Span
-	for _, at := range excerpt.FindAllStringSubmatchIndex(text, -1) {
-		s := Span{Start: at[2], End: min(at[3], at[2]+shortestPiece)}
-		if at[2] < 0 {
-			s = Span{Start: max(at[4], at[5]-shortestPiece), End: at[5]}
-		}
-		for s.End-s.Start >= shortestExcerpt && !k.inPiece(text[s.Start:s.End]) {
-			if at[2] < 0 {
-				s.Start++
-			} else {
-				s.End--
+	for _, ellipsis := range []string{"...", "…"} {
+		for _, at := range occurrences(text, ellipsis) {
+			before, after := Span{Start: at, End: at}, Span{Start: at + len(ellipsis), End: at + len(ellipsis)}
+			for n := shortestExcerpt; n <= shortestPiece && n <= at && k.inWord(text[at-n:at]); n++ {
+				before.Start = at - n
 			}
-		}
-		if s.End-s.Start >= shortestExcerpt {
-			spans = append(spans, s)
+			for n := shortestExcerpt; n <= shortestPiece && after.Start+n <= len(text) && k.inWord(text[after.Start:after.Start+n]); n++ {
+				after.End = after.Start + n
+			}
+			spans = append(spans, before, after)
 		}
 	}
-	return spans
+	return slices.DeleteFunc(spans, func(s Span) bool { return s.Start == s.End })
 }
 
-func (k *Known) inPiece(part string) bool {
-	for piece := range k.pieces {
-		if strings.Contains(piece, part) {
-			return true
-		}
-	}
-	return false
+func (k *Known) inWord(part string) bool {
+	return slices.ContainsFunc(k.words, func(word string) bool { return strings.Contains(word, part) })
 }
 
 // encodings are the ways to print bytes in which a secret looks different at each offset. Each decodes as much as it can.
@@ -228,9 +239,9 @@ var encodings = []struct {
 		plain, _ := hex.DecodeString(run)
 		return string(plain)
 	}},
-	{regexp.MustCompile(`\b(?:0x[0-9a-f]{1,2}|\d{1,3})(?:,?\s+(?:0x[0-9a-f]{1,2}|\d{1,3})){3,}\b`), func(run string) string {
+	{regexp.MustCompile(`\b(?:0x[0-9a-f]{1,2}|\d{1,3})(?:[,\s]+(?:0x[0-9a-f]{1,2}|\d{1,3})){3,}\b`), func(run string) string {
 		var plain []byte
-		for number := range strings.FieldsSeq(strings.ReplaceAll(run, ",", "")) {
+		for number := range strings.FieldsSeq(strings.ReplaceAll(run, ",", " ")) {
 			b, _ := strconv.ParseUint(number, 0, 8)
 			plain = append(plain, byte(b))
 		}

@@ -8,8 +8,11 @@ import (
 	"unicode"
 )
 
-// Mark stands where a secret was.
-const Mark = "[redacted]"
+// Mark stands where a secret was, and Other where one was that differs from it.
+const (
+	Mark  = "[redacted]"
+	Other = "[another value]"
+)
 
 // Hide is the replacement that puts Mark in place of every secret.
 func Hide(string) string { return Mark }

@@ -62,7 +62,8 @@ var texts = []string{
 	"http://db:5432/a@b", "image: registry:5000/app@sha256:abc", "postgres://app:$(DB_PASS)@db", "run --password-file /etc/pw --no-password db",
 	`secret "db" not found`, `Secret "db"`, "reading the token: not found", "proxy_pass http://backend;", "run --password=$(DB_PASS) --user 1000:1000",
 	"password:\n  secretKeyRef: {name: db, key: password}", "-----BEGIN CERTIFICATE-----\nMIIE\n-----END CERTIFICATE-----",
-	"spec.password: Required value", "requirepass {{ .password }}", "the password is too short", "token expired", "topologyKey: kubernetes.io/hostname",
+	`update Secret "db-password": 409 conflict`, "db-token-0: Pending, with no reason given", "data[password]: wanted [redacted], got [another value]",
+	"requirepass [another value]", "spec.password: Required value", "requirepass {{ .password }}", "the password is too short", "token expired", "topologyKey: kubernetes.io/hostname",
 }
 
 func TestSecretsInTexts(t *testing.T) {

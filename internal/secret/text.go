@@ -118,7 +118,14 @@ func Find(text string) []Span {
 			}
 		}
 	}
-	return spans
+	return slices.DeleteFunc(spans, func(s Span) bool { return marked(text, s) })
+}
+
+// marked reports whether a span is only a mark, or a part of one.
+func marked(text string, s Span) bool {
+	return slices.ContainsFunc([]string{Mark, Other}, func(mark string) bool {
+		return s.End-s.Start <= len(mark) && strings.Contains(text[max(0, s.End-len(mark)):min(len(text), s.Start+len(mark))], mark)
+	})
 }
 
 func unquoted(text string, start, end int) Span {

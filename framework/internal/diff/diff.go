@@ -17,19 +17,17 @@ import (
 )
 
 // Objects compares two versions of an object, leaving out what the API server changes with every write.
-// The values of a Secret are not shown.
 func Objects(want, got *unstructured.Unstructured) []mismatch.Mismatch {
-	found := slices.DeleteFunc(Values("", want.Object, got.Object), func(m mismatch.Mismatch) bool {
+	return withoutBookkeeping(Values("", want.Object, got.Object))
+}
+
+// Versions is Objects for two that the caller has redacted.
+func Versions(want, got Value) []mismatch.Mismatch { return withoutBookkeeping(values("", want, got)) }
+
+func withoutBookkeeping(found []mismatch.Mismatch) []mismatch.Mismatch {
+	return slices.DeleteFunc(found, func(m mismatch.Mismatch) bool {
 		return m.Path == "metadata.resourceVersion" || m.Path == "metadata.generation" || Under(m.Path, "metadata.managedFields")
 	})
-	if want.GetKind() == "Secret" {
-		for i, m := range found {
-			if Under(m.Path, "data") || Under(m.Path, "stringData") {
-				found[i] = m.Redacted()
-			}
-		}
-	}
-	return found
 }
 
 // Under reports whether path is parent or lies below it.
@@ -38,54 +36,63 @@ func Under(path, parent string) bool {
 	return ok && (rest == "" || rest[0] == '.' || rest[0] == '[')
 }
 
-// Values compares decoded JSON. The mismatches are sorted by key and their paths start with path.
+// Values compares decoded JSON. The mismatches are sorted by key, their paths start with path, and they show no secret.
 // Entries of a list are paired by name where they have one, and their order counts.
 func Values(path string, want, got any) []mismatch.Mismatch {
-	wantMap, wantIsMap := want.(map[string]any)
-	gotMap, gotIsMap := got.(map[string]any)
-	if (wantIsMap || want == nil) && (gotIsMap || got == nil) && len(wantMap)+len(gotMap) > 0 {
+	if reflect.DeepEqual(want, got) {
+		return nil
+	}
+	return values(path, Redacted(path, want), Redacted(path, got))
+}
+
+func values(path string, want, got Value) []mismatch.Mismatch {
+	wantMap, wantIsMap := want.Real.(map[string]any)
+	gotMap, gotIsMap := got.Real.(map[string]any)
+	if (wantIsMap || want.Real == nil) && (gotIsMap || got.Real == nil) && len(wantMap)+len(gotMap) > 0 {
 		var found []mismatch.Mismatch
 		keys := slices.AppendSeq(slices.Collect(maps.Keys(wantMap)), maps.Keys(gotMap))
 		slices.Sort(keys)
 		for _, key := range slices.Compact(keys) {
-			found = append(found, Values(Child(path, key), wantMap[key], gotMap[key])...)
+			found = append(found, values(Child(path, key), want.Key(key), got.Key(key))...)
 		}
 		return found
 	}
-	wantList, wantIsList := want.([]any)
-	gotList, gotIsList := got.([]any)
+	wantList, wantIsList := want.Real.([]any)
+	gotList, gotIsList := got.Real.([]any)
 	if wantIsList && gotIsList {
-		return lists(path, wantList, gotList)
+		wantNames, gotNames := names(wantList), names(gotList)
+		if len(wantNames) == len(wantList) && len(gotNames) == len(gotList) {
+			return namedLists(path, want, got, wantNames, gotNames)
+		}
+		if len(wantList) == len(gotList) {
+			var found []mismatch.Mismatch
+			for i := range wantList {
+				found = append(found, values(fmt.Sprintf("%s[%d]", path, i), want.Index(i), got.Index(i))...)
+			}
+			return found
+		}
 	}
-	if reflect.DeepEqual(want, got) || encode(want) == encode(got) {
+	if Same(want.Real, got.Real) {
 		return nil
 	}
-	return []mismatch.Mismatch{{Path: path, Want: Show(want), Got: Show(got)}}
+	return []mismatch.Mismatch{Mismatch(path, want, got)}
 }
 
-func lists(path string, want, got []any) []mismatch.Mismatch {
-	wantNames, gotNames := names(want), names(got)
-	if len(wantNames) != len(want) || len(gotNames) != len(got) {
-		if len(want) != len(got) {
-			return []mismatch.Mismatch{{Path: path, Want: Show(want), Got: Show(got)}}
-		}
-		var found []mismatch.Mismatch
-		for i := range want {
-			found = append(found, Values(fmt.Sprintf("%s[%d]", path, i), want[i], got[i])...)
-		}
-		return found
-	}
+// Same reports whether two values have the same JSON.
+func Same(a, b any) bool { return reflect.DeepEqual(a, b) || encode(a) == encode(b) }
+
+func namedLists(path string, want, got Value, wantNames, gotNames []string) []mismatch.Mismatch {
 	var found []mismatch.Mismatch
 	for i, name := range wantNames {
 		if j := slices.Index(gotNames, name); j >= 0 {
-			found = append(found, Values(path+"["+name+"]", want[i], got[j])...)
+			found = append(found, values(path+"["+name+"]", want.Index(i), got.Index(j))...)
 		} else {
-			found = append(found, mismatch.Mismatch{Path: path + "[" + name + "]", Want: Show(want[i]), Got: mismatch.Absent})
+			found = append(found, Mismatch(path+"["+name+"]", want.Index(i), Value{}))
 		}
 	}
 	for j, name := range gotNames {
 		if !slices.Contains(wantNames, name) {
-			found = append(found, mismatch.Mismatch{Path: path + "[" + name + "]", Want: mismatch.Absent, Got: Show(got[j])})
+			found = append(found, Mismatch(path+"["+name+"]", Value{}, got.Index(j)))
 		}
 	}
 	if len(found) == 0 && !slices.Equal(wantNames, gotNames) {
@@ -129,7 +136,7 @@ func Child(path, key string) string {
 // showLimit keeps a mismatch to a line or two.
 const showLimit = 200
 
-// Show prints decoded JSON on one line.
+// Show prints decoded JSON on one line. It hides nothing: see [Value].
 func Show(value any) string {
 	if value == nil {
 		return mismatch.Absent

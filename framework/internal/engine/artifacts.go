@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"io/fs"
 	"os"
 	"path/filepath"
 	"regexp"
@@ -16,6 +17,7 @@ import (
 	"github.com/seatrial/seatrial/framework/internal/diff"
 	"github.com/seatrial/seatrial/framework/internal/host"
 	"github.com/seatrial/seatrial/framework/internal/redact"
+	"github.com/seatrial/seatrial/framework/internal/report"
 	"github.com/seatrial/seatrial/framework/internal/trialname"
 )
 
@@ -39,54 +41,78 @@ func (t *Trial) saveArtifacts(ctx context.Context) (string, error) {
 		files[name] = cmp.Or(files[name], &strings.Builder{})
 		return files[name]
 	}
+	text := func(name, content string) { file(name).WriteString(redactor.Text(content)) }
 	errs := []error{t.site.SaveLogs(ctx, logs)}
+	var inventory []*unstructured.Unstructured
+	if t.plane != nil && t.site.Alive().Err() == nil {
+		inventory, err = t.Inventory(ctx)
+		errs = append(errs, err)
+	}
+	for _, obj := range inventory {
+		obj.SetManagedFields(nil)
+		redactor.LearnObject(obj.Object, t.tagged(obj))
+	}
+	errs = append(errs, redactFiles(logs, redactor))
 	document := func(name string, value any) {
-		text, err := yaml.Marshal(value)
-		fmt.Fprintf(file(name), "---\n%s", text)
+		encoded, err := yaml.Marshal(value)
+		fmt.Fprintf(file(name), "---\n%s", encoded)
 		errs = append(errs, err)
 	}
 
 	t.mu.Lock()
 	for _, failure := range t.failures {
-		fmt.Fprintf(file("report.txt"), "%v\n\n", failure)
+		if failure, ok := errors.AsType[*report.Failure](failure); ok {
+			failure.KeepNames(redactor)
+		}
+		text("report.txt", failure.Error()+"\n\n")
 	}
 	t.mu.Unlock()
 	for _, s := range t.Subjects() {
 		if history := s.History(); len(history) > 0 {
 			plan := history[len(history)-1]
 			document("config.yaml", redactor.Typed(plan.Config))
-			for _, w := range plan.Writes {
+			for _, w := range report.Redacted(plan.Writes) {
+				w.Value = redactor.Text(w.Value)
 				fmt.Fprintln(file("fillers.txt"), w)
 			}
 		}
 	}
-	if t.plane != nil && t.site.Alive().Err() == nil {
-		inventory, err := t.Inventory(ctx)
-		errs = append(errs, err)
-		for _, obj := range inventory {
-			if obj.GetKind() == "Event" {
-				fmt.Fprintln(file("events.txt"), eventLine(obj))
-				continue
-			}
-			obj.SetManagedFields(nil)
-			document("objects.yaml", redactor.Value(obj.Object))
+	for _, obj := range inventory {
+		if obj.GetKind() == "Event" {
+			text("events.txt", eventLine(obj)+"\n")
+		} else {
+			document("objects.yaml", redactor.Object(obj.Object, t.tagged(obj)))
 		}
 	}
 	if t.host != nil {
-		file("writes.txt").WriteString(writeHistory(t.host.Writes(), redactor))
-		file("logs/controllers.log").WriteString(t.host.Log())
+		file("writes.txt").WriteString(t.writeHistory(redactor))
+		text("logs/controllers.log", t.host.Log())
 	}
 	if t.Env.webhooks != nil {
 		for line := range strings.Lines(t.Env.webhooks.Log()) {
 			if !trialname.OnlyOthers(line, t.Namespace) { // whose secrets this trial does not know
-				file("logs/webhooks.log").WriteString(line)
+				text("logs/webhooks.log", line)
 			}
 		}
 	}
-	for name, text := range files {
-		errs = append(errs, os.WriteFile(filepath.Join(dir, name), []byte(redactor.Text(text.String())), 0o600))
+	for name, content := range files {
+		errs = append(errs, os.WriteFile(filepath.Join(dir, name), []byte(content.String()), 0o600))
 	}
 	return dir, errors.Join(errs...)
+}
+
+// redactFiles rewrites the logs that a backend has saved. On kind those of the containers are among them.
+func redactFiles(dir string, redactor *redact.Redactor) error {
+	return filepath.WalkDir(dir, func(path string, entry fs.DirEntry, err error) error {
+		if err != nil || !entry.Type().IsRegular() {
+			return err
+		}
+		content, err := os.ReadFile(path)
+		if err != nil {
+			return err
+		}
+		return os.WriteFile(path, []byte(redactor.Text(string(content))), 0o600)
+	})
 }
 
 func eventLine(event *unstructured.Unstructured) string {
@@ -99,17 +125,17 @@ func eventLine(event *unstructured.Unstructured) string {
 }
 
 // writeHistory lists each write with the fields in which its result differs from that of the one before.
-func writeHistory(writes []host.Write, redactor *redact.Redactor) string {
+func (t *Trial) writeHistory(redactor *redact.Redactor) string {
 	var b strings.Builder
-	last := map[host.Ref]*unstructured.Unstructured{}
-	for _, w := range writes {
-		fmt.Fprintf(&b, "%d. %s\n", w.Number, w)
+	last := map[host.Ref]diff.Value{}
+	for _, w := range t.host.Writes() {
+		fmt.Fprintf(&b, "%d. %s\n", w.Number, redactor.Text(w.String()))
 		if w.Object == nil {
 			continue
 		}
-		object := &unstructured.Unstructured{Object: redactor.Value(w.Object.Object).(map[string]any)}
-		if before := last[w.Ref]; before != nil {
-			for _, m := range diff.Objects(before, object) {
+		object := diff.Value{Real: w.Object.Object, Shown: redactor.Object(w.Object.Object, t.tagged(w.Object))}
+		if before, ok := last[w.Ref]; ok {
+			for _, m := range diff.Versions(before, object) {
 				fmt.Fprintf(&b, "     %s: %s -> %s\n", m.Path, m.Want, m.Got)
 			}
 		}

@@ -17,7 +17,6 @@ import (
 	"github.com/seatrial/seatrial/framework/internal/backend"
 	"github.com/seatrial/seatrial/framework/internal/follow"
 	"github.com/seatrial/seatrial/framework/internal/host"
-	"github.com/seatrial/seatrial/framework/internal/redact"
 	"github.com/seatrial/seatrial/framework/internal/report"
 	"github.com/seatrial/seatrial/framework/internal/workloads"
 	"github.com/seatrial/seatrial/internal/suggest"
@@ -34,7 +33,7 @@ func (t *Trial) missed(w Wait, miss report.Miss, cause error) *report.Failure {
 	for _, s := range t.Subjects() {
 		if history := s.History(); len(history) > 0 {
 			plan := history[len(history)-1]
-			writes = append(writes, plan.Writes...)
+			writes = append(writes, report.Redacted(plan.Writes)...)
 			if obj, ok := plan.Config.(client.Object); ok {
 				kind, _ := t.Env.KindOf(obj)
 				filled = filled || kind.GroupKind() == target.Kind.GroupKind() && obj.GetName() == target.Name
@@ -78,7 +77,7 @@ func (t *Trial) NearMisses(ref host.Ref) []string {
 // on nil, an error that has been explained, and one that means the trial is to be skipped.
 func (t *Trial) Explain(err error) error {
 	failure, isFailure := errors.AsType[*report.Failure](err)
-	if _, skip := errors.AsType[*backend.UnsupportedError](err); err == nil || skip || isFailure && failure.Scrub != nil {
+	if _, skip := errors.AsType[*backend.UnsupportedError](err); err == nil || skip || isFailure && failure.Explained {
 		return err
 	}
 	if !isFailure {
@@ -93,7 +92,12 @@ func (t *Trial) Explain(err error) error {
 			report.Section{Title: "Pods that are not ready", Lines: report.First(6, t.obstacles(ctx))})
 	}
 	failure.Sections = append(failure.Sections, t.controllerSections()...)
-	failure.Scrub = t.redactor(ctx).Text
+	redactor := t.redactor(ctx)
+	failure.Redact(redactor)
+	failure.Explained = true
+	if err != error(failure) { //nolint:errorlint // a wrapper may have copied the failure's text before it was redacted
+		return redactor.Error(err)
+	}
 	return err
 }
 
@@ -166,30 +170,4 @@ func (t *Trial) obstacles(ctx context.Context) []string {
 		}
 	}
 	return lines
-}
-
-// redactor knows the secrets of the trial's configs and fixtures, and those that are live.
-func (t *Trial) redactor(ctx context.Context) *redact.Redactor {
-	r := &redact.Redactor{}
-	r.Typed(t.Options.Objects)
-	for _, s := range t.Subjects() {
-		for _, plan := range s.History() {
-			r.Typed(plan.Config)
-			r.Typed(plan.Objects)
-		}
-	}
-	if t.plane != nil && t.site.Alive().Err() == nil {
-		secrets, _ := t.Read(ctx, Target{Ref: host.Ref{Kind: corev1.SchemeGroupVersion.WithKind("Secret")}})
-		for _, secret := range secrets {
-			r.Learn(secret.Object)
-		}
-	}
-	if t.host != nil {
-		for _, w := range t.host.Writes() {
-			if w.Object != nil && w.Kind.Kind == "Secret" {
-				r.Learn(w.Object.Object)
-			}
-		}
-	}
-	return r
 }

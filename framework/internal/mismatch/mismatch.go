@@ -4,6 +4,8 @@ package mismatch
 import (
 	"fmt"
 	"strings"
+
+	"github.com/seatrial/seatrial/internal/secret"
 )
 
 // Mismatch is one difference between an object and what a matcher wants.
@@ -45,10 +47,10 @@ type Settler interface {
 func (m Mismatch) Redacted() Mismatch {
 	m.Note = ""
 	if m.Want != Absent {
-		m.Want = "[redacted]"
+		m.Want = secret.Mark
 	}
 	if !strings.HasPrefix(m.Got, Absent) {
-		m.Got = "[another value]"
+		m.Got = secret.Other
 	}
 	return m
 }

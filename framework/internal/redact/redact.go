@@ -1,11 +1,12 @@
 // Package redact keeps secrets out of reports and saved files.
 //
-// Values are redacted before anything formats them: see [Rewrite] for decoded JSON and [Message] for what a
+// Values are redacted before anything formats them: see [Rewrite] for decoded JSON and [Actual] for what a
 // matcher says. Text that others have already formatted, such as an error or a log, goes through a [Redactor].
 package redact
 
 import (
 	"encoding/base64"
+	"reflect"
 	"strings"
 
 	"github.com/seatrial/seatrial/internal/secret"
@@ -90,9 +91,11 @@ func (r *Redactor) addData(fields map[string]any) {
 func (r *Redactor) survey(field string, value any) {
 	switch v := value.(type) {
 	case tagged:
-		r.survey(field, v.value)
+		if _, isText := v.value.(string); !isText {
+			r.survey("", v.value)
+		}
 	case string:
-		if identifies(field) && !secret.Is(field, v) && !strings.Contains(v, "\n") {
+		if identifies(field) && !secret.Is(field, v) && (field != "key" || !secret.Random(v)) && !strings.Contains(v, "\n") {
 			r.known.Keep(v)
 		}
 	case []any:
@@ -102,7 +105,9 @@ func (r *Redactor) survey(field string, value any) {
 	case map[string]any:
 		for key, item := range v {
 			r.known.Keep(key)
-			r.survey(key, item)
+			if _, isText := item.(string); !isText || field != "data" && field != "stringData" {
+				r.survey(key, item)
+			}
 		}
 	}
 }
@@ -131,3 +136,45 @@ func (r *Redactor) Typed(typed any) any {
 
 // Text hides the secrets that have been learnt, and those that the text itself gives away.
 func (r *Redactor) Text(text string) string { return r.known.Text(text) }
+
+// LearnObject is Learn for a decoded object. If typed, the same object in its Go type, is not nil, its tags count too.
+func (r *Redactor) LearnObject(fields map[string]any, typed any) { r.learn(withTags(fields, typed)) }
+
+// Object is Value for the arguments of LearnObject.
+func (r *Redactor) Object(fields map[string]any, typed any) any {
+	return r.Value(withTags(fields, typed))
+}
+
+func withTags(fields map[string]any, typed any) any {
+	if typed == nil {
+		return fields
+	}
+	value, _ := decode(fields) // it came from JSON
+	mark(reflect.ValueOf(typed), value)
+	return value
+}
+
+// Error returns err with its text redacted. The result wraps err, and is err if there is nothing to hide.
+func (r *Redactor) Error(err error) error {
+	if err == nil {
+		return nil
+	}
+	return Reworded(err, r.Text(err.Error()))
+}
+
+// Reworded returns an error that has the given text, and wraps err.
+func Reworded(err error, text string) error {
+	if text == err.Error() {
+		return err
+	}
+	return &reworded{text, func() error { return err }}
+}
+
+// reworded holds its cause in a function, where Gomega, which prints the fields of an error, cannot see it.
+type reworded struct {
+	text  string
+	cause func() error
+}
+
+func (e *reworded) Error() string { return e.text }
+func (e *reworded) Unwrap() error { return e.cause() }

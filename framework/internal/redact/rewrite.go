@@ -23,8 +23,10 @@ func Rewrite(fields map[string]any, replace func(secret string) string) map[stri
 // rewriter copies decoded JSON.
 type rewriter struct {
 	replace func(secret string) string
-	// rest, if set, is applied to every text that is no name.
+	// rest, if set, is applied to every text after that.
 	rest func(text string) string
+	// other, if set, copies the values that are no decoded JSON.
+	other func(name string, value any) any
 }
 
 // value copies what goes under the given name.
@@ -42,6 +44,11 @@ func (w rewriter) value(name string, value any) any {
 		if text := encode(v); secret.Name(name) && secret.Is(name, text) && len(text) > 3 {
 			return w.replace(text)
 		}
+	case nil, bool:
+	default:
+		if w.other != nil {
+			return w.other(name, value)
+		}
 	}
 	return value
 }
@@ -50,11 +57,11 @@ func (w rewriter) text(name, text string) string {
 	if name == lastApplied {
 		return w.applied(text, false)
 	}
-	return w.finish(name, secret.Rewrite(name, text, w.replace))
+	return w.finish(secret.Rewrite(name, text, w.replace))
 }
 
-func (w rewriter) finish(name, text string) string {
-	if w.rest == nil || identifies(name) {
+func (w rewriter) finish(text string) string {
+	if w.rest == nil {
 		return text
 	}
 	return w.rest(text)
@@ -76,7 +83,7 @@ func (w rewriter) object(name string, fields map[string]any) map[string]any {
 	isSecret := fields["kind"] == "Secret"
 	out := make(map[string]any, len(fields))
 	for key, item := range fields {
-		entries, isMap := item.(map[string]any)
+		entries, isMap := asMap(item)
 		items, isList := item.([]any)
 		switch {
 		case isMap && (key == "stringData" || key == "data" && isSecret):
@@ -109,6 +116,19 @@ func nameOf(parent, variable, key string) string {
 		return parent
 	}
 	return key
+}
+
+// asMap also takes the map of strings that an object written by hand may hold.
+func asMap(value any) (map[string]any, bool) {
+	if texts, ok := value.(map[string]string); ok {
+		entries := make(map[string]any, len(texts))
+		for key, text := range texts {
+			entries[key] = text
+		}
+		return entries, true
+	}
+	entries, ok := value.(map[string]any)
+	return entries, ok
 }
 
 func each(entries map[string]any, change func(key string, value any) any) map[string]any {
@@ -154,7 +174,7 @@ func (w rewriter) list(name string, before, items []any) []any {
 	}
 	for i, item := range items {
 		if _, isText := item.(string); isText && !named {
-			out[i] = w.finish(name, args[i])
+			out[i] = w.finish(args[i])
 		} else {
 			out[i] = w.value(name, item)
 		}
@@ -207,4 +227,23 @@ func encode(value any) string {
 		return fmt.Sprint(value)
 	}
 	return string(encoded)
+}
+
+// Under is [Rewrite] with Mark for any decoded JSON, which stands at a path such as spec.env[DB_PASS].value.
+func Under(path string, value any) any {
+	return rewriter{replace: secret.Hide}.value(NameAt(path), value)
+}
+
+// NameAt returns the name that tells what stands at a path: its last field or key, or the variable whose value it is.
+func NameAt(path string) string {
+	path = strings.TrimSuffix(path, ".value")
+	inner, isEntry := strings.CutSuffix(path, "]")
+	open := strings.LastIndex(inner, "[")
+	switch {
+	case !isEntry || open < 0:
+		return path[strings.LastIndex(path, ".")+1:]
+	case strings.Trim(inner[open+1:], "0123456789") == "":
+		return NameAt(inner[:open])
+	}
+	return inner[open+1:]
 }

@@ -6,6 +6,7 @@ import (
 
 	"github.com/seatrial/seatrial/fillers/fill"
 	"github.com/seatrial/seatrial/framework/internal/mismatch"
+	"github.com/seatrial/seatrial/framework/internal/redact"
 )
 
 // How surely a filler's write explains a mismatch.
@@ -19,6 +20,7 @@ const (
 
 // Origins names the fillers behind a mismatch in the object of the given name. A reconciler stands
 // between the two, so unless the object is the filled one itself this goes by values and field names.
+// The writes must be [Redacted], as the mismatch is.
 func Origins(writes fill.Writes, object string, filled bool, m mismatch.Mismatch) []string {
 	if w, ok := writes.Last(m.Path); ok && filled {
 		return []string{"set: " + w.String()}
@@ -48,6 +50,12 @@ func relation(w fill.Write, object string, m mismatch.Mismatch) int {
 	value, got, want := strings.Trim(w.Value, `"`), strings.Trim(m.Got, `"`), strings.Trim(m.Want, `"`)
 	field, wanted := leaf(w.Path), leaf(m.Path)
 	alike := strings.Contains(field, wanted) || strings.Contains(wanted, field)
+	if value == redact.Mark { // all secrets look alike, so only the names can tell
+		if !strings.EqualFold(redact.NameAt(w.Path), redact.NameAt(m.Path)) {
+			return unrelated
+		}
+		got = value
+	}
 	switch {
 	case alike && (value == got || value == want) && strings.Contains(w.Path, "["+object+"]"):
 		return sameObject

@@ -3,9 +3,11 @@ package report
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/seatrial/seatrial/framework/internal/mismatch"
+	"github.com/seatrial/seatrial/framework/internal/redact"
 )
 
 // Miss says how the state differs from what was waited for.
@@ -33,8 +35,8 @@ type Failure struct {
 	// Origins holds, by the path of a mismatch, lines on the fillers that have to do with it.
 	Origins  map[string][]string
 	Sections []Section
-	// Scrub removes secrets from the text.
-	Scrub func(string) string
+	// Explained is set once the circumstances have been added and the secrets taken out.
+	Explained bool
 }
 
 func (f *Failure) Unwrap() error { return f.Cause }
@@ -70,11 +72,42 @@ func (f *Failure) Error() string {
 			line(1, text)
 		}
 	}
-	text := strings.TrimRight(b.String(), "\n")
-	if f.Scrub != nil {
-		return f.Scrub(text)
+	return strings.TrimRight(b.String(), "\n")
+}
+
+// Redact takes the secrets out of every part but the names: what failed, and the paths of the mismatches.
+func (f *Failure) Redact(r *redact.Redactor) {
+	all := func(lines []string) []string {
+		out := make([]string, len(lines))
+		for i, line := range lines {
+			out[i] = r.Text(line)
+		}
+		return out
 	}
-	return text
+	f.KeepNames(r)
+	f.Miss.Mismatches = slices.Clone(f.Miss.Mismatches)
+	for i, m := range f.Miss.Mismatches {
+		f.Miss.Mismatches[i] = mismatch.Mismatch{Path: m.Path, Want: r.Text(m.Want), Got: r.Text(m.Got), Note: r.Text(m.Note)}
+	}
+	f.Miss.Summary, f.Miss.Details, f.Cause = r.Text(f.Miss.Summary), all(f.Miss.Details), r.Error(f.Cause)
+	for path, lines := range f.Origins {
+		f.Origins[path] = all(lines)
+	}
+	for i, section := range f.Sections {
+		f.Sections[i].Lines = all(section.Lines)
+	}
+}
+
+// KeepNames has the redactor leave readable what failed, and the paths of the mismatches.
+func (f *Failure) KeepNames(r *redact.Redactor) {
+	r.Keep(namesIn(f.What)...)
+	for _, m := range f.Miss.Mismatches {
+		r.Keep(namesIn(m.Path)...)
+	}
+}
+
+func namesIn(path string) []string {
+	return strings.FieldsFunc(path, func(c rune) bool { return strings.ContainsRune(`[]" :`, c) })
 }
 
 // Signature is what two failures share when they are the same one: not the circumstances.
@@ -101,5 +134,5 @@ func First(n int, lines []string) []string {
 	return append(lines[:n:n], fmt.Sprintf("(%d more)", len(lines)-n))
 }
 
-// GomegaString keeps Gomega from printing the fields, which Scrub has not seen, below the error's text.
+// GomegaString keeps Gomega from printing the fields below the error's text.
 func (f *Failure) GomegaString() string { return "as above" }

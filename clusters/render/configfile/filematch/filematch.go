@@ -4,7 +4,7 @@
 //	Expect(text).To(filematch.YAML("net.port", BeNumerically(">", 1024)))
 //
 // The actual value is a string or a []byte. A file that does not parse is an error, so it fails a
-// negated assertion too.
+// negated assertion too. A message shows no password or token, whether found or wanted.
 //
 // The wanted value is one of:
 //

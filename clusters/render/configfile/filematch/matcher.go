@@ -1,6 +1,7 @@
 package filematch
 
 import (
+	"errors"
 	"fmt"
 	"math/big"
 	"reflect"
@@ -12,7 +13,9 @@ import (
 
 	"github.com/seatrial/seatrial/clusters/render/configfile/internal/formats"
 	"github.com/seatrial/seatrial/clusters/render/configfile/internal/param"
+	"github.com/seatrial/seatrial/internal/secret"
 	"github.com/seatrial/seatrial/internal/suggest"
+	"github.com/seatrial/seatrial/internal/wanted"
 )
 
 // matcher keeps nothing from one match to the next, so it can be shared.
@@ -41,12 +44,18 @@ func (m matcher) parse(actual any) (param.Document, error) {
 	}
 	doc, err := format.Parse(text)
 	if err != nil {
-		return nil, fmt.Errorf("the file does not parse as %s: %w", m.format, err)
+		return nil, fmt.Errorf("the file does not parse as %s: %s", m.format, secretsOf(actual).Text(err.Error()))
 	}
 	return doc, nil
 }
 
 func (m matcher) Match(actual any) (bool, error) {
+	if strings.TrimSpace(m.name) == "" {
+		return false, errors.New("the name of the parameter is empty")
+	}
+	if err := checkWant(m.want); err != nil {
+		return false, fmt.Errorf("parameter %q: %w", m.name, err)
+	}
 	doc, err := m.parse(actual)
 	if err != nil {
 		return false, err
@@ -56,10 +65,33 @@ func (m matcher) Match(actual any) (bool, error) {
 		return false, nil
 	}
 	ok, err := matches(found, m.want)
-	if err != nil {
-		return false, fmt.Errorf("parameter %q (line %d): %w", m.name, found.Line, err)
+	if err == nil {
+		return ok, nil
 	}
-	return ok, nil
+	if _, want, hidden := m.redacted(actual, found); hidden {
+		return false, fmt.Errorf("parameter %q (line %d) cannot be held against %s", m.name, found.Line, show(want))
+	}
+	return false, fmt.Errorf("parameter %q (line %d): %w", m.name, found.Line, err)
+}
+
+// checkWant refuses a wanted value that no parameter could have, also where the file lacks the parameter.
+func checkWant(want any) error {
+	if inner, ok := want.(types.GomegaMatcher); ok {
+		return wanted.Check(inner, nil)
+	}
+	switch w := reflect.ValueOf(want); {
+	case want == nil, w.Kind() == reflect.String, w.Kind() == reflect.Bool, w.CanInt(), w.CanUint(), w.CanFloat():
+		return nil
+	case w.Kind() == reflect.Slice && w.Type().Elem().Kind() == reflect.Uint8:
+	case w.Kind() == reflect.Slice, w.Kind() == reflect.Array, w.Kind() == reflect.Map && w.Type().Key().Kind() == reflect.String:
+		for _, item := range w.Seq2() {
+			if err := checkWant(item.Interface()); err != nil {
+				return err
+			}
+		}
+		return nil
+	}
+	return fmt.Errorf("a parameter cannot be compared with a %T", want)
 }
 
 func (m matcher) FailureMessage(actual any) string        { return m.explain(actual, false) }
@@ -76,11 +108,18 @@ func (m matcher) explain(actual any, negated bool) string {
 	}
 	where := fmt.Sprintf("parameter %q (line %d)", m.name, found.Line)
 	inner, isMatcher := m.want.(types.GomegaMatcher)
+	got, want, hidden := m.redacted(actual, found)
 	switch {
+	case hidden && negated:
+		return fmt.Sprintf("%s is %s, which it should not be", where, show(got))
+	case hidden && show(got) == show(want):
+		return fmt.Sprintf("%s is %s, want the same with %s", where, show(got), secret.Other)
+	case hidden:
+		return fmt.Sprintf("%s is %s, want %s", where, show(got), show(want))
 	case isMatcher && negated:
-		return where + ":\n" + inner.NegatedFailureMessage(found.Value())
+		return where + ":\n" + secretsOf(actual).Text(inner.NegatedFailureMessage(found.Value()))
 	case isMatcher:
-		return where + ":\n" + inner.FailureMessage(found.Value())
+		return where + ":\n" + secretsOf(actual).Text(inner.FailureMessage(found.Value()))
 	case negated:
 		return fmt.Sprintf("%s is %s, which it should not be", where, describe(found))
 	}
@@ -129,6 +168,9 @@ func describe(n *param.Node) string {
 }
 
 func show(value any) string {
+	if word, ok := value.(bare); ok {
+		return string(word)
+	}
 	var parts []string
 	switch v := reflect.ValueOf(value); v.Kind() {
 	case reflect.Invalid:
@@ -152,6 +194,9 @@ func show(value any) string {
 
 func matches(n *param.Node, want any) (bool, error) {
 	if inner, ok := want.(types.GomegaMatcher); ok {
+		if err := wanted.Check(inner, n.Value()); err != nil {
+			return false, err
+		}
 		return inner.Match(n.Value())
 	}
 	if n.Element && n.Get(param.TextKey) != nil && reflect.ValueOf(want).Kind() != reflect.Map {

@@ -1,0 +1,52 @@
+package engine
+
+import (
+	"context"
+
+	corev1 "k8s.io/api/core/v1"
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+	"k8s.io/apimachinery/pkg/runtime"
+
+	"github.com/seatrial/seatrial/framework/internal/builtin"
+	"github.com/seatrial/seatrial/framework/internal/host"
+	"github.com/seatrial/seatrial/framework/internal/redact"
+)
+
+// redactor knows the secrets of the trial's configs and fixtures, of what its controllers have written, and the live Secrets.
+func (t *Trial) redactor(ctx context.Context) *redact.Redactor {
+	r := &redact.Redactor{}
+	r.Learn(t.Options.Objects)
+	for _, s := range t.Subjects() {
+		for _, plan := range s.History() {
+			learnPlan(r, plan)
+		}
+	}
+	if t.plane != nil && t.site.Alive().Err() == nil {
+		secrets, _ := t.Read(ctx, Target{Ref: host.Ref{Kind: corev1.SchemeGroupVersion.WithKind("Secret")}})
+		for _, secret := range secrets {
+			r.Learn(secret.Object)
+		}
+	}
+	if t.host != nil {
+		for _, w := range t.host.Writes() {
+			if r.Keep(w.Name); w.Object != nil {
+				r.LearnObject(w.Object.Object, t.tagged(w.Object))
+			}
+		}
+	}
+	return r
+}
+
+func learnPlan(r *redact.Redactor, plan Plan) {
+	r.Learn(plan.Config)
+	r.Learn(plan.Objects)
+}
+
+// tagged returns a custom resource in its Go type, whose tags may mark fields as secret. It is nil for any other object.
+func (t *Trial) tagged(obj *unstructured.Unstructured) any {
+	typed, err := t.Env.Scheme.New(obj.GroupVersionKind())
+	if err != nil || builtin.Scheme().Recognizes(obj.GroupVersionKind()) || runtime.DefaultUnstructuredConverter.FromUnstructured(obj.Object, typed) != nil {
+		return nil
+	}
+	return typed
+}

@@ -1,0 +1,53 @@
+// Package wanted looks into the Gomega matchers that seatrial's own matchers are given as wanted values.
+package wanted
+
+import (
+	"errors"
+	"fmt"
+	"reflect"
+	"strings"
+
+	"github.com/onsi/gomega/matchers"
+	"github.com/onsi/gomega/types"
+)
+
+// Name is what a message calls a matcher whose own words cannot be shown, such as "Equal".
+func Name(m types.GomegaMatcher) string {
+	name := strings.TrimPrefix(fmt.Sprintf("%T", m), "*")
+	if short, ok := strings.CutPrefix(name, "matchers."); ok {
+		return strings.TrimSuffix(short, "Matcher")
+	}
+	return name
+}
+
+// Check refuses a matcher that gives the same verdict on every value of the sample's type. A nil sample can be of any type.
+func Check(m types.GomegaMatcher, sample any) error {
+	if v := reflect.ValueOf(m); m == nil || v.Kind() == reflect.Pointer && v.IsNil() {
+		return errors.New("the matcher is nil")
+	}
+	switch m := m.(type) {
+	case *matchers.NotMatcher:
+		return Check(m.Matcher, sample)
+	case *matchers.AndMatcher:
+		return checkAll(m, m.Matchers, sample)
+	case *matchers.OrMatcher:
+		return checkAll(m, m.Matchers, nil) // the alternatives may be for different types
+	case *matchers.EqualMatcher:
+		if sample != nil && reflect.TypeOf(m.Expected) != reflect.TypeOf(sample) {
+			return fmt.Errorf("the value is a %T, so it can never equal a %T", sample, m.Expected)
+		}
+	}
+	return nil
+}
+
+func checkAll(m types.GomegaMatcher, parts []types.GomegaMatcher, sample any) error {
+	if len(parts) == 0 {
+		return fmt.Errorf("%s has no matchers, so it says nothing about the value", Name(m))
+	}
+	for _, part := range parts {
+		if err := Check(part, sample); err != nil {
+			return err
+		}
+	}
+	return nil
+}
