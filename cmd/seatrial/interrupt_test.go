@@ -49,7 +49,7 @@ func TestASignalEndsACommandThatReads(t *testing.T) {
 
 func TestRunCleansUpBeforeASignalEndsIt(t *testing.T) {
 	g := NewWithT(t)
-	tmp, err := os.MkdirTemp("", "tmp") // t.TempDir is too long for a socket
+	tmp, err := os.MkdirTemp("", "tmp") //nolint:usetesting // t.TempDir is too long for a socket
 	g.Expect(err).NotTo(HaveOccurred())
 	defer os.RemoveAll(tmp)
 	command, stderr := start(t, []string{"TMPDIR=" + tmp, "SEATRIAL_BACKEND=envtest", "SEATRIAL_WARM=false"}, "run", "starter/cluster.yaml")
