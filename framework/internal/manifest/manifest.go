@@ -11,8 +11,11 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/agnivade/levenshtein"
 	"go.yaml.in/yaml/v3"
 	"k8s.io/apimachinery/pkg/util/sets"
+
+	"github.com/seatrial/seatrial/internal/suggest"
 )
 
 // Document is one object of a file.
@@ -31,13 +34,14 @@ func (d Document) Decode(into any) error {
 }
 
 // Read returns the documents of the given kinds in a file, or in the YAML and JSON
-// files directly in a directory. Finding none is an error.
+// files directly in a directory. Finding none is an error, and so is a misspelling of one of those kinds.
 func Read(path string, kinds ...string) ([]Document, error) {
 	files, err := filesAt(path)
 	if err != nil {
 		return nil, err
 	}
 	var found []Document
+	var misspelt error
 	others := sets.New[string]()
 	for _, file := range files {
 		docs, err := ReadFile(file)
@@ -49,6 +53,7 @@ func Read(path string, kinds ...string) ([]Document, error) {
 				found = append(found, doc)
 			} else {
 				others.Insert(doc.Kind)
+				misspelt = errors.Join(misspelt, doc.resembles(kinds))
 			}
 		}
 	}
@@ -58,7 +63,18 @@ func Read(path string, kinds ...string) ([]Document, error) {
 	if len(found) == 0 {
 		return nil, fmt.Errorf("%s holds no %s", path, strings.Join(kinds, " or "))
 	}
-	return found, nil
+	return found, misspelt
+}
+
+// resembles returns an error if the document was probably meant to have one of the kinds, and so must not be passed over.
+func (d Document) resembles(kinds []string) error {
+	for _, kind := range suggest.Near(d.Kind, kinds) {
+		// Real kinds are further apart, as RoleBinding is from Role, and a short one such as Rule may be another.
+		if levenshtein.ComputeDistance(strings.ToLower(d.Kind), strings.ToLower(kind)) <= min(2, len(kind)/5) {
+			return fmt.Errorf("%s: unknown kind %s; did you mean %s?", d.Place, d.Kind, kind)
+		}
+	}
+	return nil
 }
 
 func filesAt(path string) ([]string, error) {
@@ -101,15 +117,29 @@ func ReadFile(path string) ([]Document, error) {
 		if len(node.Content) == 0 || node.Content[0].Kind != yaml.MappingNode {
 			continue // an empty document, or a kustomize patch
 		}
-		doc := Document{Place: fmt.Sprintf("%s:%d", path, node.Content[0].Line)}
+		place := fmt.Sprintf("%s:%d", path, node.Content[0].Line)
 		var object map[string]any
 		if err = node.Decode(&object); err == nil {
-			doc.json, err = json.Marshal(object)
+			docs, err = appendObject(docs, place, object)
 		}
 		if err != nil {
-			return nil, fmt.Errorf("%s: %w", doc.Place, err)
+			return nil, fmt.Errorf("%s: %w", place, err)
 		}
-		doc.Kind, _ = object["kind"].(string)
-		docs = append(docs, doc)
 	}
+}
+
+// appendObject adds an object or, of a List such as kubectl get prints, its items.
+func appendObject(docs []Document, place string, object map[string]any) (_ []Document, err error) {
+	kind, _ := object["kind"].(string)
+	if items, ok := object["items"].([]any); ok && kind == "List" {
+		for _, item := range items {
+			fields, _ := item.(map[string]any)
+			if docs, err = appendObject(docs, place, fields); err != nil {
+				return nil, err
+			}
+		}
+		return docs, nil
+	}
+	encoded, err := json.Marshal(object)
+	return append(docs, Document{Kind: kind, Place: place, json: encoded}), err
 }
