@@ -17,7 +17,7 @@ func TestIgnoringWhatIsNotThereFails(t *testing.T) {
 		`no Secret named "login", only source`:                verify.Ignoring("Secret/login"),
 		`"data.a" matches nothing; did you mean "data[a]"?`:   verify.Ignoring("Secret", "data[b]", "data.a"),
 		`in place of "password" there is only a, b`:           verify.Ignoring("Secret/source", "data[password]"),
-		`nothing to check`:                                    verify.Ignoring("Secret"),
+		`nothing to check`: verify.Ignoring("Secret"),
 	} {
 		NewWithT(t).Expect(s.TryVerify(t.Context(), verify.SelfHealing(option))).To(MatchError(ContainSubstring(want)))
 	}
