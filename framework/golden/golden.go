@@ -78,9 +78,6 @@ func (m matcher) Match(actual any) (bool, error) {
 	return err == nil && len(found) == 0, err
 }
 
-// Settles makes a wait let the trial settle first, or an update would store whichever version came first.
-func (matcher) Settles() bool { return true }
-
 func (m matcher) FailureMessage(actual any) string {
 	found, _ := m.Mismatches(actual) // Gomega has shown an error of Match in place of this
 	text := fmt.Sprintf("Expected the objects to equal %s (to rewrite it, set %s)", m.path, howToUpdate)

@@ -49,7 +49,7 @@ func idempotent(ctx context.Context, s *engine.Subject, o options) error {
 			return finding(t, "one more reconcile", "changed something", found)
 		}
 	}
-	return stillFailing(t)
+	return t.Doubt()
 }
 
 // changes lists what writes did to a state. It looks at each write, so a field that flips and flips back counts.

@@ -2,14 +2,13 @@ package verify
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"slices"
 	"strings"
 
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/runtime/schema"
-	"sigs.k8s.io/controller-runtime/pkg/reconcile"
+	"k8s.io/apimachinery/pkg/util/sets"
 
 	"github.com/seatrial/seatrial/framework/internal/diff"
 	"github.com/seatrial/seatrial/framework/internal/engine"
@@ -21,15 +20,11 @@ import (
 
 type objects = []*unstructured.Unstructured
 
-// requeueRounds bounds how often the delayed requeues are run early while each round still changes something.
-const requeueRounds = 20
-
-// converge brings a trial to where it would be after a long time: settled, its garbage collected, and with each
-// RequeueAfter run until that changes nothing. It returns the subject's objects and all that the reconciler wrote to.
+// converge brings a trial to where it would be after a long time: settled, and with its garbage collected.
+// It returns the subject's objects and all that the reconciler wrote to, or why that state proves nothing.
 func converge(ctx context.Context, s *engine.Subject) (objects, error) {
 	t := s.Trial
-	var previous objects
-	for round := 0; ; {
+	for {
 		if err := t.Settle(ctx); err != nil {
 			return nil, err
 		}
@@ -37,31 +32,19 @@ func converge(ctx context.Context, s *engine.Subject) (objects, error) {
 		if err != nil {
 			return nil, err
 		}
+		if len(garbage) == 0 {
+			return live, t.Doubt()
+		}
 		for _, obj := range garbage {
 			if err := awaitGone(ctx, t, obj); err != nil {
 				return nil, err
 			}
 		}
-		if len(garbage) > 0 {
-			continue
-		}
-		unchanged := round > 0 && slices.EqualFunc(previous, live, sameVersion)
-		if round++; unchanged || round > requeueRounds || !t.Host().Hurry() {
-			return live, stillFailing(t)
-		}
-		previous = live
 	}
 }
 
 func sameVersion(a, b *unstructured.Unstructured) bool {
 	return a.GetUID() == b.GetUID() && a.GetResourceVersion() == b.GetResourceVersion()
-}
-
-func stillFailing(t *engine.Trial) error {
-	if last, ok := t.Host().LastError(); ok && last.Current && !errors.Is(last, reconcile.TerminalError(nil)) {
-		return t.Explain(fmt.Errorf("the reconciler keeps failing: %w", last))
-	}
-	return nil
 }
 
 // awaitGone waits for the end of one object, whether or not another takes its name.
@@ -146,6 +129,32 @@ func made(s *engine.Subject, live objects, o options) (found objects, by []host.
 // wrote reports whether any of the writes took effect on an object that the check looks at.
 func wrote(writes []host.Write, o options) bool {
 	return slices.ContainsFunc(writes, func(w host.Write) bool { return w.Succeeded() && !o.ignoresIn(w.Kind.Kind, stableName(w), "") })
+}
+
+// passedOver returns an error if all that the reconciler wrote was for fixtures of the subject's own kinds.
+// A check has then seen their objects, and none of the subject's.
+func passedOver(s *engine.Subject) error {
+	kinds, peers := sets.New[schema.GroupVersionKind](), sets.New[string]()
+	for _, plan := range s.History() {
+		for _, obj := range plan.Objects {
+			kind, _ := s.Trial.Env.KindOf(obj) // it has been applied
+			kinds.Insert(kind)
+		}
+	}
+	for _, fixture := range s.Trial.Options.Objects {
+		if kind, _ := s.Trial.Env.KindOf(fixture); kinds.Has(kind) {
+			peers.Insert(fixture.GetName())
+		}
+	}
+	for _, plan := range s.History() {
+		for _, obj := range plan.Objects {
+			peers.Delete(obj.GetName())
+		}
+	}
+	if len(peers) == 0 || slices.ContainsFunc(writesFor(s), func(w host.Write) bool { return w.Succeeded() && !peers.Has(w.For) }) {
+		return nil
+	}
+	return errOnlyFixtures
 }
 
 // shownMismatches keeps a report short.

@@ -49,7 +49,9 @@ func check(name string, opts []Option, run func(context.Context, *engine.Subject
 		o.seen = &sightings{}
 		err := s.Trial.Env.Need(backend.Pods) // for the garbage collector
 		if err == nil {
-			err = run(ctx, s, o)
+			if err = run(ctx, s, o); err == nil {
+				err = passedOver(s)
+			}
 			err = errors.Join(err, o.unmatched(ctx, s, err != nil))
 		}
 		if err != nil {
@@ -60,7 +62,8 @@ func check(name string, opts []Option, run func(context.Context, *engine.Subject
 }
 
 var (
-	errDeleted  = errors.New("the subject has been deleted; put LeavesNothing last")
-	errNoWrites = errors.New("the reconciler has written nothing that is not ignored, so there is nothing to check")
-	errNoneMade = errors.New("the reconciler has created nothing that is not ignored, so there is nothing to check")
+	errDeleted      = errors.New("the subject has been deleted; put LeavesNothing last")
+	errNoWrites     = errors.New("the reconciler has written nothing that is not ignored, so there is nothing to check")
+	errOnlyFixtures = errors.New("the reconciler has written only for fixtures and not for the subject, so there is nothing to check")
+	errNoneMade     = errors.New("the reconciler has created nothing that is not ignored, so there is nothing to check")
 )
