@@ -92,13 +92,8 @@ func (t *Trial) Explain(err error) error {
 			report.Section{Title: "Pods that are not ready", Lines: report.First(6, t.obstacles(ctx))})
 	}
 	failure.Sections = append(failure.Sections, t.controllerSections()...)
-	redactor := t.redactor(ctx)
-	failure.Redact(redactor)
 	failure.Explained = true
-	if err != error(failure) { //nolint:errorlint // a wrapper may have copied the failure's text before it was redacted
-		return redactor.Error(err)
-	}
-	return err
+	return redactError(t.redactor(ctx), err)
 }
 
 // Reported notes an error that the test has been given, for the artefacts and so that Finish does not repeat it.

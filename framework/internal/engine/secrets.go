@@ -2,6 +2,8 @@ package engine
 
 import (
 	"context"
+	"errors"
+	"slices"
 
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
@@ -10,7 +12,44 @@ import (
 	"github.com/seatrial/seatrial/framework/internal/builtin"
 	"github.com/seatrial/seatrial/framework/internal/host"
 	"github.com/seatrial/seatrial/framework/internal/redact"
+	"github.com/seatrial/seatrial/framework/internal/report"
 )
+
+// Redact takes the trial's secrets out of an error on its way to the test, and those of the plans, which need not have been applied.
+func (t *Trial) Redact(err error, plans ...Plan) error {
+	if err == nil || len(plans) == 0 && explained(err) {
+		return err
+	}
+	ctx, cancel := context.WithTimeout(context.Background(), lookLimit)
+	defer cancel()
+	r := t.redactor(ctx)
+	for _, plan := range plans {
+		learnPlan(r, plan)
+	}
+	return redactError(r, err)
+}
+
+func redactError(r *redact.Redactor, err error) error {
+	failure, isFailure := errors.AsType[*report.Failure](err)
+	if isFailure {
+		failure.Redact(r)
+	}
+	if isFailure && err == error(failure) { //nolint:errorlint // a wrapper may have copied the text before it was redacted
+		return err
+	}
+	return r.Error(err)
+}
+
+// explained reports whether an error is nothing but reports, which are redacted already.
+func explained(err error) bool {
+	switch err := err.(type) { //nolint:errorlint // the words of a wrapper have not been redacted
+	case *report.Failure:
+		return err.Explained
+	case interface{ Unwrap() []error }:
+		return !slices.ContainsFunc(err.Unwrap(), func(part error) bool { return !explained(part) })
+	}
+	return false
+}
 
 // redactor knows the secrets of the trial's configs and fixtures, of what its controllers have written, and the live Secrets.
 func (t *Trial) redactor(ctx context.Context) *redact.Redactor {

@@ -38,11 +38,6 @@ type PodNeeder interface {
 	NeedsPods() bool
 }
 
-// Settler is a matcher that must not be asked before the trial has settled.
-type Settler interface {
-	Settles() bool
-}
-
 // Redacted returns m without its values, for the data of a Secret.
 func (m Mismatch) Redacted() Mismatch {
 	m.Note = ""
