@@ -28,7 +28,8 @@ func (t *Trial) vanishing(ctx context.Context, objects []*unstructured.Unstructu
 			undeleted[i] = obj.DeepCopy()
 			undeleted[i].SetDeletionTimestamp(nil)
 			undeleted[i].SetDeletionGracePeriodSeconds(nil)
-			if len(Collectable(objects[i:i+1])) > 0 && passes(undeleted) {
+			// What holds a namespace up is in it, and not among its finalizers.
+			if obj.GetKind() != "Namespace" && len(Collectable(objects[i:i+1])) > 0 && passes(undeleted) {
 				return fmt.Sprintf("is as wanted for now, but %s is being deleted", RefOf(obj))
 			}
 		} else if t.CanCollect(obj) && family.orphaned(ctx, obj) {
