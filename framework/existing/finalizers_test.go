@@ -9,6 +9,9 @@ import (
 	"k8s.io/apimachinery/pkg/api/resource"
 	"k8s.io/apimachinery/pkg/types"
 	"sigs.k8s.io/controller-runtime/pkg/client"
+
+	"github.com/seatrial/seatrial/framework"
+	"github.com/seatrial/seatrial/framework/internal/remote/remotetest"
 )
 
 func volume(name string) *corev1.PersistentVolume {
@@ -35,12 +38,17 @@ func TestTeardownLeavesTheClustersControllersTheirFinalizers(t *testing.T) {
 	service.Finalizers = []string{ours, balancer}
 	g.Expect(mgr.GetClient().Create(ctx, service)).To(Succeed())
 	stays := map[client.Object]string{pv: disk, service: balancer}
-	for _, namespace := range []string{"default", trial.Namespace()} {
+	for _, namespace := range []string{"default", "kube-public", trial.Namespace()} {
 		bucket := &corev1.ConfigMap{ObjectMeta: at(namespace, name)}
-		bucket.Finalizers = []string{ours}
-		g.Expect(mgr.GetClient().Create(ctx, bucket, client.FieldOwner("our-operator"))).To(Succeed())
+		if namespace != "kube-public" { // there it is created empty, and so never gets managedFields
+			bucket.Data = map[string]string{"size": "1"}
+		}
+		operator := client.WithFieldOwner(mgr.GetClient(), "our-operator")
+		g.Expect(operator.Create(ctx, bucket)).To(Succeed())
+		g.Expect(operator.Patch(ctx, bucket, client.RawPatch(types.JSONPatchType, []byte(`[{"op":"add","path":"/metadata/finalizers","value":["`+ours+namespace+`"]}]`)))).To(Succeed())
 		bucket.Finalizers = append(bucket.Finalizers, inCluster)
 		g.Expect(admin.Update(ctx, bucket, client.FieldOwner("bucket-controller"))).To(Succeed())
+		g.Expect(operator.Update(ctx, bucket)).To(Succeed())
 		stays[bucket] = inCluster
 	}
 
@@ -54,4 +62,22 @@ func TestTeardownLeavesTheClustersControllersTheirFinalizers(t *testing.T) {
 		g.Expect(admin.Patch(ctx, object, client.RawPatch(types.MergePatchType, []byte(`{"metadata":{"finalizers":null}}`)))).To(Succeed())
 	}
 	g.Expect(<-closed).To(Succeed())
+}
+
+func TestTeardownTakesTheReconcilersFinalizerOffACustomResource(t *testing.T) {
+	g, ctx := NewWithT(t), t.Context()
+	crd := remotetest.WidgetCRD("v1")
+	crd.Name, crd.Spec.Group = "widgets.finalizers.example.com", "finalizers.example.com"
+	trial, mgr := operate(t, newEnv(t, framework.WithCRDs(crd)))
+	widget := remotetest.Widget("v1", "stuck")
+	widget.SetAPIVersion(crd.Spec.Group + "/v1")
+	g.Expect(trial.Client().Create(ctx, widget)).To(Succeed())
+	namespace := live(t, namespaceNamed(trial.Namespace()))
+	for _, object := range []client.Object{widget, namespace} {
+		object.SetFinalizers([]string{"example.com/ours"})
+		g.Expect(mgr.GetClient().Update(ctx, object)).To(Succeed())
+	}
+	g.Expect(trial.Close(ctx)).To(Succeed())
+	g.Expect(exists(t, widget)).To(BeFalse())
+	g.Expect(exists(t, namespace)).To(BeFalse())
 }

@@ -29,11 +29,11 @@ import (
 	"github.com/seatrial/seatrial/framework"
 )
 
-func newEnv(t *testing.T) *framework.Env {
+func newEnv(t *testing.T, opts ...framework.EnvOption) *framework.Env {
 	t.Setenv("SEATRIAL_BACKEND", "existing")
 	t.Setenv("SEATRIAL_KUBECONFIG", options(t, cluster).Settings.Kubeconfig)
 	t.Setenv("SEATRIAL_CONTEXT", "lab")
-	env := framework.NewEnv(Backend())
+	env := framework.NewEnv(append(opts, Backend())...)
 	t.Cleanup(func() { NewWithT(t).Expect(env.Stop(context.WithoutCancel(t.Context()))).To(Succeed()) })
 	return env
 }

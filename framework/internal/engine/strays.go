@@ -152,3 +152,10 @@ func (t *Trial) noteHeld(ctx context.Context, held []owned.Object) {
 		t.Options.Logf("%s is deleted, and stays until the cluster's controllers have dealt with %s", RefOf(obj), why)
 	}
 }
+
+// noteNamespace says so if the trial's namespace outlasts the teardown.
+func (t *Trial) noteNamespace(ctx context.Context) {
+	if live, err := t.plane.core.Namespaces().Get(ctx, t.Namespace, metav1.GetOptions{}); err == nil && live.DeletionTimestamp != nil {
+		t.Options.Logf("Namespace %q is deleted, and stays until the cluster's controllers have dealt with what is in it", t.Namespace)
+	}
+}

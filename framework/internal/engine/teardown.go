@@ -8,6 +8,7 @@ import (
 
 	"al.essio.dev/pkg/shellescape"
 
+	"github.com/seatrial/seatrial/framework/internal/backend"
 	"github.com/seatrial/seatrial/framework/internal/owned"
 )
 
@@ -36,6 +37,9 @@ func (t *Trial) tearDown(ctx context.Context, failed bool) error {
 	}
 	if err := t.site.Close(ctx); err != nil && alive {
 		errs = append(errs, fmt.Errorf("tear down: %w", err))
+	}
+	if alive && !t.Env.Has(backend.OwnCluster) && t.plane != nil {
+		t.noteNamespace(ctx)
 	}
 	if len(held) > 0 {
 		t.noteHeld(ctx, held) // only now, since a volume goes after its claim

@@ -10,7 +10,6 @@ import (
 	"fmt"
 	"maps"
 	"slices"
-	"strings"
 	"sync"
 	"time"
 
@@ -20,9 +19,6 @@ import (
 	"k8s.io/apimachinery/pkg/runtime/schema"
 	"k8s.io/apimachinery/pkg/types"
 	"k8s.io/client-go/dynamic"
-	"k8s.io/client-go/rest"
-
-	"github.com/seatrial/seatrial/framework/internal/finalizers"
 )
 
 var (
@@ -51,12 +47,16 @@ type Set struct {
 	created  []Object
 	verdicts map[types.UID]bool // true for the trial's objects, and false for owners that were found not to be
 	managers map[string]bool    // the field managers under which the trial has written
+	added    map[string]bool    // the finalizers that its writes have added to some object
 	sending  map[chan struct{}]bool
 }
 
 // New returns the Set of the trial that has a namespace. It needs [Set.Connect] before it carries a request.
 func New(namespace string) *Set {
-	return &Set{namespace: namespace, verdicts: map[types.UID]bool{}, managers: map[string]bool{}, sending: map[chan struct{}]bool{}}
+	return &Set{
+		namespace: namespace, verdicts: map[types.UID]bool{},
+		managers: map[string]bool{}, added: map[string]bool{}, sending: map[chan struct{}]bool{},
+	}
 }
 
 // Connect gives the Set a client of its own to look objects up with.
@@ -101,25 +101,6 @@ func (s *Set) Flush(ctx context.Context) error {
 		}
 	}
 	return nil
-}
-
-// Placed reports whether the trial alone put a finalizer on an object, so that nobody is left to take it off.
-func (s *Set) Placed(obj metav1.Object, finalizer string) bool {
-	managers := finalizers.Managers(obj, finalizer)
-	inside := obj.GetNamespace() == s.namespace
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	return len(managers) > 0 && !slices.ContainsFunc(managers, func(manager string) bool {
-		// In its namespace the trial also writes through clients that the test has made
-		// itself, and through the templates that the controller manager copies.
-		return !s.managers[manager] && (!inside || manager != managerOf(rest.DefaultKubernetesUserAgent()) && manager != "kube-controller-manager")
-	})
-}
-
-// managerOf is the field manager that the API server assumes for a request that names none.
-func managerOf(userAgent string) string {
-	manager, _, _ := strings.Cut(userAgent, "/")
-	return manager
 }
 
 func (s *Set) judge(uid types.UID, ours bool) {

@@ -1,7 +1,6 @@
 package owned
 
 import (
-	"cmp"
 	"context"
 	"net/http"
 	"time"
@@ -39,19 +38,21 @@ func (t *transport) RoundTrip(req *http.Request) (*http.Response, error) {
 	s := t.set
 	r, ok := traffic.Parse(req)
 	if ok && !r.Reads() {
-		s.mu.Lock()
-		s.managers[cmp.Or(req.URL.Query().Get("fieldManager"), managerOf(req.UserAgent()))] = true
-		s.mu.Unlock()
+		s.noteManager(req)
 	}
-	if !ok || r.Namespace == s.namespace {
+	inside := r.Namespace == s.namespace
+	if !ok || inside && !s.Guarded() {
 		return t.next.RoundTrip(req)
 	}
 	req, err := r.ReadBody(req)
+	if err == nil && r.Stores() {
+		err = s.noteFinalizers(req.Context(), r)
+	}
 	if err != nil {
 		return nil, err
 	}
 	writes := r.Stores() || r.Streams()
-	if !writes && !t.hides {
+	if inside || !writes && !t.hides {
 		return t.next.RoundTrip(req)
 	}
 	kind, err := r.Kind(s.mapper)

@@ -4,6 +4,7 @@ package traffic
 
 import (
 	"cmp"
+	"encoding/json"
 	"fmt"
 	"net/http"
 	"slices"
@@ -26,6 +27,8 @@ type Request struct {
 	DryRun bool
 	// Body is nil until ReadBody, and for a body that is no object, such as a JSON patch.
 	Body *unstructured.Unstructured
+	// Finalizers are those that the body gives the object, after ReadBody.
+	Finalizers []string
 }
 
 // Parse reads the method and the URL. It reports false for a request that is about no resource, such as discovery.
@@ -87,9 +90,12 @@ func (r *Request) ReadBody(req *http.Request) (*http.Request, error) {
 	if err != nil {
 		return nil, fmt.Errorf("read the request: %w", err)
 	}
-	r.Body = Decode(req.Header, body)
+	if r.Body = Decode(req.Header, body); r.Body == nil {
+		r.Finalizers = patchedFinalizers(body)
+		return withBody(req, body), nil
+	}
+	r.Finalizers = r.Body.GetFinalizers()
 	switch {
-	case r.Body == nil:
 	case r.Verb == "create" && r.Name == "":
 		r.Name = cmp.Or(r.Body.GetName(), r.Body.GetGenerateName())
 	case req.Method == http.MethodDelete: // the API server then takes no option from the URL
@@ -97,6 +103,28 @@ func (r *Request) ReadBody(req *http.Request) (*http.Request, error) {
 		r.DryRun = len(stages) > 0
 	}
 	return withBody(req, body), nil
+}
+
+// patchedFinalizers returns the finalizers that a JSON patch writes, one by one or as a list.
+func patchedFinalizers(patch []byte) (names []string) {
+	var steps []struct {
+		Op, Path string
+		Value    json.RawMessage
+	}
+	_ = json.Unmarshal(patch, &steps) // any other body has no steps
+	for _, step := range steps {
+		if step.Op == "test" || !strings.HasPrefix(step.Path, "/metadata/finalizers") {
+			continue
+		}
+		var one string
+		var many []string
+		if json.Unmarshal(step.Value, &many) == nil {
+			names = append(names, many...)
+		} else if json.Unmarshal(step.Value, &one) == nil {
+			names = append(names, one)
+		}
+	}
+	return names
 }
 
 // Reads reports whether the verb is get, list or watch.
