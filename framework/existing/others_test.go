@@ -27,6 +27,7 @@ import (
 
 	"github.com/seatrial/seatrial/fillers/fill"
 	"github.com/seatrial/seatrial/framework"
+	"github.com/seatrial/seatrial/framework/internal/remote/remotetest"
 )
 
 func newEnv(t *testing.T, opts ...framework.EnvOption) *framework.Env {
@@ -249,5 +250,26 @@ func TestASuccessorOfTheSameNameIsNotTheTrials(t *testing.T) {
 		g.Expect(step(subject)).To(MatchError(ContainSubstring(fmt.Sprintf("test tried to %s ClusterRole %q", verb, name))))
 		g.Expect(trial.Close(ctx)).To(Succeed())
 		g.Expect(live(t, successor).ResourceVersion).To(Equal(successor.ResourceVersion))
+	}
+}
+
+func TestACRDOfTheTrialStaysOnlyIfOthersUseIt(t *testing.T) {
+	env, ctx := newEnv(t), t.Context()
+	for _, shared := range []bool{false, true} {
+		g := NewWithT(t)
+		trial, mgr := operate(t, env)
+		crd, widget := remotetest.WidgetCRD("v1"), remotetest.Widget("v1", "w")
+		crd.Spec.Group = unique() + ".example.com"
+		crd.Name = "widgets." + crd.Spec.Group
+		widget.SetAPIVersion(crd.Spec.Group + "/v1")
+		widget.SetNamespace(trial.Namespace())
+		if shared {
+			widget.SetNamespace("default")
+		}
+		g.Expect(mgr.GetClient().Create(ctx, crd)).To(Succeed())
+		g.Eventually(func() error { return admin.Create(ctx, widget) }, time.Minute).Should(Succeed())
+		g.Expect(trial.Close(ctx)).To(Succeed())
+		g.Expect(exists(t, crd)).To(Equal(shared))
+		g.Expect(exists(t, widget)).To(Equal(shared))
 	}
 }

@@ -72,7 +72,15 @@ const (
 func (t *Trial) purgeStrays(ctx context.Context) (held []owned.Object, err error) {
 	errs := []error{t.outside.set.Flush(ctx)}
 	for _, obj := range slices.Backward(t.outside.set.Created()) {
-		kept, err := t.purge(ctx, obj)
+		used, err := t.outside.set.UsedByOthers(ctx, obj)
+		if used && err == nil {
+			t.Options.Logf("%s stays, because others have made objects of that kind", refOfStray(obj))
+			continue
+		}
+		var kept []string
+		if err == nil {
+			kept, err = t.purge(ctx, obj)
+		}
 		// Kubernetes empties these first, and the next trial may want the name.
 		emptied := obj.Kind.Kind == "CustomResourceDefinition" || obj.Kind.Kind == "Namespace" && t.Env.Has(backend.Pods)
 		switch {

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	corev1 "k8s.io/api/core/v1"
+	"k8s.io/apimachinery/pkg/api/meta"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/runtime/schema"
 	"sigs.k8s.io/controller-runtime/pkg/client"
@@ -93,4 +94,22 @@ func refusal(sender string, r traffic.Request, kind, objection string) error {
 	}
 	return fmt.Errorf("the %s tried to %s, which was refused: %s. On an existing cluster a trial may change only its own objects; "+
 		"let the test create the object, or run it on envtest or kind", sender, action, objection)
+}
+
+// UsedByOthers reports whether an object is a CRD of which others have made objects. Those would be deleted with it.
+func (s *Set) UsedByOthers(ctx context.Context, obj Object) (bool, error) {
+	if !s.Guarded() || obj.Kind.Kind != "CustomResourceDefinition" {
+		return false, nil
+	}
+	plural, group, _ := strings.Cut(obj.Name, ".")
+	kind, err := s.mapper.KindFor(schema.GroupVersionResource{Group: group, Resource: plural})
+	if meta.IsNoMatchError(err) {
+		return false, nil
+	}
+	if err != nil {
+		return false, err
+	}
+	all := traffic.Request{Resource: kind.GroupVersion().WithResource(plural)}
+	objection, err := s.examineAll(ctx, all, kind.GroupKind(), metav1.ListOptions{})
+	return objection != "", err
 }

@@ -133,7 +133,9 @@ func (t *transport) send(req *http.Request, r traffic.Request, kind schema.Group
 		ctx, cancel := context.WithTimeout(context.WithoutCancel(req.Context()), answerLimit)
 		defer cancel()
 		var object *unstructured.Unstructured
-		outcome.resp, object, outcome.err = t.exchange(req.WithContext(ctx))
+		if outcome.resp, outcome.err = t.next.RoundTrip(req.WithContext(ctx)); outcome.err == nil { //nolint:bodyclose // ReadAnswer closes it
+			object, outcome.err = traffic.ReadAnswer(outcome.resp)
+		}
 		s.mu.Lock()
 		defer s.mu.Unlock()
 		delete(s.sending, answered)
@@ -147,20 +149,11 @@ func (t *transport) send(req *http.Request, r traffic.Request, kind schema.Group
 	}()
 	select {
 	case <-answered:
-		return outcome.resp, outcome.err
+		if outcome.err != nil {
+			return nil, outcome.err
+		}
+		return outcome.resp, nil
 	case <-req.Context().Done():
 		return nil, req.Context().Err()
 	}
-}
-
-func (t *transport) exchange(req *http.Request) (*http.Response, *unstructured.Unstructured, error) {
-	resp, err := t.next.RoundTrip(req)
-	if err != nil {
-		return nil, nil, err
-	}
-	object, err := traffic.ReadAnswer(resp)
-	if err != nil {
-		return nil, nil, err
-	}
-	return resp, object, nil
 }
