@@ -81,6 +81,8 @@ func TestNoSecretGetsOut(t *testing.T) {
 	says("port 6379", "port 6380", `data[copy]: wanted "x", got "[redacted]…`, "labels[rabbitmq.com/version]", "data[rabbitmq.conf]")(copied.TryShould(ctx,
 		match.HaveFile("redis.conf", ContainSubstring("port 6380")), match.HaveData("copy", "x"), match.HaveData("copy", Equal(longToken+"x")),
 		match.HaveLabel("rabbitmq.com/version", "1"), match.HaveData("rabbitmq.conf", "y")))
+	g.Expect(trial.Client().Create(ctx, &corev1.ServiceAccount{ObjectMeta: metav1.ObjectMeta{Name: "rabbitmq"}})).To(Succeed())
+	says("near misses: rabbitmq")(framework.Get[*corev1.ServiceAccount](trial, "rabitmq").Within(soon).TryShould(ctx))
 	g.Expect(trial.Close(ctx)).To(Succeed())
 
 	saved := map[string]string{}

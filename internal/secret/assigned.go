@@ -9,7 +9,7 @@ var (
 	separator   = regexp.MustCompile(`^(?:\\?["'])?\]?[ \t]*(:=|=>|=|:)[ \t]*`)
 	gap         = regexp.MustCompile(`^[ \t]+`)
 	quotedValue = regexp.MustCompile(`^(?:` + quoted + `)`)
-	bareValue   = regexp.MustCompile(`^(?:\$\([^)\n]*\)|\{\{[^\n]*?\}\}|[^\s"'\\]|\\[^nr"\s])+`)
+	bareValue   = regexp.MustCompile(`^(?:\$\([^)\n]*\)|\{\{[^\n]*?\}\}|[^\s"'\\]|\\[^nr"\s]|\b["']\w)+`)
 	nextSetting = regexp.MustCompile(`[;&,](?:[\w.-]+=|\r?\n|$)|;[A-Z][a-z]+ \w+=`)
 	comment     = regexp.MustCompile(`[ \t]+[#;].*$|[ \t]+$`)
 	lineEnd     = regexp.MustCompile(`^[ \t]*(?:[#;\r\n]|\\[rn]|$)`)
@@ -76,20 +76,27 @@ func valueAfter(text string, line, start, end int) Span {
 	switch prose := sep[1] == ":" && !strings.ContainsAny(sep[0], `"'`); {
 	case strings.HasPrefix(rest, "["+Mark), sep[1] == ":" && label.MatchString(text[max(0, start-3):start]):
 		return Span{}
-	case value == "" && strings.HasPrefix(rest, `"`): // the text was cut before the closing quote
+	case value == "" && (strings.HasPrefix(rest, `"`) || strings.HasPrefix(rest, "'")): // it ends on a later line, or the text was cut
+		if end := strings.IndexByte(rest[1:], rest[0]); first && end >= 0 {
+			return Span{Start: at + 1, End: at + 1 + end}
+		}
 		return Span{Start: at + 1, End: at + len(restOfLine(rest))}
-	case value == "", value[0] == '{' && !strings.HasPrefix(value, "{{"), value[0] == '=', strings.HasPrefix(value, "//"):
+	case value == "" && first && prose && Name(name) && lineEnd.MatchString(rest):
+		return below(text, at, start-line)
+	case value == "", goType.MatchString(rest), structure.MatchString(rest), sep[0] == ":" && strings.HasPrefix(value, "//"), sep[1] == "=" && value[0] == '=' && !first:
 		return Span{}
+	case value[0] == '{' && !first && strings.Contains(restOfLine(rest), "}") && !strings.HasPrefix(value, "{{"):
+		return Span{Start: at + 1, End: at + strings.IndexByte(rest, '}')}
 	case first && blockStart.MatchString(value):
 		return block(text, at, start-line, strings.TrimLeft(value, "<-"))
-	case value[0] == '[':
+	case list.MatchString(rest):
 		return Span{Start: at + 1, End: at + max(1, strings.IndexByte(rest, ']'))}
 	case prose && strings.HasSuffix(sep[0], ":") && !first && !Name(name), prose && refusal.MatchString(rest):
 		return Span{}
 	case prose && podName.MatchString(name):
 		return Span{}
 	case first && name[0] != '-' && (sep[0] != "=" || !command.MatchString(rest)):
-		value = comment.ReplaceAllString(restOfLine(rest), "")
+		value = comment.ReplaceAllString(continued.FindString(rest), "")
 		if sep[0] != "=" {
 			return Span{Start: at, End: at + len(strings.TrimSuffix(value, ","))}
 		}
@@ -106,9 +113,18 @@ func valueAfter(text string, line, start, end int) Span {
 
 var (
 	// refusal is what a message, and no config file, has after a name and a colon.
-	refusal = regexp.MustCompile(`^(?:(?:Invalid|Required|Unsupported|Duplicate) value|Forbidden|Too long|Not found|wanted |Expected\b|[\w.\[\]/=-]+: )`)
+	refusal = regexp.MustCompile(`^(?:(?:Invalid|Required|Unsupported|Duplicate) value|Forbidden|Too long|Not found|wanted |Expected\s|[\w.\[\]/=-]+: )`)
 	// label comes before the name of an object, as in `Secret "db-password": not found`.
 	label = regexp.MustCompile(`[a-z] "$`)
+	// structure starts a map, of which each entry is judged by its own name, and list starts a list.
+	structure = regexp.MustCompile(`^\{\s*(?:\}|$|\\?["']|[\w.-]+\s*[:=])`)
+	list      = regexp.MustCompile(`^\[(?:\s|\\?["']|[^\s\]]*(?:,|\](?:[\s,}]|$)))`)
+	// goType is what Gomega prints before a value.
+	goType = regexp.MustCompile(`^<(?:string|\[\]|\*|map\[)[^<>\n]*>`)
+	// continued is a line with those that a backslash joins to it.
+	continued = regexp.MustCompile(`^(?:\\\r?\n|[^\r\n])*`)
+	// entry starts a line of a YAML map.
+	entry = regexp.MustCompile(`^(?:- +)?(?:#|\{|\S+:(?:\s|$))`)
 	// command is a value that more of a shell command, or more settings, follow.
 	command = regexp.MustCompile(`^\S+ +(?:[\w.-]+=|\S+ +-)`)
 )
@@ -137,6 +153,26 @@ func valueAfterGap(text, name string, end int, first bool) Span {
 
 // listGap stands between two entries of a list of arguments in JSON or YAML.
 var listGap = regexp.MustCompile(`^(?:\\?["'], ?|["']?\r?\n[ \t]*- )`)
+
+// below returns the text or the list of texts that stands in the lines under a YAML key.
+func below(text string, at, indent int) Span {
+	span := block(text, at, indent, "|")
+	if next := at + len(restOfLine(text[at:])); span.End == 0 { // a list need not be indented
+		span = Span{Start: next, End: next}
+		for line := range strings.Lines(text[next:]) {
+			if next += len(line); strings.HasPrefix(strings.TrimLeft(line, " "), "- ") && strings.Index(line, "-") == indent {
+				span.End = next - len(line) + len(restOfLine(line))
+			} else if strings.TrimSpace(line) != "" {
+				break
+			}
+		}
+		span.Start += len(text[span.Start:span.End]) - len(strings.TrimSpace(text[span.Start:span.End]))
+	}
+	if entry.MatchString(text[span.Start:span.End]) {
+		return Span{}
+	}
+	return span
+}
 
 // block returns the lines of a YAML block that are indented beyond its key, or those of a here-document up to its last word.
 func block(text string, at, indent int, last string) Span {

@@ -58,12 +58,17 @@ var texts = []string{
 	"CREATE USER a IDENTIFIED BY '«hunter2»';", "ALTER ROLE a PASSWORD '«hunter2»'", `curl -H "Authorization: Bearer «abc.def»"`,
 	`spec.password: Invalid value: "«hunter2»": too short`, `"msg"="login" "password"="«hunter2»"`, `got "port 1\nrequirepass «hunter2»\n"`,
 	`"error"="bad {\"token\":\"«hunter2»\"}"`, "login failed, password: «hunter2»",
+	"password:\n  «hunter2»\nport: 1", "passwords:\n«- a\n- b»\nport: 1", "password: \"«two\n  lines»\"", "password=«a\\\n  b»\nport=1",
+	"password = «{a}b»", "password: «[a»", "password=«//a»", `requirepass «a"b»`, "Server=db;Password={«a;b»}", "app:«hunter2»@db:5432/app",
+	`<p value="«hunter2»" name="password"/>`, `{default_pass, <<"«hunter2»">>}`, "*:5432:*:app:«hunter2»", `{"kind":"Secret","data":{"a":"«eA==»"}}`,
+	"kind: ConfigMap\ndata:\n  a: b\n---\nkind: Secret\nstringData:\n  a: |\n    «b: c\n    d»\n  e: '«f»'\ntype: Opaque\n",
+	"passwords:\n- name: a\n", `"password": {"name": "db"}`, "app:1.2@sha256:abc",
 
 	"http://db:5432/a@b", "image: registry:5000/app@sha256:abc", "postgres://app:$(DB_PASS)@db", "run --password-file /etc/pw --no-password db",
 	`secret "db" not found`, `Secret "db"`, "reading the token: not found", "proxy_pass http://backend;", "run --password=$(DB_PASS) --user 1000:1000",
 	"password:\n  secretKeyRef: {name: db, key: password}", "-----BEGIN CERTIFICATE-----\nMIIE\n-----END CERTIFICATE-----",
 	`update Secret "db-password": 409 conflict`, "db-token-0: Pending, with no reason given", "data[password]: wanted [redacted], got [another value]",
-	"requirepass [another value]", "spec.password: Required value", "requirepass {{ .password }}", "the password is too short", "token expired", "topologyKey: kubernetes.io/hostname",
+	`<string>"password": <[]uint8 | len:10>"[redacted]"`, "requirepass [another value]", "spec.password: Required value", "requirepass {{ .password }}", "the password is too short", "token expired", "topologyKey: kubernetes.io/hostname",
 }
 
 func TestSecretsInTexts(t *testing.T) {

@@ -48,7 +48,7 @@ func Replace(text string, spans []Span, replace func(secret string) string) stri
 const quoted = `\\"(?:[^"\\\n]|\\[^"])*\\"|"""(?s:.*?)"""|'''(?s:.*?)'''|"(?:[^"\\\n]|\\.)*"|'(?:[^'\n]|'')*'`
 
 // argument is one word of a shell command.
-const argument = `(` + quoted + `|\{\{.*?\}\}|[^\s"'\\]+)`
+const argument = `(` + quoted + `|\{\{.*?\}\}|(?:[^\s"'\\]|\b["']\w)+)`
 
 // shape is a way to write a secret. The last group of its expression is the secret; of two, the first is its name.
 type shape struct {
@@ -65,6 +65,10 @@ var shapes = []shape{
 	newShape("://", `://[^\s:/?#"'\[]*:((?:\d*[^\s\d/"'?,@][^\s"'@]*|\d*)(?:@[^\s"'@,:?]*)*)@`),
 	newShape("://", `https?://([\w-]{20,})@`),
 	newShape("@tcp(|@unix(", `[\w.-]+:([^\s"']+)@(?:tcp|unix)\(`),
+	newShape("@", `^[\w.-]+:([^\s"'/@]+)@[\w.-]*(?::\d+)?/\w`),
+	newShape("key=", `[?&]key=([\w-]{16,})`),
+	newShape(":5432:", `(?m)^[\w.*-]+:5432:[\w*-]+:[\w*-]+:(\S+)`),
+	newShape("<<", `\{(\w+), *<<"([^"]+)">>`),
 	newShape("jdbc:oracle", `jdbc:oracle:\w+:\w+/([^\s@]+)@`),
 	newShape("bearer ", `\b[Bb]earer ([\w.~+/=-]*[A-Z0-9_.-][\w.~+/=-]{5,})`),
 	newShape("authorization", `(?i)authorization\W{1,6}(?:basic|bearer|token) ([^\s"'\\]+)`),
@@ -86,6 +90,7 @@ var shapes = []shape{
 }
 
 var (
+	valueFirst  = regexp.MustCompile(`\bvalue"?\s*[:=][ \t]*(` + quoted + `)[ ,]+"?(?:name|key)"?\s*[:=]\s*["']?([\w.-]+)`)
 	aclUser     = regexp.MustCompile(`(?im)(?:^|\\n|")[ \t]*(?:user|acl setuser) \S+ .*`)
 	aclPassword = regexp.MustCompile(` [>#]([^\s"\\]+)`)
 )
@@ -110,6 +115,16 @@ func Find(text string) []Span {
 				spans = append(spans, span)
 			}
 		}
+	}
+	if strings.Contains(folded, "value") {
+		for _, at := range valueFirst.FindAllStringSubmatchIndex(text, -1) {
+			if span := unquoted(text, at[2], at[3]); Is(text[at[4]:at[5]], text[span.Start:span.End]) {
+				spans = append(spans, span)
+			}
+		}
+	}
+	if strings.Contains(text, "Secret") {
+		spans = append(spans, manifestData(text)...)
 	}
 	if strings.Contains(folded, "user ") {
 		for _, line := range aclUser.FindAllStringIndex(text, -1) {

@@ -62,8 +62,12 @@ func (t *Trial) redactor(ctx context.Context) *redact.Redactor {
 	}
 	if t.plane != nil && t.site.Alive().Err() == nil {
 		secrets, _ := t.Read(ctx, Target{Ref: host.Ref{Kind: corev1.SchemeGroupVersion.WithKind("Secret")}})
-		for _, secret := range secrets {
-			r.Learn(secret.Object)
+		if len(secrets) > 0 { // one may hold a word that is also the name of an object or of a key
+			inventory, _ := t.Inventory(ctx)
+			secrets = append(secrets, inventory...)
+		}
+		for _, obj := range secrets {
+			r.LearnObject(obj.Object, t.tagged(obj))
 		}
 	}
 	if t.host != nil {
