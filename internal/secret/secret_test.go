@@ -120,7 +120,7 @@ func TestAKnownSecretIsHiddenInAnyForm(t *testing.T) {
 		"a=" + token[:7] + "…":            "a=[redacted]…",
 		`"...` + token[9:20] + `..."`:     `"...[redacted]..."`,
 		url.QueryEscape(token):            "[redacted]",
-		fmt.Sprint([]byte(token)):         "[[redacted]]",
+		fmt.Sprintf("%d", []byte(token)):  "[[redacted]]",
 		fmt.Sprintf("%x", token):          "[redacted]",
 		fmt.Sprintf("%#v", []byte(token)): "[]byte{[redacted]}",
 		base64.StdEncoding.EncodeToString([]byte("me:" + token + "!")): "[redacted]",

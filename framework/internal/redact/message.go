@@ -83,7 +83,7 @@ func (a Actual) Explain(m types.GomegaMatcher, negated bool, err error) string {
 		}
 	case mismatch.Lister, interface{ RedactsSecrets() }:
 		if !a.all && !a.opaque {
-			return message(m.(types.GomegaMatcher), a.value, negated, err)
+			return message(m, a.value, negated, err)
 		}
 	}
 	text := a.explainCopy(m, negated, err)
