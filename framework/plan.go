@@ -43,6 +43,7 @@ type Node struct {
 	// Allocatable overrides the default capacity of a simulated node, resource by resource.
 	Allocatable corev1.ResourceList
 	// Address and Version are the InternalIP and the kubelet version that a simulated node reports.
+	// The control plane never dials the address, and pods get a stand-in for it as their hostIP.
 	Address string
 	Version string
 }

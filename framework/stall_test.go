@@ -8,8 +8,11 @@ import (
 	. "github.com/onsi/gomega"
 	appsv1 "k8s.io/api/apps/v1"
 	corev1 "k8s.io/api/core/v1"
+	policyv1 "k8s.io/api/policy/v1"
+	storagev1 "k8s.io/api/storage/v1"
 	"k8s.io/apimachinery/pkg/api/resource"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/util/intstr"
 	ctrl "sigs.k8s.io/controller-runtime"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
@@ -53,7 +56,7 @@ func TestARolloutWhosePodsAreRefusedIsStuck(t *testing.T) {
 	t.Parallel()
 	quota := &corev1.ResourceQuota{ObjectMeta: metav1.ObjectMeta{Name: "two"}, Spec: corev1.ResourceQuotaSpec{Hard: corev1.ResourceList{"pods": resource.MustParse("2")}}}
 	trial := env.Trial(t, framework.WithObjects(quota))
-	framework.Get[*corev1.ResourceQuota](trial, "two").Within(time.Minute).Should(HaveField("Status.Used", HaveLen(1)))
+	framework.Get[*corev1.ResourceQuota](trial, "two").Should()
 	s := framework.Apply(trial, deployment("web", statefulSet("db", 2)))
 	s.Deployment("web").Should(match.BeReady())
 	s.Update(nextImage)
@@ -102,4 +105,25 @@ func TestWhatIsAboutToBeCollectedDoesNotPass(t *testing.T) {
 	_, err := s.ConfigMap("mirror").Within(time.Second).TryShould(t.Context(), match.HaveData("colour", "red"))
 	g.Expect(err).To(MatchError(MatchRegexp(`is as wanted for now, but .*ConfigMap "mirror" (is being deleted|are gone)`)))
 	s.ConfigMap("mirror").Should(HaveField("DeletionTimestamp", Not(BeNil())))
+}
+
+func TestAStatusThatKubernetesHasYetToWriteDoesNotPass(t *testing.T) {
+	t.Parallel()
+	trial := env.Trial(t)
+	db := framework.Apply(trial, statefulSet("db", 3))
+	budget := framework.Apply(trial, &policyv1.PodDisruptionBudget{ObjectMeta: metav1.ObjectMeta{Name: "db"},
+		Spec: policyv1.PodDisruptionBudgetSpec{Selector: db.Config().Spec.Selector, MinAvailable: new(intstr.FromInt32(1))}})
+	g := NewWithT(t)
+	for n := range int32(3) {
+		budget.Update(fill.Set(func(b *policyv1.PodDisruptionBudget) { b.Spec.MinAvailable = new(intstr.FromInt32(n)) }))
+		g.Expect(framework.Get[*policyv1.PodDisruptionBudget](trial, "db").Should().Status.DisruptionsAllowed).To(Equal(3 - n))
+	}
+
+	class := &storagev1.StorageClass{ObjectMeta: metav1.ObjectMeta{Name: trial.Namespace()}, Provisioner: "disk.example.com"}
+	framework.Apply(trial, class)
+	framework.Apply(trial, &corev1.PersistentVolumeClaim{ObjectMeta: metav1.ObjectMeta{Name: "data"}, Spec: corev1.PersistentVolumeClaimSpec{
+		StorageClassName: &class.Name, AccessModes: []corev1.PersistentVolumeAccessMode{corev1.ReadWriteOnce},
+		Resources: corev1.VolumeResourceRequirements{Requests: corev1.ResourceList{"storage": resource.MustParse("1Gi")}},
+	}})
+	g.Expect(framework.Get[*corev1.PersistentVolumeClaim](trial, "data").Should().Status.Phase).To(Equal(corev1.ClaimBound))
 }

@@ -92,14 +92,15 @@ func (t *Trial) Namespace() string { return t.engine.Namespace }
 func (t *Trial) Context() context.Context { return t.engine.Context() }
 
 // Client reads from the API server, never from a cache, and works in the trial's namespace.
-// Cluster-scoped objects that it creates are deleted with the trial.
+// Cluster-scoped objects that it creates are deleted with the trial. On an existing
+// cluster, a write to an object that is not the trial's fails the test.
 func (t *Trial) Client() client.Client {
 	t.helper()()
 	t.must(t.engine.Up(context.Background()))
 	return t.engine.Client()
 }
 
-// RESTConfig reaches the trial's control plane with full rights.
+// RESTConfig reaches the trial's control plane with full rights. Its writes are neither checked nor cleaned up.
 func (t *Trial) RESTConfig() *rest.Config {
 	t.helper()()
 	t.must(t.engine.Up(context.Background()))

@@ -109,7 +109,7 @@ func (t *Trial) Assert(ctx context.Context, a Assertion) error {
 			if final {
 				doubt := func() *doubt { return t.doubtOf(a, still, judged) }
 				if doubt() == nil {
-					t.stepDone(still)
+					t.passed(still, judged)
 					return nil
 				}
 				if err := t.outwait(ctx, a.Limit, doubt, missing); err != nil {
@@ -160,7 +160,7 @@ func (t *Trial) weigh(ctx context.Context, a Assertion, still stillness, state f
 		explain, err := a.Judge(other)
 		return explain == nil && err == nil
 	}
-	if reason := cmp.Or(t.vanishing(ctx, objects, passes), onOldPods(a, still, objects, passes)); reason != "" {
+	if reason := cmp.Or(t.vanishing(ctx, objects, passes), t.lagging(ctx, objects), onOldPods(a, still, objects, passes)); reason != "" {
 		return func() report.Miss { return report.Miss{Summary: reason} }, nil
 	}
 	if asked {

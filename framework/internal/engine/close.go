@@ -31,7 +31,7 @@ func (t *Trial) Finish(ctx context.Context, outcome Outcome) (err error) {
 		if outcome == Passed && t.host != nil && (t.host.Unfired() != nil || len(t.Options.ExpectedErrors) > 0) {
 			err = t.SettleControllers(ctx) // the write or the error that the test counts on may be on its way
 		}
-		if outcome == Passed {
+		if outcome == Passed && t.life.Err() == nil {
 			err = errors.Join(err, t.unmatchedPods(ctx))
 		}
 		if t.host != nil {

@@ -47,14 +47,14 @@ func (t *Trial) Doubt() error {
 // doubtOf weighs an assertion that has passed on the objects of its first target.
 func (t *Trial) doubtOf(a Assertion, still stillness, objects []*unstructured.Unstructured) *doubt {
 	if a.Negative {
-		return firstDoubt(t.failing(), t.refusing(a.Targets[0], false), t.untended(&a.Targets[0]))
+		return firstDoubt(t.failing(), t.refusing(a.Targets[0]), t.untended(&a.Targets[0]))
 	}
 	d := t.failing()
 	if still.untracked != nil {
 		d = firstDoubt(d, &doubt{fmt.Errorf("it has not been written since the last step, and %w", still.untracked), forEver})
 	}
 	// What the reconciler has written since the last step is that step's outcome, even if the rest of its work fails.
-	if d != nil && t.writtenInStep(objects) {
+	if d = firstDoubt(d, t.refusing(a.Targets[0])); d != nil && t.writtenInStep(objects) {
 		return nil
 	}
 	return d
@@ -120,15 +120,21 @@ func (t *Trial) failing() *doubt {
 }
 
 // refusing finds a change to the target that the API server refuses, although the reconciler returns
-// no error. One that the reconciler has reported in a status is its proper outcome, unless evenReported.
-func (t *Trial) refusing(target Target, evenReported bool) *doubt {
+// no error. The test knows of one that is in a status for which it has waited.
+func (t *Trial) refusing(target Target) *doubt {
 	for _, r := range t.host.Refusals() {
 		hits := r.Kind.GroupKind() == target.Kind.GroupKind() && (target.Name == "" || r.Name == target.Name)
-		if hits && (evenReported || !r.Reported) && !t.expects(r.String()) {
-			return &doubt{error: fmt.Errorf("the API server refuses the reconciler's write (%s): %s", expectAdvice, r.Write)}
+		if hits && !t.knowsOf(r) && !t.expects(r.String()) {
+			return &doubt{error: fmt.Errorf("the API server refuses the reconciler's write (%s, or first wait for the status that reports it): %s", expectAdvice, r.Write)}
 		}
 	}
 	return nil
+}
+
+func (t *Trial) knowsOf(r host.Refusal) bool {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	return slices.Contains(t.knownRefusals, r.String())
 }
 
 // untended finds a subject with custom resources of which no controller has reconciled any.
@@ -174,11 +180,19 @@ func (t *Trial) beginStep(ctx context.Context) error {
 	return nil
 }
 
-// stepDone notes that the reconciler has done all its work so far. Whatever
-// sets it going again, such as a write through the test's client, is a new step.
-func (t *Trial) stepDone(still stillness) {
-	if still.untracked == nil && len(t.host.Failing()) == 0 {
+// passed notes what the test has learnt from an assertion on some objects. If the reconciler has done all
+// its work so far, whatever sets it going again, such as a write through the test's client, is a new step.
+func (t *Trial) passed(still stillness, objects []*unstructured.Unstructured) {
+	refusals := t.host.Refusals()
+	if still.untracked == nil && len(t.host.Failing())+len(refusals) == 0 {
 		t.markStep()
+	}
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	for _, r := range refusals {
+		if slices.ContainsFunc(objects, func(obj *unstructured.Unstructured) bool { return obj.GetUID() == r.ReportedIn }) {
+			t.knownRefusals = append(t.knownRefusals, r.String())
+		}
 	}
 }
 

@@ -55,7 +55,7 @@ func (t *Trial) Stay(ctx context.Context, a Assertion, passing Judge, action fun
 	case <-over:
 	}
 	return t.Do(ctx, func(ctx context.Context) error {
-		still, err := t.restForGood(ctx, a, action != nil)
+		still, err := t.restForGood(ctx, a)
 		if _, doubtful := errors.AsType[*doubt](err); err != nil && !doubtful {
 			return err
 		}
@@ -89,17 +89,16 @@ func (t *Trial) Stay(ctx context.Context, a Assertion, passing Judge, action fun
 		if d, ok := errors.AsType[*doubt](doubted); ok {
 			return t.missed(w, d.miss(), nil)
 		}
-		t.stepDone(still)
+		t.passed(still, final[0])
 		return err
 	})
 }
 
 // restForGood settles, and gives a reconciler that fails the time to recover. If it does not, the error is a *doubt.
-// An action is meant to take effect, so after one it is no excuse that the reconciler has reported a refusal.
-func (t *Trial) restForGood(ctx context.Context, a Assertion, acted bool) (stillness, error) {
+func (t *Trial) restForGood(ctx context.Context, a Assertion) (stillness, error) {
 	for {
 		still, err := t.rest(ctx, patient)
-		current := func() *doubt { return firstDoubt(t.doubtOf(a, still, nil), t.refusing(a.Targets[0], acted)) }
+		current := func() *doubt { return t.doubtOf(a, still, nil) }
 		if err != nil {
 			return still, err
 		}

@@ -35,7 +35,7 @@ func (t *Trial) unmatchedPods(ctx context.Context) error {
 		return nil
 	}
 	kubelet := t.site.Kubelet()
-	if kubelet == nil || len(kubelet.Unmatched()) == 0 || t.life.Err() != nil {
+	if kubelet == nil || len(kubelet.Unmatched()) == 0 {
 		return nil
 	}
 	return t.Do(ctx, func(ctx context.Context) error {

@@ -58,15 +58,16 @@ type Trial struct {
 	parent          *Trial // of a fork
 	forksShareNames atomic.Bool
 
-	closed    sync.Once
-	unwatch   func() bool
-	mu        sync.Mutex
-	subjects  []*Subject
-	outside   strays
-	fired     []string // the expected rules that have been broken
-	stepStart *int     // how many writes the controllers had made before the latest step; nil during the first
-	warned    map[string]bool
-	failures  []error // those already returned to the test
+	closed        sync.Once
+	unwatch       func() bool
+	mu            sync.Mutex
+	subjects      []*Subject
+	outside       strays
+	fired         []string // the expected rules that have been broken
+	stepStart     *int     // how many writes the controllers had made before the latest step; nil during the first
+	knownRefusals []string // of the reconciler's writes, that the test has seen in a status
+	warned        map[string]bool
+	failures      []error // those already returned to the test
 }
 
 var errClosed = errors.New("the trial is closed")

@@ -3,12 +3,12 @@ package host
 import (
 	"errors"
 	"fmt"
-	"net/http"
 	"slices"
 	"strings"
 	"time"
 
 	"k8s.io/apimachinery/pkg/runtime/schema"
+	"k8s.io/apimachinery/pkg/types"
 	"sigs.k8s.io/controller-runtime/pkg/reconcile"
 )
 
@@ -30,26 +30,20 @@ func (e ReconcileError) Unwrap() error { return e.Err }
 // Terminal reports whether the controller will not try again by itself.
 func (e ReconcileError) Terminal() bool { return errors.Is(e.Err, reconcile.TerminalError(nil)) }
 
-// Refusal is a write that the API server refused, in a reconcile that returned no error all the same.
-type Refusal struct {
-	Write
-	// Reported means that the reconciler has written a status since, in which it can have said so.
-	Reported bool
-}
-
 // errorLimit bounds how many different errors are remembered.
 const errorLimit = 1000
 
 // outcomes is what the reconciles have come to, over all runs of the manager.
 type outcomes struct {
-	last   *ReconcileError
-	errors map[string]bool
-	tended map[schema.GroupKind]bool
+	last       *ReconcileError
+	errors     map[string]bool
+	tended     map[schema.GroupKind]bool
+	reportedIn map[string]types.UID // by the text of a Refusal
 }
 
-// conclude notes how a reconcile has ended, whose writes begin at index first of the journal. The caller holds the lock.
-func (q *queue) conclude(req reconcile.Request, first int, err error) {
-	h := q.host
+// conclude notes how a reconcile has ended. The caller holds the lock.
+func (q *queue) conclude(this *attempt, err error) {
+	h, req := q.host, this.request
 	if earlier := q.failing[req]; earlier != nil {
 		earlier.Current = false
 		delete(q.failing, req)
@@ -60,7 +54,7 @@ func (q *queue) conclude(req reconcile.Request, first int, err error) {
 		q.failing[req] = h.outcomes.last
 		delete(q.refused, req)
 	} else {
-		q.refused[req] = refusals(h.journal.writes[first:], req, q.refused[req])
+		q.refused[req] = slices.Clone(this.refused)
 		for _, refusal := range q.refused[req] {
 			h.outcomes.remember(refusal.String())
 		}
@@ -80,27 +74,6 @@ func (o *outcomes) remember(text string) {
 	}
 }
 
-// refusals returns the writes of one reconcile that were refused and not made good. An object
-// that is gone or has changed is no refusal: sound reconcilers pass over those.
-func refusals(writes []Write, req reconcile.Request, before []Refusal) (found []Refusal) {
-	for _, w := range writes {
-		if w.For != req.Name {
-			continue
-		}
-		same := func(r Refusal) bool { return r.Ref == w.Ref && r.Subresource == w.Subresource }
-		found = slices.DeleteFunc(found, same)
-		switch {
-		case w.Succeeded() && w.Subresource == "status":
-			for i := range found {
-				found[i].Reported = true
-			}
-		case w.Code >= http.StatusBadRequest && w.Code != http.StatusNotFound && w.Code != http.StatusConflict:
-			found = append(found, Refusal{w, slices.ContainsFunc(before, func(r Refusal) bool { return same(r) && r.Reported })})
-		}
-	}
-	return found
-}
-
 // Failing returns the error of each request whose latest reconcile has failed.
 func (h *Host) Failing() (failing []ReconcileError) {
 	h.eachRequest(func(q *queue, req reconcile.Request) {
@@ -109,12 +82,6 @@ func (h *Host) Failing() (failing []ReconcileError) {
 		}
 	})
 	return failing
-}
-
-// Refusals returns those of the latest reconcile of each request.
-func (h *Host) Refusals() (refused []Refusal) {
-	h.eachRequest(func(q *queue, req reconcile.Request) { refused = append(refused, q.refused[req]...) })
-	return refused
 }
 
 // Running describes each reconcile that has been under way for at least that long.

@@ -17,29 +17,32 @@ type observed struct {
 }
 
 // attempt identifies one reconcile. It travels in the context, to the transport.
-type attempt struct{ request reconcile.Request }
+type attempt struct {
+	request reconcile.Request
+	refused []Write // guarded by the Host's lock
+}
 
 type attemptKey struct{}
 
 func (o *observed) Reconcile(ctx context.Context, req reconcile.Request) (reconcile.Result, error) {
 	this := &attempt{request: req}
 	ctx = context.WithValue(ctx, attemptKey{}, this)
-	result, err := o.once(ctx, req)
+	result, err := o.once(ctx, this)
 	if release := o.host.takeStaleTurn(ctx, o.queue.run, this); release != nil {
 		defer release()
-		if again, errAgain := o.once(ctx, req); errAgain != nil || !again.IsZero() {
+		if again, errAgain := o.once(ctx, this); errAgain != nil || !again.IsZero() {
 			return again, errAgain
 		}
 	}
 	return result, err
 }
 
-func (o *observed) once(ctx context.Context, req reconcile.Request) (result reconcile.Result, err error) {
+func (o *observed) once(ctx context.Context, this *attempt) (result reconcile.Result, err error) {
+	req := this.request
 	defer o.host.catch(fmt.Sprintf("controller %s, reconciling %q,", o.queue.name, req.Name))
-	first := o.host.WriteCount()
 	result, err = o.inner.Reconcile(ctx, req)
 	if o.queue.run.ctx.Err() == nil {
-		o.host.update(func() { o.queue.conclude(req, first, err) })
+		o.host.update(func() { o.queue.conclude(this, err) })
 	}
 	return result, err
 }

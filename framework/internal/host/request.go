@@ -13,11 +13,12 @@ type request struct {
 	resource    schema.GroupVersionResource
 	subresource string
 	journaled   bool
+	dryRun      bool
 }
 
 func newRequest(r traffic.Request, kind schema.GroupVersionKind) request {
 	return request{
-		Ref: Ref{Kind: kind, Namespace: r.Namespace, Name: r.Name}, verb: r.Verb, resource: r.Resource, subresource: r.Subresource,
+		Ref: Ref{Kind: kind, Namespace: r.Namespace, Name: r.Name}, verb: r.Verb, resource: r.Resource, subresource: r.Subresource, dryRun: r.DryRun,
 		journaled: r.Stores() && !r.IsEvent(), // Events are sent in the background, at no fixed point of a run
 	}
 }

@@ -61,10 +61,13 @@ func (t *transport) RoundTrip(req *http.Request) (*http.Response, error) {
 	if write.Created() && parsed.Body != nil {
 		write.Sent = asJSON(parsed.Body)
 	}
-	if r.writes() {
+	if r.writes() || r.dryRun {
 		t.host.update(func() {
-			if t.host.journal.record(write) {
+			if r.writes() && t.host.journal.record(write) {
 				t.host.progress++
+			}
+			if by != nil {
+				by.note(write, t.host.outcomes.reportedIn)
 			}
 		})
 	}
@@ -106,7 +109,7 @@ func (t *transport) send(req *http.Request, r request, plot interference, write 
 		req = wholeAnswer(req.WithContext(ctx))
 	}
 	resp, err := t.next.RoundTrip(req)
-	if err != nil || !r.writes() && resp.StatusCode != http.StatusForbidden {
+	if err != nil || !r.writes() && !r.dryRun && resp.StatusCode != http.StatusForbidden {
 		return resp, err
 	}
 	answer, err := traffic.ReadAnswer(resp)

@@ -1,0 +1,84 @@
+package engine
+
+import (
+	"context"
+	"fmt"
+	"slices"
+
+	corev1 "k8s.io/api/core/v1"
+	policyv1 "k8s.io/api/policy/v1"
+	storagev1 "k8s.io/api/storage/v1"
+	"k8s.io/apimachinery/pkg/api/equality"
+	"k8s.io/apimachinery/pkg/api/meta"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+	"k8s.io/apimachinery/pkg/runtime"
+	"k8s.io/utils/ptr"
+	"sigs.k8s.io/controller-runtime/pkg/client"
+
+	"github.com/seatrial/seatrial/framework/internal/backend"
+	"github.com/seatrial/seatrial/framework/internal/workloads"
+)
+
+// lagging says so if one of Kubernetes' controllers, other than those of workloads, has yet to write the status of one of the objects.
+func (t *Trial) lagging(ctx context.Context, objects []*unstructured.Unstructured) string {
+	if !t.Env.Has(backend.Pods) {
+		return ""
+	}
+	for _, obj := range objects {
+		behind := false
+		switch obj.GroupVersionKind() {
+		case policyv1.SchemeGroupVersion.WithKind("PodDisruptionBudget"):
+			behind = t.budgetLags(ctx, as[policyv1.PodDisruptionBudget](obj))
+		case corev1.SchemeGroupVersion.WithKind("PersistentVolumeClaim"):
+			behind = t.claimLags(ctx, as[corev1.PersistentVolumeClaim](obj))
+		case corev1.SchemeGroupVersion.WithKind("ResourceQuota"):
+			quota := as[corev1.ResourceQuota](obj)
+			behind = !equality.Semantic.DeepEqual(quota.Spec.Hard, quota.Status.Hard)
+		}
+		if behind {
+			return fmt.Sprintf("is as wanted for now, but Kubernetes has yet to bring the status of %s up to date", RefOf(obj))
+		}
+	}
+	return ""
+}
+
+// as types an object that the API server has sent as that kind.
+func as[T any](obj *unstructured.Unstructured) *T {
+	typed := new(T)
+	_ = runtime.DefaultUnstructuredConverter.FromUnstructured(obj.Object, typed)
+	return typed
+}
+
+func (t *Trial) budgetLags(ctx context.Context, budget *policyv1.PodDisruptionBudget) bool {
+	status := budget.Status
+	if c := meta.FindStatusCondition(status.Conditions, policyv1.DisruptionAllowedCondition); c != nil && c.Reason == policyv1.SyncFailedReason {
+		return false // the controller has given up on the counts
+	}
+	if status.ObservedGeneration < budget.Generation {
+		return true
+	}
+	selector, err := metav1.LabelSelectorAsSelector(budget.Spec.Selector)
+	var pods corev1.PodList
+	if budget.Spec.Selector == nil || len(status.DisruptedPods) > 0 || err != nil ||
+		t.plane.client.List(ctx, &pods, client.InNamespace(budget.Namespace), client.MatchingLabelsSelector{Selector: selector}) != nil {
+		return false
+	}
+	healthy := slices.DeleteFunc(pods.Items, func(pod corev1.Pod) bool { return pod.DeletionTimestamp != nil || !workloads.Ready(&pod) })
+	return len(healthy) != int(status.CurrentHealthy)
+}
+
+// claimLags knows only the simulated provisioner, which serves every class. A real one may never come.
+func (t *Trial) claimLags(ctx context.Context, claim *corev1.PersistentVolumeClaim) bool {
+	var class storagev1.StorageClass
+	name := ptr.Deref(claim.Spec.StorageClassName, "")
+	if t.Env.Has(backend.Containers) || name == "" || t.plane.client.Get(ctx, client.ObjectKey{Name: name}, &class) != nil ||
+		class.Provisioner == "kubernetes.io/no-provisioner" {
+		return false
+	}
+	if claim.Status.Phase == corev1.ClaimPending {
+		provided := claim.Spec.VolumeName == "" || claim.Annotations["pv.kubernetes.io/bound-by-controller"] != ""
+		return provided && claim.Spec.Selector == nil && ptr.Deref(class.VolumeBindingMode, "") == storagev1.VolumeBindingImmediate
+	}
+	return claim.Status.Phase == corev1.ClaimBound && claim.Spec.Resources.Requests.Storage().Cmp(*claim.Status.Capacity.Storage()) > 0
+}
