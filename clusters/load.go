@@ -12,6 +12,7 @@ import (
 	"github.com/seatrial/seatrial/clusters/hardware"
 	"github.com/seatrial/seatrial/clusters/internal/text"
 	"github.com/seatrial/seatrial/clusters/internal/yamldoc"
+	"github.com/seatrial/seatrial/internal/testcache"
 )
 
 // Load reads YAML and CSV files into a new Config, as [Loader.Load] does. The Config is never nil:
@@ -87,6 +88,9 @@ func (l Loader) Load(into *Config, sources ...Source) error {
 func (s Source) read() (yaml string, inventory *hardware.File, err error) {
 	in := s.Reader
 	if in == nil {
+		if err := testcache.Reads(s.Name); err != nil {
+			return "", nil, err
+		}
 		file, err := os.Open(s.Name)
 		if err != nil {
 			return "", nil, err

@@ -11,6 +11,7 @@ import (
 
 	"github.com/seatrial/seatrial/framework/internal/backend"
 	"github.com/seatrial/seatrial/framework/internal/engine"
+	"github.com/seatrial/seatrial/framework/internal/grid"
 	"github.com/seatrial/seatrial/framework/internal/setup"
 	"github.com/seatrial/seatrial/framework/internal/tally"
 )
@@ -82,7 +83,7 @@ func (e *Env) Main(m interface{ Run() int }) int {
 	if run := counts(); err == nil && status == 0 && !tally.Partial() {
 		err = run.Verdict()
 	}
-	if err != nil {
+	if err = errors.Join(err, grid.Exiting(status, err)); err != nil {
 		fmt.Fprintln(os.Stderr, "seatrial:", err)
 		return max(status, 1)
 	}

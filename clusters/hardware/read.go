@@ -13,6 +13,7 @@ import (
 	"github.com/seatrial/seatrial/clusters/internal/tally"
 	"github.com/seatrial/seatrial/clusters/internal/text"
 	"github.com/seatrial/seatrial/internal/plural"
+	"github.com/seatrial/seatrial/internal/testcache"
 )
 
 // The limits of a file, beside that on its size.
@@ -48,6 +49,9 @@ func (f *File) Validate() finding.List {
 
 // ReadFile returns the machines of a file. The error joins every finding of severity error.
 func ReadFile(path string) ([]Machine, error) {
+	if err := testcache.Reads(path); err != nil {
+		return nil, err
+	}
 	in, err := os.Open(path)
 	if err != nil {
 		return nil, err

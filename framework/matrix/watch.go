@@ -4,7 +4,6 @@ import (
 	"errors"
 	"fmt"
 	"os"
-	"reflect"
 	"slices"
 	"strings"
 	"sync"
@@ -39,7 +38,7 @@ func watch(t *testing.T) (*results.Process, error) {
 	if s.Results == "" {
 		return nil, nil
 	}
-	line := lineage(t)
+	line := append(tally.Ancestors(t), t)
 	if len(line) < 2 {
 		return nil, errors.New("SEATRIAL_RESULTS: seatrial cannot see the end of the tests with this version of Go")
 	}
@@ -92,16 +91,4 @@ func (p *pass) end(root testing.TB) error {
 		}
 	}
 	return p.process.End()
-}
-
-// lineage returns the tests from the unnamed root, of which go test makes all others subtests, down to t.
-// Package testing has no call that leads to a test's parent.
-func lineage(t *testing.T) []testing.TB {
-	line := []testing.TB{t}
-	for v := reflect.ValueOf(t).Elem().FieldByName("parent"); v.Kind() == reflect.Pointer && !v.IsNil(); v = v.Elem().FieldByName("parent") {
-		if parent, ok := reflect.NewAt(v.Type().Elem(), v.UnsafePointer()).Interface().(testing.TB); ok {
-			line = slices.Insert(line, 0, parent)
-		}
-	}
-	return line
 }

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"os"
 	"reflect"
+	"slices"
 	"sync"
 	"testing"
 )
@@ -13,10 +14,11 @@ var judged sync.Map // of the roots that have their cleanup
 // JudgeAtEnd has go test fail with the [Counts.Verdict] after the last test of the run that test belongs to.
 // It does nothing for a test that is not package testing's, such as Ginkgo's.
 func JudgeAtEnd(test any) {
-	root := rootOf(reflect.ValueOf(test), wrapperDepth)
-	if root == nil {
+	above := Ancestors(test)
+	if len(above) == 0 {
 		return
 	}
+	root := above[0]
 	if _, again := judged.LoadOrStore(root, true); again {
 		return
 	}
@@ -34,28 +36,29 @@ func JudgeAtEnd(test any) {
 // wrapperDepth bounds the search through types that embed a test.
 const wrapperDepth = 12
 
-// rootOf returns the unnamed test of which go test makes all others subtests. Its cleanups are the only code that
-// runs after the last test in a package without a TestMain, and package testing has no call that leads to it.
-func rootOf(v reflect.Value, depth int) testing.TB {
+// Ancestors returns the tests of which a test of package testing is a subtest, the outermost first. That is the unnamed
+// root, whose cleanups are the only code that runs after the last test in a package without a TestMain.
+// Package testing has no call that leads to a test's parent.
+func Ancestors(test any) []testing.TB { return ancestors(reflect.ValueOf(test), wrapperDepth) }
+
+func ancestors(v reflect.Value, depth int) (above []testing.TB) {
 	switch {
 	case depth == 0:
 	case v.Kind() == reflect.Pointer || v.Kind() == reflect.Interface:
-		return rootOf(v.Elem(), depth-1)
+		return ancestors(v.Elem(), depth-1)
 	case v.Kind() != reflect.Struct:
 	case v.Type() == reflect.TypeFor[testing.T]():
-		var root testing.TB
 		for parent := v.FieldByName("parent"); parent.Kind() == reflect.Pointer && !parent.IsNil(); parent = parent.Elem().FieldByName("parent") {
-			root, _ = reflect.TypeAssert[testing.TB](reflect.NewAt(parent.Type().Elem(), parent.UnsafePointer()))
+			if test, ok := reflect.TypeAssert[testing.TB](reflect.NewAt(parent.Type().Elem(), parent.UnsafePointer())); ok {
+				above = slices.Insert(above, 0, test)
+			}
 		}
-		return root
 	default:
-		for i := range v.NumField() {
+		for i := 0; i < v.NumField() && above == nil; i++ {
 			if v.Type().Field(i).Anonymous {
-				if root := rootOf(v.Field(i), depth-1); root != nil {
-					return root
-				}
+				above = ancestors(v.Field(i), depth-1)
 			}
 		}
 	}
-	return nil
+	return above
 }
