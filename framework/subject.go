@@ -77,7 +77,7 @@ func apply[T any, P fill.Ptr[T]](ctx context.Context, t *Trial, base P, fillers 
 		return nil, errors.New("there is nothing to apply: the config has neither objects nor nodes")
 	}
 	if s.subject, err = t.engine.Apply(ctx, plan); err != nil {
-		return nil, err
+		return nil, t.engine.Redact(err, plan)
 	}
 	s.catchUp()
 	return s, nil
@@ -86,7 +86,7 @@ func apply[T any, P fill.Ptr[T]](ctx context.Context, t *Trial, base P, fillers 
 func (s *Subject[T]) plan(base *T, fillers []fill.Filler[T]) (engine.Plan, error) {
 	next, writes, err := s.trace(base, fillers...)
 	if err != nil {
-		return engine.Plan{}, err
+		return engine.Plan{}, s.engine.Redact(err, engine.Plan{Config: base})
 	}
 	var planned Plan
 	if planner, ok := s.engine.Env.Setup.Planners[reflect.TypeFor[T]()].Plan.(func(prev, next *T, waived []string) (Plan, error)); ok {
@@ -107,7 +107,7 @@ func (s *Subject[T]) plan(base *T, fillers []fill.Filler[T]) (engine.Plan, error
 		}),
 		Config: next, Writes: slices.Concat(s.writes, writes),
 	}
-	return plan, s.engine.Judge(plan, err, planned.Warnings)
+	return plan, s.engine.Redact(s.engine.Judge(plan, err, planned.Warnings), plan)
 }
 
 // catchUp takes over the last plan whose objects were applied.
@@ -148,7 +148,7 @@ func (s *Subject[T]) update(ctx context.Context, fillers []fill.Filler[T]) error
 		return err
 	}
 	defer s.catchUp()
-	return s.subject.Update(ctx, plan)
+	return s.engine.Redact(s.subject.Update(ctx, plan), plan)
 }
 
 // Delete deletes the subject's objects and waits until they are gone.

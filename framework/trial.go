@@ -46,7 +46,7 @@ func (t *Trial) must(err error) {
 		return
 	}
 	if t.tb == nil {
-		panic(err)
+		panic(t.try(err))
 	}
 	t.tb.Helper()
 	t.tb.Fatalf("%v%s", t.try(err), t.shrink(err))
@@ -57,6 +57,7 @@ func (t *Trial) try(err error) error {
 	if err != nil {
 		t.failed.Store(true)
 		if t.engine != nil {
+			err = t.engine.Redact(err)
 			t.engine.Reported(err)
 		}
 		if t.tb != nil {

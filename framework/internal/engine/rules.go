@@ -5,8 +5,10 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/seatrial/seatrial/fillers/fill"
+	"github.com/seatrial/seatrial/framework/internal/redact"
 	"github.com/seatrial/seatrial/internal/suggest"
 )
 
@@ -43,9 +45,15 @@ func (e *Env) knowsRules(opts Options) error {
 // Judge takes a planner's error and warnings, drops those of rules that the trial waives
 // or expects, logs the other warnings, and returns the other errors with the fillers behind them.
 func (t *Trial) Judge(plan Plan, refusal error, warnings []error) error {
+	redactor := sync.OnceValue(func() *redact.Redactor {
+		r := &redact.Redactor{}
+		r.Learn(t.Options.Objects)
+		learnPlan(r, plan)
+		return r
+	})
 	for _, warning := range warnings {
 		if !t.excuses(warning) {
-			t.warn(blame(warning, plan.Writes).Error())
+			t.warn(redactor().Text(blame(warning, plan.Writes).Error()))
 		}
 	}
 	var standing, excused []error
