@@ -26,7 +26,7 @@ type benchmark struct {
 }
 
 var benchmarks = []benchmark{
-	{"trial/floor", 1.5, (*bench).trialFloor},
+	{"trial/floor", 1.6, (*bench).trialFloor},
 	{"suite/kubebuilder", 0.5, (*bench).suite},
 	{"cold/envtest", 1.0, (*bench).cold},
 	{"warm/envtest", 0.1, (*bench).warm},

@@ -7,7 +7,6 @@ import (
 	"slices"
 
 	"github.com/seatrial/seatrial/framework/internal/backend"
-	"github.com/seatrial/seatrial/framework/internal/follow"
 	"github.com/seatrial/seatrial/framework/internal/host"
 	"github.com/seatrial/seatrial/framework/internal/workloads"
 )
@@ -72,20 +71,31 @@ func (t *Trial) restWorkloads(ctx context.Context, r rigour) (stillness, error) 
 	return stillness{versions: snapshot.Versions(), stalls: snapshot.Stalls()}, nil
 }
 
-func (t *Trial) awaitWorkloads(ctx context.Context, r rigour) (snapshot *workloads.Snapshot, err error) {
+func (t *Trial) awaitWorkloads(ctx context.Context, r rigour) (*workloads.Snapshot, error) {
 	var moving string
-	err = follow.Until(ctx, workloads.Sources(t.plane.dynamic, t.Namespace), func(state follow.State) (bool, error) {
-		if snapshot, err = snapshot.Next(state); err != nil {
-			return false, err
-		}
+	snapshot, err := t.mirror().Until(ctx, t.Namespace, func(snapshot *workloads.Snapshot) bool {
 		if r == lenient {
 			snapshot.SkipMinReady(fixedHorizon)
 		}
 		moving = snapshot.Moving()
-		return moving == "", nil
+		return moving == ""
 	})
 	if err != nil && moving != "" {
 		err = fmt.Errorf("the workloads do not settle: %s: %w", moving, err)
 	}
 	return snapshot, err
+}
+
+// mirror is that of the whole control plane if it is simulated. A real cluster may be large,
+// and its user may not be let into other namespaces, so there each trial has its own.
+func (t *Trial) mirror() *workloads.Mirror {
+	if t.plane.mirror != nil {
+		return t.plane.mirror
+	}
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	if t.ownMirror == nil {
+		t.ownMirror = workloads.NewMirror(t.life, t.plane.typed, t.Namespace)
+	}
+	return t.ownMirror
 }

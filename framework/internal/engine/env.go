@@ -125,6 +125,7 @@ func (e *Env) Stop(ctx context.Context) error {
 	for _, t := range e.openTrials() {
 		errs = append(errs, t.Close(ctx))
 	}
+	e.stopMirrors()
 	return errors.Join(append(errs, e.provider.Stop(ctx), e.closeWebhooks())...)
 }
 

@@ -15,7 +15,6 @@ import (
 
 	"github.com/seatrial/seatrial/fillers/fill"
 	"github.com/seatrial/seatrial/framework/internal/backend"
-	"github.com/seatrial/seatrial/framework/internal/follow"
 	"github.com/seatrial/seatrial/framework/internal/host"
 	"github.com/seatrial/seatrial/framework/internal/report"
 	"github.com/seatrial/seatrial/framework/internal/workloads"
@@ -140,11 +139,7 @@ func (t *Trial) obstacles(ctx context.Context) []string {
 	if reason := t.Env.provider.Lacks(backend.Pods); reason != "" {
 		return []string{"none can run: " + reason}
 	}
-	state, err := follow.Read(ctx, workloads.Sources(t.plane.dynamic, t.Namespace))
-	var snapshot *workloads.Snapshot
-	if err == nil {
-		snapshot, err = workloads.Parse(state)
-	}
+	snapshot, err := workloads.Read(ctx, t.plane.typed, t.Namespace)
 	if err != nil {
 		return []string{"cannot be read: " + err.Error()}
 	}

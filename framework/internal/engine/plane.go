@@ -2,21 +2,25 @@ package engine
 
 import (
 	"context"
+	"maps"
 	"net/http"
 	"slices"
 	"sync"
 
 	"k8s.io/apimachinery/pkg/api/meta"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/runtime"
 	"k8s.io/apimachinery/pkg/runtime/schema"
 	"k8s.io/client-go/discovery"
 	"k8s.io/client-go/dynamic"
+	"k8s.io/client-go/kubernetes"
 	corev1client "k8s.io/client-go/kubernetes/typed/core/v1"
 	"k8s.io/client-go/rest"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 	"sigs.k8s.io/controller-runtime/pkg/client/apiutil"
 
 	"github.com/seatrial/seatrial/framework/internal/backend"
+	"github.com/seatrial/seatrial/framework/internal/workloads"
 )
 
 // plane holds what the trials of one control plane share.
@@ -30,6 +34,8 @@ type plane struct {
 	dynamic dynamic.Interface
 	client  client.Client
 	core    corev1client.CoreV1Interface
+	typed   kubernetes.Interface
+	mirror  *workloads.Mirror // of all namespaces; nil on a real cluster
 	// namespacedKinds lists every kind that a namespace can hold.
 	namespacedKinds func() ([]schema.GroupVersionKind, error)
 }
@@ -49,8 +55,24 @@ func (e *Env) plane(ctx context.Context, site backend.Site) (*plane, error) {
 	}
 	e.mu.Unlock()
 	// Later trials get this result too, so it must not hang on the first one's context.
-	p.once.Do(func() { p.err = p.connect(context.WithoutCancel(ctx), e, config) })
+	p.once.Do(func() {
+		if p.err = p.connect(context.WithoutCancel(ctx), e, config); p.err == nil && e.Has(backend.Pods) && !e.Has(backend.Containers) {
+			p.mirror = workloads.NewMirror(site.Alive(), p.typed, metav1.NamespaceAll)
+		}
+	})
 	return p, p.err
+}
+
+// stopMirrors ends the watches on control planes that outlive the Env, as a warm one does.
+func (e *Env) stopMirrors() {
+	e.mu.Lock()
+	planes := slices.Collect(maps.Values(e.planes))
+	e.mu.Unlock()
+	for _, p := range planes {
+		if p.mirror != nil {
+			p.mirror.Stop()
+		}
+	}
 }
 
 func (p *plane) connect(ctx context.Context, e *Env, config *rest.Config) error {
@@ -71,6 +93,11 @@ func (p *plane) connect(ctx context.Context, e *Env, config *rest.Config) error 
 		return err
 	}
 	if p.core, err = corev1client.NewForConfigAndClient(p.config, httpClient); err != nil {
+		return err
+	}
+	binary := rest.CopyConfig(p.config)
+	binary.ContentType = runtime.ContentTypeProtobuf
+	if p.typed, err = kubernetes.NewForConfigAndClient(binary, httpClient); err != nil {
 		return err
 	}
 	discover, err := discovery.NewDiscoveryClientForConfigAndClient(p.config, httpClient)

@@ -16,6 +16,7 @@ import (
 
 	"github.com/seatrial/seatrial/framework/internal/backend"
 	"github.com/seatrial/seatrial/framework/internal/host"
+	"github.com/seatrial/seatrial/framework/internal/workloads"
 )
 
 // Options is what a test asks of a trial.
@@ -66,6 +67,7 @@ type Trial struct {
 	fired         []string // the expected rules that have been broken
 	stepStart     *int     // how many writes the controllers had made before the latest step; nil during the first
 	knownRefusals []string // of the reconciler's writes, that the test has seen in a status
+	ownMirror     *workloads.Mirror
 	warned        map[string]bool
 	failures      []error // those already returned to the test
 }

@@ -66,11 +66,16 @@ func (l lineage) isGone(ctx context.Context, namespace string, ref metav1.OwnerR
 	if mapping.Scope.Name() != meta.RESTScopeNameNamespace {
 		namespace = ""
 	}
-	owner := &metav1.PartialObjectMetadata{}
-	owner.SetGroupVersionKind(kind)
-	if err := l.trial.plane.client.Get(ctx, client.ObjectKey{Namespace: namespace, Name: ref.Name}, owner); err != nil {
-		return client.IgnoreNotFound(err) == nil
+	key := client.ObjectKey{Namespace: namespace, Name: ref.Name}
+	owner := l.trial.host.Cached(kind.GroupKind(), key) // settling has just brought the cache up to date
+	if owner == nil {
+		live := &metav1.PartialObjectMetadata{}
+		live.SetGroupVersionKind(kind)
+		if err := l.trial.plane.client.Get(ctx, key, live); err != nil {
+			return client.IgnoreNotFound(err) == nil
+		}
+		owner = live
 	}
-	return owner.UID != ref.UID || slices.Contains(owner.Finalizers, metav1.FinalizerDeleteDependents) ||
-		owner.DeletionTimestamp == nil && l.orphaned(ctx, owner)
+	return owner.GetUID() != ref.UID || slices.Contains(owner.GetFinalizers(), metav1.FinalizerDeleteDependents) ||
+		owner.GetDeletionTimestamp() == nil && l.orphaned(ctx, owner)
 }

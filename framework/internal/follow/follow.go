@@ -24,9 +24,6 @@ type Source struct {
 	Options  metav1.ListOptions
 	// Skip, when set, hides objects.
 	Skip func(*unstructured.Unstructured) bool
-	// Quiet, when set, says from the first state that the source is unlikely to change. Its watch then
-	// starts after quietDelay, so a short wait does without it. No change is lost, but one may be shown late.
-	Quiet func(State) bool
 }
 
 // State holds the objects of each source, sorted by name.
@@ -34,8 +31,6 @@ type State [][]*unstructured.Unstructured
 
 // resumePause keeps a watch that breaks at once from being resumed in a tight loop.
 const resumePause = 200 * time.Millisecond
-
-const quietDelay = 250 * time.Millisecond
 
 // Until calls done with the current state and then after every change, until done says true or fails,
 // or ctx ends. The first state is read afresh, so it holds every write that has returned. A broken watch resumes.
@@ -59,15 +54,7 @@ func Until(ctx context.Context, sources []Source, done func(State) (bool, error)
 	}
 	changes := make(chan change)
 	for i, s := range streams {
-		quiet := s.Quiet != nil && s.Quiet(state)
 		running.Go(func() {
-			if quiet {
-				select {
-				case <-time.After(quietDelay):
-				case <-ctx.Done():
-					return
-				}
-			}
 			cancel(s.run(ctx, func() {
 				select {
 				case changes <- change{i, s.sorted()}:

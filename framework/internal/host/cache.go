@@ -5,8 +5,11 @@ import (
 	"fmt"
 
 	"k8s.io/apimachinery/pkg/api/meta"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/runtime"
+	"k8s.io/apimachinery/pkg/runtime/schema"
 	"k8s.io/client-go/rest"
+	toolscache "k8s.io/client-go/tools/cache"
 	"sigs.k8s.io/controller-runtime/pkg/cache"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 )
@@ -73,4 +76,19 @@ func (c *trialCache) WaitForCacheSync(ctx context.Context) bool {
 	defer cancel()
 	defer context.AfterFunc(c.run.ctx, cancel)()
 	return c.Cache.WaitForCacheSync(ctx) || c.run.ctx.Err() != nil
+}
+
+// Cached returns an object from the controllers' cache, or nil if that does not have it. Do not change it.
+func (h *Host) Cached(kind schema.GroupKind, key client.ObjectKey) metav1.Object {
+	h.mu.Lock()
+	defer h.mu.Unlock()
+	if h.run == nil {
+		return nil
+	}
+	for _, i := range h.run.informers {
+		if obj, ok, _ := i.GetStore().GetByKey(toolscache.NewObjectName(key.Namespace, key.Name).String()); ok && i.kind == kind {
+			return obj.(metav1.Object)
+		}
+	}
+	return nil
 }

@@ -11,13 +11,8 @@ import (
 	batchv1 "k8s.io/api/batch/v1"
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
-	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/runtime"
-	"k8s.io/apimachinery/pkg/runtime/schema"
 	"k8s.io/apimachinery/pkg/types"
-	"k8s.io/client-go/dynamic"
-
-	"github.com/seatrial/seatrial/framework/internal/follow"
 )
 
 // Snapshot is the workloads of a namespace.
@@ -30,98 +25,40 @@ type Snapshot struct {
 	daemonSets   []*appsv1.DaemonSet
 	jobs         []*batchv1.Job
 	patience     time.Duration // see SkipMinReady
-	parsed       map[*unstructured.Unstructured]metav1.Object
+	versions     []string
 }
 
-// The indexes of the sources.
-const (
-	podsAt = iota
-	warningsAt
-	statefulSetsAt
-	deploymentsAt
-	replicaSetsAt
-	daemonSetsAt
-	jobsAt
-)
-
-// Sources are what Parse expects, in its order.
-func Sources(client dynamic.Interface, namespace string) []follow.Source {
-	// A kind is likely to change only where there are objects of it already, or of the kind that makes them.
-	source := func(group schema.GroupVersion, resource, fields string, likelyWith ...int) follow.Source {
-		return follow.Source{
-			Resource: client.Resource(group.WithResource(resource)).Namespace(namespace),
-			Options:  metav1.ListOptions{FieldSelector: fields},
-			Quiet: func(state follow.State) bool {
-				return len(likelyWith) > 0 && !slices.ContainsFunc(likelyWith, func(i int) bool { return len(state[i]) > 0 })
-			},
+func snapshotOf(objects []runtime.Object) *Snapshot {
+	slices.SortFunc(objects, func(a, b runtime.Object) int {
+		return strings.Compare(a.(metav1.Object).GetName(), b.(metav1.Object).GetName())
+	})
+	s := &Snapshot{}
+	for _, obj := range objects {
+		switch obj := obj.(type) {
+		case *corev1.Event:
+			s.warnings = append(s.warnings, obj)
+			continue // a warning is repeated for as long as its cause lasts, so its version says nothing
+		case *corev1.Pod:
+			s.Pods = append(s.Pods, obj)
+		case *appsv1.StatefulSet:
+			s.statefulSets = append(s.statefulSets, obj)
+		case *appsv1.Deployment:
+			s.deployments = append(s.deployments, obj)
+		case *appsv1.ReplicaSet:
+			s.replicaSets = append(s.replicaSets, obj)
+		case *appsv1.DaemonSet:
+			s.daemonSets = append(s.daemonSets, obj)
+		case *batchv1.Job:
+			s.jobs = append(s.jobs, obj)
 		}
+		s.versions = append(s.versions, obj.(metav1.Object).GetResourceVersion())
 	}
-	return []follow.Source{
-		podsAt:         source(corev1.SchemeGroupVersion, "pods", ""),
-		warningsAt:     source(corev1.SchemeGroupVersion, "events", "type=Warning", warningsAt),
-		statefulSetsAt: source(appsv1.SchemeGroupVersion, "statefulsets", "", statefulSetsAt),
-		deploymentsAt:  source(appsv1.SchemeGroupVersion, "deployments", "", deploymentsAt),
-		replicaSetsAt:  source(appsv1.SchemeGroupVersion, "replicasets", "", replicaSetsAt, deploymentsAt),
-		daemonSetsAt:   source(appsv1.SchemeGroupVersion, "daemonsets", "", daemonSetsAt),
-		jobsAt:         source(batchv1.SchemeGroupVersion, "jobs", "", jobsAt),
-	}
-}
-
-// Parse types the state of Sources.
-func Parse(state follow.State) (*Snapshot, error) { return (*Snapshot)(nil).Next(state) }
-
-// Next is Parse for the state that follows that of s, which may be nil. It types only what has changed.
-func (s *Snapshot) Next(state follow.State) (*Snapshot, error) {
-	p := &parser{now: map[*unstructured.Unstructured]metav1.Object{}}
-	if s != nil {
-		p.before = s.parsed
-	}
-	next := &Snapshot{
-		Pods:         typed[corev1.Pod](p, state[podsAt]),
-		warnings:     typed[corev1.Event](p, state[warningsAt]),
-		statefulSets: typed[appsv1.StatefulSet](p, state[statefulSetsAt]),
-		deployments:  typed[appsv1.Deployment](p, state[deploymentsAt]),
-		replicaSets:  typed[appsv1.ReplicaSet](p, state[replicaSetsAt]),
-		daemonSets:   typed[appsv1.DaemonSet](p, state[daemonSetsAt]),
-		jobs:         typed[batchv1.Job](p, state[jobsAt]),
-		parsed:       p.now,
-	}
-	return next, p.err
-}
-
-type parser struct {
-	before, now map[*unstructured.Unstructured]metav1.Object
-	err         error
-}
-
-func typed[T any, P interface {
-	*T
-	metav1.Object
-}](p *parser, objects []*unstructured.Unstructured) []P {
-	out := make([]P, len(objects))
-	for i, obj := range objects {
-		if out[i], _ = p.before[obj].(P); out[i] == nil {
-			out[i] = new(T)
-			obj.SetManagedFields(nil) // they take longer to type than all the rest
-			if err := runtime.DefaultUnstructuredConverter.FromUnstructured(obj.Object, out[i]); err != nil && p.err == nil {
-				p.err = fmt.Errorf("read %s %q: %w", obj.GetKind(), obj.GetName(), err)
-			}
-		}
-		p.now[obj] = out[i]
-	}
-	return out
+	return s
 }
 
 // Versions is a text that changes whenever a pod or a workload does.
 func (s *Snapshot) Versions() string {
-	var versions []string
-	for _, obj := range s.parsed {
-		if _, repeats := obj.(*corev1.Event); !repeats { // a warning is repeated for as long as its cause lasts
-			versions = append(versions, obj.GetResourceVersion())
-		}
-	}
-	slices.Sort(versions)
-	return strings.Join(versions, " ")
+	return strings.Join(slices.Sorted(slices.Values(s.versions)), " ")
 }
 
 // AllRunning reports whether each pod has succeeded, or is ready and has nothing in its spec that a kubelet may yet act on.
