@@ -57,6 +57,9 @@ func Connect(kubeconfig, contextName string) (*Cluster, error) {
 		return nil, fmt.Errorf("kubeconfig %s: %w", kubeconfig, err)
 	}
 	config.QPS = -1
+	if err := hideGatewayPath(config); err != nil {
+		return nil, fmt.Errorf("kubeconfig %s: %w", kubeconfig, err)
+	}
 
 	quiet := rest.CopyConfig(config)
 	quiet.WarningHandler = rest.NoWarnings{} // teardown lists deprecated types too
