@@ -37,7 +37,10 @@ func currentVersion() string {
 	return version
 }
 
-func main() { os.Exit(execute()) }
+func main() {
+	fitAddressLimit()
+	os.Exit(execute())
+}
 
 func execute() int {
 	out := &checkedWriter{Writer: os.Stdout}

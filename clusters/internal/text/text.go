@@ -36,10 +36,13 @@ type File struct {
 // Read returns the bytes of the file of that name from r, and stops once there are more than limit.
 func Read(name string, r io.Reader, limit int) (string, error) {
 	var data strings.Builder
-	if file, ok := r.(fs.File); ok { // a buffer that grows takes several times the size of its content
-		if info, err := file.Stat(); err == nil {
+	switch r := r.(type) { // a buffer that grows takes several times the size of its content
+	case fs.File:
+		if info, err := r.Stat(); err == nil {
 			data.Grow(int(min(info.Size(), int64(limit)+1)))
 		}
+	case *strings.Reader:
+		data.Grow(min(r.Len(), limit+1))
 	}
 	_, err := io.Copy(&data, io.LimitReader(r, int64(limit)+1))
 	if err != nil && !errors.As(err, new(*fs.PathError)) { // which has the name already
@@ -53,10 +56,12 @@ func Decode(data string, limit int) (File, error) {
 	if len(data) > limit {
 		return File{}, fmt.Errorf("%w: the limit is %d MiB", ErrTooLarge, limit>>20)
 	}
-	decoded, _, err := transform.String(unicode.BOMOverride(transform.Nop), data)
-	if err != nil {
+	var out strings.Builder
+	out.Grow(len(data)) // transform.String and Replacer.Replace would hold a large file several times over
+	if _, err := io.Copy(&out, transform.NewReader(strings.NewReader(data), unicode.BOMOverride(transform.Nop))); err != nil {
 		return File{}, err
 	}
+	decoded := out.String()
 	if strings.Contains(decoded, "\x00") {
 		return File{}, ErrBinary
 	}
@@ -64,7 +69,10 @@ func Decode(data string, limit int) (File, error) {
 	file.UTF16 = file.BOM && data[0] >= 0xFE
 	file.CR = strings.Count(decoded, "\r") > strings.Count(decoded, "\r\n")
 	if file.CR || file.CRLF || strings.Contains(decoded, "\uFEFF") { // the replacer always copies
-		file.Text = lineEnds.Replace(decoded)
+		out.Reset()
+		out.Grow(len(decoded))
+		_, _ = lineEnds.WriteString(&out, decoded) // a Builder never fails
+		file.Text = out.String()
 	}
 	return file, nil
 }
