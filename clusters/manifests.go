@@ -15,6 +15,7 @@ import (
 	"github.com/seatrial/seatrial/clusters/finding"
 	"github.com/seatrial/seatrial/clusters/internal/text"
 	"github.com/seatrial/seatrial/clusters/internal/yamldoc"
+	"github.com/seatrial/seatrial/internal/testcache"
 )
 
 // LoadManifests reads Kubernetes objects of any kind, in order. A path is a YAML or JSON file, or a
@@ -25,6 +26,9 @@ func LoadManifests(paths ...string) ([]unstructured.Unstructured, error) {
 	var errs []error
 	for _, path := range paths {
 		before, faults := len(manifests), len(errs)
+		if err := testcache.Reads(path); err != nil {
+			return nil, err
+		}
 		files, err := manifestFiles(path)
 		if err != nil {
 			return nil, err

@@ -3,6 +3,7 @@ package testcache_test
 import (
 	"os"
 	"os/exec"
+	"path/filepath"
 	"slices"
 	"strings"
 	"testing"
@@ -26,6 +27,14 @@ func TestAPassDoesNotOutliveItsVariables(t *testing.T) {
 	g.Expect(goTest(t, "sizes", "SEATRIAL_AXIS_SIZE=small")).To(HavePrefix("ok"))
 	g.Expect(goTest(t, "sizes")).To(ContainSubstring("large is broken"))
 	g.Expect(goTest(t, "sizes", "SEATRIAL_AXIS_SIZE=small", "SEATRIAL_BAKEND=kind")).To(ContainSubstring("did you mean SEATRIAL_BACKEND?"))
+}
+
+func TestAPassDoesNotOutliveManifestsOutsideTheModule(t *testing.T) {
+	g, dir := NewWithT(t), t.TempDir()
+	g.Expect(os.WriteFile(filepath.Join(dir, "a.yaml"), []byte("{apiVersion: v1, kind: Service, metadata: {name: a}}"), 0o600)).To(Succeed())
+	g.Expect(goTest(t, "manifests", "MANIFESTS="+dir)).To(HavePrefix("ok"))
+	g.Expect(os.WriteFile(filepath.Join(dir, "b.yaml"), []byte("{apiVersion: v1}"), 0o600)).To(Succeed())
+	g.Expect(goTest(t, "manifests", "MANIFESTS="+dir)).To(ContainSubstring("has no kind"))
 }
 
 func TestOnlyWhatGoCanWatchIsCached(t *testing.T) {
