@@ -38,7 +38,7 @@ func HaveContainer(name string, matchers ...types.GomegaMatcher) types.GomegaMat
 			return nil, err
 		}
 		return missing(fmt.Sprintf("%s.containers[%s]", path, name), "a container", name, names), nil
-	}).unless(possible("name of a container", name, validation.IsDNS1123Label), usable(matchers, corev1.Container{}))
+	}).unless(possible("name of a container", name, validation.IsDNS1123Label), usable(matchers, corev1.Container{})).around(matchers...)
 }
 
 func podSpec(obj object) (spec object, path string, err error) {
@@ -84,7 +84,7 @@ func forContainer(wish string, check func(corev1.Container) (mismatches, error))
 // HaveImage matches a container with the wanted image.
 func HaveImage(want any) types.GomegaMatcher {
 	return forContainer("have the wanted image", func(c corev1.Container) (mismatches, error) { return compare("image", want, c.Image) }).
-		unless(checkWant("image", want, ""), nonEmptyImage(want))
+		unless(checkWant("image", want, ""), nonEmptyImage(want)).wanting(want)
 }
 
 func nonEmptyImage(want any) error {
@@ -162,7 +162,7 @@ func HaveEnv(name string, want any) types.GomegaMatcher {
 		}
 		slices.Reverse(names)
 		return missing(path, showAt(path, want), name, names), nil
-	}).unless(possible("name of a variable", name, validation.IsRelaxedEnvVarName), problem)
+	}).unless(possible("name of a variable", name, validation.IsRelaxedEnvVarName), problem).wanting(want)
 }
 
 // HaveEnvFrom matches a container that takes variables from the ConfigMap or Secret of that name.

@@ -18,7 +18,7 @@ import (
 // HaveData matches a ConfigMap or Secret whose key has the wanted text. A Secret's value is decoded first.
 func HaveData(key string, want any) types.GomegaMatcher {
 	return forObjects(fmt.Sprintf("have the wanted %s", key), func(obj object) (mismatches, error) { return matchData(obj, key, want) }).
-		unless(possible("key", key, validation.IsConfigMapKey), checkWant("data["+key+"]", want, ""))
+		unless(possible("key", key, validation.IsConfigMapKey), checkWant("data["+key+"]", want, "")).wanting(want)
 }
 
 // HaveFile matches a ConfigMap or Secret that has the file, and whose text all matchers match.
@@ -46,7 +46,7 @@ func HaveFile(name string, matchers ...types.GomegaMatcher) types.GomegaMatcher 
 			all = append(all, found...)
 		}
 		return slices.Compact(all), nil
-	}).unless(possible("name of a file", name, validation.IsConfigMapKey), usable(matchers, ""))
+	}).unless(possible("name of a file", name, validation.IsConfigMapKey), usable(matchers, "")).around(matchers...)
 }
 
 // HaveDataKeys matches a ConfigMap or Secret that has these keys and no others.

@@ -12,6 +12,7 @@ import (
 	"reflect"
 	"strings"
 
+	"github.com/onsi/gomega/types"
 	"k8s.io/apimachinery/pkg/api/meta"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/runtime"
@@ -28,11 +29,28 @@ type mismatches = []mismatch.Mismatch
 type matcher struct {
 	wish      string // completes "Expected X to …"
 	needsPods bool
+	parts     []types.GomegaMatcher // those that it passes a part of the value on to
 	check     func(actual any) (mismatches, error)
 }
 
 func (m matcher) NeedsPods() bool                           { return m.needsPods }
 func (m matcher) Mismatches(actual any) (mismatches, error) { return m.check(actual) }
+
+// Parts lets a wait see a negation within the matcher.
+func (m matcher) Parts() []types.GomegaMatcher { return m.parts }
+
+func (m matcher) around(parts ...types.GomegaMatcher) matcher {
+	m.parts = parts
+	return m
+}
+
+// wanting is around for a value that may be a matcher.
+func (m matcher) wanting(want any) matcher {
+	if part, ok := want.(types.GomegaMatcher); ok {
+		return m.around(part)
+	}
+	return m
+}
 
 func (m matcher) Match(actual any) (bool, error) {
 	found, err := m.check(actual)

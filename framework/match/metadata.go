@@ -19,7 +19,7 @@ import (
 func HaveLabel(key string, want any) types.GomegaMatcher {
 	return forObjects("have the wanted label "+key, func(obj object) (mismatches, error) {
 		return lookUp("metadata.labels", obj.get("metadata", "labels"), key, want)
-	}).unless(possible("key of a label", key, content.IsLabelKey), possibleLabelValue(want))
+	}).unless(possible("key of a label", key, content.IsLabelKey), possibleLabelValue(want)).wanting(want)
 }
 
 // HaveAnnotation matches an object whose annotation has the wanted text.
@@ -37,7 +37,7 @@ func HaveAnnotation(key string, want any) types.GomegaMatcher {
 			found[i] = m.Redacted()
 		}
 		return found, nil
-	}).unless(possible("key of an annotation", key, func(key string) []string { return content.IsLabelKey(strings.ToLower(key)) }))
+	}).unless(possible("key of an annotation", key, func(key string) []string { return content.IsLabelKey(strings.ToLower(key)) })).wanting(want)
 }
 
 func possibleLabelValue(want any) error {

@@ -98,3 +98,30 @@ func TestSoundInputThatLooksLikeMisuse(t *testing.T) {
 	g.Expect(secret).To(And(match.HaveFields("stringData: {password: hunter2}"), Not(match.HaveFields("stringData: {password: null}"))))
 	g.Expect(&appsv1.StatefulSetList{Items: []appsv1.StatefulSet{*set}}).To(match.HaveLabel("app", "db"))
 }
+
+func TestAPartThatIsAbsentHasNoZeroField(t *testing.T) {
+	g := NewWithT(t)
+	pod := parse[corev1.Pod](`{spec: {containers: [{name: a}], volumes: [{name: data, emptyDir: {}}]}}`)
+	g.Expect(pod).NotTo(match.HaveFields(`spec: {volumes: [{name: data, persistentVolumeClaim: {readOnly: false}}]}`))
+	g.Expect(pod).NotTo(match.HaveFields(`spec: {containers: [{name: a, livenessProbe: {initialDelaySeconds: 0}}]}`))
+	g.Expect(pod).To(match.HaveFields(`spec: {volumes: [{name: data, emptyDir: {medium: ""}}], securityContext: {runAsUser: null, sysctls: []}}`))
+}
+
+func TestMetadataAloneStandsForAnyKind(t *testing.T) {
+	g := NewWithT(t)
+	partial := func(kind, name string) types.GomegaMatcher {
+		return match.HaveFieldsOf(&metav1.PartialObjectMetadata{TypeMeta: metav1.TypeMeta{Kind: kind}, ObjectMeta: metav1.ObjectMeta{Name: name}})
+	}
+	g.Expect(set).To(And(partial("", "db"), partial("StatefulSet", "db"), Not(partial("", "web"))))
+	g.Expect(partial("Service", "db").Match(set)).Error().To(MatchError(ContainSubstring("is a Service")))
+}
+
+func TestAWaitCanSeeANegationInside(t *testing.T) {
+	not := Not(BeEmpty())
+	for _, m := range []types.GomegaMatcher{
+		match.HaveData("a", not), match.HaveFile("a", not), match.HaveLabel("a", not), match.HaveAnnotation("a", not),
+		match.HaveContainer("a", not), match.HaveImage(not), match.HaveEnv("A", not),
+	} {
+		NewWithT(t).Expect(m).To(HaveField("Parts()", HaveExactElements(BeIdenticalTo(not))))
+	}
+}

@@ -11,6 +11,7 @@ import (
 
 	"github.com/onsi/gomega/types"
 	"k8s.io/apimachinery/pkg/api/resource"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/runtime"
 	"k8s.io/apimachinery/pkg/runtime/schema"
 
@@ -45,6 +46,9 @@ func HaveFieldsOf(partial runtime.Object) types.GomegaMatcher {
 	want := objects[0]
 	if want.goType != nil {
 		want.fields, _ = withoutZeros(want.fields, want.goType).(map[string]any)
+	}
+	if metadata, ok := partial.(*metav1.PartialObjectMetadata); ok { // which stands for any kind
+		want = object{kind: metadata.Kind, fields: want.fields}
 	}
 	if !slices.ContainsFunc(slices.Collect(maps.Keys(want.fields)), func(key string) bool { return key != "kind" && key != "apiVersion" }) {
 		want.fields = nil
@@ -140,6 +144,13 @@ func partly(path string, want, got diff.Value, s shape) (mismatches, error) {
 		if !isMap && got.Real != nil || len(w) == 0 && (len(g) > 0 || got.Real == nil && s.pointer()) {
 			return differs()
 		}
+		// A probe or a volume source that is not there has no field that is false, 0 or "".
+		if got.Real == nil && s.pointer() && strings.HasPrefix(s.Elem().PkgPath(), "k8s.io/") && !onlyNulls(w) {
+			if found, err := partlyMap(path, want, got, s); len(found) > 0 || err != nil {
+				return found, err
+			}
+			return differs()
+		}
 		return partlyMap(path, want, got, s)
 	case []any:
 		g, isList := got.Real.([]any)
@@ -168,6 +179,17 @@ func partly(path string, want, got diff.Value, s shape) (mismatches, error) {
 		return differs()
 	}
 	return nil, nil
+}
+
+// onlyNulls reports whether a wanted value asks only that fields are absent or empty.
+func onlyNulls(want any) bool {
+	switch w := want.(type) {
+	case map[string]any:
+		return !slices.ContainsFunc(slices.Collect(maps.Values(w)), func(field any) bool { return !onlyNulls(field) })
+	case []any:
+		return len(w) == 0
+	}
+	return want == nil
 }
 
 func partlyMap(path string, want, got diff.Value, s shape) (mismatches, error) {
