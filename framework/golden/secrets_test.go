@@ -48,6 +48,14 @@ func TestAFileHoldsNoSecretYetNoticesAnother(t *testing.T) {
 		"a config file": func(s string) any {
 			return &corev1.ConfigMap{TypeMeta: configMap, ObjectMeta: meta, Data: map[string]string{"my.cnf": "[client]\npassword = " + s + "\nport = 1\n"}}
 		},
+		"the users of a connection pool": func(s string) any {
+			return &corev1.ConfigMap{TypeMeta: configMap, ObjectMeta: meta, Data: map[string]string{"userlist.txt": `"app" "` + s + `"`}}
+		},
+		"a password that could also have been a reference": func(s string) any {
+			return &unstructured.Unstructured{Object: map[string]any{"kind": "Shop", "spec": map[string]any{
+				"password": map[string]any{"inline": s}, "params": []any{map[string]any{"name": "password", "default": s}},
+			}}}
+		},
 		"what was last applied": func(s string) any {
 			return &corev1.Secret{TypeMeta: metav1.TypeMeta{APIVersion: "v1", Kind: "Secret"}, StringData: map[string]string{"pw": s}, ObjectMeta: metav1.ObjectMeta{
 				Name: "a", Annotations: map[string]string{corev1.LastAppliedConfigAnnotation: `{"stringData":{"pw":"` + s + `"}}`},

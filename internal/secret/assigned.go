@@ -93,7 +93,7 @@ func valueAfter(text string, line, start, end int) Span {
 		return Span{Start: at + 1, End: at + max(1, strings.IndexByte(rest, ']'))}
 	case prose && strings.HasSuffix(sep[0], ":") && !first && !Name(name), prose && refusal.MatchString(rest):
 		return Span{}
-	case prose && podName.MatchString(name):
+	case prose && podName.MatchString(name), prose && fieldPath.MatchString(name) && sentence.MatchString(rest):
 		return Span{}
 	case first && name[0] != '-' && (sep[0] != "=" || !command.MatchString(rest)):
 		value = comment.ReplaceAllString(continued.FindString(rest), "")
@@ -114,6 +114,9 @@ func valueAfter(text string, line, start, end int) Span {
 var (
 	// refusal is what a message, and no config file, has after a name and a colon.
 	refusal = regexp.MustCompile(`^(?:(?:Invalid|Required|Unsupported|Duplicate) value|Forbidden|Too long|Not found|wanted |Expected\s|[\w.\[\]/=-]+: )`)
+	// fieldPath and sentence are how an error about a field of an object begins and goes on.
+	fieldPath = regexp.MustCompile(`^(?:spec|status|metadata)\.`)
+	sentence  = regexp.MustCompile(`^[A-Za-z][a-z.]* [a-z]+\b`)
 	// label comes before the name of an object, as in `Secret "db-password": not found`.
 	label = regexp.MustCompile(`[a-z] "$`)
 	// structure starts a map, of which each entry is judged by its own name, and list starts a list.

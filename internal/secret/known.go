@@ -4,11 +4,13 @@ import (
 	"encoding/base64"
 	"encoding/hex"
 	"encoding/json"
+	"fmt"
 	"net/url"
 	"regexp"
 	"slices"
 	"strconv"
 	"strings"
+	"unicode"
 	"unicode/utf8"
 )
 
@@ -31,6 +33,7 @@ type Known struct {
 	words  []string            // the long secrets, and lines of secrets, that are one word
 	pieces map[string]bool     // every run of shortestPiece bytes in the words
 	starts map[string][]string // the forms, by their first shortestPassword bytes
+	blocks [][]string          // the lines of each secret that has several, without their indentation
 	names  map[string]bool
 }
 
@@ -50,10 +53,13 @@ func (k *Known) Add(secret string) { k.add(secret, shortestPassword) }
 
 // AddData notes a value of a Secret, which may be anything from a port to a config file.
 func (k *Known) AddData(key, value string) {
-	if Is(key, value) {
+	if Is(key, value) || strings.ContainsAny(value, "0123456789") && strings.ContainsFunc(value, unicode.IsLetter) {
 		k.Add(value)
 	} else {
 		k.add(value, shortestData)
+	}
+	if 1 < len(value) && len(value) < shortestData { // as a list of bytes, even a short value is not found by chance
+		k.addForm(fmt.Sprintf("%d", []byte(value)))
 	}
 }
 
@@ -72,8 +78,16 @@ func (k *Known) add(secret string, shortest int) {
 		k.Add(secret[span.Start:span.End])
 	}
 	single := !strings.Contains(strings.TrimSpace(secret), "\n")
+	var lines []string
 	for line := range strings.Lines(secret) {
-		line = strings.TrimSpace(line)
+		if line = strings.TrimSpace(line); line != "" {
+			lines = append(lines, line)
+		}
+	}
+	if !single {
+		k.blocks = append(k.blocks, lines)
+	}
+	for _, line := range lines {
 		word := !strings.ContainsAny(line, " \t")
 		if len(line) >= shortestLine || single && len(line) >= shortest || word && len(line) >= 2*shortestData {
 			k.addForms(line)
@@ -128,8 +142,8 @@ func (k *Known) find(text string) []Span {
 	if len(k.forms) == 0 {
 		return nil
 	}
-	spans := slices.Concat(k.plain(text), k.excerpts(text))
-	spans = slices.DeleteFunc(spans, func(s Span) bool { return marked(text, s) || k.withinName(text, s) })
+	spans := slices.Concat(k.plain(text), k.excerpts(text), k.indented(text))
+	spans = slices.DeleteFunc(spans, func(s Span) bool { return marked(text, s) || k.withinName(text, s) || withinKey(text, s) })
 	for _, e := range encodings {
 		for _, at := range e.expression.FindAllStringIndex(text, -1) {
 			if run := text[at[0]:at[1]]; !k.names[run] && len(k.plain(e.decode(run))) > 0 {
@@ -163,6 +177,26 @@ func (k *Known) plain(text string) []Span {
 	return spans
 }
 
+var lineBreak = regexp.MustCompile(`^(?:\s|\\+[rnt])+`)
+
+// indented finds the secrets of several lines at any indentation, as in a file that includes one.
+func (k *Known) indented(text string) (spans []Span) {
+	for _, lines := range k.blocks {
+		for _, start := range occurrences(text, lines[0]) {
+			end := start
+			if !slices.ContainsFunc(lines, func(line string) bool {
+				end += len(lineBreak.FindString(text[end:]))
+				differs := !strings.HasPrefix(text[end:], line)
+				end += len(line)
+				return differs
+			}) {
+				spans = append(spans, Span{Start: start, End: end})
+			}
+		}
+	}
+	return spans
+}
+
 func occurrences(text, part string) (starts []int) {
 	for from := 0; ; from = starts[len(starts)-1] + len(part) {
 		i := strings.Index(text[from:], part)
@@ -190,6 +224,41 @@ func standsAlone(text string, s Span) bool {
 		return len(before) < 2 || !lower(before[len(before)-2]) || !strings.HasPrefix(after, "]")
 	}
 	return !wordBefore.MatchString(before) && !wordAfter.MatchString(after)
+}
+
+var (
+	nameLike = regexp.MustCompile(`^[a-z]+(?:[-_.][a-z]+)*$`)
+	// keyOrPath is the key of a label or an annotation, or the path of a field.
+	keyOrPath = regexp.MustCompile(`^(?:(?:[a-z0-9-]+\.)+[a-z]+/[\w.-]+|(?:spec|status|metadata)(?:\.[\w-]+)+)\.?$`)
+	// keyIntro is what a path, JSON and matchers put before a key.
+	keyIntro = regexp.MustCompile(`(?:[a-z]\[|\{\s*(?:<string>)?"|have key\s+<string>: |the keys \[[^\]]*)$`)
+)
+
+// withinKey reports whether a secret that reads like a name stands as a key, or in a key or path, that no known object has.
+func withinKey(text string, s Span) bool {
+	if !nameLike.MatchString(text[s.Start:s.End]) {
+		return false
+	}
+	start, end := s.Start, s.End
+	for start > 0 && (inName(text[start-1]) || text[start-1] == '/') {
+		start--
+	}
+	for end < len(text) && (inName(text[end]) || text[end] == '/') {
+		end++
+	}
+	if end-start > s.End-s.Start && keyOrPath.MatchString(text[start:end]) && !strings.HasSuffix(text[:start], "@") {
+		return true
+	}
+	switch intro := keyIntro.FindString(text[max(0, start-lookAhead):start]); {
+	case strings.HasPrefix(intro, "the keys"):
+		return true
+	case strings.HasSuffix(intro, "["):
+		return strings.HasPrefix(text[end:], "]")
+	case strings.HasSuffix(intro, `"`):
+		return strings.HasPrefix(text[end:], `":`)
+	default:
+		return intro != ""
+	}
 }
 
 func (k *Known) withinName(text string, s Span) bool {

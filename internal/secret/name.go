@@ -49,7 +49,11 @@ var (
 		"session shared preshared app hmac jwt ssh tls ssl unseal gossip deploy")
 	// Before "pass", with or without a separator, these make it another word.
 	otherPasses = set("by com sur over under tres multi encom proxy fastcgi uwsgi scgi grpc memcached first second single low high ask")
-	switches    = set("true false yes no on off none null nil ~ enabled disabled required optional")
+	// After a telling name, these make a variable one of its settings, as in PASSWORD_MIN_LENGTH.
+	settings = set("length len min max size count policy mode type method format algorithm algo hash hasher encoding encoder encryption cost " +
+		"rounds ttl age expiry expiration expires lifetime timeout interval period days seconds rotation reset change source provider backend " +
+		"store key field header prefix suffix pattern regex command cmd env var secret auth authentication login user username hint prompt location")
+	switches = set("true false yes no on off none null nil ~ enabled disabled required optional")
 
 	reference = regexp.MustCompile(`^(\$\(\w+\)|\$\{[\w.:]+\}|\$[A-Z_][A-Z_0-9]*|\{\{.*\}\}|(\.{0,2}/[a-z0-9._-]+){2,}|\$\(cat [^)]*\))$`)
 	dnsName   = regexp.MustCompile(`^[a-z0-9]([-a-z0-9.]*[a-z0-9])?$`)
@@ -87,6 +91,30 @@ func literal(value string) bool {
 
 func suspect(name string) suspicion {
 	all := words(name)
+	level := suspectWords(all)
+	if level >= unlessACount || len(all) < 2 {
+		return level
+	}
+	last, before := all[len(all)-1], all[len(all)-2]
+	if before == "secret" && last == "id" { // Vault's is a password, and others name a secret
+		return ifRandom
+	}
+	if !strings.Contains(name, "_") || name != strings.ToUpper(name) {
+		return level
+	}
+	// What follows holds for the names of variables, which seldom refer to a Secret and may end in whose password it is.
+	if last == "secret" && (before == "auth" || before == "token") || last == "auth" && strings.HasPrefix(before, "redis") {
+		return certain
+	}
+	for end := len(all) - 1; end > 0 && !about[all[end]] && !settings[all[end]]; end-- {
+		if suspectWords(all[:end]) == certain && (end > 1 || all[0] == "password") && (all[end-1] != "secret" || all[end-2] == "client") {
+			return unlessACount
+		}
+	}
+	return level
+}
+
+func suspectWords(all []string) suspicion {
 	if len(all) == 0 || about[all[len(all)-1]] || all[0] == "checksum" {
 		return harmless
 	}
@@ -101,7 +129,7 @@ func suspect(name string) suspicion {
 		return slices.ContainsFunc(suffixes, func(suffix string) bool { return strings.HasSuffix(last, suffix) })
 	}
 	switch {
-	case ends("password", "passwords", "passwd", "passphrase", "passcode", "masterauth", "rootpw", "bindpw"),
+	case ends("password", "passwords", "passwd", "passphrase", "passcode", "masterauth", "rootpw", "bindpw", "userlist"),
 		last == "pw", last == "psk", last == "authorization", last == "cookie" && before == "erlang":
 		return certain
 	case ends("pwd") && last != "oldpwd":
@@ -128,7 +156,7 @@ func suspect(name string) suspicion {
 		}
 	case last == "auth", last == "credential", last == "credentials", last == "creds":
 		return unlessAName
-	case last == "salt", last == "cookie", last == "sig", last == "signature",
+	case last == "salt", last == "cookie", last == "sig", last == "signature", last == "pat", last == "license", last == "licence",
 		slices.Contains(all, "password"), slices.Contains(all, "secret"), slices.Contains(all, "token"):
 		return ifRandom
 	}

@@ -28,6 +28,19 @@ func TestNames(t *testing.T) {
 			t.Errorf("%s is seen as a secret", name)
 		}
 	}
+	for name := range strings.FieldsSeq(`AUTH_SECRET JWT_TOKEN_SECRET REDISCLI_AUTH DB_PASSWORD_PRIMARY DB_PASS_RO PASSWORD_FOR_APP
+		CLIENT_SECRET_GOOGLE API_KEY_MAPS`) {
+		if !secret.Is(name, "hunter2") {
+			t.Errorf("%s is not seen as a secret when its value reads like a name", name)
+		}
+	}
+	for name := range strings.FieldsSeq(`TLS_SECRET DB_PASSWORD_SECRET DB_PASSWORD_FILE_RO PASSWORD_MIN_LENGTH DB_PASSWORD_POLICY API_KEY_HEADER
+		SECRET_MOUNT PASS_THROUGH AWS_SECRET_REGION AWS_SECRET_ID ETCD_AUTH LICENSE`) {
+		if secret.Is(name, "db-tls") {
+			t.Errorf("%s is seen as a secret", name)
+		}
+	}
+	NewWithT(t).Expect(secret.Is("VAULT_SECRET_ID", "6a174c20-f6de-a53c-74d2-6018fcceff64")).To(BeTrue())
 	for name, value := range map[string]string{
 		"automountServiceAccountToken": "false", "MYSQL_ALLOW_EMPTY_PASSWORD": "yes", "PWD": "/work", "DB_PASS": "$(FROM_SECRET)",
 		"token": "${TOKEN}", "password": "{{ .password }}", "private_key": "/etc/tls/key.pem", "max_tokens": "4096", "secret": "",
@@ -62,6 +75,12 @@ var texts = []string{
 	"password = «{a}b»", "password: «[a»", "password=«//a»", `requirepass «a"b»`, "Server=db;Password={«a;b»}", "app:«hunter2»@db:5432/app",
 	`<p value="«hunter2»" name="password"/>`, `{default_pass, <<"«hunter2»">>}`, "*:5432:*:app:«hunter2»", `{"kind":"Secret","data":{"a":"«eA==»"}}`,
 	"kind: ConfigMap\ndata:\n  a: b\n---\nkind: Secret\nstringData:\n  a: |\n    «b: c\n    d»\n  e: '«f»'\ntype: Opaque\n",
+	"machine db login app password «hunter2»", "user admin insecure-password «hunter2»", "  stats auth admin:«hunter2»", "redis://«hunter2»@cache:6379",
+	"mongosh -u app -p «hunter2» db", "sshpass -p «hunter2» ssh -p 22 x", "ipmitool -U admin -P «hunter2» power on", "curl -uadmin:«hunter2» x",
+	"rabbitmqctl add_user app «hunter2»", "define('DB_PASSWORD', '«hunter2»');", `{password, "«hunter2»"}`,
+	"ENV DB_PASS «hunter2»\nENV PORT 1", "- value: «hunter2»\n  name: DB_PASS", "- name: DB_PASS\n  # why\n  value: «two words»\n- name: A\n  value: b c",
+	"postgres://app:«12/hunter2»@db", "mysql://app:«?hunter2»@db", "amqp://app:«it's»@db", "- name: DB_PASS\n  value: |\n    «hunter2»\n- name: A",
+	"postgres://db:5432/app?user=me@example.com", "spec.auth.password: field is immutable", "spec.token: must not be empty",
 	"passwords:\n- name: a\n", `"password": {"name": "db"}`, "app:1.2@sha256:abc",
 
 	"http://db:5432/a@b", "image: registry:5000/app@sha256:abc", "postgres://app:$(DB_PASS)@db", "run --password-file /etc/pw --no-password db",
@@ -102,6 +121,7 @@ func TestArguments(t *testing.T) {
 	for _, want := range [][]string{
 		{"run", "--password", "«two words»", "--token=«a b»", "--port", "1"},
 		{"/bin/mysql", "-p«hunter2»"}, {"redis-cli", "-a", "«hunter2»"}, {"curl", "-u", "admin:«hunter2»"},
+		{"mongosh", "-p", "«hunter2»"}, {"ssh", "-p", "2222"},
 		{"sh", "-c", "run --password «hunter2»"},
 		{"ssh", "-p22", "-a", "x", "--no-password", "db", "--password", "--verbose", "--token", "$(TOKEN)"},
 	} {
@@ -138,4 +158,36 @@ func TestNamesThatSpellASecretStayReadable(t *testing.T) {
 	known.Keep("login")
 	const names = `rabbitmq.com/version labels[rabbitmq] my-rabbitmq Pod "queue-server-0" port 5672 "secret"="login" `
 	NewWithT(t).Expect(known.Text(names + `"rabbitmq" at queue-server.`)).To(Equal(names + `"[redacted]" at [redacted].`))
+}
+
+func TestAKeyThatNoObjectHasStaysReadable(t *testing.T) {
+	var known secret.Known
+	known.AddData("username", "elasticsearch")
+	known.AddData("cluster", "my-cluster")
+	known.Add("hunter-2")
+	for _, key := range []string{
+		"elasticsearch.k8s.elastic.co/cluster-name", `"example.com/my-cluster"`, "spec.my-cluster.size: Required value", "labels[my-cluster]",
+		`{"elasticsearch": "x"}`, "to have key\n    <string>: elasticsearch", `the keys ["a","my-cluster"]`,
+	} {
+		NewWithT(t).Expect(known.Text(key)).To(Equal(key))
+	}
+	for _, text := range []string{"as my-cluster.", "app/my-cluster", `["my-cluster"]`, `{"my-cluster"}`, "https://example.com/my-cluster", "example.com/hunter-2"} {
+		NewWithT(t).Expect(known.Text(text)).To(ContainSubstring(secret.Mark))
+	}
+}
+
+func TestShortValuesAndShortLinesAreHidden(t *testing.T) {
+	var known secret.Known
+	known.AddData("code", "x7Kq")
+	known.AddData("pin", "4711")
+	known.AddData("conf", "a: one\n\nb: two\n")
+	for text, want := range map[string]string{
+		"got x7Kq":                        "got [redacted]",
+		fmt.Sprintf("%d", []byte("4711")): "[redacted]",
+		"x:\n  a: one\n  b: two\nc: 3":    "x:\n  [redacted]\nc: 3",
+		`"x:\n\ta: one\n\n\tb: two\n"`:    `"x:\n\t[redacted]\n"`,
+		"a: one\nc: 3":                    "a: one\nc: 3",
+	} {
+		NewWithT(t).Expect(known.Text(text)).To(Equal(want))
+	}
 }

@@ -60,10 +60,29 @@ func newShape(hints, expression string) shape {
 	return shape{strings.Split(hints, "|"), regexp.MustCompile(expression)}
 }
 
-var shapes = []shape{
+// passwordFlags are the short flags after which a program takes a password, with how the names of those programs begin.
+var passwordFlags = map[string][]string{
+	"-a": {"redis-cli", "valkey-cli"},
+	"-p": {"mongosh", "mongodump", "mongorestore", "mongoimport", "mongoexport", "sshpass", "cqlsh", "rabbitmqadmin"},
+	"-P": {"sqlcmd", "ipmitool"},
+	"-w": {"ldapsearch", "ldapadd", "ldapmodify", "ldapwhoami"},
+}
+
+func commandShapes() (all []shape) {
+	for flag, programs := range passwordFlags {
+		names := strings.Join(programs, "|")
+		all = append(all, newShape(names, `\b(?:`+names+`)(?: [^\n|;&]*?)?? `+flag+` `+argument))
+	}
+	return all
+}
+
+var shapes = append(commandShapes(),
 	newShape("private key", `-----BEGIN [A-Z0-9 ]*PRIVATE KEY[A-Z ]*-----(?:\s|\\[rn])*((?s:.*?))(?:\s|\\[rn])*(?:-----END |\z)`),
 	newShape("://", `://[^\s:/?#"'\[]*:((?:\d*[^\s\d/"'?,@][^\s"'@]*|\d*)(?:@[^\s"'@,:?]*)*)@`),
+	// After a scheme that has no paths with an @, a password may hold any character but a space and a double quote.
+	newShape("://", `\b(?:postgres(?:ql)?|mysql|mariadb|mongodb(?:\+srv)?|rediss?|amqps?)://[\w.%-]*:((?:\d*[^\s\d"@/?,]|\d+/[^\s"@?=]*|[?,/])[^\s"@=]*)@[\w.-]`),
 	newShape("://", `https?://([\w-]{20,})@`),
+	newShape("redis://|rediss://|nats://", `\b(?:rediss?|nats)://([^\s:/@"']+)@`),
 	newShape("@tcp(|@unix(", `[\w.-]+:([^\s"']+)@(?:tcp|unix)\(`),
 	newShape("@", `^[\w.-]+:([^\s"'/@]+)@[\w.-]*(?::\d+)?/\w`),
 	newShape("key=", `[?&]key=([\w-]{16,})`),
@@ -79,18 +98,26 @@ var shapes = []shape{
 	newShape("passw", `(?i)\bpassw(?:or)?d[ (](`+quoted+`)`),
 	newShape("requirepass|masterauth", `(?i)\b(?:requirepass|masterauth)[ \t]+`+argument),
 	newShape("auth-pass", `(?i)\bsentinel auth-pass \S+ `+argument),
+	newShape("login ", `\blogin \S+ password `+argument),
+	newShape("insecure-password|stats auth", `\b(?:insecure-password |stats auth [^\s:]+:)`+argument),
+	newShape("rabbitmqctl ", `\b(?:add_user|change_password|authenticate_user) \S+ `+argument),
+	newShape("define(", `\bdefine\( ?["'](\w+)["'], ?(`+quoted+`)`),
+	newShape(`, "`, `\{(\w+), (`+quoted+`)\}`),
+	newShape("env ", `(?m)^[ \t]*(?:ENV|[Ss]et[Ee]nv) (\w+) `+argument),
 	newShape("mysql|mariadb", `\b(?:mysql|mariadb)[\w-]*(?: [^\n|;&]*?)? -p`+argument),
-	newShape("-cli ", `\b(?:redis|valkey)-cli(?: [^\n|;&]*?)? -a `+argument),
-	newShape(" -u |--user", `(?: -u |--user[ =])["']?[A-Za-z][\w.@-]*:([^\s"'\\]*[^\s"'\\0-9][^\s"'\\]*)`),
+	newShape(" -u|--user", `(?: -u ?|--user[ =])["']?[A-Za-z][\w.@-]*:([^\s"'\\]*[^\s"'\\0-9][^\s"'\\]*)`),
 	newShape("invalid value|unsupported value|duplicate value", `([\w.-]+)\]?(?:\.value)?: (?:Invalid|Unsupported|Duplicate) value: (`+quoted+`)`),
 	newShape("</", `<([\w.:-]+)(?:\s[^<>]*)?>\s*(<!\[CDATA\[(?s:.*?)\]\]>|[^<>]*[^<>\s])\s*</`),
 	newShape("</", `(?:name|key)="([^"]+)"[^<>]*>\s*([^<>]*[^<>\s])\s*</`),
 	newShape("<value>", `<(?:name|key)>([^<>]+)</\w+>\s*<value>([^<>]+)</`),
-	newShape("value", `(?i)\b(?:name|key)\\?"?\s*[:=]\s*\\?["']?([\w.-]+)\\?["']?(?:[\s,]|\\n)+\\?"?value\\?"?\s*[:=][ \t]*(`+quoted+`|[^\s,}\\]+)`),
-}
+	newShape("value", `(?i)\b(?:name|key)\\?"?\s*[:=]\s*\\?["']?([\w.-]+)\\?["']?(?:[\s,]|\\n)+\\?"?value\\?"?\s*[:=][ \t]*(`+quoted+`|[^\s,}\\|>][^\s,}\\]*)`),
+	newShape("value:", `(?m)\bname: ["']?([\w.-]+)["']?\r?\n(?:[ ]*#.*\n)*[ ]+value: ([^\s"'|>][^\r\n#]*[^\s#])`),
+)
 
 var (
 	valueFirst  = regexp.MustCompile(`\bvalue"?\s*[:=][ \t]*(` + quoted + `)[ ,]+"?(?:name|key)"?\s*[:=]\s*["']?([\w.-]+)`)
+	valueAbove  = regexp.MustCompile(`- value: (.*\S)\r?\n +name: ["']?([\w.-]+)`)
+	valueBlock  = regexp.MustCompile(`\bname: ["']?([\w.-]+)["']?\r?\n( +)value: [|>]`)
 	aclUser     = regexp.MustCompile(`(?im)(?:^|\\n|")[ \t]*(?:user|acl setuser) \S+ .*`)
 	aclPassword = regexp.MustCompile(` [>#]([^\s"\\]+)`)
 )
@@ -117,8 +144,15 @@ func Find(text string) []Span {
 		}
 	}
 	if strings.Contains(folded, "value") {
-		for _, at := range valueFirst.FindAllStringSubmatchIndex(text, -1) {
+		for _, at := range append(valueFirst.FindAllStringSubmatchIndex(text, -1), valueAbove.FindAllStringSubmatchIndex(text, -1)...) {
 			if span := unquoted(text, at[2], at[3]); Is(text[at[4]:at[5]], text[span.Start:span.End]) {
+				spans = append(spans, span)
+			}
+		}
+	}
+	if strings.Contains(text, "value: ") {
+		for _, at := range valueBlock.FindAllStringSubmatchIndex(text, -1) {
+			if span := block(text, at[1], at[5]-at[4], "|"); Is(text[at[2]:at[3]], text[span.Start:span.End]) {
 				spans = append(spans, span)
 			}
 		}
@@ -169,7 +203,7 @@ func Args(args []string, replace func(secret string) string) []string {
 		user, password, _ := strings.Cut(arg, ":")
 		switch {
 		case takesValue(flag) && !strings.HasPrefix(arg, "--") && Is(flag, arg),
-			flag == "-a" && literal(arg) && runs(i, "redis-cli", "valkey-cli"):
+			literal(arg) && runs(i, passwordFlags[flag]...):
 			out[i] = replace(arg)
 		case assigns && flagName.MatchString(name) && Is(name, value) && unquoted(value, 0, len(value)).Start == 0 && arg[0] == '-':
 			out[i] = name + "=" + replace(value)

@@ -46,5 +46,6 @@ func TestASecretIsHiddenHoweverItIsPrinted(t *testing.T) {
 	}
 	var r redact.Redactor
 	r.Typed(row{Pin: "short\n" + line})
-	NewWithT(t).Expect(r.Text("short\n    " + line)).To(Equal("short\n    [redacted]"))
+	NewWithT(t).Expect(r.Text("short\n    " + line)).To(Equal("[redacted]"))
+	NewWithT(t).Expect(r.Text("short and " + line)).To(Equal("short and [redacted]"))
 }

@@ -4,6 +4,7 @@ import (
 	"encoding/base64"
 	"fmt"
 	"reflect"
+	"slices"
 	"strings"
 
 	"k8s.io/apimachinery/pkg/util/json"
@@ -109,7 +110,7 @@ func (w rewriter) object(name string, fields map[string]any) map[string]any {
 // nameOf returns the name that tells what a field holds. That is its key, unless it is the value of a
 // variable, the value of a parent such as "password", or one of a parent such as "passwords".
 func nameOf(parent, variable, key string) string {
-	switch isValue := strings.EqualFold(key, "value"); {
+	switch isValue := slices.Contains(valueKeys, strings.ToLower(key)); {
 	case isValue && variable != "" && !secret.Name(parent):
 		return variable
 	case isValue, strings.HasSuffix(strings.ToLower(parent), "passwords") && !identifies(key):
@@ -117,6 +118,9 @@ func nameOf(parent, variable, key string) string {
 	}
 	return key
 }
+
+// valueKeys are the fields that hold what their parent, or the name beside them, stands for.
+var valueKeys = []string{"value", "default", "inline", "literal", "plain", "plaintext"}
 
 // asMap also takes the map of strings that an object written by hand may hold.
 func asMap(value any) (map[string]any, bool) {
@@ -236,7 +240,9 @@ func Under(path string, value any) any {
 
 // NameAt returns the name that tells what stands at a path: its last field or key, or the variable whose value it is.
 func NameAt(path string) string {
-	path = strings.TrimSuffix(path, ".value")
+	if dot := strings.LastIndex(path, "."); dot >= 0 && slices.Contains(valueKeys, path[dot+1:]) {
+		path = path[:dot]
+	}
 	inner, isEntry := strings.CutSuffix(path, "]")
 	open := strings.LastIndex(inner, "[")
 	switch {
