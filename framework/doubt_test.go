@@ -2,7 +2,7 @@ package framework_test
 
 import (
 	"context"
-	"fmt"
+	"errors"
 	"strconv"
 	"sync/atomic"
 	"testing"
@@ -63,6 +63,7 @@ func TestWhatAFailingReconcilerWroteCanBeWaitedFor(t *testing.T) {
 	s.ConfigMap("mirror").Should(match.HaveData("colour", "red"))
 	s.Update(withData("colour", "blue"))
 	s.ConfigMap("mirror").Should(match.HaveData("colour", "blue"))
+	s.ConfigMap("source").Should(match.HaveData("colour", "blue"))
 }
 
 func TestAWriteThroughTheClientIsAStep(t *testing.T) {
@@ -123,6 +124,11 @@ func TestAResourceThatNobodyReconciledProvesNothing(t *testing.T) {
 			}
 		})
 	}
+	t.Run("a fixture", func(t *testing.T) {
+		t.Parallel()
+		trial := env.Trial(fatalPanics{t}, framework.WithObjects(shop()))
+		NewWithT(t).Expect(fatalOf(trial.ConfigMap("debris").ShouldBeAbsent)).To(ContainSubstring(`no controller has reconciled Shop "shop"`))
+	})
 	t.Run("the resource itself can be tested alone", func(t *testing.T) {
 		t.Parallel()
 		s := framework.Apply(env.Trial(t, framework.OnlyControllers()), shop())
@@ -243,8 +249,11 @@ func TestAPodNameThatMatchesNothingFails(t *testing.T) {
 
 func TestAnOperatorThatStampsEachPollSettles(t *testing.T) {
 	t.Parallel()
-	for _, period := range []time.Duration{time.Nanosecond, time.Hour} {
-		t.Run(fmt.Sprint(period), func(t *testing.T) {
+	for name, outcome := range map[string]struct {
+		period time.Duration
+		err    error
+	}{"soon": {period: time.Nanosecond}, "later": {period: time.Hour}, "after an error": {err: errNoLuck}} {
+		t.Run(name, func(t *testing.T) {
 			t.Parallel()
 			var polls atomic.Int32
 			framework.Apply(env.Trial(t, framework.OnlyControllers(func(mgr ctrl.Manager) error {
@@ -252,9 +261,10 @@ func TestAnOperatorThatStampsEachPollSettles(t *testing.T) {
 				return ctrl.NewControllerManagedBy(mgr).For(shop(), builder.WithPredicates(predicate.GenerationChangedPredicate{})).
 					Complete(reconcile.Func(func(ctx context.Context, req ctrl.Request) (ctrl.Result, error) {
 						k.shop.SetNamespace(req.Namespace)
-						return ctrl.Result{RequeueAfter: period}, k.setStatus(ctx, `{"polls":`+strconv.Itoa(int(polls.Add(1)))+`}`)
+						err := k.setStatus(ctx, `{"polls":`+strconv.Itoa(int(polls.Add(1)))+`}`)
+						return ctrl.Result{RequeueAfter: outcome.period}, errors.Join(err, outcome.err)
 					}))
-			})), shop()).ConfigMap("debris").ShouldBeAbsent()
+			})), shop()).Settle()
 			NewWithT(t).Expect(polls.Load()).To(BeNumerically(">", 30))
 		})
 	}

@@ -42,35 +42,61 @@ func (e expectation) negative() bool {
 	})
 }
 
-// anyWithin asks about the matchers, and about those that Gomega's own combine or pass a part of the value on to.
+// anyWithin asks about the matchers, and about those that they combine or pass a part of the value on to.
 func anyWithin(list []types.GomegaMatcher, is func(types.GomegaMatcher) bool) bool {
 	return slices.ContainsFunc(list, func(matcher types.GomegaMatcher) bool { return is(matcher) || anyWithin(parts(matcher), is) })
 }
 
 func parts(matcher types.GomegaMatcher) []types.GomegaMatcher {
-	var inner any
+	var inner []any
 	switch m := matcher.(type) {
+	case interface{ Parts() []types.GomegaMatcher }:
+		return m.Parts()
 	case *matchers.AndMatcher:
 		return m.Matchers
 	case *matchers.OrMatcher:
 		return m.Matchers
 	case *matchers.NotMatcher:
-		inner = m.Matcher
+		inner = []any{m.Matcher}
 	case *matchers.WithTransformMatcher:
-		inner = m.Matcher
+		inner = []any{m.Matcher}
 	case *matchers.HaveValueMatcher:
-		inner = m.Matcher
+		inner = []any{m.Matcher}
 	case *matchers.HaveFieldMatcher:
-		inner = m.Expected
+		inner = []any{m.Expected}
 	case *matchers.HaveEachMatcher:
-		inner = m.Element
+		inner = []any{m.Element}
 	case *matchers.ContainElementMatcher:
-		inner = m.Element
+		inner = []any{m.Element}
+	case *matchers.HaveKeyWithValueMatcher:
+		inner = []any{m.Value}
+	case *matchers.ConsistOfMatcher:
+		inner = m.Elements
+	case *matchers.ContainElementsMatcher:
+		inner = m.Elements
+	case *matchers.HaveExactElementsMatcher:
+		inner = m.Elements
 	}
-	if part, ok := inner.(types.GomegaMatcher); ok {
-		return []types.GomegaMatcher{part}
+	var found []types.GomegaMatcher
+	for _, value := range inner {
+		if part, ok := value.(types.GomegaMatcher); ok {
+			found = append(found, part)
+		}
 	}
-	return nil
+	return found
+}
+
+// halfDenied returns why the negation of a matcher within this one says less than it seems to, if it does.
+func halfDenied(matcher types.GomegaMatcher, actual any) (err error) {
+	anyWithin([]types.GomegaMatcher{matcher}, func(part types.GomegaMatcher) bool {
+		if not, ok := part.(*matchers.NotMatcher); ok {
+			if denied, ok := not.Matcher.(undecided.Deniable); ok {
+				err = denied.Deny(actual)
+			}
+		}
+		return err != nil
+	})
+	return err
 }
 
 var errFinal = errors.New("a matcher says that its verdict is final")
@@ -89,6 +115,9 @@ func (e expectation) judge(actual any) (engine.Explainer, error) {
 			current := actual.(Object).DeepCopyObject().(Object)
 			current.SetGeneration(0)
 			matched, err = matcher.Match(current)
+		}
+		if err == nil && matched {
+			err = halfDenied(matcher, actual)
 		}
 		if err == nil && matched != e.negated {
 			continue

@@ -78,7 +78,7 @@ func podsOf(owner *unstructured.Unstructured, all []*unstructured.Unstructured, 
 	pods := slices.DeleteFunc(slices.Clone(all), func(pod *unstructured.Unstructured) bool {
 		return pod.GetDeletionTimestamp() != nil || !selector.Matches(labels.Set(pod.GetLabels()))
 	})
-	if replicas, ok, _ := unstructured.NestedInt64(owner.Object, "spec", "replicas"); whole && ok && int64(len(pods)) != replicas {
+	if replicas, ok, _ := unstructured.NestedInt64(owner.Object, "spec", "replicas"); whole && ok && int64(len(pods)) < replicas {
 		return nil, func() report.Miss { return report.Miss{Summary: fmt.Sprintf("has %d of %d", len(pods), replicas)} }, nil
 	}
 	return pods, nil, nil

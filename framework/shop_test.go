@@ -146,8 +146,10 @@ func afterStampedPolls(ctx context.Context, k *shopkeeper) (ctrl.Result, error) 
 }
 
 func byTheClock(ctx context.Context, k *shopkeeper) (ctrl.Result, error) {
-	if left := time.Until(k.since.Add(time.Second)); left > 0 {
-		return ctrl.Result{RequeueAfter: left}, nil
+	for _, phase := range []time.Duration{500 * time.Millisecond, time.Second} {
+		if left := time.Until(k.since.Add(phase)); left > 0 {
+			return ctrl.Result{RequeueAfter: left}, nil
+		}
 	}
 	return k.act(ctx)
 }

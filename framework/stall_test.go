@@ -2,11 +2,13 @@ package framework_test
 
 import (
 	"context"
+	"sync"
 	"testing"
 	"time"
 
 	. "github.com/onsi/gomega"
 	appsv1 "k8s.io/api/apps/v1"
+	batchv1 "k8s.io/api/batch/v1"
 	corev1 "k8s.io/api/core/v1"
 	policyv1 "k8s.io/api/policy/v1"
 	storagev1 "k8s.io/api/storage/v1"
@@ -47,7 +49,7 @@ func TestAHeldRolloutCanBeTested(t *testing.T) {
 	s.HoldPods()
 	s.Update(nextImage)
 	web.Should(match.HaveReadyReplicas(3), HaveField("Status.UpdatedReplicas", int32(1)))
-	web.Pods().Midway().Should(HaveLen(4))
+	web.Pods().Should(HaveLen(4))
 	s.ReleasePods()
 	web.Should(match.BeReady())
 }
@@ -65,11 +67,61 @@ func TestARolloutWhosePodsAreRefusedIsStuck(t *testing.T) {
 	s.Deployment("web").Midway().Should(match.HaveReadyReplicas(2))
 }
 
-func TestALongMinReadySecondsHoldsUpNoPositiveWait(t *testing.T) {
+func TestWorkloadsThatRestLateOrNeverHoldUpNoPositiveWait(t *testing.T) {
 	t.Parallel()
-	web := deployment("web", statefulSet("db", 1))
-	web.Spec.MinReadySeconds = 500
-	framework.Run(t, env, web).Deployment("web").Should(match.HaveReadyReplicas(1))
+	trial := env.Trial(t)
+	web, ordered, unplaced := deployment("web", statefulSet("db", 1)), statefulSet("ordered", 3), statefulSet("unplaced", 1)
+	web.Spec.MinReadySeconds, ordered.Spec.MinReadySeconds, ordered.Spec.PodManagementPolicy = 500, 500, ""
+	unplaced.Spec.Template.Spec.SchedulerName = "another"
+	job := &batchv1.Job{ObjectMeta: metav1.ObjectMeta{Name: "idle"}, Spec: batchv1.JobSpec{Parallelism: new(int32(0)), Template: statefulSet("idle", 1).Spec.Template}}
+	job.Spec.Template.Spec.RestartPolicy = corev1.RestartPolicyNever
+	framework.Apply(trial, ordered)
+	framework.Apply(trial, unplaced)
+	framework.Apply(trial, job)
+	s := framework.Apply(trial, web)
+	s.Deployment("web").Should(match.HaveReadyReplicas(1))
+	s.StatefulSet("ordered").Should(match.HaveReplicas(3), match.HaveReadyReplicas(1))
+
+	s.Update(nextImage)
+	_, err := s.Deployment("web").Within(time.Second).Pods().TryShould(t.Context(), onWorkers)
+	NewWithT(t).Expect(err).To(MatchError(ContainSubstring("it waits out its minReadySeconds")))
+}
+
+func TestAWaitOutlastsAStallThatEnds(t *testing.T) {
+	t.Parallel()
+	s := framework.Run(t, env, deployment("web", statefulSet("db", 2)))
+	s.Deployment("web").Should(match.BeReady())
+	s.Update(fill.Set(func(d *appsv1.Deployment) { d.Spec.Template.Spec.NodeSelector = map[string]string{"new": "yes"} }))
+	var label sync.Once
+	s.Deployment("web").Within(time.Minute).Should(match.HaveReadyReplicas(2), Satisfy(func(*appsv1.Deployment) bool {
+		label.Do(func() { // the stall has been seen by now
+			node := s.Node("worker-0").Midway().Should()
+			node.Labels["new"] = "yes"
+			NewWithT(t).Expect(s.Client().Update(t.Context(), node)).To(Succeed())
+		})
+		return true
+	}))
+}
+
+func TestANegatedPlacementMeansNoPod(t *testing.T) {
+	t.Parallel()
+	g := NewWithT(t)
+	s := framework.Run(t, env, statefulSet("db", 2), withOnePerNode())
+	pods := s.StatefulSet("db").Pods()
+	taken := pods.Should()[0].Node.Hostname
+	pods.Should(Not(match.RunOnNodesWith("type=etcd")))
+	_, err := pods.Within(time.Second).TryShould(t.Context(), Not(match.RunOn(taken)))
+	g.Expect(err).To(MatchError(ContainSubstring("db-0 is on " + taken + ", but no pod should run on one of " + taken)))
+	s.Update(withReplicas(4))
+	_, err = pods.Within(time.Second).TryShould(t.Context(), Not(match.RunOnNodesWith("type=etcd")))
+	g.Expect(err).To(MatchError(ContainSubstring("has no node yet")))
+}
+
+func TestAVolumeThatNothingMountsBlocksNoPod(t *testing.T) {
+	t.Parallel()
+	db := statefulSet("db", 1)
+	db.Spec.Template.Spec.Volumes = []corev1.Volume{{Name: "spare", VolumeSource: corev1.VolumeSource{Secret: &corev1.SecretVolumeSource{SecretName: "missing"}}}}
+	framework.Run(t, env, db).StatefulSet("db").Should(match.BeReady())
 }
 
 func TestMidwaySeesAPhaseThatARequeueEnds(t *testing.T) {

@@ -16,7 +16,7 @@ import (
 // RunOn matches pods, from Handle.Pods, of which each is on one of the machines with these hostnames.
 func RunOn(hostnames ...string) types.GomegaMatcher {
 	want := "one of " + strings.Join(hostnames, ", ")
-	return forPlacement(want, func(node framework.Node, _ []framework.Pod) (string, error) {
+	return eachOn(want, func(node framework.Node) (string, error) {
 		if len(hostnames) == 0 {
 			return "", errors.New("RunOn has no hostnames, so no node could match")
 		}
@@ -30,7 +30,7 @@ func RunOn(hostnames ...string) types.GomegaMatcher {
 // RunOnNodesWith matches pods, from Handle.Pods, of which each is on a machine with the labels,
 // as in "type=etcd". A machine's role counts as the label node-role.kubernetes.io/<role>.
 func RunOnNodesWith(selector string) types.GomegaMatcher {
-	return forPlacement("a node with "+selector, func(node framework.Node, _ []framework.Pod) (string, error) {
+	return eachOn("a node with "+selector, func(node framework.Node) (string, error) {
 		parsed, err := labels.Parse(selector)
 		if err != nil {
 			return "", fmt.Errorf("the selector %q: %w", selector, err)
@@ -57,6 +57,27 @@ func RunOnDistinctNodes() types.GomegaMatcher {
 		}
 		return "", nil
 	})
+}
+
+// placement is a matcher that judges each pod by its node alone. Negated in a wait, it demands that no pod is there.
+type placement struct{ matcher }
+
+func eachOn(want string, judge func(framework.Node) (string, error)) placement {
+	return placement{forPlacement(want, func(node framework.Node, _ []framework.Pod) (string, error) { return judge(node) })}
+}
+
+// Deny is asked by a wait in which the matcher is negated.
+func (p placement) Deny(actual any) error {
+	pods, _ := actual.([]framework.Pod)
+	for i, pod := range pods {
+		if pod.Node.Hostname == "" {
+			return fmt.Errorf("%s has no node yet, so there is no telling whether it will %s", pod.Name, p.wish)
+		}
+		if there, _ := p.Match(pods[i : i+1]); there {
+			return fmt.Errorf("%s is on %s, but no pod should %s", pod.Name, pod.Node.Hostname, p.wish)
+		}
+	}
+	return nil
 }
 
 // forPlacement asks judge about the node of each scheduled pod. It describes a wrong one, and returns "" for a right one.

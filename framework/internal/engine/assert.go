@@ -98,7 +98,9 @@ func (t *Trial) Assert(ctx context.Context, a Assertion) error {
 			seen := 0
 			err := follow.Until(ctx, sources, func(state follow.State) (bool, error) {
 				seen++
-				final, judged = seen == 1, state[0]
+				if final, judged = seen == 1, state[0]; !final {
+					still.stalls = nil // they were those of an earlier state
+				}
 				explain, err := t.weigh(ctx, a, still, state)
 				missing(explain)
 				return explain == nil, err

@@ -74,9 +74,7 @@ func (t *Trial) restWorkloads(ctx context.Context, r rigour) (stillness, error) 
 func (t *Trial) awaitWorkloads(ctx context.Context, r rigour) (*workloads.Snapshot, error) {
 	var moving string
 	snapshot, err := t.mirror().Until(ctx, t.Namespace, func(snapshot *workloads.Snapshot) bool {
-		if r == lenient {
-			snapshot.SkipMinReady(fixedHorizon)
-		}
+		snapshot.Impatient, snapshot.Simulated = r == lenient, !t.Env.Has(backend.Containers)
 		moving = snapshot.Moving()
 		return moving == ""
 	})

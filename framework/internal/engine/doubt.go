@@ -10,10 +10,7 @@ import (
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
-	"k8s.io/apimachinery/pkg/runtime/schema"
 
-	"github.com/seatrial/seatrial/framework/internal/backend"
-	"github.com/seatrial/seatrial/framework/internal/builtin"
 	"github.com/seatrial/seatrial/framework/internal/host"
 	"github.com/seatrial/seatrial/framework/internal/report"
 )
@@ -36,7 +33,7 @@ const expectAdvice = "if the test means it to, say so with ExpectReconcileErrors
 // Doubt returns why it proves nothing that something has not happened in a settled trial: a reconcile
 // error that the test does not expect, or custom resources that no controller has reconciled.
 func (t *Trial) Doubt() error {
-	for _, d := range []*doubt{t.failing(), t.untended(nil)} {
+	for _, d := range []*doubt{t.failing(), t.untended(Target{})} {
 		if d != nil {
 			return t.Explain(d.error)
 		}
@@ -47,7 +44,7 @@ func (t *Trial) Doubt() error {
 // doubtOf weighs an assertion that has passed on the objects of its first target.
 func (t *Trial) doubtOf(a Assertion, still stillness, objects []*unstructured.Unstructured) *doubt {
 	if a.Negative {
-		return firstDoubt(t.failing(), t.refusing(a.Targets[0]), t.untended(&a.Targets[0]))
+		return firstDoubt(t.failing(), t.refusing(a.Targets[0]), t.untended(a.Targets[0]))
 	}
 	d := t.failing()
 	if still.untracked != nil {
@@ -137,40 +134,6 @@ func (t *Trial) knowsOf(r host.Refusal) bool {
 	return slices.Contains(t.knownRefusals, r.String())
 }
 
-// untended finds a subject with custom resources of which no controller has reconciled any.
-// On a real cluster, an operator that is deployed there may be the one to do so.
-func (t *Trial) untended(target *Target) *doubt {
-	if t.Env.Has(backend.Containers) {
-		return nil
-	}
-	for _, s := range t.Subjects() {
-		history := s.History()
-		if len(history) == 0 {
-			continue
-		}
-		var custom []host.Ref
-		isTarget := false
-		for _, obj := range history[len(history)-1].Objects {
-			kind, _ := t.Env.KindOf(obj) // it has been applied
-			isTarget = isTarget || target != nil && target.Kind.GroupKind() == kind.GroupKind() && target.Name == obj.GetName()
-			if IsCustom(kind) {
-				custom = append(custom, host.Ref{Kind: kind, Name: obj.GetName()})
-			}
-		}
-		// A test of the resource alone, of its deletion or of its defaults, needs no controller.
-		alone := isTarget && (s.Deleted() || t.Options.Controllers != nil && len(t.Options.Controllers) == 0)
-		if len(custom) > 0 && !alone && !slices.ContainsFunc(custom, func(ref host.Ref) bool { return t.host.Tends(ref.Kind.GroupKind()) }) {
-			return &doubt{error: fmt.Errorf("no controller has reconciled %s; see that framework.WithControllers has one for its kind, and that no predicate leaves it out", custom[0])}
-		}
-	}
-	return nil
-}
-
-// IsCustom reports whether a kind is not one of Kubernetes' own.
-func IsCustom(kind schema.GroupVersionKind) bool {
-	return !builtin.Scheme().IsGroupRegistered(kind.Group) && kind.Group != "apiextensions.k8s.io" && kind.Group != "apiregistration.k8s.io"
-}
-
 // beginStep lets the controllers settle, or they might never see the state that the step starts from.
 func (t *Trial) beginStep(ctx context.Context) error {
 	if err := t.settleControllers(ctx, lenient); err != nil {
@@ -212,10 +175,17 @@ func (t *Trial) writtenInStep(objects []*unstructured.Unstructured) bool {
 	if start == nil {
 		return true
 	}
+	if len(objects) > 0 && !IsCustom(objects[0].GroupVersionKind()) && t.isSubjects(objects[0]) {
+		return true // the test has written it, and no operator keeps a status in it
+	}
 	return slices.ContainsFunc(t.host.ChangesSince(*start), func(w host.Write) bool {
 		return w.Object != nil && slices.ContainsFunc(objects, func(obj *unstructured.Unstructured) bool {
 			owner := metav1.GetControllerOf(obj)
 			return obj.GetUID() == w.Object.GetUID() || obj.GetKind() == podKind.Kind && owner != nil && owner.UID == w.Object.GetUID()
 		})
 	})
+}
+
+func (t *Trial) isSubjects(obj *unstructured.Unstructured) bool {
+	return slices.ContainsFunc(t.Subjects(), func(s *Subject) bool { return slices.ContainsFunc(s.Objects(), sameObject(obj)) })
 }

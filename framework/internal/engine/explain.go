@@ -143,6 +143,7 @@ func (t *Trial) obstacles(ctx context.Context) []string {
 	if err != nil {
 		return []string{"cannot be read: " + err.Error()}
 	}
+	snapshot.Simulated = !t.Env.Has(backend.Containers)
 	own := sync.OnceValue(func() (nodes []*corev1.Node) {
 		for name := range maps.Keys(t.site.Nodes()) {
 			if node := new(corev1.Node); t.plane.client.Get(ctx, client.ObjectKey{Name: name}, node) == nil {

@@ -11,8 +11,7 @@ import (
 type rigour int
 
 const (
-	// lenient does without a controller that cannot be tracked, and without the
-	// wait of pods that are all ready for a long minReadySeconds.
+	// lenient does without a controller that cannot be tracked, and does not wait out a long minReadySeconds or Job.
 	lenient rigour = iota
 	strict
 	// patient also lets a short poll run out, in case the reconciler is counting the time.
@@ -65,6 +64,7 @@ const (
 const (
 	fixedHorizon = 5 * time.Second
 	pollHorizon  = 2 * time.Second
+	clockWaits   = 8 // in one settling
 )
 
 // rest brings the trial to the state that its last step leads to.
@@ -79,12 +79,18 @@ func (t *Trial) rest(ctx context.Context, r rigour) (stillness, error) {
 	if err == nil {
 		still, err = t.runRequeues(ctx, r, still)
 	}
-	if due, ok := t.dueSoon(r); ok && err == nil {
+	// A poll is let run out once, as it would come for ever. A fixed moment may be the first of several.
+	horizon, polls := time.Now().Add(fixedHorizon), r == patient
+	for waits := 0; err == nil && waits < clockWaits; waits, polls = waits+1, false {
+		due, ok := t.dueSoon(horizon, polls)
+		if !ok {
+			break
+		}
 		select {
 		case <-time.After(time.Until(due)):
-			return t.runRequeues(ctx, r, still)
+			still, err = t.runRequeues(ctx, r, still)
 		case <-ctx.Done():
-			return still, fmt.Errorf("the reconciler waits for a RequeueAfter: %w", context.Cause(ctx))
+			err = fmt.Errorf("the reconciler waits for a RequeueAfter: %w", context.Cause(ctx))
 		}
 	}
 	return still, err
@@ -108,10 +114,9 @@ func (t *Trial) runRequeues(ctx context.Context, r rigour, still stillness) (sti
 }
 
 // dueSoon returns when the last of the requeues that are worth waiting for is due.
-func (t *Trial) dueSoon(r rigour) (last time.Time, ok bool) {
+func (t *Trial) dueSoon(horizon time.Time, polls bool) (last time.Time, ok bool) {
 	for _, requeue := range t.host.Requeues() {
-		ahead := time.Until(requeue.Due)
-		if (requeue.Fixed && ahead <= fixedHorizon || r == patient && ahead <= pollHorizon) && requeue.Due.After(last) {
+		if (requeue.Fixed && requeue.Due.Before(horizon) || polls && time.Until(requeue.Due) <= pollHorizon) && requeue.Due.After(last) {
 			last, ok = requeue.Due, true
 		}
 	}

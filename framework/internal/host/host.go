@@ -28,6 +28,8 @@ type Host struct {
 	// events delivered, writes that changed something and faults that fired.
 	progress int
 	settling int // calls of PutOffRequeues that have not resumed
+	// fruitful counts the early retries that have changed something, since settling was last zero.
+	fruitful int
 	outcomes outcomes
 	journal  journal
 	faults   []*armedFault

@@ -11,6 +11,7 @@ func (h *Host) PutOffRequeues() (resume func()) {
 	return func() {
 		h.update(func() {
 			if h.settling--; h.settling == 0 {
+				h.fruitful = 0
 				h.promote((*delay).elapsed)
 			}
 		})

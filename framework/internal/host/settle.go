@@ -14,6 +14,9 @@ import (
 // cache, with nothing changing, before it counts as settled in its failure.
 const fruitlessRetries = 3
 
+// fruitfulRetries bounds the early retries of a reconciler that counts each in its status.
+const fruitfulRetries = 32
+
 // Settle returns once the controllers have been given the latest version of all that they watch or
 // read from their cache, and have nothing running or due. A RequeueAfter that lies ahead is not due.
 // Retries after an error are due, and are made at once, until they change nothing any more.
@@ -27,7 +30,7 @@ func (h *Host) Settle(ctx context.Context) (progress int, err error) {
 	defer h.PutOffRequeues()()
 	first := h.WriteCount()
 
-	for fruitless := 0; ; {
+	for fruitless, retriedAt := 0, -1; ; {
 		var r *run
 		var hot error
 		before := progress
@@ -53,7 +56,11 @@ func (h *Host) Settle(ctx context.Context) (progress int, err error) {
 				return
 			}
 			fruitless++
-			settled = fruitless > fruitlessRetries || !h.promote(func(d *delay) bool { return d.retry })
+			if retriedAt >= 0 && slices.ContainsFunc(h.journal.writes[retriedAt:], Write.Succeeded) && fruitless == 1 {
+				h.fruitful++
+			}
+			retriedAt = len(h.journal.writes)
+			settled = fruitless > fruitlessRetries || h.fruitful >= fruitfulRetries || !h.promote(func(d *delay) bool { return d.retry })
 			if r.untracked != nil {
 				err = r.untracked
 			}

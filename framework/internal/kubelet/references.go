@@ -46,6 +46,9 @@ type reference struct {
 func (k *Kubelet) checkReferences(pod *corev1.Pod) (*obstacle, error) {
 	look := lookup{k: k, namespace: pod.Namespace, seen: map[referent]*contents{}}
 	for _, volume := range pod.Spec.Volumes {
+		if !mounted(pod, volume.Name) {
+			continue // as a real kubelet does
+		}
 		for _, ref := range volumeReferences(volume) {
 			if problem, err := look.check(ref, true); problem != "" || err != nil {
 				return mountFailure(volume.Name, problem), err
@@ -69,6 +72,12 @@ func (k *Kubelet) checkReferences(pod *corev1.Pod) (*obstacle, error) {
 		return nil, nil
 	}
 	return &obstacle{reason: reasonConfig, containers: problems}, nil
+}
+
+func mounted(pod *corev1.Pod, volume string) bool {
+	return slices.ContainsFunc(slices.Concat(pod.Spec.InitContainers, pod.Spec.Containers), func(c corev1.Container) bool {
+		return slices.ContainsFunc(c.VolumeMounts, func(mount corev1.VolumeMount) bool { return mount.Name == volume })
+	})
 }
 
 func mountFailure(volume, problem string) *obstacle {

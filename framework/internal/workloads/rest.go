@@ -79,9 +79,16 @@ func (s *Snapshot) all() []workload {
 
 func seconds(n int32) time.Duration { return time.Duration(n) * time.Second }
 
-// SkipMinReady makes a workload whose pods are all up to date and ready count as
-// rolled out, if it would take longer than that for them to count as available.
-func (s *Snapshot) SkipMinReady(longerThan time.Duration) { s.patience = longerThan }
+// longMinReady is the longest minReadySeconds that an impatient snapshot waits out.
+const longMinReady = 5 * time.Second
+
+// dawdles reports whether a workload, whose status is current, waits for nothing but a long minReadySeconds.
+func (s *Snapshot) dawdles(w workload) bool {
+	pods := s.podsOf(w.GetUID())
+	return s.Impatient && w.minReady > longMinReady && w.observed >= w.GetGeneration() && w.available < w.ready &&
+		int(w.ready) == len(pods) && !slices.ContainsFunc(pods, func(pod *corev1.Pod) bool { return !Ready(pod) }) &&
+		(w.ready >= w.desired || w.kind == "StatefulSet" && !w.parallel)
+}
 
 // Moving names something that will change by itself. It returns "" when every workload
 // has rolled out or is held up by an obstacle, and has a status that says so.
@@ -107,7 +114,8 @@ func (s *Snapshot) Moving() string {
 			return c.Status == corev1.ConditionTrue &&
 				(c.Type == batchv1.JobComplete || c.Type == batchv1.JobFailed || c.Type == batchv1.JobSuspended)
 		})
-		if !over && !s.stuck(s.podsOf(job.UID)) && s.warning(job.UID, "FailedCreate") == "" {
+		idle := ptr.Deref(job.Spec.Parallelism, 1) == 0 || ptr.Deref(job.Spec.ManagedBy, batchv1.JobControllerName) != batchv1.JobControllerName
+		if !over && !idle && (!s.Impatient || !isOld(job)) && !s.stuck(s.podsOf(job.UID)) && s.warning(job.UID, "FailedCreate") == "" {
 			return fmt.Sprintf("Job %q is running", job.Name)
 		}
 	}
@@ -124,15 +132,15 @@ func (s *Snapshot) rests(w workload) bool {
 	if w.GetDeletionTimestamp() != nil {
 		return true // what is left of it is its pods
 	}
+	if s.dawdles(w) {
+		return true
+	}
 	pods := s.podsOf(w.GetUID())
 	var ready int32
 	for _, pod := range pods {
 		if Ready(pod) {
 			ready++
 		}
-	}
-	if s.patience > 0 && w.minReady > s.patience {
-		w.available = w.ready
 	}
 	switch count := int32(len(pods)); {
 	case s.refused(w) && ready == w.ready && (count < w.desired || w.kind == "Deployment" && w.observed == w.GetGeneration() && w.current == count):

@@ -41,6 +41,9 @@ func (s *Snapshot) Stalls() (stalls []Stall) {
 		if s.refused(w) && stall.cause == "" && !s.stuck(s.podsOf(w.GetUID())) {
 			stall.cause = "the API server refuses its new pods"
 		}
+		if s.dawdles(w) {
+			stall.cause = "it waits out its minReadySeconds"
+		}
 		if stall.cause != "" && len(stall.old) > 0 {
 			stalls = append(stalls, stall)
 		}

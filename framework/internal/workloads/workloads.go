@@ -17,6 +17,11 @@ import (
 
 // Snapshot is the workloads of a namespace.
 type Snapshot struct {
+	// Impatient makes a workload that waits out a long minReadySeconds, and a Job that has run for long, count as at rest.
+	Impatient bool
+	// Simulated says that the cluster has no scheduler but the default one.
+	Simulated bool
+
 	Pods         []*corev1.Pod
 	warnings     []*corev1.Event
 	statefulSets []*appsv1.StatefulSet
@@ -24,7 +29,6 @@ type Snapshot struct {
 	replicaSets  []*appsv1.ReplicaSet
 	daemonSets   []*appsv1.DaemonSet
 	jobs         []*batchv1.Job
-	patience     time.Duration // see SkipMinReady
 	versions     []string
 }
 
@@ -93,6 +97,9 @@ func (s *Snapshot) Obstacle(pod *corev1.Pod) string {
 			return sentence(c.Reason, c.Message)
 		}
 	}
+	if name := pod.Spec.SchedulerName; pod.Spec.NodeName == "" && name != corev1.DefaultSchedulerName && (s.Simulated || isOld(pod)) {
+		return fmt.Sprintf("no scheduler %q has placed it", name)
+	}
 	for _, status := range slices.Concat(pod.Status.InitContainerStatuses, pod.Status.ContainerStatuses) {
 		w := status.State.Waiting
 		if w != nil && (w.Message != "" || !slices.Contains([]string{"", "ContainerCreating", "PodInitializing"}, w.Reason)) {
@@ -113,6 +120,8 @@ func (s *Snapshot) Obstacle(pod *corev1.Pod) string {
 // probeGrace is how long a probe must have failed before its pod counts as held up and not as starting.
 // A kubelet reports only the first 25 failures at once, so it cannot be much longer.
 const probeGrace = 20 * time.Second
+
+func isOld(obj metav1.Object) bool { return time.Since(obj.GetCreationTimestamp().Time) >= probeGrace }
 
 // Refusals lists the workloads that are short of pods because the API server refused one.
 func (s *Snapshot) Refusals() []string {
