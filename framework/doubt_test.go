@@ -11,6 +11,7 @@ import (
 	. "github.com/onsi/gomega"
 	corev1 "k8s.io/api/core/v1"
 	rbacv1 "k8s.io/api/rbac/v1"
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	ctrl "sigs.k8s.io/controller-runtime"
 	"sigs.k8s.io/controller-runtime/pkg/builder"
@@ -97,6 +98,20 @@ func TestASwallowedRefusalIsADoubt(t *testing.T) {
 	absent := func(trial *framework.Trial) { framework.Apply(trial, source()).ConfigMap("mirror").ShouldBeAbsent() }
 	NewWithT(t).Expect(failureOf(t, absent, swallows)).To(MatchRegexp(`the API server refuses the reconciler's write .*data\[no key\]`))
 	absent(env.Trial(t, swallows, framework.ExpectReconcileErrors("Invalid value")))
+}
+
+func TestAReconcilerThatRequeuesOnARefusalIsStuck(t *testing.T) {
+	t.Parallel()
+	conflicts := reconciling(func(ctx context.Context, c client.Client, src *corev1.ConfigMap) (ctrl.Result, error) {
+		src.ResourceVersion = "1"
+		if apierrors.IsConflict(c.Update(ctx, src)) {
+			return ctrl.Result{RequeueAfter: time.Minute}, nil
+		}
+		return mirror(ctx, c, src)
+	})
+	NewWithT(t).Expect(failureOf(t, func(trial *framework.Trial) {
+		framework.Apply(trial, source()).ConfigMap("mirror").ShouldBeAbsent()
+	}, conflicts)).To(MatchRegexp(`the API server refuses the reconciler's write .*the object has been modified`))
 }
 
 func TestAResourceThatNobodyReconciledProvesNothing(t *testing.T) {
@@ -278,7 +293,7 @@ func TestSettleRunsPendingRequeues(t *testing.T) {
 			first = time.Now()
 		}
 		if time.Since(first) < time.Second {
-			return ctrl.Result{RequeueAfter: time.Second}, nil
+			return ctrl.Result{RequeueAfter: 100 * time.Millisecond}, nil
 		}
 		return mirror(ctx, c, src)
 	})), source())

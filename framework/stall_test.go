@@ -78,6 +78,9 @@ func TestWorkloadsThatRestLateOrNeverHoldUpNoPositiveWait(t *testing.T) {
 	framework.Apply(trial, ordered)
 	framework.Apply(trial, unplaced)
 	framework.Apply(trial, job)
+	pinned := statefulSet("pinned", 1)
+	pinned.Spec.Template.Spec.NodeName = "elsewhere"
+	framework.Apply(trial, pinned)
 	s := framework.Apply(trial, web)
 	s.Deployment("web").Should(match.HaveReadyReplicas(1))
 	s.StatefulSet("ordered").Should(match.HaveReplicas(3), match.HaveReadyReplicas(1))

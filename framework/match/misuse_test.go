@@ -52,7 +52,6 @@ func TestWrongInputFailsBothWays(t *testing.T) {
 		{set, server(match.HaveArg("--port=1 --fast")), "HaveArg takes one"},
 		{set, server(match.HaveMount("/data", "data")), "cannot be the name of a volume"},
 		{set, server(nil), "the matcher is nil"},
-		{set, server(And()), "And has no matchers"},
 		{set, match.HaveContainer(""), "the name of a container is empty"},
 		{set, match.HaveContainer("sever", match.HaveImage("db:1")), `did you mean "server"?`},
 		{set, match.HaveClaim("", "1Gi"), "the name of a claim template is empty"},

@@ -29,9 +29,9 @@ func Check(m types.GomegaMatcher, sample any) error {
 	case *matchers.NotMatcher:
 		return Check(m.Matcher, sample)
 	case *matchers.AndMatcher:
-		return checkAll(m, m.Matchers, sample)
+		return checkAll(m.Matchers, sample)
 	case *matchers.OrMatcher:
-		return checkAll(m, m.Matchers, nil) // the alternatives may be for different types
+		return checkAll(m.Matchers, nil) // the alternatives may be for different types
 	case *matchers.EqualMatcher:
 		if sample != nil && reflect.TypeOf(m.Expected) != reflect.TypeOf(sample) {
 			return fmt.Errorf("the value is a %T, so it can never equal a %T", sample, m.Expected)
@@ -40,10 +40,7 @@ func Check(m types.GomegaMatcher, sample any) error {
 	return nil
 }
 
-func checkAll(m types.GomegaMatcher, parts []types.GomegaMatcher, sample any) error {
-	if len(parts) == 0 {
-		return fmt.Errorf("%s has no matchers, so it says nothing about the value", Name(m))
-	}
+func checkAll(parts []types.GomegaMatcher, sample any) error {
 	for _, part := range parts {
 		if err := Check(part, sample); err != nil {
 			return err

@@ -50,12 +50,7 @@ func (a Assertion) wait() Wait {
 	}}
 }
 
-func (a Assertion) rigour() rigour {
-	if a.Negative {
-		return patient
-	}
-	return lenient
-}
+func (a Assertion) rigour() rigour { return rigour{lenient: !a.Negative, polls: true} }
 
 // leastSettling is how long the trial may take to settle, however short a positive assertion's own limit is.
 const leastSettling = 10 * time.Second
@@ -111,7 +106,7 @@ func (t *Trial) Assert(ctx context.Context, a Assertion) error {
 			if final {
 				doubt := func() *doubt { return t.doubtOf(a, still, judged) }
 				if doubt() == nil {
-					t.passed(still, judged)
+					t.passed(a, still)
 					return nil
 				}
 				if err := t.outwait(ctx, a.Limit, doubt, missing); err != nil {

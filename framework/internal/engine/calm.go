@@ -28,16 +28,29 @@ func (s stillness) same(other stillness) bool {
 func (t *Trial) calm(ctx context.Context, r rigour) (still stillness, err error) {
 	defer t.host.PutOffRequeues()()
 	_, _, err = t.settleHost(ctx, r)
-	for err == nil {
+	for round := 0; err == nil; round++ {
 		before := t.host.WriteCount()
 		if still, err = t.restWorkloads(ctx, r); err != nil {
 			break
 		}
-		if still.progress, still.untracked, err = t.settleHost(ctx, r); !slices.ContainsFunc(t.host.ChangesSince(before), movesWorkloads) {
+		still.progress, still.untracked, err = t.settleHost(ctx, r)
+		changes := t.host.ChangesSince(before)
+		if round >= heartbeatRounds {
+			changes = slices.DeleteFunc(changes, heartbeat)
+		}
+		if !slices.ContainsFunc(changes, movesWorkloads) {
 			break
 		}
 	}
 	return still, err
+}
+
+// heartbeatRounds is how often calm looks at the workloads again for nothing but a heartbeat.
+const heartbeatRounds = 3
+
+// heartbeat reports whether a write may be one that a Runnable repeats for ever.
+func heartbeat(w host.Write) bool {
+	return w.For == "" && !w.Created() && (w.Verb == "update" || w.Verb == "patch") && !HasPods(w.Kind)
 }
 
 // movesWorkloads is false for the status of a custom resource, which none of Kubernetes' controllers acts on.
@@ -45,7 +58,7 @@ func movesWorkloads(w host.Write) bool { return w.Subresource != "status" || !Is
 
 func (t *Trial) settleHost(ctx context.Context, r rigour) (progress int, untracked, err error) {
 	progress, err = t.host.Settle(ctx)
-	if _, ok := errors.AsType[*host.UntrackedError](err); ok && r == lenient {
+	if _, ok := errors.AsType[*host.UntrackedError](err); ok && r.lenient {
 		return progress, err, nil
 	}
 	if err != nil {
@@ -74,7 +87,7 @@ func (t *Trial) restWorkloads(ctx context.Context, r rigour) (stillness, error) 
 func (t *Trial) awaitWorkloads(ctx context.Context, r rigour) (*workloads.Snapshot, error) {
 	var moving string
 	snapshot, err := t.mirror().Until(ctx, t.Namespace, func(snapshot *workloads.Snapshot) bool {
-		snapshot.Impatient, snapshot.Simulated = r == lenient, !t.Env.Has(backend.Containers)
+		snapshot.Impatient, snapshot.Simulated = r.lenient, !t.Env.Has(backend.Containers)
 		moving = snapshot.Moving()
 		return moving == ""
 	})

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"net/http"
 	"slices"
 	"strings"
 	"time"
@@ -44,14 +45,14 @@ func (t *Trial) Doubt() error {
 // doubtOf weighs an assertion that has passed on the objects of its first target.
 func (t *Trial) doubtOf(a Assertion, still stillness, objects []*unstructured.Unstructured) *doubt {
 	if a.Negative {
-		return firstDoubt(t.failing(), t.refusing(a.Targets[0]), t.untended(a.Targets[0]))
+		return firstDoubt(t.failing(), t.refusing(a), t.untended(a.Targets[0]))
 	}
 	d := t.failing()
 	if still.untracked != nil {
 		d = firstDoubt(d, &doubt{fmt.Errorf("it has not been written since the last step, and %w", still.untracked), forEver})
 	}
 	// What the reconciler has written since the last step is that step's outcome, even if the rest of its work fails.
-	if d = firstDoubt(d, t.refusing(a.Targets[0])); d != nil && t.writtenInStep(objects) {
+	if d = firstDoubt(d, t.refusing(a)); d != nil && t.writtenInStep(objects) {
 		return nil
 	}
 	return d
@@ -116,13 +117,17 @@ func (t *Trial) failing() *doubt {
 	return nil
 }
 
-// refusing finds a change to the target that the API server refuses, although the reconciler returns
-// no error. The test knows of one that is in a status for which it has waited.
-func (t *Trial) refusing(target Target) *doubt {
+// refusing finds a write that the API server refuses, although the reconciler returns no error: one to the target,
+// or for a negative assertion one at which the reconciler is stuck. The test knows of one that is in a status for which it waits.
+func (t *Trial) refusing(a Assertion) *doubt {
+	target := a.Targets[0]
 	for _, r := range t.host.Refusals() {
-		hits := r.Kind.GroupKind() == target.Kind.GroupKind() && (target.Name == "" || r.Name == target.Name)
-		if hits && !t.knowsOf(r) && !t.expects(r.String()) {
-			return &doubt{error: fmt.Errorf("the API server refuses the reconciler's write (%s, or first wait for the status that reports it): %s", expectAdvice, r.Write)}
+		if (target.covers(r.Ref) || a.Negative && r.Retrying) && !target.covers(r.ReportedIn) && !t.knowsOf(r) && !t.expects(r.String()) {
+			d := &doubt{error: fmt.Errorf("the API server refuses the reconciler's write (%s, or first wait for the status that reports it): %s", expectAdvice, r.Write)}
+			if r.Code == http.StatusConflict {
+				d.lasts = recovery
+			}
+			return d
 		}
 	}
 	return nil
@@ -143,9 +148,9 @@ func (t *Trial) beginStep(ctx context.Context) error {
 	return nil
 }
 
-// passed notes what the test has learnt from an assertion on some objects. If the reconciler has done all
+// passed notes what the test has learnt from an assertion. If the reconciler has done all
 // its work so far, whatever sets it going again, such as a write through the test's client, is a new step.
-func (t *Trial) passed(still stillness, objects []*unstructured.Unstructured) {
+func (t *Trial) passed(a Assertion, still stillness) {
 	refusals := t.host.Refusals()
 	if still.untracked == nil && len(t.host.Failing())+len(refusals) == 0 {
 		t.markStep()
@@ -153,7 +158,7 @@ func (t *Trial) passed(still stillness, objects []*unstructured.Unstructured) {
 	t.mu.Lock()
 	defer t.mu.Unlock()
 	for _, r := range refusals {
-		if slices.ContainsFunc(objects, func(obj *unstructured.Unstructured) bool { return obj.GetUID() == r.ReportedIn }) {
+		if a.Targets[0].covers(r.ReportedIn) && !slices.Contains(t.knownRefusals, r.String()) {
 			t.knownRefusals = append(t.knownRefusals, r.String())
 		}
 	}

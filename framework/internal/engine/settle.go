@@ -7,15 +7,18 @@ import (
 	"time"
 )
 
-// rigour is how much a caller asks of settling. Each level includes the one before.
-type rigour int
-
-const (
+// rigour is what a caller asks of settling.
+type rigour struct {
 	// lenient does without a controller that cannot be tracked, and does not wait out a long minReadySeconds or Job.
-	lenient rigour = iota
-	strict
-	// patient also lets a short poll run out, in case the reconciler is counting the time.
-	patient
+	lenient bool
+	// polls gives a reconciler that polls quickly some real time, in case it is counting that.
+	polls bool
+}
+
+var (
+	lenient = rigour{lenient: true}
+	strict  = rigour{}
+	patient = rigour{polls: true}
 )
 
 // SettleControllers waits until the controllers have seen everything and have nothing running or due.
@@ -67,6 +70,13 @@ const (
 	clockWaits   = 8 // in one settling
 )
 
+// lastRest is what the latest settling has done, which the next need not repeat if the controllers have not moved since.
+type lastRest struct {
+	progress int
+	stamps   bool // every early requeue has changed something
+	polled   bool // the polls have had their time
+}
+
 // rest brings the trial to the state that its last step leads to.
 func (t *Trial) rest(ctx context.Context, r rigour) (stillness, error) {
 	done, err := t.host.TakeTurn(ctx)
@@ -76,13 +86,16 @@ func (t *Trial) rest(ctx context.Context, r rigour) (stillness, error) {
 	defer done()
 	defer t.host.PutOffRequeues()()
 	still, err := t.calm(ctx, r)
-	if err == nil {
-		still, err = t.runRequeues(ctx, r, still)
+	if err != nil {
+		return still, err
 	}
-	// A poll is let run out once, as it would come for ever. A fixed moment may be the first of several.
-	horizon, polls := time.Now().Add(fixedHorizon), r == patient
-	for waits := 0; err == nil && waits < clockWaits; waits, polls = waits+1, false {
-		due, ok := t.dueSoon(horizon, polls)
+	if still.progress != t.rested.progress {
+		t.rested = lastRest{}
+	}
+	still, err = t.runRequeues(ctx, r, still)
+	horizon := time.Now().Add(fixedHorizon)
+	for waits := 0; err == nil && waits < clockWaits; waits++ {
+		due, ok := t.dueSoon(horizon, r.polls)
 		if !ok {
 			break
 		}
@@ -90,34 +103,50 @@ func (t *Trial) rest(ctx context.Context, r rigour) (stillness, error) {
 		case <-time.After(time.Until(due)):
 			still, err = t.runRequeues(ctx, r, still)
 		case <-ctx.Done():
+			t.rested.polled = false
 			err = fmt.Errorf("the reconciler waits for a RequeueAfter: %w", context.Cause(ctx))
 		}
 	}
+	t.rested.progress = still.progress
 	return still, err
 }
 
 func (t *Trial) runRequeues(ctx context.Context, r rigour, still stillness) (stillness, error) {
-	for fruitless, fruitful := 0, 0; fruitless < fruitlessRequeues && fruitful < fruitfulRequeues; {
+	rounds := fruitfulRequeues
+	if t.rested.stamps {
+		rounds = fruitlessRequeues
+	}
+	for fruitless := 0; fruitless < fruitlessRequeues && rounds > 0; {
 		if !t.host.Hurry() && t.host.StillAt(still.progress) {
 			break
 		}
 		progress, _, err := t.settleHost(ctx, r)
 		if fruitless++; err == nil && progress != still.progress {
-			fruitless, fruitful = 0, fruitful+1
+			fruitless, rounds = 0, rounds-1
 			still, err = t.calm(ctx, r)
 		}
 		if err != nil {
 			return still, err
 		}
 	}
+	t.rested.stamps = rounds == 0
 	return still, nil
 }
 
-// dueSoon returns when the last of the requeues that are worth waiting for is due.
+// dueSoon returns until when the requeues are worth waiting for. A fixed moment
+// may be the first of several. Polls have their time once, as they would come for ever.
 func (t *Trial) dueSoon(horizon time.Time, polls bool) (last time.Time, ok bool) {
 	for _, requeue := range t.host.Requeues() {
-		if (requeue.Fixed && requeue.Due.Before(horizon) || polls && time.Until(requeue.Due) <= pollHorizon) && requeue.Due.After(last) {
-			last, ok = requeue.Due, true
+		due := requeue.Due
+		switch {
+		case requeue.Fixed && due.Before(horizon):
+		case polls && !t.rested.polled && time.Until(due) <= pollHorizon:
+			due, t.rested.polled = time.Now().Add(pollHorizon), true
+		default:
+			continue
+		}
+		if due.After(last) {
+			last, ok = due, true
 		}
 	}
 	return last, ok

@@ -89,7 +89,7 @@ func (t *Trial) Stay(ctx context.Context, a Assertion, passing Judge, action fun
 		if d, ok := errors.AsType[*doubt](doubted); ok {
 			return t.missed(w, d.miss(), nil)
 		}
-		t.passed(still, final[0])
+		t.passed(a, still)
 		return err
 	})
 }

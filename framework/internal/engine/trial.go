@@ -59,6 +59,8 @@ type Trial struct {
 	parent          *Trial // of a fork
 	forksShareNames atomic.Bool
 
+	rested lastRest // guarded by the host's turn
+
 	closed        sync.Once
 	unwatch       func() bool
 	mu            sync.Mutex

@@ -36,6 +36,11 @@ type Target struct {
 	Labels, Fields string
 }
 
+// covers reports whether an object is of the target's kind and, if that has a name, has it too.
+func (t Target) covers(ref host.Ref) bool {
+	return ref.Kind.GroupKind() == t.Kind.GroupKind() && (t.Name == "" || ref.Name == t.Name)
+}
+
 // Explainer describes a state that is not the wanted one. It is called only if the wait fails in that state.
 type Explainer func() report.Miss
 

@@ -11,7 +11,6 @@ import (
 	"time"
 
 	"k8s.io/apimachinery/pkg/runtime/schema"
-	"k8s.io/apimachinery/pkg/types"
 )
 
 // Host is the running controllers of one trial.
@@ -52,7 +51,7 @@ type run struct {
 // Start calls the setups and starts the manager. The caches need not have synced when it returns.
 func Start(cfg Config) (*Host, error) {
 	h := &Host{cfg: cfg, turn: make(chan struct{}, 1), changed: make(chan struct{})}
-	h.outcomes = outcomes{errors: map[string]bool{}, tended: map[schema.GroupKind]bool{}, reportedIn: map[string]types.UID{}}
+	h.outcomes = outcomes{errors: map[string]bool{}, tended: map[schema.GroupKind]bool{}, reportedIn: map[string]Ref{}}
 	h.Inject(cfg.Faults...)
 	if len(cfg.Setups) == 0 {
 		return h, nil

@@ -8,7 +8,6 @@ import (
 	"time"
 
 	"k8s.io/apimachinery/pkg/runtime/schema"
-	"k8s.io/apimachinery/pkg/types"
 	"sigs.k8s.io/controller-runtime/pkg/reconcile"
 )
 
@@ -38,11 +37,11 @@ type outcomes struct {
 	last       *ReconcileError
 	errors     map[string]bool
 	tended     map[schema.GroupKind]bool
-	reportedIn map[string]types.UID // by the text of a Refusal
+	reportedIn map[string]Ref // by the text of a Refusal
 }
 
 // conclude notes how a reconcile has ended. The caller holds the lock.
-func (q *queue) conclude(this *attempt, err error) {
+func (q *queue) conclude(this *attempt, requeued bool, err error) {
 	h, req := q.host, this.request
 	if earlier := q.failing[req]; earlier != nil {
 		earlier.Current = false
@@ -54,7 +53,7 @@ func (q *queue) conclude(this *attempt, err error) {
 		q.failing[req] = h.outcomes.last
 		delete(q.refused, req)
 	} else {
-		q.refused[req] = slices.Clone(this.refused)
+		q.refused[req] = this.refusals(requeued)
 		for _, refusal := range q.refused[req] {
 			h.outcomes.remember(refusal.String())
 		}

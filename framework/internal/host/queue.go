@@ -27,7 +27,7 @@ type queue struct {
 	asked   map[reconcile.Request]*delay // the latest RequeueAfter, run or not
 	known   []reconcile.Request
 	failing map[reconcile.Request]*ReconcileError
-	refused map[reconcile.Request][]Write // in the latest reconcile, if that returned no error
+	refused map[reconcile.Request][]Refusal // in the latest reconcile, if that returned no error
 }
 
 type delay struct {
@@ -43,7 +43,7 @@ func (h *Host) newQueue(r *run, name string) *queue {
 		host: h, run: r, name: name,
 		running: map[reconcile.Request]time.Time{},
 		asked:   map[reconcile.Request]*delay{},
-		refused: map[reconcile.Request][]Write{},
+		refused: map[reconcile.Request][]Refusal{},
 		delayed: map[reconcile.Request]*delay{},
 		failing: map[reconcile.Request]*ReconcileError{},
 	}

@@ -42,7 +42,7 @@ func (o *observed) once(ctx context.Context, this *attempt) (result reconcile.Re
 	defer o.host.catch(fmt.Sprintf("controller %s, reconciling %q,", o.queue.name, req.Name))
 	result, err = o.inner.Reconcile(ctx, req)
 	if o.queue.run.ctx.Err() == nil {
-		o.host.update(func() { o.queue.conclude(this, err) })
+		o.host.update(func() { o.queue.conclude(this, !result.IsZero(), err) })
 	}
 	return result, err
 }

@@ -4,7 +4,6 @@ import (
 	"net/http"
 	"slices"
 
-	"k8s.io/apimachinery/pkg/types"
 	"sigs.k8s.io/controller-runtime/pkg/reconcile"
 )
 
@@ -12,29 +11,42 @@ import (
 type Refusal struct {
 	Write
 	// ReportedIn is the object whose status the reconciler wrote after it, and where it can have said so.
-	ReportedIn types.UID
+	ReportedIn Ref
+	// Retrying means that the reconcile asked to be run again, so it has not done without the write.
+	Retrying bool
 }
 
 // Refusals returns those of the latest reconcile of each request.
 func (h *Host) Refusals() (refusals []Refusal) {
 	h.eachRequest(func(q *queue, req reconcile.Request) {
-		for _, w := range q.refused[req] {
-			refusals = append(refusals, Refusal{w, h.outcomes.reportedIn[w.String()]})
+		for _, r := range q.refused[req] {
+			r.ReportedIn = h.outcomes.reportedIn[r.String()]
+			refusals = append(refusals, r)
 		}
 	})
 	return refusals
 }
 
 // note keeps the writes of a reconcile that were refused and not made good by a later one.
-// An object that is gone or has changed is no refusal, since sound reconcilers pass over those.
-func (a *attempt) note(w Write, reportedIn map[string]types.UID) {
+// An object that is gone, or is there already, is no refusal, since sound reconcilers pass over those.
+func (a *attempt) note(w Write, reportedIn map[string]Ref) {
 	a.refused = slices.DeleteFunc(a.refused, func(r Write) bool { return r.Ref == w.Ref && r.Subresource == w.Subresource })
 	switch {
-	case w.Succeeded() && w.Subresource == "status" && w.Object != nil:
+	case w.Succeeded() && w.Subresource == "status":
 		for _, r := range a.refused {
-			reportedIn[r.String()] = w.Object.GetUID()
+			reportedIn[r.String()] = w.Ref
 		}
-	case w.Code >= http.StatusBadRequest && w.Code != http.StatusNotFound && w.Code != http.StatusConflict:
+	case w.Code >= http.StatusBadRequest && w.Code != http.StatusNotFound && (w.Code != http.StatusConflict || w.Verb != "create"):
 		a.refused = append(a.refused, w)
 	}
+}
+
+// refusals counts a conflict only if the reconciler means to try again. Otherwise it leaves that to the next event.
+func (a *attempt) refusals(requeued bool) (refusals []Refusal) {
+	for _, w := range a.refused {
+		if requeued || w.Code != http.StatusConflict {
+			refusals = append(refusals, Refusal{Write: w, Retrying: requeued})
+		}
+	}
+	return refusals
 }

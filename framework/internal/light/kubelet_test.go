@@ -24,6 +24,10 @@ func (tr *trial) place(name, spec string) {
 	pod := newPod(name)
 	pod.Spec.NodeName = tr.namespace + "-worker-0"
 	must(tr.tb, yaml.UnmarshalStrict([]byte(spec), &pod.Spec))
+	for _, volume := range pod.Spec.Volumes {
+		main := &pod.Spec.Containers[0]
+		main.VolumeMounts = append(main.VolumeMounts, corev1.VolumeMount{Name: volume.Name, MountPath: "/" + volume.Name})
+	}
 	tr.create(pod)
 }
 

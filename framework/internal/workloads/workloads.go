@@ -19,7 +19,7 @@ import (
 type Snapshot struct {
 	// Impatient makes a workload that waits out a long minReadySeconds, and a Job that has run for long, count as at rest.
 	Impatient bool
-	// Simulated says that the cluster has no scheduler but the default one.
+	// Simulated says that the cluster has no scheduler but the default one, and no kubelet but those of the trial's Nodes.
 	Simulated bool
 
 	Pods         []*corev1.Pod
@@ -99,6 +99,9 @@ func (s *Snapshot) Obstacle(pod *corev1.Pod) string {
 	}
 	if name := pod.Spec.SchedulerName; pod.Spec.NodeName == "" && name != corev1.DefaultSchedulerName && (s.Simulated || isOld(pod)) {
 		return fmt.Sprintf("no scheduler %q has placed it", name)
+	}
+	if node := pod.Spec.NodeName; s.Simulated && node != "" && !strings.HasPrefix(node, pod.Namespace+"-") {
+		return fmt.Sprintf("its nodeName %q is not that of a Node of the trial", node)
 	}
 	for _, status := range slices.Concat(pod.Status.InitContainerStatuses, pod.Status.ContainerStatuses) {
 		w := status.State.Waiting

@@ -44,7 +44,6 @@ func TestWrongInputFailsBothWays(t *testing.T) {
 		"cannot be compared with a []uint8":  filematch.YAML("net.port", []byte("1")),
 		"cannot be compared with a *int":     filematch.YAML("absent", []any{new(1)}),
 		"can never equal a int":              filematch.YAML("net.port", Not(Equal(27017))),
-		"And has no matchers":                filematch.YAML("net.port", And()),
 	} {
 		NewWithT(t).Expect(matcher.Match(yaml)).Error().To(MatchError(ContainSubstring(want)))
 	}
