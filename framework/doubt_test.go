@@ -300,3 +300,20 @@ func TestSettleRunsPendingRequeues(t *testing.T) {
 	s.Settle()
 	NewWithT(t).Expect(read(t, s.Trial, "mirror")).To(match.HaveData("colour", "red"))
 }
+
+func TestAComparisonThatCannotFailDoesNotPass(t *testing.T) {
+	t.Parallel()
+	db := framework.Run(t, env, statefulSet("db", 1)).StatefulSet("db")
+	db.ShouldNot(HaveField("Status.ReadyReplicas", int32(2)))
+	_, err := db.Within(time.Second).TryShould(t.Context(), Not(HaveField("Status.ReadyReplicas", 1)))
+	NewWithT(t).Expect(err).To(MatchError(ContainSubstring("Status.ReadyReplicas: the value is a int32, so it can never equal a int")))
+}
+
+func TestAResourceThatIsOnlyReadIsTended(t *testing.T) {
+	t.Parallel()
+	trial := env.Trial(t, reconciling(func(ctx context.Context, c client.Client, src *corev1.ConfigMap) (ctrl.Result, error) {
+		return ctrl.Result{}, c.Get(ctx, client.ObjectKey{Namespace: src.Namespace, Name: "shop"}, shop())
+	}))
+	framework.Apply(trial, shop())
+	framework.Apply(trial, source()).ConfigMap("debris").ShouldBeAbsent()
+}

@@ -1,6 +1,7 @@
 package framework
 
 import (
+	"cmp"
 	"errors"
 	"slices"
 
@@ -11,6 +12,7 @@ import (
 	"github.com/seatrial/seatrial/framework/internal/mismatch"
 	"github.com/seatrial/seatrial/framework/internal/report"
 	"github.com/seatrial/seatrial/framework/internal/undecided"
+	"github.com/seatrial/seatrial/internal/wanted"
 )
 
 // expectation is what a wait asks of a value: that all matchers match, or that none does.
@@ -21,9 +23,9 @@ type expectation struct {
 	inPassing bool
 }
 
-func wanted(matchers []types.GomegaMatcher) expectation { return expectation{matchers: matchers} }
+func allOf(matchers []types.GomegaMatcher) expectation { return expectation{matchers: matchers} }
 
-func unwanted(matcher types.GomegaMatcher) expectation {
+func negationOf(matcher types.GomegaMatcher) expectation {
 	return expectation{matchers: []types.GomegaMatcher{matcher}, negated: true}
 }
 
@@ -37,8 +39,15 @@ func (e expectation) needsPods() bool {
 // negative reports whether the expectation denies something, however it is written.
 func (e expectation) negative() bool {
 	return e.negated || anyWithin(e.matchers, func(matcher types.GomegaMatcher) bool {
-		_, ok := matcher.(*matchers.NotMatcher)
-		return ok
+		not, ok := matcher.(*matchers.NotMatcher)
+		if !ok {
+			return false
+		}
+		switch not.Matcher.(type) {
+		case *matchers.BeEmptyMatcher, *matchers.BeNilMatcher, *matchers.BeZeroMatcher:
+			return false // this says that something is there
+		}
+		return true
 	})
 }
 
@@ -116,11 +125,11 @@ func (e expectation) judge(actual any) (engine.Explainer, error) {
 			current.SetGeneration(0)
 			matched, err = matcher.Match(current)
 		}
-		if err == nil && matched {
-			err = halfDenied(matcher, actual)
-		}
 		if err == nil && matched != e.negated {
-			continue
+			// It may have passed only because it could not fail, as one that compares an int32 with an int.
+			if err = cmp.Or(wanted.Check(matcher, actual), halfDenied(matcher, actual)); err == nil {
+				continue
+			}
 		}
 		var signal interface{ IsStopTrying() bool }
 		if errors.As(err, &signal) && signal.IsStopTrying() || !types.MatchMayChangeInTheFuture(matcher, actual) {

@@ -95,7 +95,7 @@ func (h Handle[O]) Should(matchers ...types.GomegaMatcher) O {
 // TryShould is [Handle.Should] that returns its error.
 func (h Handle[O]) TryShould(ctx context.Context, matchers ...types.GomegaMatcher) (O, error) {
 	h.trial.helper()()
-	obj, err := h.await(ctx, wanted(matchers))
+	obj, err := h.await(ctx, allOf(matchers))
 	return obj, h.trial.try(err)
 }
 
@@ -103,7 +103,7 @@ func (h Handle[O]) TryShould(ctx context.Context, matchers ...types.GomegaMatche
 // Like all negative waits, it fails while the reconciler does: see [ExpectReconcileErrors].
 func (h Handle[O]) ShouldNot(matcher types.GomegaMatcher) O {
 	h.trial.helper()()
-	obj, err := h.await(context.Background(), unwanted(matcher))
+	obj, err := h.await(context.Background(), negationOf(matcher))
 	h.trial.must(err)
 	return obj
 }
@@ -170,7 +170,7 @@ func (h Handle[O]) ShouldStayDuring(action func(), matchers ...types.GomegaMatch
 }
 
 func (h Handle[O]) stay(ctx context.Context, t *Trial, matchers []types.GomegaMatcher, action func(), found *O) error {
-	a, err := h.assertion(ctx, t, wanted(matchers), found)
+	a, err := h.assertion(ctx, t, allOf(matchers), found)
 	if err != nil {
 		return err
 	}

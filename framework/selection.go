@@ -122,7 +122,7 @@ func (s Selection[E]) Should(matchers ...types.GomegaMatcher) []E {
 // TryShould is [Selection.Should] that returns its error.
 func (s Selection[E]) TryShould(ctx context.Context, matchers ...types.GomegaMatcher) (found []E, err error) {
 	s.trial.helper()()
-	want := wanted(matchers)
+	want := allOf(matchers)
 	err = s.await(ctx, !s.midway, func(t *Trial, a *engine.Assertion) {
 		a.Negative = want.negative()
 		a.Judge = func(objects []*unstructured.Unstructured) (_ engine.Explainer, err error) {

@@ -41,6 +41,20 @@ func TestAStuckRolloutCanBeTested(t *testing.T) {
 		`The list of pods of StatefulSet "db" is as wanted only with the old pods, and the rollout of StatefulSet "db" is stuck: Pod "db-2" cannot start`)))
 }
 
+func TestAStagedRolloutCanBeStuckToo(t *testing.T) {
+	t.Parallel()
+	db := statefulSet("db", 3)
+	db.Spec.UpdateStrategy.RollingUpdate = &appsv1.RollingUpdateStatefulSetStrategy{Partition: new(int32(2))}
+	s := framework.Run(t, env, db)
+	pods := s.StatefulSet("db").Pods()
+	pods.Should(onWorkers)
+	s.Update(withImage("db:2"))
+	pods.Should(onWorkers)
+	s.Update(withEnvFrom("settings"))
+	_, err := pods.Within(time.Second).TryShould(t.Context(), onWorkers)
+	NewWithT(t).Expect(err).To(MatchError(ContainSubstring(`is stuck: Pod "db-2" cannot start`)))
+}
+
 func TestAHeldRolloutCanBeTested(t *testing.T) {
 	t.Parallel()
 	s := framework.Run(t, env, deployment("web", statefulSet("db", 3)))

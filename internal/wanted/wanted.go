@@ -32,6 +32,8 @@ func Check(m types.GomegaMatcher, sample any) error {
 		return checkAll(m.Matchers, sample)
 	case *matchers.OrMatcher:
 		return checkAll(m.Matchers, nil) // the alternatives may be for different types
+	case *matchers.HaveFieldMatcher:
+		return checkField(m, sample)
 	case *matchers.EqualMatcher:
 		if sample != nil && reflect.TypeOf(m.Expected) != reflect.TypeOf(sample) {
 			return fmt.Errorf("the value is a %T, so it can never equal a %T", sample, m.Expected)
@@ -47,4 +49,31 @@ func checkAll(parts []types.GomegaMatcher, sample any) error {
 		}
 	}
 	return nil
+}
+
+// checkField has Gomega find the field. One that it cannot find is for the matcher itself to report.
+func checkField(m *matchers.HaveFieldMatcher, sample any) error {
+	inner, ok := m.Expected.(types.GomegaMatcher)
+	if !ok {
+		inner = &matchers.EqualMatcher{Expected: m.Expected}
+	}
+	field := &probe{}
+	if sample != nil {
+		_, _ = (&matchers.HaveFieldMatcher{Field: m.Field, Expected: field}).Match(sample)
+	}
+	if err := Check(inner, field.value); err != nil {
+		return fmt.Errorf("%s: %w", m.Field, err)
+	}
+	return nil
+}
+
+// probe is a matcher that keeps the value which it is given.
+type probe struct {
+	types.GomegaMatcher
+	value any
+}
+
+func (p *probe) Match(value any) (bool, error) {
+	p.value = value
+	return true, nil
 }

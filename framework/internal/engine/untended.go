@@ -17,21 +17,18 @@ func IsCustom(kind schema.GroupVersionKind) bool {
 	return !builtin.Scheme().IsGroupRegistered(kind.Group) && kind.Group != "apiextensions.k8s.io" && kind.Group != "apiregistration.k8s.io"
 }
 
-// untended finds a subject with custom resources of which no controller has reconciled any. If no subject has one, those
-// that came by another way stand for it. On a real cluster, an operator that is deployed there may be the one to act.
+// untended finds a subject with custom resources of which no controller has reconciled any. If nothing at all has been
+// reconciled, those that came by another way count too. On a real cluster, an operator that is deployed there may be the one to act.
 func (t *Trial) untended(target Target) *doubt {
 	if t.Env.Has(backend.Containers) {
 		return nil
 	}
-	some := false
 	for _, s := range t.Subjects() {
-		custom := s.customResources()
-		if d := t.untendedAmong(custom, target, s.Deleted()); d != nil {
+		if d := t.untendedAmong(s.customResources(), target, s.Deleted()); d != nil {
 			return d
 		}
-		some = some || len(custom) > 0
 	}
-	if some {
+	if t.host.HasReconciled() {
 		return nil
 	}
 	return t.untendedAmong(t.liveCustomResources(), target, false)
@@ -64,7 +61,7 @@ func (s *Subject) customResources() (custom []host.Ref) {
 	return custom
 }
 
-// liveCustomResources are the trial's objects of the suite's CRDs, less those that the controllers have made.
+// liveCustomResources are the trial's objects of the suite's CRDs.
 func (t *Trial) liveCustomResources() (custom []host.Ref) {
 	var targets []Target
 	for _, crd := range t.Env.Setup.CRDs {
@@ -75,10 +72,8 @@ func (t *Trial) liveCustomResources() (custom []host.Ref) {
 	ctx, cancel := context.WithTimeout(quiet(t.life), lookLimit)
 	defer cancel()
 	objects, _ := t.Read(ctx, targets...) // the wait itself reports a control plane that does not answer
-	writes := t.host.Writes()
 	for _, obj := range objects {
-		made := func(w host.Write) bool { return w.Created() && w.Object != nil && w.Object.GetUID() == obj.GetUID() }
-		if (obj.GetNamespace() != "" || obj.GetLabels()[backend.TrialLabel] != "") && !slices.ContainsFunc(writes, made) {
+		if obj.GetNamespace() != "" || obj.GetLabels()[backend.TrialLabel] != "" {
 			custom = append(custom, RefOf(obj))
 		}
 	}

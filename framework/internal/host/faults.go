@@ -113,6 +113,9 @@ func (i interference) String() string {
 func (h *Host) admit(r request, by *attempt) (number int, plot interference) {
 	h.mu.Lock()
 	defer h.mu.Unlock()
+	if by != nil && (r.verb == "get" || r.verb == "list") {
+		h.outcomes.tended[r.Kind.GroupKind()] = true
+	}
 	if r.writes() {
 		h.journal.sent++
 		number = h.journal.sent

@@ -128,7 +128,14 @@ func (h *Host) HasFailedWith(text string) bool {
 	return false
 }
 
-// Tends reports whether a controller that watches a kind, or reads it from its cache, has reconciled anything.
+// HasReconciled reports whether any controller has reconciled anything.
+func (h *Host) HasReconciled() bool {
+	h.mu.Lock()
+	defer h.mu.Unlock()
+	return len(h.outcomes.tended) > 0
+}
+
+// Tends reports whether a controller that watches a kind, or reads it, has reconciled anything.
 func (h *Host) Tends(kind schema.GroupKind) bool {
 	h.mu.Lock()
 	defer h.mu.Unlock()

@@ -28,7 +28,7 @@ func (h *Host) Refusals() (refusals []Refusal) {
 }
 
 // note keeps the writes of a reconcile that were refused and not made good by a later one.
-// An object that is gone, or is there already, is no refusal, since sound reconcilers pass over those.
+// Sound reconcilers pass over an object that is gone or is there already, and an eviction that must wait.
 func (a *attempt) note(w Write, reportedIn map[string]Ref) {
 	a.refused = slices.DeleteFunc(a.refused, func(r Write) bool { return r.Ref == w.Ref && r.Subresource == w.Subresource })
 	switch {
@@ -36,7 +36,7 @@ func (a *attempt) note(w Write, reportedIn map[string]Ref) {
 		for _, r := range a.refused {
 			reportedIn[r.String()] = w.Ref
 		}
-	case w.Code >= http.StatusBadRequest && w.Code != http.StatusNotFound && (w.Code != http.StatusConflict || w.Verb != "create"):
+	case w.Code >= http.StatusBadRequest && w.Code != http.StatusNotFound && w.Code != http.StatusTooManyRequests && (w.Code != http.StatusConflict || w.Verb != "create"):
 		a.refused = append(a.refused, w)
 	}
 }

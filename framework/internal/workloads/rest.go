@@ -20,7 +20,8 @@ type workload struct {
 	kind                               string
 	observed                           int64
 	desired, current, ready, available int32
-	outdated                           int32 // pods of an older template that are to be replaced
+	outdated                           int32  // pods of an older template that are to be replaced
+	staged                             string // the new revision of a StatefulSet whose old pods are left for an operator to replace
 	minReady                           time.Duration
 	rolledOut                          bool
 	parallel                           bool // makes all its pods although one is stuck
@@ -38,8 +39,12 @@ func (s *Snapshot) all() []workload {
 		if strategy.Type == appsv1.OnDeleteStatefulSetStrategyType {
 			outdated = 0
 		}
+		var staged string
+		if outdated <= 0 && o.Status.UpdatedReplicas < o.Status.Replicas {
+			staged = o.Status.UpdateRevision
+		}
 		all = append(all, workload{
-			Object: o, kind: "StatefulSet", observed: o.Status.ObservedGeneration, outdated: outdated, minReady: seconds(o.Spec.MinReadySeconds),
+			Object: o, kind: "StatefulSet", staged: staged, observed: o.Status.ObservedGeneration, outdated: outdated, minReady: seconds(o.Spec.MinReadySeconds),
 			desired: desired, current: o.Status.Replicas, ready: o.Status.ReadyReplicas, available: o.Status.AvailableReplicas,
 			rolledOut: strategy.Type == appsv1.OnDeleteStatefulSetStrategyType || o.Status.UpdatedReplicas >= desired-partition,
 			parallel:  o.Spec.PodManagementPolicy == appsv1.ParallelPodManagement,

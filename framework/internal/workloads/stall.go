@@ -26,12 +26,13 @@ func (s Stall) String() string {
 // Stalls returns those of a snapshot at rest. A rollout that waits only for pods which the test holds is none.
 func (s *Snapshot) Stalls() (stalls []Stall) {
 	for _, w := range s.all() {
-		if w.outdated <= 0 {
+		if w.outdated <= 0 && w.staged == "" {
 			continue
 		}
 		stall := Stall{workload: w}
 		for _, pod := range s.podsOf(w.GetUID()) {
-			if obstacle := s.Obstacle(pod); obstacle != "" && !strings.HasPrefix(obstacle, "Held") {
+			blocks := w.staged == "" || pod.Labels[appsv1.StatefulSetRevisionLabel] == w.staged
+			if obstacle := s.Obstacle(pod); blocks && obstacle != "" && !strings.HasPrefix(obstacle, "Held") {
 				stall.cause = cmp.Or(stall.cause, fmt.Sprintf("Pod %q cannot start", pod.Name))
 				stall.stuck = append(stall.stuck, pod.UID)
 			} else if Ready(pod) {
@@ -41,7 +42,7 @@ func (s *Snapshot) Stalls() (stalls []Stall) {
 		if s.refused(w) && stall.cause == "" && !s.stuck(s.podsOf(w.GetUID())) {
 			stall.cause = "the API server refuses its new pods"
 		}
-		if s.dawdles(w) {
+		if w.outdated > 0 && s.dawdles(w) {
 			stall.cause = "it waits out its minReadySeconds"
 		}
 		if stall.cause != "" && len(stall.old) > 0 {
