@@ -36,6 +36,7 @@ type Job struct {
 // SEATRIAL_BACKEND and SEATRIAL_K8S_VERSION choose among the targets, SEATRIAL_AXIS_<NAME> narrows
 // each of them, and SEATRIAL_SHARD replaces their shards by that one. A target left with no case has no job.
 func (m *Matrix[C]) Jobs(targets ...Target) (Jobs, error) {
+	grid.Excuse()
 	s, err := settings.Load()
 	if err != nil {
 		return Jobs{}, err

@@ -11,6 +11,7 @@
 package matrix
 
 import (
+	"runtime"
 	"slices"
 
 	"github.com/seatrial/seatrial/fillers/fill"
@@ -31,7 +32,8 @@ type Matrix[C any] struct {
 // The variables apply to every matrix of a test binary, and an axis or value is unknown only if
 // none of them has it. So give each matrix a name of its own, and declare it at package level.
 func New[C any](name string, axes ...Dimension[C]) *Matrix[C] {
-	grid.Announce()
+	_, file, _, _ := runtime.Caller(1)
+	grid.Announce(file)
 	m := &Matrix[C]{axes: slices.Clone(axes)}
 	var names []grid.Axis
 	for _, axis := range axes {
@@ -94,6 +96,7 @@ func (m *Matrix[C]) Name() string { return m.def.Name }
 
 // Cases returns the cases that SEATRIAL_AXIS_<NAME> and SEATRIAL_SHARD choose: at least one, or an error.
 func (m *Matrix[C]) Cases() ([]Case[C], error) {
+	grid.Excuse()
 	s, err := settings.Load()
 	if err != nil {
 		return nil, err

@@ -171,3 +171,18 @@ func testGinkgoVerdicts(t *testing.T, binary []string) {
 		expectFailure(t, execute(t, inParallel(binary), "SAMPLE_OUTSIDE=die in process 2"), "did not reach their end")
 	})
 }
+
+func TestASetUpThatFailsBesideAPackageThatPasses(t *testing.T) {
+	t.Parallel()
+	passing, own := build(t, "plain"), with(build(t, "own"), "-test.paniconexit0")
+	beside := func(command []string, variables ...string) outcome {
+		dir := t.TempDir()
+		executeIn(t, dir, passing)
+		return executeIn(t, dir, command, variables...)
+	}
+	expectFailure(t, beside(own, "SAMPLE_OUTSIDE=fail first"), "their set-up failed")
+	expectFailure(t, beside(own, "SAMPLE_OUTSIDE=die first"), "their set-up failed")
+	expectPass(t, beside(own))
+	expectPass(t, beside(own, "SAMPLE_DO=list"))
+	expectPass(t, beside(with(own, "-test.run=TestOfAnotherPackage")))
+}

@@ -78,6 +78,8 @@ type Plan struct {
 	Process string `json:"process,omitempty"`
 	// Watcher is set in the record of a Process, and in no other.
 	Watcher Watcher `json:"watcher,omitempty"`
+	// Due marks an Unwatched process whose test files declare a matrix, so that it ought to reach one.
+	Due bool `json:"due,omitempty"`
 	// Filter is the arguments, such as -run, with which the test runner leaves tests out.
 	Filter string `json:"filter,omitempty"`
 	// Workflow is the number of the GitHub Actions run.

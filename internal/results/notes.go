@@ -40,10 +40,7 @@ func notes(processes, matrices []record, filtered map[Place]int) []string {
 // blindSpots names the failures that show only in the exit status of a test binary, unless a Parent saw that.
 func blindSpots(processes, matrices []record) []string {
 	const old Watcher = ""
-	seen := map[Place]bool{}
-	for _, r := range processes {
-		seen[r.Place] = seen[r.Place] || r.Watcher == Parent
-	}
+	seen := placesWithParent(processes)
 	packages := map[Watcher]map[string]bool{GoTest: {}, Ginkgo: {}, Unwatched: {}, old: {}}
 	for _, r := range slices.Concat(processes, matrices) {
 		if names := packages[r.Watcher]; names != nil && !seen[r.Place] && r.Package != "" && (r.Watcher != old || r.Began.IsZero()) {

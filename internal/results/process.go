@@ -16,7 +16,7 @@ type Watcher string
 
 // The watchers.
 const (
-	// Unwatched is a test binary that has not reached a matrix. Only a crash is recorded.
+	// Unwatched is a test binary that has not reached a matrix. Only a crash is recorded, and whether a matrix is due.
 	Unwatched Watcher = "none"
 	// GoTest sees every test function, but not what runs after the last one.
 	GoTest Watcher = "go test"
@@ -140,6 +140,14 @@ type binary struct {
 
 func (r *record) binary() binary { return binary{r.Place, r.Package} }
 
+func placesWithParent(processes []record) map[Place]bool {
+	places := map[Place]bool{}
+	for _, r := range processes {
+		places[r.Place] = places[r.Place] || r.Watcher == Parent
+	}
+	return places
+}
+
 // processProblems finds the processes that failed outside their cases, died, or lost a record.
 func processProblems(processes, matrices []record) []problem {
 	written, known := map[string]int{}, map[string]bool{}
@@ -150,6 +158,7 @@ func processProblems(processes, matrices []record) []problem {
 			earliest[r.binary()] = &matrices[i]
 		}
 	}
+	exitSeen := placesWithParent(processes)
 	var problems []problem
 	add := func(r record, format string, args ...any) {
 		problems = append(problems, problem{r.Place, fmt.Sprintf(format, args...)})
@@ -162,6 +171,9 @@ func processProblems(processes, matrices []record) []problem {
 		switch before := earliest[r.binary()]; {
 		case len(r.crash) > 0:
 			add(r, "The tests of %s crashed:\n%s", r.Package, strings.Join(r.crash, "\n"))
+		case r.Due && r.Filter == "" && !exitSeen[r.Place]:
+			add(r, "The tests of %s declare a matrix and never reached one: their set-up failed, or they were skipped before it. "+
+				"See the output of go test, and skip inside the cases if that is meant.", r.Package)
 		case r.Watcher == Unwatched:
 			if before != nil && before.Began.Before(r.Began) && r.Filter == "" {
 				add(r, "The tests of %s ran again and reached no matrix, so their results are those of an earlier run.", r.Package)

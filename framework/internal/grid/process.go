@@ -18,28 +18,51 @@ import (
 var current struct {
 	sync.Mutex
 	*results.Process
-	announced bool // it is the one that Announce made
+	announced bool // it is one that announce made
+	due       bool // that record says that a matrix is due
+	excused   bool
 }
 
-// Announce records that a test binary with a matrix has begun, so that a crash before the first matrix
-// is seen. It does so only under go test, as a binary that tests start again as a helper is no test run.
-func Announce() { announce() }
-
-var announce = sync.OnceFunc(func() {
-	// Not Load, which would keep every package that so much as imports a matrix out of go test's cache.
-	s, _ := settings.Parse(os.Environ())
-	if s.Results == "" || !testing.Testing() || !slices.Contains(os.Args, "-test.paniconexit0") {
-		return
-	}
+// Announce records that a test binary with a matrix has begun, so that a crash before the first matrix is seen.
+// A matrix from a test file is due: the job fails if the process ends before it, unless [Excuse] is called.
+// Any other may be a package's that is only imported.
+func Announce(file string) {
 	current.Lock()
 	defer current.Unlock()
-	if current.Process == nil {
-		// The first matrix meets the same errors, and has a test to fail with them.
-		current.Process, _ = results.Watch(s.Results, results.Unwatched, newPlan(s))
-		current.announced = true
-		_ = current.CatchCrash()
+	due := strings.HasSuffix(file, "_test.go") && !current.excused
+	if current.Process == nil || current.announced && due && !current.due {
+		announce(due)
 	}
-})
+}
+
+// Excuse records that no matrix is due, because the tests use one in another way or their exit status is known.
+func Excuse() {
+	current.Lock()
+	defer current.Unlock()
+	current.excused = true
+	if current.announced && current.due {
+		announce(false)
+	}
+}
+
+// announce replaces the current record. It does so only under go test, as a binary that tests start again as a helper is no test run.
+func announce(due bool) {
+	if !testing.Testing() || !slices.Contains(os.Args, "-test.paniconexit0") {
+		return
+	}
+	// Not Load, which would keep every package that so much as imports a matrix out of go test's cache.
+	s, _ := settings.Parse(os.Environ())
+	if s.Results == "" {
+		return
+	}
+	plan := newPlan(s)
+	plan.Due = due
+	// The first matrix meets the same errors, and has a test to fail with them.
+	_ = current.Discard()
+	current.Process, _ = results.Watch(s.Results, results.Unwatched, plan)
+	current.announced, current.due = true, due
+	_ = current.CatchCrash()
+}
 
 // Watch starts the record of a run of tests, which the caller must end. It is nil without SEATRIAL_RESULTS.
 func Watch(watcher results.Watcher, s settings.Settings) (*results.Process, error) {
@@ -59,6 +82,7 @@ func Watch(watcher results.Watcher, s settings.Settings) (*results.Process, erro
 
 // Exiting records the status that a TestMain is about to exit with, and the error of its own if it has one.
 func Exiting(status int, cause error) error {
+	Excuse()
 	current.Lock()
 	defer current.Unlock()
 	pkg, _ := testBinary()
