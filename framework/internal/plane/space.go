@@ -7,8 +7,8 @@ import (
 )
 
 const (
-	// bytesToStart is what etcd reserves for its log, and a little for all the rest.
-	bytesToStart = 64 << 20
+	// bytesToStart is the 64 MB that etcd reserves for its log, and room for its database and the programs' logs.
+	bytesToStart = 80 << 20
 	// bytesToGoOn is so little that a program that died with less has probably run out.
 	bytesToGoOn = 4 << 20
 )
