@@ -35,7 +35,7 @@ func (s *Set) examine(req *http.Request, r traffic.Request, kind schema.GroupKin
 	case r.Resource == corev1.SchemeGroupVersion.WithResource("bindings"): // which changes the pod of that name
 		r.Resource.Resource, kind.Kind = "pods", "Pod"
 	case r.Verb == "create" && r.Subresource == "":
-		return s.examineNamespace(ctx, r.Namespace)
+		return s.examineNew(ctx, r, kind)
 	case r.Subresource == "proxy": // whose name is [SCHEME:]NAME[:PORT]
 		if parts := strings.Split(r.Name, ":"); len(parts) > 1 {
 			r.Name = parts[len(parts)-2]
@@ -46,12 +46,12 @@ func (s *Set) examine(req *http.Request, r traffic.Request, kind schema.GroupKin
 		return "", err
 	}
 	if live == nil {
-		return s.examineNamespace(ctx, r.Namespace) // an apply or an update may create it
+		return s.examineNew(ctx, r, kind) // an apply or an update may create it
 	}
-	if ours, err := s.Owns(ctx, kind, live); ours || err != nil {
-		return "", err
+	if ours, err := s.Owns(ctx, kind, live); !ours {
+		return "the trial did not create it", err
 	}
-	return "the trial did not create it", nil
+	return s.examineOwn(ctx, r, live)
 }
 
 func (s *Set) examineAll(ctx context.Context, r traffic.Request, kind schema.GroupKind, selection metav1.ListOptions) (string, error) {
@@ -62,6 +62,9 @@ func (s *Set) examineAll(ctx context.Context, r traffic.Request, kind schema.Gro
 	for _, live := range list.Items {
 		if ours, err := s.Owns(ctx, kind, &live); !ours {
 			return fmt.Sprintf("that includes %q, and the trial did not create it", live.GetName()), err
+		}
+		if objection, err := s.examineOwn(ctx, r, &live); objection != "" || err != nil {
+			return objection, err
 		}
 	}
 	return "", nil

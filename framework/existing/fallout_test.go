@@ -1,0 +1,45 @@
+package existing
+
+import (
+	"testing"
+	"time"
+
+	. "github.com/onsi/gomega"
+	appsv1 "k8s.io/api/apps/v1"
+	corev1 "k8s.io/api/core/v1"
+
+	"github.com/seatrial/seatrial/framework/internal/remote/remotetest"
+)
+
+func TestAWorkloadCannotAdoptThePodsOfOthers(t *testing.T) {
+	g, ctx := NewWithT(t), t.Context()
+	web := deployment(at("default", unique()), 1)
+	pod := &corev1.Pod{ObjectMeta: web.ObjectMeta, Spec: podSpec()}
+	pod.Labels, pod.Spec.SchedulerName = web.Spec.Selector.MatchLabels, "none"
+	create(t, pod)
+	trial, mgr := operate(t, newEnv(t))
+
+	g.Expect(mgr.GetClient().Create(ctx, web.DeepCopy())).To(Succeed(), "a Deployment's ReplicaSets select only its own pods")
+	set := &appsv1.ReplicaSet{ObjectMeta: web.ObjectMeta, Spec: appsv1.ReplicaSetSpec{Selector: web.Spec.Selector, Template: web.Spec.Template}}
+	refusal := MatchError(ContainSubstring("its selector takes in Pod %q", pod.Name))
+	g.Expect(mgr.GetClient().Create(ctx, set)).To(refusal)
+	g.Expect(trial.Close(ctx)).To(refusal)
+	g.Expect(live(t, pod).OwnerReferences).To(BeEmpty())
+}
+
+func TestACRDThatOthersUseCannotBeDeleted(t *testing.T) {
+	g, ctx := NewWithT(t), t.Context()
+	trial, mgr := operate(t, newEnv(t))
+	crd, widget := remotetest.WidgetCRD("v1"), remotetest.Widget("v1", "w")
+	crd.Spec.Group = unique() + ".example.com"
+	crd.Name = "widgets." + crd.Spec.Group
+	widget.SetAPIVersion(crd.Spec.Group + "/v1")
+	widget.SetNamespace("default")
+	g.Expect(mgr.GetClient().Create(ctx, crd)).To(Succeed())
+	g.Eventually(func() error { return admin.Create(ctx, widget) }, time.Minute).Should(Succeed())
+
+	refusal := MatchError(ContainSubstring("others have made objects of " + crd.Name))
+	g.Expect(mgr.GetClient().Delete(ctx, crd)).To(refusal)
+	g.Expect(trial.Close(ctx)).To(refusal)
+	g.Expect(exists(t, widget)).To(BeTrue())
+}
