@@ -92,7 +92,11 @@ func (in input) snapshot(stored file, status bool) (objects, error) {
 		if !status {
 			delete(obj.Object, "status")
 		}
-		out[i] = in.secrets.digest(normal.Object(obj, varies))
+		normalised := normal.Object(obj, varies)
+		if stored.objects == nil || slices.ContainsFunc(stored.objects, hasNodePort) { // a file with none says nothing about them
+			keepNodePorts(obj, normalised)
+		}
+		out[i] = in.secrets.digest(normalised)
 	}
 	slices.SortStableFunc(out, func(a, b *unstructured.Unstructured) int {
 		return cmp.Or(strings.Compare(a.GetKind(), b.GetKind()), strings.Compare(a.GetName(), b.GetName()), strings.Compare(a.GetNamespace(), b.GetNamespace()))
