@@ -101,7 +101,8 @@ func (t *Trial) Client() client.Client {
 	return t.engine.Client()
 }
 
-// RESTConfig reaches the trial's control plane with full rights. Its writes are neither checked nor cleaned up.
+// RESTConfig reaches the trial's control plane with full rights.
+// On an existing cluster, its writes are checked and cleaned up as those of [Trial.Client] are.
 func (t *Trial) RESTConfig() *rest.Config {
 	t.helper()()
 	t.must(t.engine.Up(context.Background()))

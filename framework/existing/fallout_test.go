@@ -7,6 +7,7 @@ import (
 	. "github.com/onsi/gomega"
 	appsv1 "k8s.io/api/apps/v1"
 	corev1 "k8s.io/api/core/v1"
+	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/seatrial/seatrial/framework/internal/remote/remotetest"
 )
@@ -42,4 +43,20 @@ func TestACRDThatOthersUseCannotBeDeleted(t *testing.T) {
 	g.Expect(mgr.GetClient().Delete(ctx, crd)).To(refusal)
 	g.Expect(trial.Close(ctx)).To(refusal)
 	g.Expect(exists(t, widget)).To(BeTrue())
+}
+
+func TestAClientOfTheTestsOwnCannotWriteToOthers(t *testing.T) {
+	g, ctx := NewWithT(t), t.Context()
+	older, own := clusterRole(unique()), clusterRole(unique())
+	create(t, older)
+	trial, err := newEnv(t).Open(ctx)
+	g.Expect(err).NotTo(HaveOccurred())
+	c, err := client.New(trial.RESTConfig(), client.Options{})
+	g.Expect(err).NotTo(HaveOccurred())
+
+	g.Expect(c.Create(ctx, own)).To(Succeed())
+	g.Expect(c.Delete(ctx, older)).NotTo(Succeed())
+	g.Expect(trial.Close(ctx)).To(MatchError(ContainSubstring("the trial did not create it")))
+	g.Expect(exists(t, older)).To(BeTrue())
+	g.Expect(exists(t, own)).To(BeFalse())
 }

@@ -88,8 +88,14 @@ func (t *Trial) Site() backend.Site { return t.site }
 // Admin reaches every namespace, and keeps no record of what it creates.
 func (t *Trial) Admin() client.Client { return t.plane.client }
 
-// RESTConfig has full rights.
-func (t *Trial) RESTConfig() *rest.Config { return rest.CopyConfig(t.plane.config) }
+// RESTConfig has full rights. In somebody else's cluster its writes are checked as those of Client are.
+func (t *Trial) RESTConfig() *rest.Config {
+	config := rest.CopyConfig(t.plane.config)
+	if t.outside.set.Guarded() {
+		config.Wrap(t.outside.set.ForTest)
+	}
+	return config
+}
 
 // Inject arms more faults.
 func (t *Trial) Inject(ctx context.Context, faults []host.Fault) error {
