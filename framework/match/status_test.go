@@ -32,7 +32,7 @@ func TestWhatAStatusCannotTellFailsBothWays(t *testing.T) {
 		"true in the object":   {withStatus(`{conditions: [{type: Degraded, status: "true"}]}`), degraded, `got "true"`},
 		"no status at all":     {withStatus(`{}`), match.HaveCondition("Degraded", "Yes"), `a status is written "True"`},
 		"the type's case":      {current, match.HaveCondition("degraded", "True"), `the type is written "Degraded"`},
-		"swapped letters":      {current, match.HaveCondition("Degarded", "True"), `the type is written "Degraded"`},
+		"swapped letters":      {current, match.HaveCondition("Dergaded", "True"), `the type is written "Degraded"`},
 		"no type":              {current, match.HaveCondition("", "True"), "cannot have a condition"},
 		"a kind without any":   {configMap, degraded, "cannot have a condition"},
 		"stale readiness":      {behind, match.BeReady(), "status.observedGeneration: wanted 2, got 1"},
