@@ -13,10 +13,12 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/runtime"
+	"k8s.io/component-helpers/storage/volume"
 	"k8s.io/utils/ptr"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/seatrial/seatrial/framework/internal/backend"
+	"github.com/seatrial/seatrial/framework/internal/volumes"
 	"github.com/seatrial/seatrial/framework/internal/workloads"
 )
 
@@ -73,12 +75,12 @@ func (t *Trial) claimLags(ctx context.Context, claim *corev1.PersistentVolumeCla
 	var class storagev1.StorageClass
 	name := ptr.Deref(claim.Spec.StorageClassName, "")
 	if t.Env.Has(backend.Containers) || name == "" || t.plane.client.Get(ctx, client.ObjectKey{Name: name}, &class) != nil ||
-		class.Provisioner == "kubernetes.io/no-provisioner" {
+		class.Provisioner == volume.NotSupportedProvisioner {
 		return false
 	}
 	if claim.Status.Phase == corev1.ClaimPending {
-		provided := claim.Spec.VolumeName == "" || claim.Annotations["pv.kubernetes.io/bound-by-controller"] != ""
+		provided := claim.Spec.VolumeName == "" || claim.Annotations[volume.AnnBoundByController] != ""
 		return provided && claim.Spec.Selector == nil && ptr.Deref(class.VolumeBindingMode, "") == storagev1.VolumeBindingImmediate
 	}
-	return claim.Status.Phase == corev1.ClaimBound && claim.Spec.Resources.Requests.Storage().Cmp(*claim.Status.Capacity.Storage()) > 0
+	return volumes.Outgrown(claim)
 }

@@ -14,6 +14,7 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/client/apiutil"
 
 	"github.com/seatrial/seatrial/framework/internal/backend"
+	"github.com/seatrial/seatrial/framework/internal/follow"
 	"github.com/seatrial/seatrial/framework/internal/trialname"
 )
 
@@ -37,17 +38,12 @@ func (h *Host) newInformer(r *run, source toolscache.ListerWatcher, example runt
 	i := &informer{host: h, run: r, kind: gvk.GroupKind(), source: toolscache.ToListerWatcherWithContext(source)}
 	i.life, i.end = context.WithCancel(r.ctx)
 	i.SharedIndexInformer = toolscache.NewSharedIndexInformer(
-		listThenWatch{&toolscache.ListWatch{ListWithContextFunc: i.relist, WatchFuncWithContext: i.watch}}, example, resync, indexers)
+		follow.ListThenWatch{ListWatch: &toolscache.ListWatch{ListWithContextFunc: i.relist, WatchFuncWithContext: i.watch}}, example, resync, indexers)
 	// This handler stands for the store, which some kinds are only read from.
 	_, _ = i.AddEventHandler(toolscache.ResourceEventHandlerFuncs{}) // fails only on a stopped informer
 	h.update(func() { r.informers = append(r.informers, i) })
 	return i
 }
-
-// listThenWatch turns off streaming lists, which some of the supported servers refuse.
-type listThenWatch struct{ *toolscache.ListWatch }
-
-func (listThenWatch) IsWatchListSemanticsUnSupported() bool { return true }
 
 // Foreign reports whether a cluster-scoped object belongs to a trial other than the one in namespace.
 func Foreign(obj runtime.Object, namespace string) bool {

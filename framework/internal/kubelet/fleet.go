@@ -17,6 +17,7 @@ import (
 	"k8s.io/client-go/tools/cache"
 
 	"github.com/seatrial/seatrial/framework/internal/backend"
+	"github.com/seatrial/seatrial/framework/internal/follow"
 	"github.com/seatrial/seatrial/framework/internal/testnet"
 	"github.com/seatrial/seatrial/framework/internal/volumes"
 )
@@ -63,17 +64,12 @@ func (f *Fleet) Stop() {
 	f.running.Wait()
 }
 
-// listThenWatch spares a request: with no watch cache, the API server may refuse to stream a list.
-type listThenWatch struct{ *cache.ListWatch }
-
-func (listThenWatch) IsWatchListSemanticsUnSupported() bool { return true }
-
 func inform[T any, P interface {
 	*T
 	runtime.Object
 }](f *Fleet, resource string, selector fields.Selector, handle func(object P, gone bool)) (cache.Store, cache.DoneChecker) {
 	store, controller := cache.NewInformerWithOptions(cache.InformerOptions{
-		ListerWatcher: listThenWatch{cache.NewListWatchFromClient(f.client.CoreV1().RESTClient(), resource, metav1.NamespaceAll, selector)},
+		ListerWatcher: follow.ListThenWatch{ListWatch: cache.NewListWatchFromClient(f.client.CoreV1().RESTClient(), resource, metav1.NamespaceAll, selector)},
 		ObjectType:    P(new(T)),
 		Handler: cache.ResourceEventHandlerFuncs{
 			AddFunc:    func(object any) { handle(object.(P), false) },

@@ -18,20 +18,19 @@ import (
 	"k8s.io/apimachinery/pkg/runtime"
 	"k8s.io/client-go/kubernetes"
 	"k8s.io/client-go/tools/cache"
+
+	"github.com/seatrial/seatrial/framework/internal/follow"
 )
 
 // source is one of the kinds of which a Snapshot is made.
 type source struct {
-	*cache.ListWatch
+	follow.ListThenWatch
 	example runtime.Object
 }
 
-// IsWatchListSemanticsUnSupported turns off streaming lists, which some of the supported servers refuse.
-func (source) IsWatchListSemanticsUnSupported() bool { return true }
-
 func sources(client kubernetes.Interface, namespace string) []source {
 	of := func(group cache.Getter, resource string, example runtime.Object, selector fields.Selector) source {
-		return source{cache.NewListWatchFromClient(group, resource, namespace, selector), example}
+		return source{follow.ListThenWatch{ListWatch: cache.NewListWatchFromClient(group, resource, namespace, selector)}, example}
 	}
 	core, apps, all := client.CoreV1().RESTClient(), client.AppsV1().RESTClient(), fields.Everything()
 	return []source{
