@@ -14,6 +14,7 @@ import (
 	policyv1 "k8s.io/api/policy/v1"
 	rbacv1 "k8s.io/api/rbac/v1"
 	storagev1 "k8s.io/api/storage/v1"
+	"k8s.io/apimachinery/pkg/api/resource"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/runtime"
 	"k8s.io/apimachinery/pkg/types"
@@ -227,6 +228,40 @@ func TestWhatTheTrialMadeElsewhereIsItsOwn(t *testing.T) {
 		g.Expect(exists(t, object)).To(BeFalse(), "%T is left", object)
 	}
 	g.Expect(exists(t, older)).To(BeTrue())
+}
+
+func TestTheClaimsOfAStatefulSetElsewhereGoWithTheTrial(t *testing.T) {
+	g, ctx, name := NewWithT(t), t.Context(), unique()
+	labels := map[string]string{"app": name}
+	claim := func(name string) *corev1.PersistentVolumeClaim {
+		return &corev1.PersistentVolumeClaim{
+			ObjectMeta: metav1.ObjectMeta{Namespace: "default", Name: name, Labels: labels},
+			Spec: corev1.PersistentVolumeClaimSpec{
+				AccessModes: []corev1.PersistentVolumeAccessMode{corev1.ReadWriteOnce},
+				Resources:   corev1.VolumeResourceRequirements{Requests: corev1.ResourceList{corev1.ResourceStorage: resource.MustParse("1Gi")}},
+			},
+		}
+	}
+	trial, mgr := operate(t, newEnv(t))
+	older, made, alike := claim("data-"+name+"-0"), claim("data-"+name+"-1"), claim("data-their-"+name+"-0")
+	create(t, older)
+	like := deployment(at("default", name), 2)
+	set := &appsv1.StatefulSet{ObjectMeta: like.ObjectMeta, Spec: appsv1.StatefulSetSpec{
+		Replicas: like.Spec.Replicas, Selector: like.Spec.Selector, Template: like.Spec.Template, PodManagementPolicy: appsv1.ParallelPodManagement,
+		VolumeClaimTemplates: []corev1.PersistentVolumeClaim{{ObjectMeta: at("", "data"), Spec: made.Spec}},
+	}}
+	g.Expect(mgr.GetClient().Create(ctx, set)).To(Succeed())
+	create(t, alike)
+	g.Eventually(func() bool { return exists(t, made) }, time.Minute).Should(BeTrue())
+
+	var seen corev1.PersistentVolumeClaimList
+	g.Expect(mgr.GetAPIReader().List(ctx, &seen)).To(Succeed())
+	g.Expect(seen.Items).To(ConsistOf(HaveField("Name", made.Name)))
+	g.Expect(mgr.GetClient().Delete(ctx, set)).To(Succeed())
+	g.Expect(trial.Close(ctx)).To(Succeed())
+	g.Eventually(func() bool { return exists(t, made) }, time.Minute).Should(BeFalse())
+	g.Expect(live(t, older).DeletionTimestamp).To(BeNil())
+	g.Expect(live(t, alike).DeletionTimestamp).To(BeNil())
 }
 
 func TestASuccessorOfTheSameNameIsNotTheTrials(t *testing.T) {

@@ -68,10 +68,19 @@ const (
 	releasePoll = 20 * time.Millisecond
 )
 
-// purgeStrays deletes the strays, last first, and returns those that the cluster's own controllers still hold.
+// purgeStrays deletes the strays, and returns those that the cluster's own controllers still hold.
 func (t *Trial) purgeStrays(ctx context.Context) (held []owned.Object, err error) {
-	errs := []error{t.outside.set.Flush(ctx)}
-	for _, obj := range slices.Backward(t.outside.set.Created()) {
+	flushErr := t.outside.set.Flush(ctx)
+	held, createdErr := t.purgeAll(ctx, t.outside.set.Created())
+	claims, listErr := t.outside.set.Claims(ctx) // only now, since a StatefulSet would make its claims again
+	heldClaims, claimsErr := t.purgeAll(ctx, claims)
+	return append(held, heldClaims...), errors.Join(flushErr, createdErr, listErr, claimsErr)
+}
+
+// purgeAll deletes objects, last first, and returns those that are held.
+func (t *Trial) purgeAll(ctx context.Context, objects []owned.Object) (held []owned.Object, err error) {
+	var errs []error
+	for _, obj := range slices.Backward(objects) {
 		used, err := t.outside.set.UsedByOthers(ctx, obj)
 		if used && err == nil {
 			t.Options.Logf("%s stays, because others have made objects of that kind", refOfStray(obj))

@@ -3,7 +3,6 @@ package owned
 import (
 	"cmp"
 	"context"
-	"regexp"
 
 	corev1 "k8s.io/api/core/v1"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
@@ -11,6 +10,7 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/runtime/schema"
+	"k8s.io/component-helpers/storage/volume"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 )
 
@@ -34,7 +34,7 @@ func (s *Set) owns(ctx context.Context, kind schema.GroupKind, obj metav1.Object
 		return false, err
 	}
 	ours, _ := s.verdict(obj.GetUID())
-	for _, descends := range []func(context.Context, schema.GroupKind, metav1.Object, int) (bool, error){s.byCreated, s.byOwners, s.byClaim} {
+	for _, descends := range []func(context.Context, schema.GroupKind, metav1.Object, int) (bool, error){s.byCreated, s.byClaimant, s.byOwners, s.byClaim} {
 		if !ours {
 			var err error
 			if ours, err = descends(ctx, kind, obj, depth-1); err != nil {
@@ -49,18 +49,15 @@ func (s *Set) owns(ctx context.Context, kind schema.GroupKind, obj metav1.Object
 }
 
 // byCreated covers what Kubernetes makes with no owner reference: what it puts
-// into a new namespace, the Endpoints of a Service and the claims of a StatefulSet.
+// into a new namespace, and the Endpoints of a Service.
 func (s *Set) byCreated(ctx context.Context, kind schema.GroupKind, obj metav1.Object, _ int) (bool, error) {
 	for _, c := range s.Created() {
 		var maker bool
-		switch beside := c.Namespace == obj.GetNamespace(); c.Kind.GroupKind() {
+		switch c.Kind.GroupKind() {
 		case namespaceKind:
 			maker = c.Name == obj.GetNamespace()
 		case schema.GroupKind{Kind: "Service"}:
-			maker = beside && kind == schema.GroupKind{Kind: "Endpoints"} && c.Name == obj.GetName()
-		case schema.GroupKind{Group: "apps", Kind: "StatefulSet"}:
-			maker = beside && kind == schema.GroupKind{Kind: "PersistentVolumeClaim"} &&
-				regexp.MustCompile(`-`+regexp.QuoteMeta(c.Name)+`-\d+$`).MatchString(obj.GetName())
+			maker = c.Namespace == obj.GetNamespace() && kind == schema.GroupKind{Kind: "Endpoints"} && c.Name == obj.GetName()
 		}
 		if !maker {
 			continue
@@ -87,14 +84,14 @@ func (s *Set) byOwners(ctx context.Context, _ schema.GroupKind, obj metav1.Objec
 // byClaim covers a volume that was made for one of the trial's claims, but not one that was only bound to it.
 func (s *Set) byClaim(ctx context.Context, kind schema.GroupKind, obj metav1.Object, depth int) (bool, error) {
 	notes := obj.GetAnnotations()
-	if kind != (schema.GroupKind{Kind: "PersistentVolume"}) || notes["pv.kubernetes.io/provisioned-by"] == "" && notes["pv.kubernetes.io/bound-by-controller"] != "" {
+	if kind != (schema.GroupKind{Kind: "PersistentVolume"}) || notes[volume.AnnDynamicallyProvisioned] == "" && notes[volume.AnnBoundByController] != "" {
 		return false, nil
 	}
-	volume, err := s.peek(ctx, corev1.SchemeGroupVersion.WithResource("persistentvolumes"), "", obj.GetName())
-	if volume == nil || volume.GetUID() != obj.GetUID() {
+	live, err := s.peek(ctx, corev1.SchemeGroupVersion.WithResource("persistentvolumes"), "", obj.GetName())
+	if live == nil || live.GetUID() != obj.GetUID() {
 		return false, err
 	}
-	content, _, _ := unstructured.NestedMap(volume.Object, "spec", "claimRef")
+	content, _, _ := unstructured.NestedMap(live.Object, "spec", "claimRef")
 	claim := unstructured.Unstructured{Object: map[string]any{"metadata": content}}
 	if claim.GetNamespace() == s.namespace || claim.GetUID() == "" {
 		return claim.GetNamespace() == s.namespace, nil

@@ -43,12 +43,13 @@ type Set struct {
 	refused func(error)
 	since   time.Time // when the namespace was made, by the API server's clock
 
-	mu       sync.Mutex
-	created  []Object
-	verdicts map[types.UID]bool // true for the trial's objects, and false for owners that were found not to be
-	managers map[string]bool    // the field managers under which the trial has written
-	added    map[string]bool    // the finalizers that its writes have added to some object
-	sending  map[chan struct{}]bool
+	mu        sync.Mutex
+	created   []Object
+	claimants []*claimant
+	verdicts  map[types.UID]bool // true for the trial's objects, and false for owners that were found not to be
+	managers  map[string]bool    // the field managers under which the trial has written
+	added     map[string]bool    // the finalizers that its writes have added to some object
+	sending   map[chan struct{}]bool
 }
 
 // New returns the Set of the trial that has a namespace. It needs [Set.Connect] before it carries a request.

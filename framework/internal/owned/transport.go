@@ -121,6 +121,14 @@ func (t *transport) send(req *http.Request, r traffic.Request, kind schema.Group
 		return nil, err
 	}
 	s, answered := t.set, make(chan struct{})
+	var olderClaims []unstructured.Unstructured
+	if kind.GroupKind() == statefulSetKind {
+		var err error
+		if olderClaims, err = s.claimsIn(req.Context(), r.Namespace); err != nil {
+			traffic.Drop(req)
+			return nil, err
+		}
+	}
 	s.mu.Lock()
 	s.sending[answered] = true
 	s.mu.Unlock()
@@ -143,8 +151,12 @@ func (t *transport) send(req *http.Request, r traffic.Request, kind schema.Group
 			return
 		}
 		s.verdicts[object.GetUID()] = true
+		created := Object{Kind: kind, Resource: r.Resource, Namespace: r.Namespace, Name: object.GetName(), UID: object.GetUID()}
 		if !r.IsEvent() {
-			s.created = append(s.created, Object{Kind: kind, Resource: r.Resource, Namespace: r.Namespace, Name: object.GetName(), UID: object.GetUID()})
+			s.created = append(s.created, created)
+		}
+		if c := claimantOf(created, object, olderClaims); c != nil {
+			s.claimants = append(s.claimants, c)
 		}
 	}()
 	select {
