@@ -9,11 +9,12 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
-	"slices"
 	"strings"
 
 	"al.essio.dev/pkg/shellescape"
 	"github.com/spf13/cobra"
+
+	"github.com/seatrial/seatrial/internal/freshdir"
 )
 
 // The starter is a package of this module too, so its test runs with all the others.
@@ -61,16 +62,18 @@ func writeStarter(dir string) (err error) {
 	if len(existing) > 0 {
 		return refusal{fmt.Errorf("nothing was written, so as not to overwrite %s; name another directory", strings.Join(existing, ", "))}
 	}
-	made := missingDirs(dir)
+	var made []string
+	undo, err := freshdir.Make(dir)
 	defer func() {
 		if err != nil {
-			for _, path := range slices.Backward(made) {
-				_ = os.Remove(path) // a directory may never have been made
+			for _, path := range made {
+				_ = os.Remove(path) // the first error is the one to tell
 			}
+			undo()
 			err = fmt.Errorf("%w; nothing was written", err)
 		}
 	}()
-	if err := os.MkdirAll(dir, 0o755); err != nil {
+	if err != nil {
 		return err
 	}
 	clause := "package cluster_test"
@@ -97,14 +100,6 @@ func writeStarter(dir string) (err error) {
 		}
 	}
 	return nil
-}
-
-// missingDirs returns those of a directory and its parents that do not exist, the outermost first.
-func missingDirs(dir string) []string {
-	if _, err := os.Lstat(dir); !errors.Is(err, fs.ErrNotExist) || dir == filepath.Dir(dir) {
-		return nil
-	}
-	return append(missingDirs(filepath.Dir(dir)), dir)
 }
 
 func inModule(dir string) bool {

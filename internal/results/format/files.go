@@ -10,6 +10,7 @@ import (
 	"os"
 	"path/filepath"
 
+	"github.com/seatrial/seatrial/internal/freshdir"
 	"github.com/seatrial/seatrial/internal/results"
 )
 
@@ -29,9 +30,11 @@ var files = []struct {
 }
 
 // WriteAll writes the four files into dir, which it makes if need be. They get their names only when all
-// are whole, so a full disk or a cancelled context leaves the directory's files as they were.
+// are whole, so a full disk or a cancelled context leaves everything as it was.
 func WriteAll(ctx context.Context, dir string, report *results.Report) error {
-	if err := os.MkdirAll(dir, 0o755); err != nil {
+	undo, err := freshdir.Make(dir)
+	defer undo() // which leaves a directory that has the files
+	if err != nil {
 		return err
 	}
 	id := rand.Text()

@@ -22,6 +22,7 @@ func TestAReportThatCannotBeFinishedChangesNoFile(t *testing.T) {
 	g.Expect(WriteAll(cancelled, dir, report)).To(MatchError(context.Canceled))
 	report.Jobs[0].Seconds = math.Inf(1) // fails the second file, after the first is whole
 	g.Expect(WriteAll(t.Context(), dir, report)).To(MatchError(ContainSubstring("results.json")))
+	g.Expect(WriteAll(t.Context(), filepath.Join(dir, "new", "report"), report)).NotTo(Succeed())
 
 	g.Expect(os.ReadDir(dir)).To(HaveLen(1))
 	g.Expect(os.ReadFile(earlier)).To(BeEquivalentTo("earlier"))
