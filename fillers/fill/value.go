@@ -28,7 +28,7 @@ type Value interface {
 }
 
 func lookup[V Value](name string) (value V, set bool, err error) {
-	text := strings.TrimSpace(os.Getenv(name))
+	text := strings.TrimSpace(getenv(name))
 	if text == "" {
 		return value, false, nil
 	}
@@ -37,6 +37,18 @@ func lookup[V Value](name string) (value V, set bool, err error) {
 	}
 	v := reflect.ValueOf(value)
 	return value, v.Kind() != reflect.Slice || v.Len() > 0, nil
+}
+
+// getenv reads a variable, and keeps go test from replaying a result that has not taken it into account.
+// go test learns of variables from a log that is created when the tests start, and caches nothing if that log is empty.
+// So a read before then, in a package variable or in TestMain, leads the log to nowhere.
+func getenv(name string) string {
+	if len(os.Args) > 1 {
+		if log, ok := strings.CutPrefix(os.Args[1], "-test.testlogfile="); ok {
+			_ = os.Symlink(os.DevNull, log) // fails once the log is there, and the read is then recorded
+		}
+	}
+	return os.Getenv(name)
 }
 
 // parse fills what a pointer to a Value points at. Its error continues a sentence that begins with the text.

@@ -7,6 +7,8 @@
 package testcache
 
 import (
+	"errors"
+	"io/fs"
 	"os"
 	"path/filepath"
 	"strings"
@@ -38,7 +40,10 @@ var disable = sync.OnceValue(func() error {
 	if err := os.RemoveAll(logFile); err != nil {
 		return err
 	}
-	return os.Symlink(os.DevNull, logFile)
+	if err := os.Symlink(os.DevNull, logFile); !errors.Is(err, fs.ErrExist) { // package fill may just have made the same link
+		return err
+	}
+	return nil
 })
 
 // Reads is for code that is about to read a file. It calls [Disable] if go test would miss a change to that file.

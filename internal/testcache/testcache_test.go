@@ -42,10 +42,11 @@ func TestOnlyWhatGoCanWatchIsCached(t *testing.T) {
 		before, file string
 		cached       bool
 	}{
-		"a file of the module":      {"", "early_test.go", true},
-		"a file outside the module": {"", os.DevNull, false},
-		"a file read in TestMain":   {"file", "early_test.go", false},
-		"settings read in TestMain": {"settings", "early_test.go", false},
+		"a file of the module":         {"", "early_test.go", true},
+		"a file outside the module":    {"", os.DevNull, false},
+		"a file read in TestMain":      {"file", "early_test.go", false},
+		"a filler applied in TestMain": {"filler", "early_test.go", false},
+		"settings read in TestMain":    {"settings", "early_test.go", false},
 	} {
 		t.Run(name, func(t *testing.T) {
 			g, variables := NewWithT(t), []string{"BEFORE=" + c.before, "FILE=" + c.file}
