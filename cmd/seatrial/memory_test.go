@@ -11,6 +11,7 @@ import (
 	"testing"
 
 	. "github.com/onsi/gomega"
+	"golang.org/x/text/encoding/unicode"
 )
 
 func TestHugeInventoriesAreRefusedWithin1GiBOfAddresses(t *testing.T) {
@@ -23,16 +24,20 @@ func TestHugeInventoriesAreRefusedWithin1GiBOfAddresses(t *testing.T) {
 		}
 		fmt.Fprintf(&rows, "h-%d,10.%d.%d.%d,255.0.0.0,10.9.0.1,10.9.0.2,02:00:00:%02x:%02x:%02x,%s,type=worker\n", i, a, b, c, a, b, c, disk)
 	}
-	for rule, content := range map[string]string{
-		"csv-limit": "\uFEFF" + header + strings.Repeat("a", 31<<20) + "\r\n",
-		"csv-disk":  header + rows.String(),
+	const named, piped = `seatrial check "$0"`, `cat "$0" | seatrial check -`
+	wide, err := unicode.UTF16(unicode.LittleEndian, unicode.UseBOM).NewEncoder().String(header + strings.Repeat("語", 31<<19) + "\r\n")
+	NewWithT(t).Expect(err).NotTo(HaveOccurred())
+	for name, c := range map[string]struct{ rule, command, content string }{
+		"one long row":           {"csv-limit", named, "\uFEFF" + header + strings.Repeat("a", 31<<20) + "\r\n"},
+		"a piped row in UTF-16":  {"csv-limit", piped, wide},
+		"many rows that are bad": {"csv-disk", named, header + rows.String()},
 	} {
-		t.Run(rule, func(t *testing.T) {
+		t.Run(name, func(t *testing.T) {
 			g, file := NewWithT(t), filepath.Join(t.TempDir(), "hardware.csv")
-			g.Expect(os.WriteFile(file, []byte(content), 0o600)).To(Succeed())
-			output, err := exec.CommandContext(t.Context(), "sh", "-c", `ulimit -v 1048576 && exec seatrial check "$0"`, file).CombinedOutput()
+			g.Expect(os.WriteFile(file, []byte(c.content), 0o600)).To(Succeed())
+			output, err := exec.CommandContext(t.Context(), "sh", "-c", "ulimit -v 1048576 && "+c.command, file).CombinedOutput()
 			g.Expect(err).To(MatchError("exit status 1"), "%.300s", output)
-			g.Expect(string(output)).To(ContainSubstring("[" + rule + "]"))
+			g.Expect(string(output)).To(ContainSubstring("[" + c.rule + "]"))
 			g.Expect(len(output)).To(BeNumerically("<", 5000))
 		})
 	}

@@ -36,15 +36,15 @@ type File struct {
 // Read returns the bytes of the file of that name from r, and stops once there are more than limit.
 func Read(name string, r io.Reader, limit int) (string, error) {
 	var data strings.Builder
-	switch r := r.(type) { // a buffer that grows takes several times the size of its content
-	case fs.File:
-		if info, err := r.Stat(); err == nil {
-			data.Grow(int(min(info.Size(), int64(limit)+1)))
-		}
-	case *strings.Reader:
-		data.Grow(min(r.Len(), limit+1))
+	const small = 1 << 20
+	_, err := io.CopyN(&data, r, small)
+	if err == nil {
+		data.Grow(limit + 1 - small) // a buffer that grows step by step takes several times the size of its content
+		_, err = io.CopyN(&data, r, int64(limit+1-small))
 	}
-	_, err := io.Copy(&data, io.LimitReader(r, int64(limit)+1))
+	if errors.Is(err, io.EOF) {
+		err = nil
+	}
 	if err != nil && !errors.As(err, new(*fs.PathError)) { // which has the name already
 		err = fmt.Errorf("read %s: %w", name, err)
 	}
@@ -57,7 +57,8 @@ func Decode(data string, limit int) (File, error) {
 		return File{}, fmt.Errorf("%w: the limit is %d MiB", ErrTooLarge, limit>>20)
 	}
 	var out strings.Builder
-	out.Grow(len(data)) // transform.String and Replacer.Replace would hold a large file several times over
+	// UTF-16 grows by half at most. transform.String and Replacer.Replace would hold a large file several times over.
+	out.Grow(len(data) + len(data)/2)
 	if _, err := io.Copy(&out, transform.NewReader(strings.NewReader(data), unicode.BOMOverride(transform.Nop))); err != nil {
 		return File{}, err
 	}
