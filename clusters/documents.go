@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"go.yaml.in/yaml/v3"
+	"k8s.io/apimachinery/pkg/api/equality"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 
 	"github.com/seatrial/seatrial/clusters/api/anywhere"
@@ -103,7 +104,7 @@ func onShelf(documents []*document, s *shelf) []*document {
 func duplicate(first, again *document, strict bool) finding.Finding {
 	f := finding.Warnf("doc-duplicate", "", "%s %q is also defined at %s, and only this one counts; remove or rename one of them",
 		again.loaded.GetObjectKind().GroupVersionKind().Kind, again.loaded.GetName(), first.place())
-	if strict {
+	if strict || again.shelf.own() && !equality.Semantic.DeepEqual(first.loaded, again.loaded) {
 		f.Severity = finding.Error
 	}
 	return f.At(again.file, again.source.Line)

@@ -31,6 +31,12 @@ func TestNothingOfOursIsDroppedWithoutAnError(t *testing.T) {
 		{ours, "ConfigConstraint", "{schema: {items: {maximun: 1}}}", "4 error doc-unknown-field: did you mean maximum?"},
 		{ours, "ConfigConstraint", "{schema: {additionalProperties: {tpye: string}}}", "4 error doc-unknown-field: did you mean type?"},
 
+		{ours, "EtcdCluster", "{replicas: 3, Replicas: 5}", "4 error doc-duplicate: spec.replicas is also set"},
+		{ours, "EtcdCluster", "{override: {metadata: {labels: {a: b}}}, override: {metadata: {labels: {c: d}}}}", "4 error doc-duplicate: spec.override is also set"},
+		{ours, "EtcdCluster", "{replicas: 3}\n---\n{apiVersion: " + ours + ", kind: EtcdCluster, metadata: {name: a}}", "6 error doc-duplicate: also defined at a.yaml:1"},
+		{ours, "EtcdCluster", "{replicas: 3, replicas: 3}", "4 warning doc-duplicate: spec.replicas is also set"},
+		{ours, "EtcdCluster", "{}\n---\n{apiVersion: " + ours + ", kind: EtcdCluster, metadata: {name: a}}", "6 warning doc-duplicate: also defined at a.yaml:1"},
+
 		{ours, "ConfigConstraint", "{schema: {additionalProperties: false, items: [{type: string}]}}", ""},
 		{"kueue.x-k8s.io/v1beta1", "Workload", "{a: b}", ""},
 		{"scheduling.k8s.io/v1alpha1", "Workload", "{a: b}", ""},
@@ -42,7 +48,7 @@ func TestNothingOfOursIsDroppedWithoutAnError(t *testing.T) {
 		t.Run(test.version+" "+test.kind+" "+test.spec, func(t *testing.T) {
 			text := fmt.Sprintf("apiVersion: %s\nkind: %s\nmetadata: {name: a}\nspec: %s\n", test.version, test.kind, test.spec)
 			c := new(clusters.Config)
-			if err := (clusters.Loader{}).Load(c, source("a.yaml", text)); (err == nil) != (test.want == "") {
+			if err := (clusters.Loader{}).Load(c, source("a.yaml", text)); (err != nil) != strings.Contains(test.want, " error ") {
 				t.Errorf("got the error %v", err)
 			}
 			if test.want != "" {

@@ -43,7 +43,7 @@ type Source struct {
 // Loader loads files with options.
 type Loader struct {
 	// Strict makes errors of unknown fields and of repeated keys and documents, which otherwise warn.
-	// An unknown field in one of seatrial's own kinds is an error either way.
+	// In seatrial's own kinds, an unknown field and a repeat that differs are errors either way.
 	Strict bool
 }
 

@@ -21,7 +21,7 @@ import (
 
 // Decode fills target, a pointer, from a document, by the JSON names of its fields. Findings get
 // paths that start with root. A value of the wrong type is reported and left out.
-// An unknown field is left out too, and is an error if the kind is closed or reading is strict.
+// An unknown field is left out too, and so is the first of two values for a key. Either loss is an error if the kind is closed or reading is strict.
 //
 // The document is rewritten to the form that any reader takes the same way: keys in their proper
 // case and only once, and scalars of the type that their field has.
@@ -156,8 +156,12 @@ func (d decoder) mapping(n *yaml.Node, t reflect.Type, path string) map[string]a
 		}
 		child, childPath := d.member(t, key, path)
 		if first, repeated := at[key.Value]; repeated {
-			d.strictly(key.Line, finding.Warnf("doc-duplicate", childPath,
-				"%s is also set on line %d, and only this one counts; remove one of them", d.name(childPath), kept[first].Line))
+			f := finding.Warnf("doc-duplicate", childPath,
+				"%s is also set on line %d, and only this one counts; remove one of them", d.name(childPath), kept[first].Line)
+			if d.Strict || d.closed && fingerprint(kept[first+1]) != fingerprint(value) {
+				f.Severity = finding.Error
+			}
+			d.Report(key.Line, f)
 			kept[first], kept[first+1] = key, value
 		} else {
 			at[key.Value], kept = len(kept), append(kept, key, value)
@@ -206,13 +210,6 @@ func (d decoder) unknown(key *yaml.Node, path string, fields map[string]reflect.
 		hint := cmp.Or(suggest.Hint(name, slices.Collect(maps.Keys(fields))), "; remove it, or check its indentation")
 		f.Path, f.Message = path+"."+name, fmt.Sprintf("%s has no field %s%s", d.name(path), name, hint)
 	})
-}
-
-func (d decoder) strictly(line int, f finding.Finding) {
-	if d.Strict {
-		f.Severity = finding.Error
-	}
-	d.Report(line, f)
 }
 
 var keyText = regexp.MustCompile(`^[\pL\pN_./-]*`)
