@@ -3,15 +3,18 @@ package framework
 import (
 	"cmp"
 	"errors"
+	"fmt"
 	"slices"
 
 	"github.com/onsi/gomega/matchers"
 	"github.com/onsi/gomega/types"
 
+	"github.com/seatrial/seatrial/framework/internal/backend"
 	"github.com/seatrial/seatrial/framework/internal/engine"
 	"github.com/seatrial/seatrial/framework/internal/mismatch"
 	"github.com/seatrial/seatrial/framework/internal/report"
 	"github.com/seatrial/seatrial/framework/internal/undecided"
+	"github.com/seatrial/seatrial/internal/suggest"
 	"github.com/seatrial/seatrial/internal/wanted"
 )
 
@@ -101,6 +104,28 @@ func halfDenied(matcher types.GomegaMatcher, actual any) (err error) {
 		if not, ok := part.(*matchers.NotMatcher); ok {
 			if denied, ok := not.Matcher.(undecided.Deniable); ok {
 				err = denied.Deny(actual)
+			}
+		}
+		return err != nil
+	})
+	return err
+}
+
+// misspeltHost returns an error if the expectation denies something about a hostname
+// that no machine has, and that is a slip for one. A spare or a machine that has left may be named.
+func (e expectation) misspeltHost(machines []backend.Node) (err error) {
+	if !e.negative() {
+		return nil
+	}
+	anyWithin(e.matchers, func(matcher types.GomegaMatcher) bool {
+		named, ok := matcher.(interface{ Hostnames() []string })
+		if !ok {
+			return false
+		}
+		for _, name := range named.Hostnames() {
+			near := slices.IndexFunc(machines, func(m backend.Node) bool { return suggest.Slip(name, m.Hostname) })
+			if near >= 0 && !slices.ContainsFunc(machines, func(m backend.Node) bool { return m.Hostname == name }) {
+				err = fmt.Errorf("the trial has no machine %q; did you mean %q?", name, machines[near].Hostname)
 			}
 		}
 		return err != nil

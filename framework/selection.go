@@ -129,6 +129,9 @@ func (s Selection[E]) TryShould(ctx context.Context, matchers ...types.GomegaMat
 			if len(objects) == 0 {
 				return func() report.Miss { return report.Miss{Summary: "is empty"} }, nil
 			}
+			if err := want.misspeltHost(t.engine.Nodes()); err != nil {
+				return nil, err
+			}
 			members := make([]E, len(objects))
 			for i, live := range objects {
 				if members[i], err = s.member(t, live); err != nil {

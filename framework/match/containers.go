@@ -17,6 +17,7 @@ import (
 	"github.com/seatrial/seatrial/framework/internal/diff"
 	"github.com/seatrial/seatrial/framework/internal/mismatch"
 	"github.com/seatrial/seatrial/internal/secret"
+	"github.com/seatrial/seatrial/internal/suggest"
 )
 
 // HaveContainer matches a pod or a workload that has the container or init container.
@@ -125,7 +126,7 @@ func HaveArg(arg string) types.GomegaMatcher {
 
 // HaveEnv matches a container whose variable has the wanted text. For one that has a source in place of a value,
 // want is a corev1.EnvVarSource, of which the fields that are set must match; or a matcher, which is then given that.
-// Of several variables with the name, the last counts. Those that come from envFrom are not seen.
+// Of several variables with the name, the last counts. If there is none and envFrom could bring it, there is no telling.
 func HaveEnv(name string, want any) types.GomegaMatcher {
 	path := "env[" + name + "]"
 	if pointer, ok := want.(*corev1.EnvVarSource); ok && pointer != nil {
@@ -159,6 +160,9 @@ func HaveEnv(name string, want any) types.GomegaMatcher {
 				return mismatches{{Path: path, Want: show(want), Got: showAt(path, env.Value)}}, nil
 			}
 			return compare(path+".value", want, env.Value)
+		}
+		if slices.ContainsFunc(c.EnvFrom, func(from corev1.EnvFromSource) bool { return strings.HasPrefix(name, from.Prefix) }) {
+			return nil, fmt.Errorf("%s is not in the container's env, and there is no telling whether its envFrom brings it%s", name, suggest.Hint(name, names))
 		}
 		slices.Reverse(names)
 		return missing(path, showAt(path, want), name, names), nil

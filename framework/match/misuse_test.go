@@ -47,6 +47,7 @@ func TestWrongInputFailsBothWays(t *testing.T) {
 		{set, server(match.HaveEnv("PORT", 80)), "cannot be compared with a int"},
 		{set, server(match.HaveEnv("MODE=b", "")), "cannot be the name of a variable"},
 		{set, server(match.HaveEnv("MODE", nil)), "the wanted value is nil"},
+		{set, server(match.HaveEnv("DEBUG", "1")), "no telling whether its envFrom brings it"},
 		{set, server(match.HaveEnvFrom("")), "is empty"},
 		{set, server(match.HaveImage("")), "the wanted image is empty"},
 		{set, server(match.HaveArg("--port=1 --fast")), "HaveArg takes one"},
@@ -89,6 +90,7 @@ func TestSoundInputThatLooksLikeMisuse(t *testing.T) {
 	g.Expect(set).To(And(env("b"), Not(env("a"))), "of two variables with one name, the last counts")
 	g.Expect(set).To(match.HaveFields("---\r\nspec: {ordinals: ~, updateStrategy: {rollingUpdate: null}}\r\n---\r\n"))
 	g.Expect(set).To(match.HaveFields(`metadata: {annotations: {"a:b": null, "on": null}}`))
+	g.Expect(changed("{configMapRef:", "{prefix: APP_, configMapRef:")).NotTo(server(match.HaveEnv("DEBUG", "1")))
 	g.Expect(set).To(server(match.HaveEnv("POD", &corev1.EnvVarSource{FieldRef: &corev1.ObjectFieldSelector{FieldPath: "metadata.name"}})))
 	g.Expect(set).To(server(match.HaveMount("data", "/data/")))
 	g.Expect(set).NotTo(Or(match.HaveContainer("sidecar", match.HaveImage("x")), match.HaveContainer("server2", match.HaveImage("x"))))

@@ -16,7 +16,7 @@ import (
 // RunOn matches pods, from Handle.Pods, of which each is on one of the machines with these hostnames.
 func RunOn(hostnames ...string) types.GomegaMatcher {
 	want := "one of " + strings.Join(hostnames, ", ")
-	return eachOn(want, func(node framework.Node) (string, error) {
+	m := eachOn(want, func(node framework.Node) (string, error) {
 		if len(hostnames) == 0 {
 			return "", errors.New("RunOn has no hostnames, so no node could match")
 		}
@@ -25,6 +25,8 @@ func RunOn(hostnames ...string) types.GomegaMatcher {
 		}
 		return node.Hostname, nil
 	})
+	m.hostnames = hostnames
+	return m
 }
 
 // RunOnNodesWith matches pods, from Handle.Pods, of which each is on a machine with the labels,
@@ -60,10 +62,16 @@ func RunOnDistinctNodes() types.GomegaMatcher {
 }
 
 // placement is a matcher that judges each pod by its node alone. Negated in a wait, it demands that no pod is there.
-type placement struct{ matcher }
+type placement struct {
+	matcher
+	hostnames []string
+}
+
+// Hostnames lets a wait look for a misspelt one.
+func (p placement) Hostnames() []string { return p.hostnames }
 
 func eachOn(want string, judge func(framework.Node) (string, error)) placement {
-	return placement{forPlacement(want, func(node framework.Node, _ []framework.Pod) (string, error) { return judge(node) })}
+	return placement{matcher: forPlacement(want, func(node framework.Node, _ []framework.Pod) (string, error) { return judge(node) })}
 }
 
 // Deny is asked by a wait in which the matcher is negated.

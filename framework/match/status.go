@@ -11,6 +11,7 @@ import (
 
 	"github.com/seatrial/seatrial/framework/internal/mismatch"
 	"github.com/seatrial/seatrial/framework/internal/undecided"
+	"github.com/seatrial/seatrial/internal/suggest"
 )
 
 // BeReady matches a StatefulSet, Deployment, ReplicaSet or DaemonSet whose current spec has rolled out and
@@ -141,7 +142,8 @@ func condition(obj object, conditionType, status string, more []any) (mismatches
 	if status != got && (strings.EqualFold(status, got) || !slices.Contains([]string{"True", "False", "Unknown"}, status)) {
 		return nil, fmt.Errorf(`%s.status: wanted %q, got %q; a status is written "True", "False" or "Unknown"`, path, status, got)
 	}
-	if i := slices.IndexFunc(there, func(other string) bool { return sameLetters(other, conditionType) }); !ok && i >= 0 {
+	// Types that are merely alike, such as Degraded and Upgraded, can both be meant.
+	if i := slices.IndexFunc(there, func(other string) bool { return suggest.SameLetters(other, conditionType) }); !ok && i >= 0 {
 		return nil, fmt.Errorf("%s: the type is written %q", path, there[i])
 	}
 	// Where a controller stamps neither the condition nor the status, it is taken at its word.
@@ -165,11 +167,6 @@ func condition(obj object, conditionType, status string, more []any) (mismatches
 		all = append(all, found...)
 	}
 	return all, nil
-}
-
-// sameLetters finds a slip of case or order. Types that are merely alike, such as Degraded and Upgraded, can both be meant.
-func sameLetters(a, b string) bool {
-	return slices.Equal(slices.Sorted(slices.Values([]rune(strings.ToLower(a)))), slices.Sorted(slices.Values([]rune(strings.ToLower(b)))))
 }
 
 // BeWaiting matches a pod with a container that waits for a reason, or with a message, that contains the text.

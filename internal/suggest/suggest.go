@@ -5,6 +5,7 @@ import (
 	"cmp"
 	"slices"
 	"strings"
+	"unicode"
 
 	"github.com/agnivade/levenshtein"
 )
@@ -18,7 +19,7 @@ func Near(name string, choices []string) []string {
 		lower := strings.ToLower(choice)
 		d := levenshtein.ComputeDistance(name, lower)
 		contained := min(len(name), len(lower)) >= 3 && (strings.Contains(lower, name) || strings.Contains(name, lower))
-		if d <= max(1, len(name)/3) || contained || d == 2 && letters(name) == letters(lower) {
+		if d <= max(1, len(name)/3) || contained || d == 2 && SameLetters(name, lower) {
 			distance[choice] = d
 			near = append(near, choice)
 		}
@@ -29,11 +30,25 @@ func Near(name string, choices []string) []string {
 	return near
 }
 
-// letters is the same for two words that differ by a swap, which counts as two edits.
-func letters(word string) string {
-	runes := []rune(word)
-	slices.Sort(runes)
-	return string(runes)
+// SameLetters reports whether two words differ only in the case and the order of their letters.
+func SameLetters(a, b string) bool {
+	sorted := func(word string) []rune { return slices.Sorted(slices.Values([]rune(strings.ToLower(word)))) }
+	return slices.Equal(sorted(a), sorted(b))
+}
+
+// Slip reports whether typed is meant with a letter left out, added, moved or in another case. Names that differ
+// in a number or by another letter, such as db-1 and db-10 or rack-a and rack-b, are those of different things.
+func Slip(typed, meant string) bool {
+	if Letters(typed) == Letters(meant) {
+		return false
+	}
+	distance := levenshtein.ComputeDistance(strings.ToLower(typed), strings.ToLower(meant))
+	return distance == 1 && len(typed) != len(meant) || distance <= 2 && SameLetters(typed, meant)
+}
+
+// Letters returns a name without its digits.
+func Letters(name string) string {
+	return strings.Join(strings.FieldsFunc(name, unicode.IsDigit), "")
 }
 
 // Hint returns "; did you mean X?" for the closest choice, or "" when none resembles name.
