@@ -12,6 +12,7 @@ import (
 	"github.com/seatrial/seatrial/clusters/finding"
 	"github.com/seatrial/seatrial/clusters/internal/tally"
 	"github.com/seatrial/seatrial/clusters/internal/yamldoc"
+	"github.com/seatrial/seatrial/internal/suggest"
 )
 
 // document is an object as it was loaded. It does not change, so copies of a Config share it.
@@ -32,9 +33,15 @@ func readDocuments(r *yamldoc.Reader, data string) []*document {
 	}
 	for _, node := range nodes {
 		items := []*yaml.Node{node}
-		if list := yamldoc.Field(node, "items"); yamldoc.Field(node, "kind").Value == "List" && list.Kind == yaml.SequenceNode {
+		kind, list := yamldoc.Field(node, "kind"), yamldoc.Field(node, "items")
+		switch isList := kind.Value == "List"; {
+		case isList && list.Kind == yaml.SequenceNode:
 			r.Tolerate(node.Line, "the objects are the items of a List", "make each a document, with --- between them")
 			items = list.Content
+		case isList:
+			r.Report(node.Line, finding.Errorf("doc-syntax", "", `the List has no items; write "items:", and "- " before each object`))
+		case list.Kind == yaml.SequenceNode && suggest.Slip(kind.Value, "List"):
+			r.Report(kind.Line, finding.Errorf("doc-kind", "", "the kind %q is not known; did you mean List?", kind.Value))
 		}
 		for _, item := range items {
 			documents = append(documents, decode(r, item, shelfFor(r, item)))

@@ -137,6 +137,8 @@ func TestMistakesAreNamedWithTheirLines(t *testing.T) {
 		"repeated key":                 {replace("  isoBoot: true", "  isoBoot: false\n  isoboot: true"), []string{"52 warning doc-duplicate: line 51"}},
 		"repeated document":            {replace("harbour-worker\nspec", "harbour-cp\nspec"), []string{"63 warning doc-duplicate: c.yaml:53"}},
 		"misspelt kind":                {replace("kind: Cluster", "kind: cluster"), []string{"3 error doc-kind: did you mean Cluster?"}},
+		"misspelt items":               {whole("{apiVersion: v1, kind: List, itmes: [{}]}"), []string{"1 error doc-syntax: the List has no items"}},
+		"misspelt List":                {whole("{apiVersion: v1, kind: list, items: [{}]}"), []string{"1 error doc-kind: did you mean List?"}},
 		"no kind":                      {replace("kind: Cluster", "#"), []string{"2 error doc-kind: no kind"}},
 		"no apiVersion":                {whole("kind: Cluster\n---\nkind: Secret\n"), []string{"1 error doc-api-version: write apiVersion: anywhere.", "3 error doc-api-version: add one"}},
 		"wrong apiVersion":             {whole("kind: Cluster\napiVersion: anywhere.eks.amazonaws.com/v1\n"), []string{"2 error doc-api-version: v1alpha1"}},

@@ -131,7 +131,10 @@ func ReadFile(path string) ([]Document, error) {
 // appendObject adds an object or, of a List such as kubectl get prints, its items.
 func appendObject(docs []Document, place string, object map[string]any) (_ []Document, err error) {
 	kind, _ := object["kind"].(string)
-	if items, ok := object["items"].([]any); ok && kind == "List" {
+	if items, ok := object["items"].([]any); kind == "List" {
+		if !ok {
+			return nil, errors.New("the List has no items")
+		}
 		for _, item := range items {
 			fields, _ := item.(map[string]any)
 			if docs, err = appendObject(docs, place, fields); err != nil {
