@@ -9,6 +9,8 @@ import (
 	"time"
 
 	. "github.com/onsi/gomega"
+	"github.com/onsi/gomega/gstruct"
+	"github.com/onsi/gomega/types"
 	corev1 "k8s.io/api/core/v1"
 	rbacv1 "k8s.io/api/rbac/v1"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
@@ -49,6 +51,8 @@ func TestAnExpectedErrorIsNoDoubt(t *testing.T) {
 	g := NewWithT(t)
 	g.Expect(failureOf(t, blue, reconciling(failsOnBlue), framework.ExpectReconcileErrors("no paint"))).To(HavePrefix(
 		"ConfigMap \"mirror\" is as wanted, but that proves nothing\n  the reconciler keeps failing"))
+	// These are in the report, but are seatrial's words.
+	g.Expect(failureOf(t, blue, reconciling(failsOnBlue), framework.ExpectReconcileErrors("source", "reconciling"))).To(ContainSubstring("the reconciler keeps failing"))
 	for text, want := range map[string]string{"no luck": `a reconcile error with "no luck" was expected, but there was none`, "": "an empty text"} {
 		g.Expect(failureOf(t, func(trial *framework.Trial) { framework.Apply(trial, source()) },
 			reconciling(mirror), framework.ExpectReconcileErrors(text))).To(ContainSubstring(want))
@@ -69,13 +73,49 @@ func TestWhatAFailingReconcilerWroteCanBeWaitedFor(t *testing.T) {
 
 func TestAWriteThroughTheClientIsAStep(t *testing.T) {
 	t.Parallel()
-	NewWithT(t).Expect(failureOf(t, func(trial *framework.Trial) {
-		framework.Apply(trial, source()).ConfigMap("mirror").Should()
-		live := read(t, trial, "source")
-		live.Data["colour"] = "blue"
-		NewWithT(t).Expect(trial.Client().Update(t.Context(), live)).To(Succeed())
-		trial.ConfigMap("mirror").Should()
-	}, reconciling(failsOnBlue))).To(ContainSubstring("the reconciler keeps failing"))
+	create := func(trial *framework.Trial) *framework.Trial {
+		NewWithT(t).Expect(trial.Client().Create(t.Context(), source())).To(Succeed())
+		return trial
+	}
+	for name, first := range map[string]func(*framework.Trial){
+		"after a wait": func(trial *framework.Trial) { create(trial).ConfigMap("mirror").Should() },
+		"after Settle": func(trial *framework.Trial) { create(trial).Settle() },
+		"to a subject": func(trial *framework.Trial) { framework.Apply(trial, source()).Reconcile() },
+	} {
+		NewWithT(t).Expect(failureOf(t, func(trial *framework.Trial) {
+			first(trial)
+			live := read(t, trial, "source")
+			live.Data["colour"] = "blue"
+			NewWithT(t).Expect(trial.Client().Update(t.Context(), live)).To(Succeed())
+			trial.ConfigMap("mirror").Should()
+		}, reconciling(failsOnBlue))).To(ContainSubstring("the reconciler keeps failing"), name)
+	}
+}
+
+func TestAnEmptyFieldProvesNothingWhileTheReconcilerFails(t *testing.T) {
+	t.Parallel()
+	s := framework.Apply(env.Trial(t, reconciling(failsOnBlue)), source(), withData("colour", "blue"))
+	for name, matcher := range map[string]types.GomegaMatcher{
+		"BeEmpty":        HaveField("Finalizers", BeEmpty()),
+		"HaveLen":        HaveField("Annotations", HaveLen(0)),
+		"a zero value":   HaveField("GenerateName", ""),
+		"null":           match.HaveFields("metadata: {finalizers: null}"),
+		"Not in gstruct": gstruct.PointTo(gstruct.MatchFields(gstruct.IgnoreExtras, gstruct.Fields{"Data": Not(HaveKey("shade"))})),
+	} {
+		_, err := s.ConfigMap("source").TryShould(t.Context(), matcher)
+		NewWithT(t).Expect(err).To(MatchError(ContainSubstring("the reconciler keeps failing")), name)
+	}
+	s.ConfigMap("source").Should(match.HaveData("colour", "blue"), HaveField("Finalizers", BeEmpty()))
+}
+
+func TestAnErrorThatGomegaTakesForANoDoesNotPass(t *testing.T) {
+	t.Parallel()
+	s := framework.Run(t, env, source())
+	all, cannotTell := framework.List[*corev1.ConfigMap](s.Trial, "").Within(time.Second), match.HaveCondition("Degraded", "True")
+	for _, matcher := range []types.GomegaMatcher{ContainElements(cannotTell), ConsistOf(cannotTell)} {
+		NewWithT(t).Expect(all.TryShould(t.Context(), Not(matcher))).Error().To(MatchError(ContainSubstring("cannot have a condition")))
+	}
+	all.Should(Not(ContainElements(match.HaveData("colour", "blue"))))
 }
 
 func TestAReconcilerThatRecoversIsNoDoubt(t *testing.T) {
@@ -91,8 +131,8 @@ func TestAReconcilerThatRecoversIsNoDoubt(t *testing.T) {
 
 func TestASwallowedRefusalIsADoubt(t *testing.T) {
 	t.Parallel()
-	swallows := reconciling(func(ctx context.Context, c client.Client, src *corev1.ConfigMap) (ctrl.Result, error) {
-		_ = c.Create(ctx, &corev1.ConfigMap{ObjectMeta: metav1.ObjectMeta{Namespace: src.Namespace, Name: "mirror"}, Data: map[string]string{"no key": ""}})
+	swallows := reconciling(func(_ context.Context, c client.Client, src *corev1.ConfigMap) (ctrl.Result, error) {
+		_ = c.Create(context.TODO(), &corev1.ConfigMap{ObjectMeta: metav1.ObjectMeta{Namespace: src.Namespace, Name: "mirror"}, Data: map[string]string{"no key": ""}})
 		return ctrl.Result{}, nil
 	})
 	absent := func(trial *framework.Trial) { framework.Apply(trial, source()).ConfigMap("mirror").ShouldBeAbsent() }
@@ -112,6 +152,31 @@ func TestAReconcilerThatRequeuesOnARefusalIsStuck(t *testing.T) {
 	NewWithT(t).Expect(failureOf(t, func(trial *framework.Trial) {
 		framework.Apply(trial, source()).ConfigMap("mirror").ShouldBeAbsent()
 	}, conflicts)).To(MatchRegexp(`the API server refuses the reconciler's write .*the object has been modified`))
+}
+
+func TestAReconcilerThatRequeuesOnAMissingObjectIsStuck(t *testing.T) {
+	t.Parallel()
+	updates := reconciling(func(ctx context.Context, c client.Client, src *corev1.ConfigMap) (ctrl.Result, error) {
+		if c.Update(ctx, &corev1.ConfigMap{ObjectMeta: metav1.ObjectMeta{Namespace: src.Namespace, Name: "never-made"}}) != nil {
+			return ctrl.Result{RequeueAfter: time.Minute}, nil
+		}
+		return mirror(ctx, c, src)
+	})
+	NewWithT(t).Expect(failureOf(t, func(trial *framework.Trial) {
+		framework.Apply(trial, source()).ConfigMap("mirror").ShouldBeAbsent()
+	}, updates)).To(MatchRegexp(`the API server refuses the reconciler's write .*"never-made" not found`))
+}
+
+func TestAProbeThatTheReconcilerDoesWithoutIsNoDoubt(t *testing.T) {
+	t.Parallel()
+	framework.Apply(env.Trial(t, reconciling(func(ctx context.Context, c client.Client, src *corev1.ConfigMap) (ctrl.Result, error) {
+		optional := &corev1.ConfigMap{ObjectMeta: metav1.ObjectMeta{Namespace: src.Namespace, Name: "optional"}}
+		_ = c.Update(ctx, optional)
+		optional.Name = "Not a name"
+		_ = c.Create(ctx, optional, client.DryRunAll)
+		_, err := mirror(ctx, c, src)
+		return ctrl.Result{RequeueAfter: time.Hour}, err
+	})), source()).ConfigMap("other").ShouldBeAbsent()
 }
 
 func TestAResourceThatNobodyReconciledProvesNothing(t *testing.T) {
@@ -244,6 +309,8 @@ func TestAnImpossibleNameIsNotAbsent(t *testing.T) {
 	}
 	g.Expect(fatalOf(trial.Service("db.local").ShouldBeAbsent)).To(ContainSubstring("no Service can have the name"))
 	g.Expect(fatalOf(framework.Get[*corev1.Node](trial, "worker-0").Within(100 * time.Millisecond).ShouldBeAbsent)).NotTo(BeEmpty())
+	g.Expect(fatalOf(trial.Node("workr-0").ShouldBeAbsent)).To(ContainSubstring(`did you mean "worker-0"?`))
+	trial.Node("worker-10").ShouldBeAbsent()
 	trial.ConfigMap("db.local").ShouldBeAbsent()
 	framework.Get[*rbacv1.Role](trial, "system:Reader").ShouldBeAbsent()
 }
@@ -287,18 +354,20 @@ func TestAnOperatorThatStampsEachPollSettles(t *testing.T) {
 
 func TestSettleRunsPendingRequeues(t *testing.T) {
 	t.Parallel()
-	var first time.Time
-	s := framework.Apply(env.Trial(t, reconciling(func(ctx context.Context, c client.Client, src *corev1.ConfigMap) (ctrl.Result, error) {
-		if first.IsZero() {
-			first = time.Now()
-		}
-		if time.Since(first) < time.Second {
-			return ctrl.Result{RequeueAfter: 100 * time.Millisecond}, nil
-		}
-		return mirror(ctx, c, src)
-	})), source())
-	s.Settle()
-	NewWithT(t).Expect(read(t, s.Trial, "mirror")).To(match.HaveData("colour", "red"))
+	for _, again := range []ctrl.Result{{RequeueAfter: 100 * time.Millisecond}, {Requeue: true}} {
+		var first time.Time
+		s := framework.Apply(env.Trial(t, reconciling(func(ctx context.Context, c client.Client, src *corev1.ConfigMap) (ctrl.Result, error) {
+			if first.IsZero() {
+				first = time.Now()
+			}
+			if time.Since(first) < time.Second {
+				return again, nil
+			}
+			return mirror(ctx, c, src)
+		})), source())
+		s.Settle()
+		NewWithT(t).Expect(read(t, s.Trial, "mirror")).To(match.HaveData("colour", "red"))
+	}
 }
 
 func TestAComparisonThatCannotFailDoesNotPass(t *testing.T) {

@@ -3,18 +3,14 @@ package framework
 import (
 	"cmp"
 	"errors"
-	"fmt"
-	"slices"
 
 	"github.com/onsi/gomega/matchers"
 	"github.com/onsi/gomega/types"
 
-	"github.com/seatrial/seatrial/framework/internal/backend"
 	"github.com/seatrial/seatrial/framework/internal/engine"
 	"github.com/seatrial/seatrial/framework/internal/mismatch"
 	"github.com/seatrial/seatrial/framework/internal/report"
 	"github.com/seatrial/seatrial/framework/internal/undecided"
-	"github.com/seatrial/seatrial/internal/suggest"
 	"github.com/seatrial/seatrial/internal/wanted"
 )
 
@@ -24,6 +20,8 @@ type expectation struct {
 	negated  bool
 	// inPassing takes a status at its word, although the spec has moved on. Every update makes such a version.
 	inPassing bool
+	// staying is for the matchers of a staying wait.
+	staying bool
 }
 
 func allOf(matchers []types.GomegaMatcher) expectation { return expectation{matchers: matchers} }
@@ -54,83 +52,18 @@ func (e expectation) negative() bool {
 	})
 }
 
-// anyWithin asks about the matchers, and about those that they combine or pass a part of the value on to.
-func anyWithin(list []types.GomegaMatcher, is func(types.GomegaMatcher) bool) bool {
-	return slices.ContainsFunc(list, func(matcher types.GomegaMatcher) bool { return is(matcher) || anyWithin(parts(matcher), is) })
-}
-
-func parts(matcher types.GomegaMatcher) []types.GomegaMatcher {
-	var inner []any
-	switch m := matcher.(type) {
-	case interface{ Parts() []types.GomegaMatcher }:
-		return m.Parts()
-	case *matchers.AndMatcher:
-		return m.Matchers
-	case *matchers.OrMatcher:
-		return m.Matchers
-	case *matchers.NotMatcher:
-		inner = []any{m.Matcher}
-	case *matchers.WithTransformMatcher:
-		inner = []any{m.Matcher}
-	case *matchers.HaveValueMatcher:
-		inner = []any{m.Matcher}
-	case *matchers.HaveFieldMatcher:
-		inner = []any{m.Expected}
-	case *matchers.HaveEachMatcher:
-		inner = []any{m.Element}
-	case *matchers.ContainElementMatcher:
-		inner = []any{m.Element}
-	case *matchers.HaveKeyWithValueMatcher:
-		inner = []any{m.Value}
-	case *matchers.ConsistOfMatcher:
-		inner = m.Elements
-	case *matchers.ContainElementsMatcher:
-		inner = m.Elements
-	case *matchers.HaveExactElementsMatcher:
-		inner = m.Elements
-	}
-	var found []types.GomegaMatcher
-	for _, value := range inner {
-		if part, ok := value.(types.GomegaMatcher); ok {
-			found = append(found, part)
-		}
-	}
-	return found
-}
-
-// halfDenied returns why the negation of a matcher within this one says less than it seems to, if it does.
-func halfDenied(matcher types.GomegaMatcher, actual any) (err error) {
-	anyWithin([]types.GomegaMatcher{matcher}, func(part types.GomegaMatcher) bool {
-		if not, ok := part.(*matchers.NotMatcher); ok {
-			if denied, ok := not.Matcher.(undecided.Deniable); ok {
-				err = denied.Deny(actual)
-			}
-		}
-		return err != nil
-	})
-	return err
-}
-
-// misspeltHost returns an error if the expectation denies something about a hostname
-// that no machine has, and that is a slip for one. A spare or a machine that has left may be named.
-func (e expectation) misspeltHost(machines []backend.Node) (err error) {
+// deniedHosts returns the hostnames in an expectation that denies something.
+func (e expectation) deniedHosts() (hostnames []string) {
 	if !e.negative() {
 		return nil
 	}
 	anyWithin(e.matchers, func(matcher types.GomegaMatcher) bool {
-		named, ok := matcher.(interface{ Hostnames() []string })
-		if !ok {
-			return false
+		if named, ok := matcher.(interface{ Hostnames() []string }); ok {
+			hostnames = append(hostnames, named.Hostnames()...)
 		}
-		for _, name := range named.Hostnames() {
-			near := slices.IndexFunc(machines, func(m backend.Node) bool { return suggest.Slip(name, m.Hostname) })
-			if near >= 0 && !slices.ContainsFunc(machines, func(m backend.Node) bool { return m.Hostname == name }) {
-				err = fmt.Errorf("the trial has no machine %q; did you mean %q?", name, machines[near].Hostname)
-			}
-		}
-		return err != nil
+		return false
 	})
-	return err
+	return hostnames
 }
 
 var errFinal = errors.New("a matcher says that its verdict is final")
@@ -152,7 +85,7 @@ func (e expectation) judge(actual any) (engine.Explainer, error) {
 		}
 		if err == nil && matched != e.negated {
 			// It may have passed only because it could not fail, as one that compares an int32 with an int.
-			if err = cmp.Or(wanted.Check(matcher, actual), halfDenied(matcher, actual)); err == nil {
+			if err = cmp.Or(wanted.Check(matcher, actual), unproven(matcher, actual, matched)); err == nil {
 				continue
 			}
 		}

@@ -128,7 +128,7 @@ func (h Handle[O]) ShouldBeAbsent() {
 	h.trial.must(h.trial.look(context.Background(), func(ctx context.Context, t *Trial) error {
 		a, err := h.assertion(ctx, t, expectation{negated: true}, nil)
 		if _, noNode := errors.AsType[*engine.NoNodeError](err); noNode {
-			return nil // no reconciler makes a machine, so there is nothing to wait for
+			return t.engine.MisspeltHost(h.name) // no reconciler makes a machine, so there is nothing to wait for
 		}
 		if err != nil {
 			return err
@@ -164,13 +164,14 @@ func (h Handle[O]) ShouldStayDuring(action func(), matchers ...types.GomegaMatch
 	if action == nil {
 		h.trial.must(errors.New("ShouldStayDuring has no action; without one, use ShouldStay"))
 	}
-	found := h.Should(matchers...)
+	found, err := h.await(context.Background(), expectation{matchers: matchers, staying: true})
+	h.trial.must(err)
 	h.trial.must(h.stay(context.Background(), h.trial, matchers, action, &found))
 	return found
 }
 
 func (h Handle[O]) stay(ctx context.Context, t *Trial, matchers []types.GomegaMatcher, action func(), found *O) error {
-	a, err := h.assertion(ctx, t, allOf(matchers), found)
+	a, err := h.assertion(ctx, t, expectation{matchers: matchers, staying: true}, found)
 	if err != nil {
 		return err
 	}
@@ -213,6 +214,8 @@ func (h Handle[O]) assertion(ctx context.Context, t *Trial, want expectation, fo
 		Targets:   []engine.Target{{Ref: ref}},
 		Judge:     h.judge(t, ref, want, found),
 		Negative:  want.negative(),
+		Lacks:     onlyLacks(want.matchers),
+		Staying:   want.staying,
 		Midway:    h.midway,
 		Limit:     h.limit,
 		NeedsPods: want.needsPods() && engine.HasPods(ref.Kind),

@@ -124,12 +124,12 @@ func (s Selection[E]) TryShould(ctx context.Context, matchers ...types.GomegaMat
 	s.trial.helper()()
 	want := allOf(matchers)
 	err = s.await(ctx, !s.midway, func(t *Trial, a *engine.Assertion) {
-		a.Negative = want.negative()
+		a.Negative, a.Lacks = want.negative(), onlyLacks(matchers)
 		a.Judge = func(objects []*unstructured.Unstructured) (_ engine.Explainer, err error) {
 			if len(objects) == 0 {
 				return func() report.Miss { return report.Miss{Summary: "is empty"} }, nil
 			}
-			if err := want.misspeltHost(t.engine.Nodes()); err != nil {
+			if err := errors.Join(convert(want.deniedHosts(), t.engine.MisspeltHost)...); err != nil {
 				return nil, err
 			}
 			members := make([]E, len(objects))

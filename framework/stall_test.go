@@ -34,8 +34,12 @@ func TestAStuckRolloutCanBeTested(t *testing.T) {
 	db.ShouldNot(match.BeReady())
 	db.Pods().Should(HaveLen(3), ContainElement(match.BeWaiting("settings")))
 	db.Pods().Midway().Should(onWorkers)
+	db.Pods().Should(ContainElement(match.HaveContainer("main", match.HaveEnvFrom("settings"))))
 	s.Pod("db-0").Should(match.BeReady())
 
+	quorum := match.HaveReadyReplicas(BeNumerically(">=", 2))
+	NewWithT(t).Expect(db.Within(time.Second).TryShould(t.Context(), quorum)).Error().To(MatchError(ContainSubstring("only with the old pods")))
+	db.ShouldStayDuring(s.Settle, quorum)
 	_, err := db.Pods().Within(time.Second).TryShould(t.Context(), HaveLen(3))
 	NewWithT(t).Expect(err).To(MatchError(HavePrefix(
 		`The list of pods of StatefulSet "db" is as wanted only with the old pods, and the rollout of StatefulSet "db" is stuck: Pod "db-2" cannot start`)))
@@ -130,6 +134,9 @@ func TestANegatedPlacementMeansNoPod(t *testing.T) {
 	_, err := pods.Within(time.Second).TryShould(t.Context(), Not(match.RunOn(taken)))
 	g.Expect(err).To(MatchError(ContainSubstring("db-0 is on " + taken + ", but no pod should run on one of " + taken)))
 	pods.Should(Not(match.RunOn("worker-10", "spare")))
+	_, err = pods.Within(time.Second).TryShould(t.Context(), Not(Or(match.RunOn("spare"), match.RunOn(taken))))
+	g.Expect(err).To(MatchError(ContainSubstring("db-0 is on " + taken)))
+	pods.Should(Or(Not(match.RunOn(taken)), Not(match.RunOn("spare"))))
 	_, err = pods.TryShould(t.Context(), Not(match.RunOn("wroker-1")))
 	g.Expect(err).To(MatchError(ContainSubstring(`the trial has no machine "wroker-1"; did you mean "worker-1"?`)))
 	s.Update(withReplicas(4))

@@ -136,7 +136,7 @@ func HaveEnv(name string, want any) types.GomegaMatcher {
 	inner, isMatcher := want.(types.GomegaMatcher)
 	var problem error
 	switch {
-	case wantsSource && source == corev1.EnvVarSource{}:
+	case wantsSource && namesNothing(source):
 		problem = errors.New(path + ": the wanted source is empty, so any source would match")
 	case isMatcher:
 		problem = usable([]types.GomegaMatcher{inner}, nil)
@@ -167,6 +167,19 @@ func HaveEnv(name string, want any) types.GomegaMatcher {
 		slices.Reverse(names)
 		return missing(path, showAt(path, want), name, names), nil
 	}).unless(possible("name of a variable", name, validation.IsRelaxedEnvVarName), problem).wanting(want)
+}
+
+func namesNothing(source corev1.EnvVarSource) bool {
+	fields, _ := runtime.DefaultUnstructuredConverter.ToUnstructured(&source) // it is one of Kubernetes' own types
+	for _, selector := range fields {
+		given, _ := selector.(map[string]any)
+		for field, value := range given {
+			if value != "" && (field != "divisor" || value != "0") {
+				return false
+			}
+		}
+	}
+	return true
 }
 
 // HaveEnvFrom matches a container that takes variables from the ConfigMap or Secret of that name.

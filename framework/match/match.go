@@ -29,12 +29,16 @@ type mismatches = []mismatch.Mismatch
 type matcher struct {
 	wish      string // completes "Expected X to …"
 	needsPods bool
+	onlyLacks bool                  // it asks only that fields are absent or empty
 	parts     []types.GomegaMatcher // those that it passes a part of the value on to
 	check     func(actual any) (mismatches, error)
 }
 
 func (m matcher) NeedsPods() bool                           { return m.needsPods }
 func (m matcher) Mismatches(actual any) (mismatches, error) { return m.check(actual) }
+
+// OnlyLacks lets a wait see that the matcher would pass if the reconciler had not got far.
+func (m matcher) OnlyLacks() bool { return m.onlyLacks }
 
 // Parts lets a wait see a negation within the matcher.
 func (m matcher) Parts() []types.GomegaMatcher { return m.parts }

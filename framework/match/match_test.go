@@ -138,7 +138,7 @@ func TestMatchers(t *testing.T) {
 			  volumeClaimTemplates: [{metadata: {name: data}}]`),
 			match.HaveFields(`spec: {template: {spec: {containers: [{name: server, image: x, args: [--fast]}]}}}`),
 			serverPath + `.args: wanted ["--fast"], got ["--port=1","--fast"]` + "\n  " + serverPath + `.image: wanted "x", got "db:1"`},
-		{custom, match.HaveFields(`{spec: {shelves: [{name: b}]}, status: {conditions: [{type: Old, status: "True"}]}}`),
+		{custom, match.HaveFields(`{spec: {shelves: [{name: b}]}, status: {conditions: [{type: Old, status: "True", observedGeneration: 1}]}}`),
 			match.HaveFields(`spec: {shelves: [{name: c}]}`), `spec.shelves[c]: wanted an entry, got nothing`},
 		{set, match.HaveFieldsOf(&appsv1.StatefulSet{ObjectMeta: metav1.ObjectMeta{Name: "db"}}),
 			match.HaveFieldsOf(&appsv1.StatefulSet{Spec: appsv1.StatefulSetSpec{Replicas: new(int32(0))}}), `spec.replicas: wanted 0, got 3`},

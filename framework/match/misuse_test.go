@@ -47,6 +47,11 @@ func TestWrongInputFailsBothWays(t *testing.T) {
 		{set, server(match.HaveEnv("PORT", 80)), "cannot be compared with a int"},
 		{set, server(match.HaveEnv("MODE=b", "")), "cannot be the name of a variable"},
 		{set, server(match.HaveEnv("MODE", nil)), "the wanted value is nil"},
+		{set, server(match.HaveEnv("POD", corev1.EnvVarSource{SecretKeyRef: &corev1.SecretKeySelector{}})), "the wanted source is empty"},
+		{set, server(match.HaveEnv("POD", corev1.EnvVarSource{ResourceFieldRef: &corev1.ResourceFieldSelector{}})), "the wanted source is empty"},
+		{changed("generation: 2", "generation: 3"), match.HaveFields("status: {readyReplicas: 3}"), "the status is of an older spec"},
+		{custom, match.HaveCondition("Redy", "True"), `the type is written "Ready"`},
+		{set, match.HaveFields(`status: {conditions: [{type: Degraded, status: "true"}]}`), `a status is written "True"`},
 		{set, server(match.HaveEnv("DEBUG", "1")), "no telling whether its envFrom brings it"},
 		{set, server(match.HaveEnvFrom("")), "is empty"},
 		{set, server(match.HaveImage("")), "the wanted image is empty"},
@@ -90,6 +95,8 @@ func TestSoundInputThatLooksLikeMisuse(t *testing.T) {
 	g.Expect(set).To(And(env("b"), Not(env("a"))), "of two variables with one name, the last counts")
 	g.Expect(set).To(match.HaveFields("---\r\nspec: {ordinals: ~, updateStrategy: {rollingUpdate: null}}\r\n---\r\n"))
 	g.Expect(set).To(match.HaveFields(`metadata: {annotations: {"a:b": null, "on": null}}`))
+	g.Expect(changed("generation: 2", "generation: 3")).To(match.HaveFields("status: {observedGeneration: 2, readyReplicas: 3}"))
+	g.Expect(set).NotTo(match.HaveFields(`spec: {template: {spec: {containers: [{name: server, env: [{name: POD, value: ""}]}]}}}`))
 	g.Expect(changed("{configMapRef:", "{prefix: APP_, configMapRef:")).NotTo(server(match.HaveEnv("DEBUG", "1")))
 	g.Expect(set).To(server(match.HaveEnv("POD", &corev1.EnvVarSource{FieldRef: &corev1.ObjectFieldSelector{FieldPath: "metadata.name"}})))
 	g.Expect(set).To(server(match.HaveMount("data", "/data/")))

@@ -63,13 +63,16 @@ func haveFields(partial object, err error) matcher {
 	if err != nil {
 		err = fmt.Errorf("the partial object: %w", err)
 	}
-	return forObjects("have the wanted fields", func(obj object) (mismatches, error) {
+	m := forObjects("have the wanted fields", func(obj object) (mismatches, error) {
 		if err := sameKind(partial, obj); err != nil {
 			return nil, err
 		}
 		s := shape{Type: cmp.Or(obj.goType, builtinType(obj), partial.goType)}
 		if err := s.admits("", partial.fields); err != nil {
 			return nil, fmt.Errorf("the partial object: %w", err)
+		}
+		if err := statusTells(partial, obj); err != nil {
+			return nil, err
 		}
 		want, got, err := fieldsToCompare(partial, obj)
 		if err != nil {
@@ -81,7 +84,9 @@ func haveFields(partial object, err error) matcher {
 			return nil, err
 		}
 		return partly("", s.redacted(want, obj.kind), s.redacted(got, obj.kind), s)
-	}).unless(err)
+	})
+	m.onlyLacks = onlyNulls(partial.fields)
+	return m.unless(err)
 }
 
 func builtinType(obj object) reflect.Type {
@@ -231,6 +236,9 @@ func partlyEntry(path string, want, list diff.Value, key []string, s shape) (mis
 			continue
 		}
 		found, err := partly(path, want, list.Index(i), s)
+		if source := list.Index(i).Key("valueFrom"); isEnv && source.Real != nil && want.Key("value").Real == "" {
+			found = append(found, diff.Mismatch(path+".valueFrom", diff.Value{}, source)) // which has no value, but is not empty
+		}
 		if len(found) == 0 {
 			return nil, err
 		}

@@ -1,6 +1,7 @@
 package match
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"slices"
@@ -143,7 +144,7 @@ func condition(obj object, conditionType, status string, more []any) (mismatches
 		return nil, fmt.Errorf(`%s.status: wanted %q, got %q; a status is written "True", "False" or "Unknown"`, path, status, got)
 	}
 	// Types that are merely alike, such as Degraded and Upgraded, can both be meant.
-	if i := slices.IndexFunc(there, func(other string) bool { return suggest.SameLetters(other, conditionType) }); !ok && i >= 0 {
+	if i := slices.IndexFunc(there, func(other string) bool { return suggest.Slip(conditionType, other) }); !ok && i >= 0 {
 		return nil, fmt.Errorf("%s: the type is written %q", path, there[i])
 	}
 	// Where a controller stamps neither the condition nor the status, it is taken at its word.
@@ -167,6 +168,27 @@ func condition(obj object, conditionType, status string, more []any) (mismatches
 		all = append(all, found...)
 	}
 	return all, nil
+}
+
+// statusTells returns an error if a partial object asks about a status of an older spec, or has a condition
+// that HaveCondition would refuse. One that names the generation is about that very thing.
+func statusTells(partial, obj object) error {
+	const stamp = "observedGeneration"
+	status, _ := partial.get("status").(map[string]any)
+	if len(status) == 0 || status[stamp] != nil {
+		return nil
+	}
+	for _, c := range entries(status["conditions"]) {
+		if kind := text(c.get("type")); kind != "" && c.get(stamp) == nil {
+			if _, err := condition(obj, kind, cmp.Or(text(c.get("status")), "Unknown"), nil); err != nil {
+				return err
+			}
+		}
+	}
+	if observed := obj.number("status", stamp); observed > 0 && (len(status) > 1 || status["conditions"] == nil) {
+		return staleness("status."+stamp, observed, obj)
+	}
+	return nil
 }
 
 // BeWaiting matches a pod with a container that waits for a reason, or with a message, that contains the text.

@@ -19,7 +19,7 @@ func Near(name string, choices []string) []string {
 		lower := strings.ToLower(choice)
 		d := levenshtein.ComputeDistance(name, lower)
 		contained := min(len(name), len(lower)) >= 3 && (strings.Contains(lower, name) || strings.Contains(name, lower))
-		if d <= max(1, len(name)/3) || contained || d == 2 && SameLetters(name, lower) {
+		if d <= max(1, len(name)/3) || contained || d == 2 && sameLetters(name, lower) {
 			distance[choice] = d
 			near = append(near, choice)
 		}
@@ -30,8 +30,8 @@ func Near(name string, choices []string) []string {
 	return near
 }
 
-// SameLetters reports whether two words differ only in the case and the order of their letters.
-func SameLetters(a, b string) bool {
+// sameLetters reports whether two words differ only in the case and the order of their letters.
+func sameLetters(a, b string) bool {
 	sorted := func(word string) []rune { return slices.Sorted(slices.Values([]rune(strings.ToLower(word)))) }
 	return slices.Equal(sorted(a), sorted(b))
 }
@@ -43,7 +43,7 @@ func Slip(typed, meant string) bool {
 		return false
 	}
 	distance := levenshtein.ComputeDistance(strings.ToLower(typed), strings.ToLower(meant))
-	return distance == 1 && len(typed) != len(meant) || distance <= 2 && SameLetters(typed, meant)
+	return distance == 1 && len(typed) != len(meant) || distance <= 2 && sameLetters(typed, meant)
 }
 
 // Letters returns a name without its digits.

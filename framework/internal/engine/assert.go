@@ -25,6 +25,10 @@ type Assertion struct {
 	Judge Judge
 	// Negative marks a claim that would also hold if the reconciler did nothing: that something is not so, or stays so.
 	Negative bool
+	// Lacks marks a claim that fields are empty, and no more. A reconciler that fails may not have got to them.
+	Lacks bool
+	// Staying marks a claim about every version, and not only about where a step leads.
+	Staying bool
 	// Midway makes it a claim about some state on the way.
 	Midway bool
 	// Limit and NeedsPods are as in a Wait.
@@ -170,9 +174,15 @@ func (t *Trial) weigh(ctx context.Context, a Assertion, still stillness, state f
 func onOldPods(a Assertion, still stillness, objects []*unstructured.Unstructured, passes func([]*unstructured.Unstructured) bool) string {
 	selection := a.Targets[len(a.Targets)-1].Name == ""
 	for _, stall := range still.stalls {
-		without, isWorkload := stall.WithoutOldPods(objects)
-		healed, hasOldPods := stall.Healed(objects)
-		if isWorkload && !passes(without) || selection && hasOldPods && passes(healed) {
+		var onOld bool
+		if without, isWorkload := stall.WithoutOldPods(objects, true); isWorkload {
+			// A count that falls short shows the stall. To ask for it is to know of the stall, unless a full count would do too.
+			none, _ := stall.WithoutOldPods(objects, false)
+			onOld = !passes(without) || !a.Staying && !passes(none) && passes(stall.Completed(objects))
+		} else if healed, hasOldPods := stall.Healed(objects); selection && hasOldPods {
+			onOld = passes(healed)
+		}
+		if onOld {
 			return "is as wanted only with the old pods, and " + stall.String() + " (if that is the state to test, use Midway)"
 		}
 	}

@@ -9,7 +9,6 @@ import (
 	"strings"
 	"time"
 
-	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 
 	"github.com/seatrial/seatrial/framework/internal/host"
@@ -48,6 +47,9 @@ func (t *Trial) doubtOf(a Assertion, still stillness, objects []*unstructured.Un
 		return firstDoubt(t.failing(), t.refusing(a), t.untended(a.Targets[0]))
 	}
 	d := t.failing()
+	if d != nil && a.Lacks {
+		return d
+	}
 	if still.untracked != nil {
 		d = firstDoubt(d, &doubt{fmt.Errorf("it has not been written since the last step, and %w", still.untracked), forEver})
 	}
@@ -106,7 +108,7 @@ func (t *Trial) expects(failure string) bool {
 
 func (t *Trial) failing() *doubt {
 	for _, failure := range t.host.Failing() {
-		if !t.expects(failure.Error()) {
+		if !t.expects(failure.Err.Error()) {
 			d := &doubt{fmt.Errorf("the reconciler keeps failing (%s): %w", expectAdvice, failure), recovery}
 			if failure.Terminal() {
 				d.lasts = 0
@@ -122,7 +124,7 @@ func (t *Trial) failing() *doubt {
 func (t *Trial) refusing(a Assertion) *doubt {
 	target := a.Targets[0]
 	for _, r := range t.host.Refusals() {
-		if (target.covers(r.Ref) || a.Negative && r.Retrying) && !target.covers(r.ReportedIn) && !t.knowsOf(r) && !t.expects(r.String()) {
+		if (target.covers(r.Ref) || a.Negative && r.Retrying) && !target.covers(r.ReportedIn) && !t.knowsOf(r) && !t.expects(r.Message) {
 			d := &doubt{error: fmt.Errorf("the API server refuses the reconciler's write (%s, or first wait for the status that reports it): %s", expectAdvice, r.Write)}
 			if r.Code == http.StatusConflict {
 				d.lasts = recovery
@@ -139,22 +141,10 @@ func (t *Trial) knowsOf(r host.Refusal) bool {
 	return slices.Contains(t.knownRefusals, r.String())
 }
 
-// beginStep lets the controllers settle, or they might never see the state that the step starts from.
-func (t *Trial) beginStep(ctx context.Context) error {
-	if err := t.settleControllers(ctx, lenient); err != nil {
-		return err
-	}
-	t.markStep()
-	return nil
-}
-
-// passed notes what the test has learnt from an assertion. If the reconciler has done all
-// its work so far, whatever sets it going again, such as a write through the test's client, is a new step.
+// passed notes what the test has learnt from an assertion.
 func (t *Trial) passed(a Assertion, still stillness) {
+	t.endStep(still)
 	refusals := t.host.Refusals()
-	if still.untracked == nil && len(t.host.Failing())+len(refusals) == 0 {
-		t.markStep()
-	}
 	t.mu.Lock()
 	defer t.mu.Unlock()
 	for _, r := range refusals {
@@ -162,35 +152,4 @@ func (t *Trial) passed(a Assertion, still stillness) {
 			t.knownRefusals = append(t.knownRefusals, r.String())
 		}
 	}
-}
-
-func (t *Trial) markStep() {
-	writes := t.host.WriteCount()
-	t.mu.Lock()
-	defer t.mu.Unlock()
-	t.stepStart = &writes
-}
-
-// writtenInStep reports whether the controllers have changed one of the objects, or its
-// controlling owner, since the latest step began. Nothing is older than the first step.
-func (t *Trial) writtenInStep(objects []*unstructured.Unstructured) bool {
-	t.mu.Lock()
-	start := t.stepStart
-	t.mu.Unlock()
-	if start == nil {
-		return true
-	}
-	if len(objects) > 0 && !IsCustom(objects[0].GroupVersionKind()) && t.isSubjects(objects[0]) {
-		return true // the test has written it, and no operator keeps a status in it
-	}
-	return slices.ContainsFunc(t.host.ChangesSince(*start), func(w host.Write) bool {
-		return w.Object != nil && slices.ContainsFunc(objects, func(obj *unstructured.Unstructured) bool {
-			owner := metav1.GetControllerOf(obj)
-			return obj.GetUID() == w.Object.GetUID() || obj.GetKind() == podKind.Kind && owner != nil && owner.UID == w.Object.GetUID()
-		})
-	})
-}
-
-func (t *Trial) isSubjects(obj *unstructured.Unstructured) bool {
-	return slices.ContainsFunc(t.Subjects(), func(s *Subject) bool { return slices.ContainsFunc(s.Objects(), sameObject(obj)) })
 }

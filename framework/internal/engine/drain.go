@@ -24,7 +24,7 @@ func (t *Trial) retire(ctx context.Context, hostname string) error {
 	if err != nil {
 		return err
 	}
-	if err := t.settle(ctx, lenient); err != nil {
+	if _, err := t.settle(ctx, lenient); err != nil {
 		return err
 	}
 	if err := t.Do(ctx, func(ctx context.Context) error {

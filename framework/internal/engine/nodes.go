@@ -1,6 +1,7 @@
 package engine
 
 import (
+	"errors"
 	"fmt"
 	"maps"
 	"slices"
@@ -41,6 +42,18 @@ func (t *Trial) NodeName(hostname string) (string, error) {
 	}
 	slices.Sort(hostnames)
 	return "", &NoNodeError{hostname: hostname, others: hostnames}
+}
+
+// MisspeltHost returns an error if no machine has a hostname, and it is a slip for that of one.
+// Any other may be that of a spare, or of a machine that has left.
+func (t *Trial) MisspeltHost(hostname string) error {
+	_, err := t.NodeName(hostname)
+	if absent, ok := errors.AsType[*NoNodeError](err); ok {
+		if i := slices.IndexFunc(absent.others, func(other string) bool { return suggest.Slip(hostname, other) }); i >= 0 {
+			return fmt.Errorf("the trial has no machine %q; did you mean %q?", hostname, absent.others[i])
+		}
+	}
+	return nil
 }
 
 // NoNodeError says that a trial has no machine with some hostname.

@@ -172,5 +172,5 @@ func (t *Trial) delete(ctx context.Context, obj *unstructured.Unstructured) erro
 // Client reads from the API server and works in the trial's namespace.
 // The cluster-scoped objects that it creates, by whatever verb, are the trial's, and are deleted with it.
 func (t *Trial) Client() client.Client {
-	return client.NewNamespacedClient(t.outside.client, t.Namespace)
+	return client.NewNamespacedClient(t.outside.forTest, t.Namespace)
 }

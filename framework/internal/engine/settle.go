@@ -33,16 +33,26 @@ func (t *Trial) settleControllers(ctx context.Context, r rigour) error {
 
 // Settle waits until, at one moment, the controllers have settled, their
 // pending requeues change nothing, and every workload has rolled out or is held up.
-func (t *Trial) Settle(ctx context.Context) error { return t.settle(ctx, strict) }
+func (t *Trial) Settle(ctx context.Context) error {
+	_, err := t.settle(ctx, strict)
+	return err
+}
 
 // SettleFully is Settle for a test, which may go on to conclude that something does not happen.
-func (t *Trial) SettleFully(ctx context.Context) error { return t.settle(ctx, patient) }
+func (t *Trial) SettleFully(ctx context.Context) error {
+	still, err := t.settle(ctx, patient)
+	if err == nil {
+		t.endStep(still)
+	}
+	return err
+}
 
-func (t *Trial) settle(ctx context.Context, r rigour) error {
-	return t.Do(ctx, func(ctx context.Context) error {
-		_, err := t.rest(ctx, r)
+func (t *Trial) settle(ctx context.Context, r rigour) (still stillness, err error) {
+	err = t.Do(ctx, func(ctx context.Context) (err error) {
+		still, err = t.rest(ctx, r)
 		return err
 	})
+	return still, err
 }
 
 // Reconcile has the controllers reconcile once more all that they ever have, and settles before and after.

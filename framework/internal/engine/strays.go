@@ -27,8 +27,8 @@ import (
 // strays keeps track of the objects that the trial makes outside its namespace, to be deleted with it.
 type strays struct {
 	set *owned.Set
-	// client is the test's way to write. It goes through the set.
-	client client.Client
+	// These go through the set: client changes the subjects, and forTest is the test's own.
+	client, forTest client.Client
 }
 
 func (t *Trial) trackStrays(ctx context.Context) (err error) {
@@ -39,8 +39,14 @@ func (t *Trial) trackStrays(ctx context.Context) (err error) {
 			return err
 		}
 	}
-	tracked := &http.Client{Transport: set.ForTest(t.plane.http.Transport), Timeout: t.plane.http.Timeout}
-	t.outside.client, err = client.New(t.plane.config, client.Options{HTTPClient: tracked, Scheme: t.Env.Scheme, Mapper: t.plane.mapper})
+	through := func(transport http.RoundTripper) (client.Client, error) {
+		httpClient := &http.Client{Transport: transport, Timeout: t.plane.http.Timeout}
+		return client.New(t.plane.config, client.Options{HTTPClient: httpClient, Scheme: t.Env.Scheme, Mapper: t.plane.mapper})
+	}
+	tracked := set.ForTest(t.plane.http.Transport)
+	if t.outside.client, err = through(tracked); err == nil {
+		t.outside.forTest, err = through(stepping{trial: t, next: tracked})
+	}
 	return err
 }
 

@@ -15,9 +15,10 @@ import (
 
 // Host is the running controllers of one trial.
 type Host struct {
-	cfg  Config
-	log  Log
-	turn chan struct{} // see TakeTurn
+	cfg      Config
+	log      Log
+	turn     chan struct{} // see TakeTurn
+	attempts sync.Map      // the *attempt that each goroutine is in
 
 	mu      sync.Mutex
 	changed chan struct{} // closed and replaced whenever anything below changes
@@ -51,7 +52,7 @@ type run struct {
 // Start calls the setups and starts the manager. The caches need not have synced when it returns.
 func Start(cfg Config) (*Host, error) {
 	h := &Host{cfg: cfg, turn: make(chan struct{}, 1), changed: make(chan struct{})}
-	h.outcomes = outcomes{errors: map[string]bool{}, tended: map[schema.GroupKind]bool{}, reportedIn: map[string]Ref{}}
+	h.outcomes = outcomes{errors: map[string]bool{}, tended: map[schema.GroupKind]bool{}, reportedIn: map[string]Ref{}, doneWithout: map[string]bool{}}
 	h.Inject(cfg.Faults...)
 	if len(cfg.Setups) == 0 {
 		return h, nil

@@ -27,7 +27,7 @@ type Write struct {
 	Number      int    // counted from 1, in the order of sending
 	Verb        string // create, update, patch, delete or deletecollection
 	Subresource string
-	For         string // the name being reconciled; empty when the request did not carry the reconcile's context
+	For         string // the name being reconciled; empty when the request was no part of a reconcile
 	// Code is the API server's HTTP status: 0 when the request never got there or had no answer.
 	Code    int
 	Message string // of a refusal

@@ -34,10 +34,12 @@ const errorLimit = 1000
 
 // outcomes is what the reconciles have come to, over all runs of the manager.
 type outcomes struct {
-	last       *ReconcileError
-	errors     map[string]bool
-	tended     map[schema.GroupKind]bool
-	reportedIn map[string]Ref // by the text of a Refusal
+	last   *ReconcileError
+	errors map[string]bool
+	tended map[schema.GroupKind]bool
+	// These are by the text of a Refusal.
+	reportedIn  map[string]Ref
+	doneWithout map[string]bool
 }
 
 // conclude notes how a reconcile has ended. The caller holds the lock.
@@ -49,13 +51,13 @@ func (q *queue) conclude(this *attempt, requeued bool, err error) {
 	}
 	if err != nil {
 		h.outcomes.last = &ReconcileError{Controller: q.name, Request: req, Err: err, Current: true}
-		h.outcomes.remember(h.outcomes.last.Error())
+		h.outcomes.remember(err.Error())
 		q.failing[req] = h.outcomes.last
 		delete(q.refused, req)
 	} else {
-		q.refused[req] = this.refusals(requeued)
+		q.refused[req] = this.refusals(requeued, &h.outcomes)
 		for _, refusal := range q.refused[req] {
-			h.outcomes.remember(refusal.String())
+			h.outcomes.remember(refusal.Message)
 		}
 	}
 	for _, i := range q.run.informers {

@@ -35,6 +35,7 @@ type delay struct {
 	due   time.Time
 	after time.Duration
 	retry bool // a back-off, not a RequeueAfter
+	asked bool // by the reconciler: a RequeueAfter, or the back-off of a Requeue with no error
 	fixed bool // see Requeue
 }
 
@@ -86,7 +87,7 @@ const sameMoment = 100 * time.Millisecond
 
 func (q *queue) addLater(req reconcile.Request, after time.Duration, retry bool) {
 	q.host.update(func() {
-		d := &delay{due: time.Now().Add(after), after: after, retry: retry}
+		d := &delay{due: time.Now().Add(after), after: after, retry: retry, asked: !retry || q.failing[req] == nil}
 		if last := q.asked[req]; !retry {
 			d.fixed = last != nil && after < last.after && d.due.Sub(last.due).Abs() < sameMoment
 			q.asked[req] = d

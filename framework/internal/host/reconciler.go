@@ -16,17 +16,9 @@ type observed struct {
 	inner reconcile.Reconciler
 }
 
-// attempt identifies one reconcile. It travels in the context, to the transport.
-type attempt struct {
-	request reconcile.Request
-	refused []Write // guarded by the Host's lock
-}
-
-type attemptKey struct{}
-
 func (o *observed) Reconcile(ctx context.Context, req reconcile.Request) (reconcile.Result, error) {
-	this := &attempt{request: req}
-	ctx = context.WithValue(ctx, attemptKey{}, this)
+	ctx, this, end := o.host.begin(ctx, req)
+	defer end()
 	result, err := o.once(ctx, this)
 	if release := o.host.takeStaleTurn(ctx, o.queue.run, this); release != nil {
 		defer release()

@@ -39,9 +39,9 @@ func (h *Host) Kick() (requests int) {
 	return requests
 }
 
-// Hurry makes every RequeueAfter due now, and reports whether there was one.
+// Hurry makes every requeue that a reconciler has asked for due now, and reports whether there was one.
 func (h *Host) Hurry() (some bool) {
-	h.update(func() { some = h.promote(func(d *delay) bool { return !d.retry }) })
+	h.update(func() { some = h.promote(func(d *delay) bool { return d.asked }) })
 	return some
 }
 
@@ -52,7 +52,7 @@ func (h *Host) StillAt(progress int) bool {
 	return h.run == nil || h.idle() && h.progress == progress
 }
 
-// Requeue is a RequeueAfter that has not run yet.
+// Requeue is one that a reconciler has asked for, and that has not run yet.
 type Requeue struct {
 	Due time.Time
 	// Fixed means that the reconciler has asked for this same moment twice running.
@@ -66,7 +66,7 @@ func (h *Host) Requeues() (pending []Requeue) {
 	defer h.mu.Unlock()
 	for _, q := range h.queues() {
 		for _, d := range q.delayed {
-			if !d.retry {
+			if d.asked {
 				pending = append(pending, Requeue{Due: d.due, Fixed: d.fixed})
 			}
 		}
@@ -83,7 +83,7 @@ func (h *Host) RequeuesBefore(t time.Time) bool {
 			return true
 		}
 		for _, d := range q.delayed {
-			if !d.retry && d.due.Before(t) {
+			if d.asked && d.due.Before(t) {
 				return true
 			}
 		}

@@ -47,12 +47,12 @@ func (t *transport) RoundTrip(req *http.Request) (*http.Response, error) {
 	}
 	r := newRequest(parsed, kind)
 	write := Write{Ref: r.Ref, Verb: r.verb, Subresource: r.subresource}
-	by, _ := req.Context().Value(attemptKey{}).(*attempt)
-	if by != nil {
-		write.For = by.request.Name
-	}
+	var by *attempt
 	var plot interference
 	if req.Context().Value(ownRequestKey{}) == nil {
+		if by = t.host.attemptOf(req.Context()); by != nil {
+			write.For = by.request.Name
+		}
 		write.Number, plot = t.host.admit(r, by)
 		write.Fault = plot.String()
 	}
@@ -67,7 +67,7 @@ func (t *transport) RoundTrip(req *http.Request) (*http.Response, error) {
 				t.host.progress++
 			}
 			if by != nil {
-				by.note(write, t.host.outcomes.reportedIn)
+				by.note(write, r.dryRun, &t.host.outcomes)
 			}
 		})
 	}

@@ -58,9 +58,9 @@ func (a Actual) Explain(m types.GomegaMatcher, negated bool, err error) string {
 	case *matchers.NotMatcher:
 		return a.Explain(m.Matcher, !negated, err)
 	case *matchers.AndMatcher:
-		return a.explainParts(m.Matchers, false, negated, "Expected not to satisfy all of these matchers:")
+		return a.explainParts(m.Matchers, false, negated, err, "Expected not to satisfy all of these matchers:")
 	case *matchers.OrMatcher:
-		return a.explainParts(m.Matchers, true, negated, "Expected to satisfy at least one of these matchers:")
+		return a.explainParts(m.Matchers, true, negated, err, "Expected to satisfy at least one of these matchers:")
 	case *matchers.HaveFieldMatcher:
 		field, ok := a.derive(func(inner types.GomegaMatcher) types.GomegaMatcher {
 			return &matchers.HaveFieldMatcher{Field: m.Field, Expected: inner}
@@ -91,7 +91,11 @@ func (a Actual) Explain(m types.GomegaMatcher, negated bool, err error) string {
 }
 
 // explainParts is for And and Or. decisive is the verdict of a part that decides for the whole.
-func (a Actual) explainParts(parts []types.GomegaMatcher, decisive, negated bool, headline string) string {
+func (a Actual) explainParts(parts []types.GomegaMatcher, decisive, negated bool, err error, headline string) string {
+	// An error that no part gives is the wait's own objection to the verdict.
+	if err != nil && !slices.ContainsFunc(parts, func(part types.GomegaMatcher) bool { _, err := part.Match(a.value); return err != nil }) {
+		return a.found.known.Hide(err.Error())
+	}
 	for _, part := range parts {
 		if matched, err := part.Match(a.value); err != nil || matched == decisive {
 			return a.Explain(part, negated, err)

@@ -52,9 +52,11 @@ func (s *Snapshot) Stalls() (stalls []Stall) {
 	return stalls
 }
 
-// WithoutOldPods returns the objects with the stalled workload's status as it would be if the old pods did not count,
-// and reports whether it is among them. A count that falls short already shows the stall, and so stays as it is.
-func (s Stall) WithoutOldPods(objects []*unstructured.Unstructured) ([]*unstructured.Unstructured, bool) {
+// counts are the fields of a workload's status to which its old pods add.
+var counts = []string{"readyReplicas", "availableReplicas", "numberReady", "numberAvailable"}
+
+// withStatus returns the objects with a changed copy of the stalled workload, and reports whether it is among them.
+func (s Stall) withStatus(objects []*unstructured.Unstructured, change func(status map[string]any)) ([]*unstructured.Unstructured, bool) {
 	i := slices.IndexFunc(objects, func(obj *unstructured.Unstructured) bool { return obj.GetUID() == s.GetUID() })
 	if i < 0 {
 		return nil, false
@@ -62,21 +64,41 @@ func (s Stall) WithoutOldPods(objects []*unstructured.Unstructured) ([]*unstruct
 	objects = slices.Clone(objects)
 	objects[i] = objects[i].DeepCopy()
 	status, _ := objects[i].Object["status"].(map[string]any)
-	for _, field := range []string{"readyReplicas", "availableReplicas", "numberReady", "numberAvailable"} {
-		if count, ok := status[field].(int64); ok && count >= int64(s.desired) {
-			status[field] = max(count-int64(s.outdated), 0)
-		}
-	}
-	conditions, _ := status["conditions"].([]any)
-	for _, item := range conditions {
-		if c, _ := item.(map[string]any); c["type"] == string(appsv1.DeploymentAvailable) {
-			c["status"] = string(metav1.ConditionFalse)
-		}
-	}
+	change(status)
 	return objects, true
 }
 
-// Healed returns the pods as they would be if the stuck ones had started like the old,
+// WithoutOldPods returns the objects with the stalled workload's status as it would be if the old pods did not count,
+// and reports whether it is among them. With keepShort, a count that falls short stays as it is.
+func (s Stall) WithoutOldPods(objects []*unstructured.Unstructured, keepShort bool) ([]*unstructured.Unstructured, bool) {
+	return s.withStatus(objects, func(status map[string]any) {
+		for _, field := range counts {
+			if count, ok := status[field].(int64); ok && (!keepShort || count >= int64(s.desired)) {
+				status[field] = max(count-int64(max(s.outdated, 0)), 0)
+			}
+		}
+		conditions, _ := status["conditions"].([]any)
+		for _, item := range conditions {
+			if c, _ := item.(map[string]any); c["type"] == string(appsv1.DeploymentAvailable) {
+				c["status"] = string(metav1.ConditionFalse)
+			}
+		}
+	})
+}
+
+// Completed returns the objects with the stalled workload's counts as they would be if no pod were missing.
+func (s Stall) Completed(objects []*unstructured.Unstructured) []*unstructured.Unstructured {
+	objects, _ = s.withStatus(objects, func(status map[string]any) {
+		for _, field := range counts {
+			if count, ok := status[field].(int64); ok {
+				status[field] = max(count, int64(s.desired))
+			}
+		}
+	})
+	return objects
+}
+
+// Healed returns the pods as they would be if the stuck ones were like the old but for their names and nodes,
 // and reports whether old ones are among them.
 func (s Stall) Healed(pods []*unstructured.Unstructured) ([]*unstructured.Unstructured, bool) {
 	model := slices.IndexFunc(pods, func(pod *unstructured.Unstructured) bool { return slices.Contains(s.old, pod.GetUID()) })
@@ -87,7 +109,11 @@ func (s Stall) Healed(pods []*unstructured.Unstructured) ([]*unstructured.Unstru
 	for i, pod := range pods {
 		if slices.Contains(s.stuck, pod.GetUID()) {
 			pods[i] = pod.DeepCopy()
-			pods[i].Object["status"] = pods[model].Object["status"]
+			like := pods[model].DeepCopy()
+			if node, _, _ := unstructured.NestedString(pod.Object, "spec", "nodeName"); node != "" {
+				_ = unstructured.SetNestedField(like.Object, node, "spec", "nodeName") // a pod's spec is a map
+			}
+			pods[i].Object["spec"], pods[i].Object["status"] = like.Object["spec"], like.Object["status"]
 		}
 	}
 	return pods, true
