@@ -157,7 +157,7 @@ func TestAReconcilerThatRequeuesOnARefusalIsStuck(t *testing.T) {
 func TestAReconcilerThatRequeuesOnAMissingObjectIsStuck(t *testing.T) {
 	t.Parallel()
 	updates := reconciling(func(ctx context.Context, c client.Client, src *corev1.ConfigMap) (ctrl.Result, error) {
-		if c.Update(ctx, &corev1.ConfigMap{ObjectMeta: metav1.ObjectMeta{Namespace: src.Namespace, Name: "never-made"}}) != nil {
+		if apierrors.IsNotFound(c.Update(ctx, &corev1.ConfigMap{ObjectMeta: metav1.ObjectMeta{Namespace: src.Namespace, Name: "never-made"}})) {
 			return ctrl.Result{RequeueAfter: time.Minute}, nil
 		}
 		return mirror(ctx, c, src)
