@@ -13,7 +13,7 @@ var (
 	nextSetting = regexp.MustCompile(`[;&,](?:[\w.-]+=|\r?\n|$)|;[A-Z][a-z]+ \w+=`)
 	comment     = regexp.MustCompile(`[ \t]+[#;].*$|[ \t]+$`)
 	lineEnd     = regexp.MustCompile(`^[ \t]*(?:[#;\r\n]|\\[rn]|$)`)
-	lineStart   = regexp.MustCompile(`^[ \t\x{FEFF}]*(?:[#;-][ \t]*|export[ \t]+)?["']?$`)
+	lineStart   = regexp.MustCompile(`^[ \t\x{FEFF}]*(?:[#;-][ \t]*|export[ \t]+|<string>: )?["']?$`)
 	blockStart  = regexp.MustCompile(`^(?:[|>][-+0-9]*|<<-?\w+)$`)
 	podName     = regexp.MustCompile(`^[a-z-]+-\d+$`)
 	plainWord   = regexp.MustCompile(`^[A-Za-z][a-z]*[.,:;]?$`)
@@ -49,8 +49,9 @@ func assigned(text string) []Span {
 				end++
 			}
 			if name := text[start:end]; suspect(name) != harmless {
+				spans = append(spans, members(text, line, start, end)...)
 				span := valueAfter(text, line, start, end)
-				if span.Name = name; Is(name, text[span.Start:span.End]) {
+				if span.Name = name; inText(name, text[span.Start:span.End]) {
 					spans, end = append(spans, span), span.End
 				}
 			}
@@ -68,6 +69,9 @@ func valueAfter(text string, line, start, end int) Span {
 		return valueAfterGap(text, name, end, first || strings.HasSuffix(text[:start], `\n`))
 	}
 	at := end + len(sep[0])
+	if strings.ContainsAny(sep[0], `"'`) && sep[1] == ":" {
+		at += len(valueOnNextLine(text[at:]))
+	}
 	rest := text[at:]
 	if value := quotedValue.FindString(rest); value != "" {
 		return unquoted(text, at, at+len(value))
@@ -111,6 +115,16 @@ func valueAfter(text string, line, start, end int) Span {
 	return Span{Start: at, End: at + len(value)}
 }
 
+var nextLine = regexp.MustCompile(`^(\r?\n\s*)(?:\[|(?:` + quoted + `|\d+)\s*(?:[,}]|$))`)
+
+// valueOnNextLine returns the space before a value of JSON that stands on the line after its key.
+func valueOnNextLine(rest string) string {
+	if parts := nextLine.FindStringSubmatch(rest); parts != nil {
+		return parts[1]
+	}
+	return ""
+}
+
 var (
 	// refusal is what a message, and no config file, has after a name and a colon.
 	refusal = regexp.MustCompile(`^(?:(?:Invalid|Required|Unsupported|Duplicate) value|Forbidden|Too long|Not found|wanted |Expected\s|[\w.\[\]/=-]+: )`)
@@ -120,7 +134,7 @@ var (
 	// label comes before the name of an object, as in `Secret "db-password": not found`.
 	label = regexp.MustCompile(`[a-z] "$`)
 	// structure starts a map, of which each entry is judged by its own name, and list starts a list.
-	structure = regexp.MustCompile(`^\{\s*(?:\}|$|\\?["']|[\w.-]+\s*[:=])`)
+	structure = regexp.MustCompile(`^\{(?:\s|\\[rnt])*(?:\}|$|\\?["']|[\w.-]+\s*[:=])`)
 	list      = regexp.MustCompile(`^\[(?:\s|\\?["']|[^\s\]]*(?:,|\](?:[\s,}]|$)))`)
 	// goType is what Gomega prints before a value.
 	goType = regexp.MustCompile(`^<(?:string|\[\]|\*|map\[)[^<>\n]*>`)

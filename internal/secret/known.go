@@ -5,6 +5,7 @@ import (
 	"encoding/hex"
 	"encoding/json"
 	"fmt"
+	"maps"
 	"net/url"
 	"regexp"
 	"slices"
@@ -29,6 +30,7 @@ const longestCut = 8 << 10
 // Known is a set of secrets to look for in text that others have formatted. The zero value is empty.
 // Once it is filled, several goroutines may use it.
 type Known struct {
+	all    map[string]bool     // the secrets as they were added
 	forms  map[string]bool     // each secret, in each way in which it is printed
 	words  []string            // the long secrets, and lines of secrets, that are one word
 	pieces map[string]bool     // every run of shortestPiece bytes in the words
@@ -51,6 +53,9 @@ func with(set map[string]bool, item string) map[string]bool {
 // Add notes a password, token or key.
 func (k *Known) Add(secret string) { k.add(secret, shortestPassword) }
 
+// All returns the secrets, sorted.
+func (k *Known) All() []string { return slices.Sorted(maps.Keys(k.all)) }
+
 // AddData notes a value of a Secret, which may be anything from a port to a config file.
 func (k *Known) AddData(key, value string) {
 	if Is(key, value) || strings.ContainsAny(value, "0123456789") && strings.ContainsFunc(value, unicode.IsLetter) {
@@ -64,9 +69,10 @@ func (k *Known) AddData(key, value string) {
 }
 
 func (k *Known) add(secret string, shortest int) {
-	if len(secret) < shortest || k.forms[secret] || strings.HasPrefix(secret, Mark) || !literal(secret) {
+	if len(secret) < shortest || k.all[secret] || strings.HasPrefix(secret, Mark) || !literal(secret) {
 		return
 	}
+	k.all = with(k.all, secret)
 	if !utf8.ValidString(secret) { // such as a keystore, which has no lines or words
 		k.addForms(secret[:min(len(secret), longestCut)])
 		k.addForm(base64.StdEncoding.EncodeToString([]byte(secret)))

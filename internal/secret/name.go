@@ -21,10 +21,13 @@ func Hide(string) string { return Mark }
 type suspicion int
 
 const (
-	harmless     suspicion = iota
-	ifRandom               // STRIPE_KEY holds a secret, and partitionKey does not
-	unlessAName            // tlsSecret usually names a Secret, and auth a method
-	unlessACount           // maxTokens
+	harmless        suspicion = iota
+	ifRandom                  // STRIPE_KEY holds a secret, and partitionKey does not
+	ifUserPair                // ETCDCTL_USER may be user:password
+	ifProxyLogin              // HTTP_PROXY may be user:password@host
+	unlessAnAddress           // PROXY_PASS may be where nginx sends a request
+	unlessAName               // tlsSecret usually names a Secret, and auth a method
+	unlessACount              // maxTokens
 	certain
 )
 
@@ -48,17 +51,20 @@ var (
 	keyKinds = set("api private priv access secret signing sign encryption encrypt crypto master license licence account auth client " +
 		"session shared preshared app hmac jwt ssh tls ssl unseal gossip deploy")
 	// Before "pass", with or without a separator, these make it another word.
-	otherPasses = set("by com sur over under tres multi encom proxy fastcgi uwsgi scgi grpc memcached first second single low high ask")
+	otherPasses = set("by com sur over under tres multi encom first second single low high ask")
+	// Before "pass", these make it a directive of nginx.
+	upstreams = set("proxy fastcgi uwsgi scgi grpc memcached")
 	// After a telling name, these make a variable one of its settings, as in PASSWORD_MIN_LENGTH.
 	settings = set("length len min max size count policy mode type method format algorithm algo hash hasher encoding encoder encryption cost " +
 		"rounds ttl age expiry expiration expires lifetime timeout interval period days seconds rotation reset change source provider backend " +
-		"store key field header prefix suffix pattern regex command cmd env var secret auth authentication login user username hint prompt location")
-	switches = set("true false yes no on off none null nil ~ enabled disabled required optional")
+		"store key field header prefix suffix pattern regex command cmd env var secret auth authentication login user username hint prompt location " +
+		"mount volume through thru region project host port server service audience audiences issuer scope scopes label labels selector " +
+		"annotation manager engine class strategy cache bucket limit rate duration refresh renewal validity kind template claim role")
 
-	reference = regexp.MustCompile(`^(\$\(\w+\)|\$\{[\w.:]+\}|\$[A-Z_][A-Z_0-9]*|\{\{.*\}\}|(\.{0,2}/[a-z0-9._-]+){2,}|\$\(cat [^)]*\))$`)
-	dnsName   = regexp.MustCompile(`^[a-z0-9]([-a-z0-9.]*[a-z0-9])?$`)
-	opaque    = regexp.MustCompile(`^[\w+/=.-]{16,}$`)
-	jumbled   = regexp.MustCompile(`[0-9][A-Za-z]+[0-9]+[A-Za-z]|[a-z][A-Z]+[0-9]|[0-9][A-Z][a-z]`)
+	count   = regexp.MustCompile(`^(\d{1,5}|(\d{1,5}(ms|s|m|h|d))+)$`)
+	dnsName = regexp.MustCompile(`^[a-z0-9]([-a-z0-9.]*[a-z0-9])?$`)
+	opaque  = regexp.MustCompile(`^[\w+/=.-]{16,}$`)
+	jumbled = regexp.MustCompile(`[0-9][A-Za-z]+[0-9]+[A-Za-z]|[a-z][A-Z]+[0-9]|[0-9][A-Z][a-z]`)
 )
 
 // Name reports whether a field, variable, flag or parameter of that name holds a secret, whatever its value.
@@ -68,26 +74,28 @@ func Name(name string) bool { return suspect(name) >= unlessACount }
 // and a reference such as $(DB_PASS) are none.
 func Is(name, value string) bool {
 	level := suspect(name)
-	if level == harmless || !literal(value) {
+	if level == harmless || !literal(value) || namesAFile(name, value) {
 		return false
 	}
 	switch level {
 	case ifRandom:
 		return Random(value)
+	case ifUserPair:
+		return holdsPassword(userPair, value)
+	case ifProxyLogin:
+		return holdsPassword(proxyLogin, value)
+	case unlessAnAddress:
+		return !location.MatchString(value)
 	case unlessAName:
 		return !dnsName.MatchString(value) || Random(value)
 	case unlessACount:
-		return len(value) > 5 || strings.Trim(value, "0123456789") != ""
+		return !count.MatchString(value)
 	}
 	return !strings.EqualFold(name, "pwd") || value[0] != '/'
 }
 
 // Random reports whether a text looks generated, and not written.
 func Random(text string) bool { return opaque.MatchString(text) && jumbled.MatchString(text) }
-
-func literal(value string) bool {
-	return strings.TrimSpace(value) != "" && !switches[strings.ToLower(value)] && !reference.MatchString(value)
-}
 
 func suspect(name string) suspicion {
 	all := words(name)
@@ -99,17 +107,8 @@ func suspect(name string) suspicion {
 	if before == "secret" && last == "id" { // Vault's is a password, and others name a secret
 		return ifRandom
 	}
-	if !strings.Contains(name, "_") || name != strings.ToUpper(name) {
-		return level
-	}
-	// What follows holds for the names of variables, which seldom refer to a Secret and may end in whose password it is.
-	if last == "secret" && (before == "auth" || before == "token") || last == "auth" && strings.HasPrefix(before, "redis") {
-		return certain
-	}
-	for end := len(all) - 1; end > 0 && !about[all[end]] && !settings[all[end]]; end-- {
-		if suspectWords(all[:end]) == certain && (end > 1 || all[0] == "password") && (all[end-1] != "secret" || all[end-2] == "client") {
-			return unlessACount
-		}
+	if isVariable(name) {
+		return max(level, suspectVariable(all))
 	}
 	return level
 }
@@ -134,7 +133,9 @@ func suspectWords(all []string) suspicion {
 		return certain
 	case ends("pwd") && last != "oldpwd":
 		return certain
-	case ends("pass") && !otherPasses[strings.TrimSuffix(last, "pass")] && !otherPasses[before]:
+	case ends("pass") && !slices.ContainsFunc([]string{strings.TrimSuffix(last, "pass"), before}, func(word string) bool {
+		return otherPasses[word] || upstreams[word]
+	}):
 		return certain
 	case ends("token", "tokens"):
 		if slices.Contains(all, "initial") && before == "cluster" { // etcd's is only a name, and one that reports need
@@ -154,6 +155,8 @@ func suspectWords(all []string) suspicion {
 		if kind == "" && before != "" && !slices.Contains(all, "public") && !slices.Contains(all, "authorized") {
 			return ifRandom
 		}
+	case last == "proxy":
+		return ifProxyLogin
 	case last == "auth", last == "credential", last == "credentials", last == "creds":
 		return unlessAName
 	case last == "salt", last == "cookie", last == "sig", last == "signature", last == "pat", last == "license", last == "licence",

@@ -16,10 +16,15 @@ type Span struct {
 
 // Rewrite replaces the value if it is a secret under that name, and else the secrets within it. The name may be empty.
 func Rewrite(name, value string, replace func(secret string) string) string {
+	return new(Known).Rewrite(name, value, replace)
+}
+
+// Rewrite is the function [Rewrite], and replaces the known secrets too.
+func (k *Known) Rewrite(name, value string, replace func(secret string) string) string {
 	if Is(name, value) {
 		return replace(value)
 	}
-	return Replace(value, Find(value), replace)
+	return Replace(value, append(Find(value), k.find(value)...), replace)
 }
 
 // Text hides the secrets within a text.
@@ -47,34 +52,46 @@ func Replace(text string, spans []Span, replace func(secret string) string) stri
 // quoted is a string in quotes. The first form is one within another string, as in a log line.
 const quoted = `\\"(?:[^"\\\n]|\\[^"])*\\"|"""(?s:.*?)"""|'''(?s:.*?)'''|"(?:[^"\\\n]|\\.)*"|'(?:[^'\n]|'')*'`
 
-// argument is one word of a shell command.
-const argument = `(` + quoted + `|\{\{.*?\}\}|(?:[^\s"'\\]|\b["']\w)+)`
-
 // shape is a way to write a secret. The last group of its expression is the secret; of two, the first is its name.
 type shape struct {
 	hints      []string // the expression is tried only on a text that has one of these, in lower case
 	expression *regexp.Regexp
+	except     *regexp.Regexp // if set, the values that are no secrets here
+	verbatim   bool           // no shell reads the value, so $NAME is no reference
 }
 
 func newShape(hints, expression string) shape {
-	return shape{strings.Split(hints, "|"), regexp.MustCompile(expression)}
+	return shape{hints: strings.Split(hints, "|"), expression: regexp.MustCompile(expression)}
 }
 
-// passwordFlags are the short flags after which a program takes a password, with how the names of those programs begin.
-var passwordFlags = map[string][]string{
-	"-a": {"redis-cli", "valkey-cli"},
-	"-p": {"mongosh", "mongodump", "mongorestore", "mongoimport", "mongoexport", "sshpass", "cqlsh", "rabbitmqadmin"},
-	"-P": {"sqlcmd", "ipmitool"},
-	"-w": {"ldapsearch", "ldapadd", "ldapmodify", "ldapwhoami"},
+func (s shape) unless(values *regexp.Regexp) shape {
+	s.except = values
+	return s
 }
 
-func commandShapes() (all []shape) {
-	for flag, programs := range passwordFlags {
-		names := strings.Join(programs, "|")
-		all = append(all, newShape(names, `\b(?:`+names+`)(?: [^\n|;&]*?)?? `+flag+` `+argument))
+func (s shape) withoutShell() shape {
+	s.verbatim = true
+	return s
+}
+
+// holds reports whether what the expression has found is a secret.
+func (s shape) holds(text string, span Span) bool {
+	value := text[span.Start:span.End]
+	switch {
+	case s.except != nil && s.except.MatchString(value), imageDigest.MatchString(text[span.End:]),
+		strings.HasSuffix(text[:span.Start], "sip:") && !strings.HasSuffix(text[:span.Start], "/sip:"):
+		return false
+	case s.verbatim:
+		return Is(span.Name, value)
 	}
-	return all
+	return inText(span.Name, value)
 }
+
+// imageDigest follows the tag in app:1.2@sha256:…, which reads like a user, a password and a host.
+var imageDigest = regexp.MustCompile(`^@sha(?:256|384|512):`)
+
+// wordStart comes before a value that is a word of its own.
+const wordStart = `(?:^|[\s="'])`
 
 var shapes = append(commandShapes(),
 	newShape("private key", `-----BEGIN [A-Z0-9 ]*PRIVATE KEY[A-Z ]*-----(?:\s|\\[rn])*((?s:.*?))(?:\s|\\[rn])*(?:-----END |\z)`),
@@ -85,8 +102,12 @@ var shapes = append(commandShapes(),
 	newShape("redis://|rediss://|nats://", `\b(?:rediss?|nats)://([^\s:/@"']+)@`),
 	newShape("@tcp(|@unix(", `[\w.-]+:([^\s"']+)@(?:tcp|unix)\(`),
 	newShape("@", `^[\w.-]+:([^\s"'/@]+)@[\w.-]*(?::\d+)?/\w`),
+	newShape("@", wordStart+`\w[\w.-]*:([^\s"'/@]+)@[\w.-]+:\d+\b`),
+	newShape("@", wordStart+`\w+/([^\s"'/@]+)@(?://\w|\(DESCRIPTION|[\w.-]+:\d+\b)`),
+	newShape("header|_param ", `\b(?:\w+_header|\w+_param|(?:set|add)-header|Header (?:set|add)|header_up)[ \t]+([\w-]+)[ \t]+(`+quoted+`|[^\s;"'\\]+)`).unless(serverVariable),
+	newShape(".auth(", `\.auth\(["'][^"'\n]*["'], ?(`+quoted+`)`),
 	newShape("key=", `[?&]key=([\w-]{16,})`),
-	newShape(":5432:", `(?m)^[\w.*-]+:5432:[\w*-]+:[\w*-]+:(\S+)`),
+	newShape("432:|:*:", `(?m)^[\w.*-]+:(?:\d{1,2}432|\*):[\w*-]+:[\w*-]+:(\S+)`),
 	newShape("<<", `\{(\w+), *<<"([^"]+)">>`),
 	newShape("jdbc:oracle", `jdbc:oracle:\w+:\w+/([^\s@]+)@`),
 	newShape("bearer ", `\b[Bb]earer ([\w.~+/=-]*[A-Z0-9_.-][\w.~+/=-]{5,})`),
@@ -100,34 +121,34 @@ var shapes = append(commandShapes(),
 	newShape("auth-pass", `(?i)\bsentinel auth-pass \S+ `+argument),
 	newShape("login ", `\blogin \S+ password `+argument),
 	newShape("insecure-password|stats auth", `\b(?:insecure-password |stats auth [^\s:]+:)`+argument),
-	newShape("rabbitmqctl ", `\b(?:add_user|change_password|authenticate_user) \S+ `+argument),
 	newShape("define(", `\bdefine\( ?["'](\w+)["'], ?(`+quoted+`)`),
 	newShape(`, "`, `\{(\w+), (`+quoted+`)\}`),
 	newShape("env ", `(?m)^[ \t]*(?:ENV|[Ss]et[Ee]nv) (\w+) `+argument),
-	newShape("mysql|mariadb", `\b(?:mysql|mariadb)[\w-]*(?: [^\n|;&]*?)? -p`+argument),
-	newShape(" -u|--user", `(?: -u ?|--user[ =])["']?[A-Za-z][\w.@-]*:([^\s"'\\]*[^\s"'\\0-9][^\s"'\\]*)`),
-	newShape("invalid value|unsupported value|duplicate value", `([\w.-]+)\]?(?:\.value)?: (?:Invalid|Unsupported|Duplicate) value: (`+quoted+`)`),
+	newShape("invalid value|unsupported value|duplicate value", `([\w.-]+)\]?(?:\.value)?: (?:Invalid|Unsupported|Duplicate) value: (`+quoted+`)`).withoutShell(),
 	newShape("</", `<([\w.:-]+)(?:\s[^<>]*)?>\s*(<!\[CDATA\[(?s:.*?)\]\]>|[^<>]*[^<>\s])\s*</`),
 	newShape("</", `(?:name|key)="([^"]+)"[^<>]*>\s*([^<>]*[^<>\s])\s*</`),
 	newShape("<value>", `<(?:name|key)>([^<>]+)</\w+>\s*<value>([^<>]+)</`),
-	newShape("value", `(?i)\b(?:name|key)\\?"?\s*[:=]\s*\\?["']?([\w.-]+)\\?["']?(?:[\s,]|\\n)+\\?"?value\\?"?\s*[:=][ \t]*(`+quoted+`|[^\s,}\\|>][^\s,}\\]*)`),
-	newShape("value:", `(?m)\bname: ["']?([\w.-]+)["']?\r?\n(?:[ ]*#.*\n)*[ ]+value: ([^\s"'|>][^\r\n#]*[^\s#])`),
+	newShape("value", `(?i)\b(?:name|key)\\?"?\s*[:=]\s*\\?["']?([\w.-]+)\\?["']?(?:[\s,]|\\n)+\\?"?value\\?"?\s*[:=][ \t]*(`+quoted+`|[^\s,}\\|>][^\s,}\\]*)`).withoutShell(),
+	newShape(`"value"`, `"(?:name|key)"\s*:\s*"([\w.-]+)",\s*"value"\s*:\s*(`+quoted+`)`).withoutShell(),
+	newShape("value:", `(?m)\bname: ["']?([\w.-]+)["']?\r?\n(?:[ ]*#.*\n)*[ ]+value: ([^\s"'|>][^\r\n#]*[^\s#])`).withoutShell(),
 )
 
 var (
-	valueFirst  = regexp.MustCompile(`\bvalue"?\s*[:=][ \t]*(` + quoted + `)[ ,]+"?(?:name|key)"?\s*[:=]\s*["']?([\w.-]+)`)
-	valueAbove  = regexp.MustCompile(`- value: (.*\S)\r?\n +name: ["']?([\w.-]+)`)
-	valueBlock  = regexp.MustCompile(`\bname: ["']?([\w.-]+)["']?\r?\n( +)value: [|>]`)
-	aclUser     = regexp.MustCompile(`(?im)(?:^|\\n|")[ \t]*(?:user|acl setuser) \S+ .*`)
-	aclPassword = regexp.MustCompile(` [>#]([^\s"\\]+)`)
+	// serverVariable is in a header that nginx or HAProxy takes from the request.
+	serverVariable = regexp.MustCompile(`(?:^| )(?:\$[a-z_]+|%\[.*\])$`)
+	valueFirst     = regexp.MustCompile(`\bvalue"?\s*[:=][ \t]*(` + quoted + `)[ ,]+"?(?:name|key)"?\s*[:=]\s*["']?([\w.-]+)`)
+	valueAbove     = regexp.MustCompile(`- value: (.*\S)\r?\n +name: ["']?([\w.-]+)`)
+	valueBlock     = regexp.MustCompile(`\bname: ["']?([\w.-]+)["']?\r?\n( +)value: [|>]`)
+	aclUser        = regexp.MustCompile(`(?im)(?:^|\\n|")[ \t]*(?:user|acl setuser) \S+ .*`)
+	aclPassword    = regexp.MustCompile(` [>#]([^\s"\\]+)`)
 )
 
 // Find returns where the secrets in a text stand: in a URL, a command, a config file or a message.
 func Find(text string) []Span {
-	if !strings.ContainsAny(text, " \t\n:=<.-_") {
+	if !strings.ContainsAny(text, " \t\n:=<.-_@") {
 		return nil
 	}
-	spans := assigned(text)
+	spans := slices.Concat(assigned(text), inContinuedLines(text), inQuotedFiles(text))
 	folded := strings.ToLower(text)
 	for _, s := range shapes {
 		if !slices.ContainsFunc(s.hints, func(hint string) bool { return strings.Contains(folded, hint) }) {
@@ -138,7 +159,7 @@ func Find(text string) []Span {
 			if len(at) > 4 {
 				span.Name = text[at[2]:at[3]]
 			}
-			if value := text[span.Start:span.End]; span.Name == "" && literal(value) || Is(span.Name, value) {
+			if s.holds(text, span) {
 				spans = append(spans, span)
 			}
 		}
@@ -184,44 +205,4 @@ func unquoted(text string, start, end int) Span {
 		}
 	}
 	return Span{Start: start, End: end}
-}
-
-// Args is Rewrite for the words of a command, where a flag makes a secret of the word after it.
-func Args(args []string, replace func(secret string) string) []string {
-	out := slices.Clone(args)
-	runs := func(i int, programs ...string) bool {
-		return slices.ContainsFunc(args[:i], func(arg string) bool {
-			return slices.ContainsFunc(programs, func(p string) bool { return strings.HasPrefix(arg[strings.LastIndex(arg, "/")+1:], p) })
-		})
-	}
-	for i, arg := range args {
-		flag := ""
-		if i > 0 && strings.HasPrefix(args[i-1], "-") && !strings.ContainsAny(args[i-1], "= ") {
-			flag = args[i-1]
-		}
-		name, value, assigns := strings.Cut(arg, "=")
-		user, password, _ := strings.Cut(arg, ":")
-		switch {
-		case takesValue(flag) && !strings.HasPrefix(arg, "--") && Is(flag, arg),
-			literal(arg) && runs(i, passwordFlags[flag]...):
-			out[i] = replace(arg)
-		case assigns && flagName.MatchString(name) && Is(name, value) && unquoted(value, 0, len(value)).Start == 0 && arg[0] == '-':
-			out[i] = name + "=" + replace(value)
-		case (flag == "-u" || flag == "--user") && literal(password) && strings.Trim(password, "0123456789") != "":
-			out[i] = user + ":" + replace(password)
-		case strings.HasPrefix(arg, "-p") && literal(arg[2:]) && runs(i, "mysql", "mariadb"):
-			out[i] = "-p" + replace(arg[2:])
-		default:
-			out[i] = Rewrite("", arg, replace)
-		}
-	}
-	return out
-}
-
-var flagName = regexp.MustCompile(`^[\w.-]+$`)
-
-// takesValue is false for a switch such as --no-password.
-func takesValue(flag string) bool {
-	all := words(flag)
-	return len(all) > 0 && !slices.Contains([]string{"no", "skip", "ask", "use", "allow", "enable", "disable", "prompt"}, all[0])
 }

@@ -7,6 +7,7 @@ package redact
 import (
 	"encoding/base64"
 	"reflect"
+	"slices"
 	"strings"
 
 	"github.com/seatrial/seatrial/internal/secret"
@@ -105,12 +106,20 @@ func (r *Redactor) survey(field string, value any) {
 	case map[string]any:
 		for key, item := range v {
 			r.known.Keep(key)
-			if _, isText := item.(string); !isText || field != "data" && field != "stringData" {
+			if _, isText := item.(string); !isText || field != "data" && field != "stringData" && (key != "key" || selects(v)) {
 				r.survey(key, item)
 			}
 		}
 	}
 }
+
+// selects reports whether the field "key" of a map names an entry, as in a reference, a selector or a taint. Elsewhere it may hold a key.
+func selects(fields map[string]any) bool {
+	return slices.ContainsFunc([]string{"name", "secretName", "path", "operator", "effect", "value", "values"}, func(field string) bool { return fields[field] != nil })
+}
+
+// KeepNames leaves readable the keys and names of decoded JSON, and learns none of its secrets.
+func (r *Redactor) KeepNames(value any) { r.survey("", value) }
 
 // Keep leaves names readable that none of the values had.
 func (r *Redactor) Keep(names ...string) {
@@ -121,8 +130,19 @@ func (r *Redactor) Keep(names ...string) {
 
 // Value returns a copy of decoded JSON without its own secrets, nor those that have been learnt.
 func (r *Redactor) Value(value any) any {
-	return rewriter{replace: secret.Hide, rest: r.known.Hide}.value("", value)
+	return rewriter{replace: secret.Hide, known: &r.known}.value("", value)
 }
+
+// Rewrite is the function [Rewrite], and replaces the secrets that have been learnt too.
+func (r *Redactor) Rewrite(fields map[string]any, replace func(secret string) string) map[string]any {
+	return rewriter{replace: replace, known: &r.known}.object("", fields)
+}
+
+// Secrets returns the secrets that have been learnt, sorted.
+func (r *Redactor) Secrets() []string { return r.known.All() }
+
+// Add remembers a secret that another Redactor has learnt.
+func (r *Redactor) Add(text string) { r.known.Add(text) }
 
 // Typed learns a Go value, and returns what Value makes of its JSON form. It also hides the fields tagged `fill:"secret"`.
 func (r *Redactor) Typed(typed any) any {

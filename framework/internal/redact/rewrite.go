@@ -4,7 +4,6 @@ import (
 	"encoding/base64"
 	"fmt"
 	"reflect"
-	"slices"
 	"strings"
 
 	"k8s.io/apimachinery/pkg/util/json"
@@ -24,6 +23,8 @@ func Rewrite(fields map[string]any, replace func(secret string) string) map[stri
 // rewriter copies decoded JSON.
 type rewriter struct {
 	replace func(secret string) string
+	// known, if set, are secrets wherever they stand.
+	known *secret.Known
 	// rest, if set, is applied to every text after that.
 	rest func(text string) string
 	// other, if set, copies the values that are no decoded JSON.
@@ -58,7 +59,14 @@ func (w rewriter) text(name, text string) string {
 	if name == lastApplied {
 		return w.applied(text, false)
 	}
-	return w.finish(secret.Rewrite(name, text, w.replace))
+	return w.finish(w.secrets().Rewrite(name, text, w.replace))
+}
+
+func (w rewriter) secrets() *secret.Known {
+	if w.known == nil {
+		return new(secret.Known)
+	}
+	return w.known
 }
 
 func (w rewriter) finish(text string) string {
@@ -110,17 +118,14 @@ func (w rewriter) object(name string, fields map[string]any) map[string]any {
 // nameOf returns the name that tells what a field holds. That is its key, unless it is the value of a
 // variable, the value of a parent such as "password", or one of a parent such as "passwords".
 func nameOf(parent, variable, key string) string {
-	switch isValue := slices.Contains(valueKeys, strings.ToLower(key)); {
+	switch isValue := secret.ValueKey(key); {
 	case isValue && variable != "" && !secret.Name(parent):
 		return variable
-	case isValue, strings.HasSuffix(strings.ToLower(parent), "passwords") && !identifies(key):
+	case isValue, secret.Member(parent, key) && !identifies(key):
 		return parent
 	}
 	return key
 }
-
-// valueKeys are the fields that hold what their parent, or the name beside them, stands for.
-var valueKeys = []string{"value", "default", "inline", "literal", "plain", "plaintext"}
 
 // asMap also takes the map of strings that an object written by hand may hold.
 func asMap(value any) (map[string]any, bool) {
@@ -174,7 +179,7 @@ func (w rewriter) list(name string, before, items []any) []any {
 	out := make([]any, len(items))
 	named := secret.Name(name)
 	if !named {
-		args = secret.Args(args, w.replace)[len(before):]
+		args = w.secrets().Args(args, w.replace)[len(before):]
 	}
 	for i, item := range items {
 		if _, isText := item.(string); isText && !named {
@@ -240,7 +245,7 @@ func Under(path string, value any) any {
 
 // NameAt returns the name that tells what stands at a path: its last field or key, or the variable whose value it is.
 func NameAt(path string) string {
-	if dot := strings.LastIndex(path, "."); dot >= 0 && slices.Contains(valueKeys, path[dot+1:]) {
+	if dot := strings.LastIndex(path, "."); dot >= 0 && secret.ValueKey(path[dot+1:]) {
 		path = path[:dot]
 	}
 	inner, isEntry := strings.CutSuffix(path, "]")
