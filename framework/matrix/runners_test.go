@@ -139,6 +139,11 @@ func testRunner(t *testing.T, binary []string) {
 		})
 	}
 
+	t.Run("records no secret", func(t *testing.T) {
+		o := execute(t, binary, append(all, "SAMPLE_DO=leak")...)
+		NewWithT(t).Expect(o.cases).To(HaveEach(HaveField("Message", ContainSubstring(`got "port 1\nrequirepass [redacted]\n"`))))
+	})
+
 	t.Run("a process that dies leaves failures", func(t *testing.T) {
 		g := NewWithT(t)
 		o := execute(t, binary, append(all, "SAMPLE_DO=die")...)

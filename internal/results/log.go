@@ -116,10 +116,11 @@ type event struct {
 	Records int `json:"records,omitempty"`
 }
 
-// Log appends to one file, from any goroutine. A nil Log records nothing.
+// Log appends to one file, from any goroutine. It hides the secrets that a message gives away. A nil Log records nothing.
 type Log struct {
-	mu   sync.Mutex
-	path string
+	mu    sync.Mutex
+	path  string
+	cases []Planned
 	// failed is set once the file holds a failure.
 	failed bool
 }
@@ -138,7 +139,7 @@ func Create(dir string, plan Plan) (*Log, error) {
 		return nil, fmt.Errorf("SEATRIAL_RESULTS: %w", err)
 	}
 	plan.Began = time.Now().UTC()
-	log := &Log{path: filepath.Join(dir, rand.Text()+logSuffix)}
+	log := &Log{path: filepath.Join(dir, rand.Text()+logSuffix), cases: plan.Cases}
 	return log, log.append(event{Plan: &plan})
 }
 
@@ -169,10 +170,10 @@ func (l *Log) append(e event) error {
 	if l == nil {
 		return nil
 	}
+	e.Message = clip(scrub(e.Message, l.cases))
 	l.mu.Lock()
 	defer l.mu.Unlock()
 	l.failed = l.failed || e.Status == Fail
-	e.Message = clip(e.Message)
 	file, err := os.OpenFile(l.path, os.O_WRONLY|os.O_CREATE|os.O_APPEND, 0o644)
 	if err == nil {
 		err = errors.Join(json.NewEncoder(file).Encode(e), file.Close())

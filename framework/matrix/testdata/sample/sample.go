@@ -54,6 +54,8 @@ func Body(t testing.TB, c matrix.Case[Config]) {
 		t.Cleanup(func() { panic("got <" + words + ">") })
 	case "skip":
 		t.Skipf("got <%s>", words)
+	case "leak":
+		t.Fatalf("got %q", "port 1\nrequirepass hunter2\n")
 	case "flake":
 		flake(t, words)
 	case "die":

@@ -1,0 +1,28 @@
+package results
+
+import (
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/seatrial/seatrial/internal/secret"
+)
+
+// command is one that reruns a case or replays a run.
+var command = regexp.MustCompile(`\bSEATRIAL_\w+=.*\bgo test .*`)
+
+// scrub hides the secrets that a message gives away. An axis may be named like a secret, as in token=jwt,
+// so the names of cases, seatrial's variables and its commands stay as they are.
+func scrub(message string, cases []Planned) string {
+	spans := slices.DeleteFunc(secret.Uncleared(message), func(s secret.Span) bool { return strings.HasPrefix(s.Name, "SEATRIAL_") })
+	if len(spans) == 0 {
+		return message
+	}
+	for _, line := range command.FindAllString(message, -1) {
+		spans = secret.Outside(spans, message, line)
+	}
+	for _, c := range cases {
+		spans = secret.Outside(spans, message, c.Name)
+	}
+	return secret.Replace(message, spans, secret.Hide)
+}
