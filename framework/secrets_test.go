@@ -2,6 +2,7 @@ package framework_test
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"io/fs"
 	"os"
@@ -14,13 +15,17 @@ import (
 	appsv1 "k8s.io/api/apps/v1"
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/types"
+	"k8s.io/client-go/kubernetes"
 	ctrl "sigs.k8s.io/controller-runtime"
 	"sigs.k8s.io/controller-runtime/pkg/client"
+	"sigs.k8s.io/controller-runtime/pkg/reconcile"
 
 	"github.com/seatrial/seatrial/fillers/fill"
 	"github.com/seatrial/seatrial/framework"
 	"github.com/seatrial/seatrial/framework/envtest"
 	"github.com/seatrial/seatrial/framework/match"
+	"github.com/seatrial/seatrial/internal/results"
 )
 
 // leaks matches LEAK as text, in base64 and as bytes, and any part of longToken.
@@ -85,6 +90,15 @@ func TestNoSecretGetsOut(t *testing.T) {
 	says("near misses: rabbitmq")(framework.Get[*corev1.ServiceAccount](trial, "rabitmq").Within(soon).TryShould(ctx))
 	g.Expect(trial.Close(ctx)).To(Succeed())
 
+	saved := savedWithoutLeaks(g, dir)
+	g.Expect(saved["objects.yaml"]).To(And(ContainSubstring("rabbitmq.conf: x"), ContainSubstring("requirepass [redacted]")))
+	g.Expect(saved["report.txt"]).To(ContainSubstring("labels[rabbitmq.com/version]"))
+	g.Expect(saved["fillers.txt"]).To(ContainSubstring("args[1] = [redacted]"))
+	g.Expect(saved["controllers.log"]).To(ContainSubstring(`"bytes"=`))
+}
+
+// savedWithoutLeaks returns the artefacts by their file names, and fails if one holds a secret.
+func savedWithoutLeaks(g Gomega, dir string) map[string]string {
 	saved := map[string]string{}
 	g.Expect(filepath.WalkDir(dir, func(path string, entry fs.DirEntry, err error) error {
 		if err == nil && !entry.IsDir() {
@@ -94,8 +108,67 @@ func TestNoSecretGetsOut(t *testing.T) {
 		}
 		return err
 	})).To(Succeed())
-	g.Expect(saved["objects.yaml"]).To(And(ContainSubstring("rabbitmq.conf: x"), ContainSubstring("requirepass [redacted]")))
-	g.Expect(saved["report.txt"]).To(ContainSubstring("labels[rabbitmq.com/version]"))
-	g.Expect(saved["fillers.txt"]).To(ContainSubstring("args[1] = [redacted]"))
-	g.Expect(saved["controllers.log"]).To(ContainSubstring(`"bytes"=`))
+	return saved
+}
+
+func TestASecretThatTheTestHasReplacedStaysHidden(t *testing.T) {
+	dir := t.TempDir()
+	t.Setenv("SEATRIAL_ARTIFACTS", dir)
+	g, ctx := NewWithT(t), t.Context()
+	own := framework.NewEnv(envtest.Backend())
+	t.Cleanup(func() { g.Expect(own.Stop(context.WithoutCancel(ctx))).To(Succeed()) })
+	var reader client.Reader
+	trial, err := own.Open(ctx, reconciling(func(ctx context.Context, _ client.Client, src *corev1.ConfigMap) (ctrl.Result, error) {
+		var login corev1.Secret
+		err := reader.Get(ctx, client.ObjectKey{Name: "login"}, &login)
+		ctrl.LoggerFrom(ctx).Info("using " + string(login.Data["a"]) + " and " + src.Data["token"])
+		return ctrl.Result{}, err
+	}))
+	g.Expect(err).NotTo(HaveOccurred())
+	c := trial.Client()
+	reader = c
+	clientset, err := kubernetes.NewForConfig(trial.RESTConfig())
+	g.Expect(err).NotTo(HaveOccurred())
+	login := func(value string) *corev1.Secret {
+		return &corev1.Secret{ObjectMeta: metav1.ObjectMeta{Name: "login"}, StringData: map[string]string{"a": value}}
+	}
+	src := source()
+	for i, write := range []func() error{
+		func() error { return errors.Join(c.Create(ctx, login("LEAK-created")), c.Create(ctx, src)) },
+		func() error { return c.Update(ctx, login("LEAK-updated")) },
+		func() error {
+			return c.Patch(ctx, login(""), client.RawPatch(types.JSONPatchType, []byte(`[{"op":"add","path":"/stringData","value":{"a":"LEAK-patched"}}]`)))
+		},
+		func() error {
+			_, err := clientset.CoreV1().Secrets(trial.Namespace()).Update(ctx, login("LEAK-clientset"), metav1.UpdateOptions{})
+			return err
+		},
+		func() error { return c.Update(ctx, login("the-last-one")) },
+	} {
+		g.Expect(write()).To(Succeed())
+		src.Data["token"] = fmt.Sprint("LEAK-token-", i)
+		g.Expect(c.Update(ctx, src)).To(Succeed())
+		trial.Settle()
+	}
+	g.Expect(trial.Service("absent").TryShould(ctx)).Error().To(HaveOccurred())
+	g.Expect(trial.Close(ctx)).To(Succeed())
+	g.Expect(strings.Count(savedWithoutLeaks(g, dir)["controllers.log"], "using [redacted] and [redacted]")).To(BeNumerically(">=", 5))
+}
+
+func TestAReportIsRecordedAsItIs(t *testing.T) {
+	g, dir := NewWithT(t), t.TempDir()
+	login := &corev1.Secret{ObjectMeta: metav1.ObjectMeta{Name: "db-login"}, StringData: map[string]string{"password": "LEAK-pass"}}
+	report := failureOf(t, func(trial *framework.Trial) {
+		framework.Apply(trial, source()).Secret("db-login").Should(match.HaveData("password", "LEAK-wanted"))
+	}, framework.WithObjects(login), reconciling(func(context.Context, client.Client, *corev1.ConfigMap) (ctrl.Result, error) {
+		return ctrl.Result{}, reconcile.TerminalError(errors.New("no login with secret=db-login password=LEAK-pass"))
+	}))
+	g.Expect(report).To(ContainSubstring("secret=db-login password=[redacted]"))
+
+	log, err := results.Create(dir, results.Plan{Matrix: "m", Cases: []results.Planned{{Name: "a"}}})
+	g.Expect(err).NotTo(HaveOccurred())
+	g.Expect(log.End("a", results.Fail, 0, report+"\nand secret=LEAK")).To(Succeed())
+	merged, err := results.Merge([]string{dir}, nil)
+	g.Expect(err).NotTo(HaveOccurred())
+	g.Expect(merged.Suites[0].Cases[0].Message).To(Equal(report + "\nand secret=[redacted]"))
 }

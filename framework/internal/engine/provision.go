@@ -67,5 +67,6 @@ func (t *Trial) provision(ctx context.Context, nodes []backend.Node) error {
 		REST: config, Scheme: t.Env.Scheme, Mapper: plane.mapper, Namespace: t.Namespace,
 		Setups: setups, Faults: t.Options.Faults, Fatal: t.end, Owned: t.outside.set, Admin: plane.client,
 	})
+	t.provisioned.Store(err == nil)
 	return err
 }

@@ -3,16 +3,21 @@ package engine
 import (
 	"context"
 	"errors"
+	"fmt"
 	"slices"
+	"strings"
 
 	corev1 "k8s.io/api/core/v1"
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/runtime"
 
 	"github.com/seatrial/seatrial/framework/internal/builtin"
 	"github.com/seatrial/seatrial/framework/internal/host"
+	"github.com/seatrial/seatrial/framework/internal/owned"
 	"github.com/seatrial/seatrial/framework/internal/redact"
 	"github.com/seatrial/seatrial/framework/internal/report"
+	"github.com/seatrial/seatrial/internal/secret"
 )
 
 // Redact takes the trial's secrets out of an error on its way to the test, and those of the plans, which need not have been applied.
@@ -34,10 +39,13 @@ func redactError(r *redact.Redactor, err error) error {
 	if isFailure {
 		failure.Redact(r)
 	}
-	if isFailure && err == error(failure) { //nolint:errorlint // a wrapper may have copied the text before it was redacted
-		return err
+	if !isFailure || err != error(failure) { //nolint:errorlint // a wrapper may have copied the text before it was redacted
+		err = r.Error(err)
 	}
-	return r.Error(err)
+	if err != nil {
+		secret.Clear(err.Error())
+	}
+	return err
 }
 
 // explained reports whether an error is nothing but reports, which are redacted already.
@@ -51,8 +59,22 @@ func explained(err error) bool {
 	return false
 }
 
-// redactor knows the secrets of the trial's configs and fixtures, of what its controllers have written, and the live Secrets.
+// redactor knows the secrets of the trial's history and the live Secrets.
 func (t *Trial) redactor(ctx context.Context) *redact.Redactor {
+	r := t.pastSecrets()
+	if t.plane != nil && t.site.Alive().Err() == nil {
+		secrets, _ := t.liveSecrets(ctx)
+		if len(secrets) > 0 { // one may hold a word that is also the name of an object or of a key
+			inventory, _ := t.Inventory(ctx)
+			secrets = append(secrets, inventory...)
+		}
+		t.learnObjects(r, secrets)
+	}
+	return r
+}
+
+// pastSecrets knows those of the trial's configs and fixtures, and of all that the test and the controllers have written.
+func (t *Trial) pastSecrets() *redact.Redactor {
 	r := &redact.Redactor{}
 	r.Learn(t.Options.Objects)
 	for _, s := range t.Subjects() {
@@ -60,16 +82,7 @@ func (t *Trial) redactor(ctx context.Context) *redact.Redactor {
 			learnPlan(r, plan)
 		}
 	}
-	if t.plane != nil && t.site.Alive().Err() == nil {
-		secrets, _ := t.Read(ctx, Target{Ref: host.Ref{Kind: corev1.SchemeGroupVersion.WithKind("Secret")}})
-		if len(secrets) > 0 { // one may hold a word that is also the name of an object or of a key
-			inventory, _ := t.Inventory(ctx)
-			secrets = append(secrets, inventory...)
-		}
-		for _, obj := range secrets {
-			r.LearnObject(obj.Object, t.tagged(obj))
-		}
-	}
+	t.learnObjects(r, t.sent.objects())
 	if t.host != nil {
 		for _, w := range t.host.Writes() {
 			if r.Keep(w.Name); w.Object != nil {
@@ -78,6 +91,42 @@ func (t *Trial) redactor(ctx context.Context) *redact.Redactor {
 		}
 	}
 	return r
+}
+
+func (t *Trial) liveSecrets(ctx context.Context) ([]*unstructured.Unstructured, error) {
+	return t.Read(ctx, Target{Ref: host.Ref{Kind: corev1.SchemeGroupVersion.WithKind("Secret")}})
+}
+
+func (t *Trial) learnObjects(r *redact.Redactor, objects []*unstructured.Unstructured) {
+	for _, obj := range objects {
+		r.LearnObject(obj.Object, t.tagged(obj))
+	}
+}
+
+// SecretsAround implements [normal.Source]. It brings no trial up.
+func (e *Env) SecretsAround(text string) ([]string, error) {
+	ctx, cancel := context.WithTimeout(quiet(context.Background()), e.Timeout())
+	defer cancel()
+	var all []string
+	for _, t := range e.openTrials() {
+		if !t.provisioned.Load() || !t.isIn(text) {
+			continue
+		}
+		secrets, err := t.liveSecrets(ctx)
+		if err != nil && !apierrors.IsForbidden(err) {
+			return nil, fmt.Errorf("list the trial's Secrets: %w", err)
+		}
+		r := t.pastSecrets()
+		t.learnObjects(r, secrets)
+		all = append(all, r.Secrets()...)
+	}
+	return all, nil
+}
+
+// isIn reports whether a text has the trial's name, or the UID of an object that it made outside its namespace.
+func (t *Trial) isIn(text string) bool {
+	return strings.Contains(text, t.Namespace) ||
+		slices.ContainsFunc(t.outside.set.Created(), func(obj owned.Object) bool { return strings.Contains(text, string(obj.UID)) })
 }
 
 func learnPlan(r *redact.Redactor, plan Plan) {

@@ -43,7 +43,7 @@ func (t *Trial) trackStrays(ctx context.Context) (err error) {
 		httpClient := &http.Client{Transport: transport, Timeout: t.plane.http.Timeout}
 		return client.New(t.plane.config, client.Options{HTTPClient: httpClient, Scheme: t.Env.Scheme, Mapper: t.plane.mapper})
 	}
-	tracked := set.ForTest(t.plane.http.Transport)
+	tracked := set.ForTest(t.sent.record(t.plane.http.Transport))
 	if t.outside.client, err = through(tracked); err == nil {
 		t.outside.forTest, err = through(stepping{trial: t, next: tracked})
 	}

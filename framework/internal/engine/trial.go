@@ -56,6 +56,9 @@ type Trial struct {
 	plane *plane
 	host  *host.Host
 
+	provisioned atomic.Bool // set once Up has succeeded, for the goroutines of other tests
+	sent        sent
+
 	parent          *Trial // of a fork
 	forksShareNames atomic.Bool
 
@@ -91,6 +94,7 @@ func (t *Trial) Admin() client.Client { return t.plane.client }
 // RESTConfig has full rights. In somebody else's cluster its writes are checked as those of Client are.
 func (t *Trial) RESTConfig() *rest.Config {
 	config := rest.CopyConfig(t.plane.config)
+	config.Wrap(t.sent.record)
 	if t.outside.set.Guarded() {
 		config.Wrap(t.outside.set.ForTest)
 	}

@@ -35,12 +35,15 @@ type Varies struct {
 // Everything takes all times, and all UUIDs outside data, to vary.
 var Everything = Varies{UUID: func(_ string, inData bool) bool { return !inData }, Time: func(string) bool { return true }}
 
+// Nothing takes no time and no UUID to vary.
+var Nothing = Varies{UUID: func(string, bool) bool { return false }, Time: func(string) bool { return false }}
+
 // Text replaces trial names with "trial" and all UUIDs with "UID". It is for names that pair objects up.
 func Text(text string) string {
 	return uid.ReplaceAllString(trialname.Strip(text), UID)
 }
 
-// serverFields are written by Kubernetes, anew in each run. "*" stands for each entry of a list.
+// serverFields are written by Kubernetes, anew in each run, though an author may choose those of a spec. "*" stands for each entry of a list.
 var serverFields = map[string][][]string{
 	"": {
 		{"metadata", "uid"}, {"metadata", "resourceVersion"}, {"metadata", "generation"}, {"metadata", "creationTimestamp"},
@@ -78,6 +81,11 @@ func Object(live *unstructured.Unstructured, varies Varies) *unstructured.Unstru
 	}
 	obj.Object = rewrite(obj.Object, false, varies.text).(map[string]any)
 	return obj
+}
+
+// Value returns a copy of decoded JSON without trial names, or the UUIDs and times that vary. Unlike [Object], it leaves no field out.
+func Value(value any, varies Varies) any {
+	return rewrite(value, false, func(text string, inData bool) string { return varies.text(trialname.Strip(text), inData) })
 }
 
 func (v Varies) text(text string, inData bool) string {
