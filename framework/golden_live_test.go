@@ -1,14 +1,18 @@
 package framework_test
 
 import (
+	"context"
 	"os"
 	"path/filepath"
 	"testing"
 
 	. "github.com/onsi/gomega"
 	corev1 "k8s.io/api/core/v1"
+	rbacv1 "k8s.io/api/rbac/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/util/rand"
 	"k8s.io/apimachinery/pkg/util/uuid"
+	ctrl "sigs.k8s.io/controller-runtime"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/seatrial/seatrial/framework"
@@ -38,4 +42,34 @@ func TestAGoldenFileKnowsTheUIDsOfItsTrial(t *testing.T) {
 	t.Setenv("SEATRIAL_UPDATE_GOLDEN", "false")
 	g.Expect(quoting(func(map[string]string) {}).Should(And(golden.Match(path)))).To(golden.Match(path))
 	quoting(func(labels map[string]string) { labels["peer"] = string(uuid.NewUUID()) }).ShouldNot(golden.Match(path))
+}
+
+func TestAGoldenFileKnowsTheSecretsOfItsTrial(t *testing.T) {
+	g := NewWithT(t)
+	copying := func(password string) (framework.Handle[*corev1.ConfigMap], framework.Handle[*rbacv1.ClusterRole]) {
+		role := "copy-" + rand.String(8) // which does not name the trial
+		trial := env.Trial(t, reconciling(func(ctx context.Context, c client.Client, src *corev1.ConfigMap) (ctrl.Result, error) {
+			login := &corev1.Secret{ObjectMeta: metav1.ObjectMeta{Namespace: src.Namespace, Name: "login"}, StringData: map[string]string{"password": password}}
+			src.Data = map[string]string{"users.conf": "app:" + password + "\n"}
+			for _, obj := range []client.Object{login, &rbacv1.ClusterRole{ObjectMeta: metav1.ObjectMeta{Name: role, Annotations: src.Data}}} {
+				if err := c.Create(ctx, obj); client.IgnoreAlreadyExists(err) != nil {
+					return ctrl.Result{}, err
+				}
+			}
+			return mirror(ctx, c, src)
+		}))
+		g.Expect(trial.Client().Create(t.Context(), source())).To(Succeed())
+		return trial.ConfigMap("mirror"), framework.Get[*rbacv1.ClusterRole](trial, role)
+	}
+	copied, role := copying("Zq7LEAKx9Kp2")
+	path, text := goldenOf(t, copied)
+	g.Expect(text).To(And(MatchRegexp(`users.conf: \|\s+app:sha256:`), Not(MatchRegexp(leaks))))
+	_, text = goldenOf(t, role)
+	g.Expect(text).NotTo(MatchRegexp(leaks))
+
+	same, _ := copying("Zq7LEAKx9Kp2")
+	same.Should(golden.Match(path))
+	other, _ := copying("Wm3LEAKb5Tr8")
+	changed, matcher := other.ShouldNot(golden.Match(path)), golden.Match(path)
+	g.Expect(matcher.FailureMessage(changed)).To(And(ContainSubstring("data[users.conf]"), Not(MatchRegexp(leaks))))
 }

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"os"
 	"regexp"
+	"slices"
 
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"sigs.k8s.io/yaml"
@@ -16,12 +17,16 @@ import (
 // legend heads a file that has placeholders. In a file without it, they stand for any UUID and any time.
 const legend = "# UID stands for the UID of a real object, and TIME for a time during the run."
 
+// choicesLegend heads a file with a kind in which Kubernetes assigns values. A file without it tells only of those fields that it has.
+const choicesLegend = "# A volume, node, cluster IP or node port that is not named here is left to Kubernetes."
+
 var hasPlaceholder = regexp.MustCompile(`\b(` + normal.UID + `|` + normal.Time + `)\b`).Match
 
 // file is a stored golden file.
 type file struct {
 	objects objects
 	loose   bool // it has placeholders, but no legend
+	partial bool // it lacks the legend of choices
 }
 
 func load(path string) (file, error) {
@@ -33,7 +38,7 @@ func load(path string) (file, error) {
 	if err != nil {
 		return file{}, err
 	}
-	f := file{loose: hasPlaceholder(text) && !bytes.Contains(text, []byte(legend))}
+	f := file{loose: hasPlaceholder(text) && !bytes.Contains(text, []byte(legend)), partial: !bytes.Contains(text, []byte(choicesLegend))}
 	for _, doc := range docs {
 		if doc.Kind == "" {
 			return file{}, fmt.Errorf("%s: the object has no kind", doc.Place) // Decode would quote it, secrets and all
@@ -56,6 +61,9 @@ func encode(snapshot objects) ([]byte, error) {
 		}
 	}
 	text := bytes.Join(documents, []byte("---\n"))
+	if slices.ContainsFunc(snapshot, hasAssignable) {
+		text = append([]byte(choicesLegend+"\n"), text...)
+	}
 	if hasPlaceholder(text) {
 		text = append([]byte(legend+"\n"), text...)
 	}

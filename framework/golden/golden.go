@@ -110,7 +110,7 @@ func (m matcher) Mismatches(actual any) ([]mismatch.Mismatch, error) {
 	if err := m.checkIgnored(in, slices.Concat(stored.objects, got)); err != nil {
 		return nil, err
 	}
-	return m.compare(in.secrets.digestStored(stored.objects), got), nil
+	return m.compare(in.secrets.digestStored(stored.objects, got), in.secrets.digest(got)), nil
 }
 
 func (m matcher) compare(want, got objects) []mismatch.Mismatch {

@@ -66,7 +66,7 @@ func TestAMissingFileFailsUntilItIsWritten(t *testing.T) {
 
 	t.Setenv("SEATRIAL_UPDATE_GOLDEN", "true")
 	g.Expect(pod).To(golden.Match(path, golden.WithStatus()))
-	g.Expect(os.ReadFile(path)).To(BeEquivalentTo("apiVersion: v1\nkind: Pod\nmetadata:\n  generateName: web-\n  name: web-\nspec: {}\nstatus:\n  phase: Running\n"))
+	g.Expect(os.ReadFile(path)).To(HaveSuffix(".\napiVersion: v1\nkind: Pod\nmetadata:\n  generateName: web-\n  name: web-\nspec: {}\nstatus:\n  phase: Running\n"))
 	g.Expect(golden.Match(path).Match([]client.Object{})).Error().To(MatchError(ContainSubstring("empty")))
 
 	t.Setenv("SEATRIAL_UPDATE_GOLDEN", "false")

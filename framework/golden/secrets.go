@@ -1,30 +1,44 @@
 package golden
 
 import (
-	"crypto/sha256"
 	"encoding/json"
-	"fmt"
-	"regexp"
 
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/runtime"
 	"k8s.io/apimachinery/pkg/util/sets"
 
+	"github.com/seatrial/seatrial/framework/internal/normal"
 	"github.com/seatrial/seatrial/framework/internal/redact"
+	"github.com/seatrial/seatrial/framework/internal/trialname"
 )
 
 // secrets puts a digest in place of each secret, so that a file does not hold it and yet a change shows.
 type secrets struct {
 	// tagged holds the places that only the Go type shows to be secret. A stored object has no Go type.
 	tagged sets.Set[string]
+	// known holds the secrets to look for in other fields, and the names that stay readable.
+	known *redact.Redactor
 }
 
-func digestOf(secret string) string {
-	sum := sha256.Sum256([]byte(secret))
-	return fmt.Sprintf("sha256:%x", sum[:6])
+// learn finds the secrets of the given objects, and of the trials that they come from. Of names it keeps
+// readable only those of the given objects, since the others that a trial has differ from moment to moment.
+func (s secrets) learn(given []runtime.Object, untyped objects) error {
+	found, err := normal.LiveSecrets(untyped)
+	if err != nil {
+		return err
+	}
+	var own redact.Redactor
+	for i, obj := range untyped {
+		own.LearnObject(obj.Object, given[i])
+	}
+	for _, secret := range append(found, own.Secrets()...) {
+		s.known.Add(trialname.Strip(secret))
+	}
+	for _, obj := range untyped {
+		s.known.KeepNames(normal.Value(obj.Object, normal.Nothing))
+	}
+	return nil
 }
-
-var hasDigest = regexp.MustCompile(`sha256:[0-9a-f]{12}\b`).MatchString
 
 func (s secrets) findTagged(typed runtime.Object, obj *unstructured.Unstructured) error {
 	const mark = "\x00secret"
@@ -42,19 +56,26 @@ func (s secrets) findTagged(typed runtime.Object, obj *unstructured.Unstructured
 	return nil
 }
 
-func (s secrets) digest(obj *unstructured.Unstructured) *unstructured.Unstructured {
-	return s.rewrite(obj, func(string) bool { return false })
-}
-
-// digestStored brings the objects of a file to the same form, whether it holds a secret or its digest.
-func (s secrets) digestStored(stored objects) objects {
-	out := make(objects, len(stored))
-	for i, obj := range stored {
-		out[i] = s.rewrite(obj, hasDigest)
+// digest returns the objects as a file has them.
+func (s secrets) digest(all objects) objects {
+	out := make(objects, len(all))
+	for i, obj := range all {
+		out[i] = s.rewrite(obj, func(string) bool { return false })
 	}
 	return out
 }
 
+// digestStored is digest for the objects of a file, which may hold a secret or its digest.
+func (s secrets) digestStored(stored, given objects) objects {
+	own := sets.New(textsOf(given)...)
+	out := spelt(stored, sets.List(own))
+	for i, obj := range out {
+		out[i] = s.rewrite(obj, func(text string) bool { return hasDigest(text) && !own.Has(text) })
+	}
+	return out
+}
+
+// rewrite leaves as they are the texts that are done.
 func (s secrets) rewrite(obj *unstructured.Unstructured, done func(text string) bool) *unstructured.Unstructured {
 	replace := func(secret string) string {
 		if done(secret) {
@@ -62,7 +83,7 @@ func (s secrets) rewrite(obj *unstructured.Unstructured, done func(text string) 
 		}
 		return digestOf(secret)
 	}
-	fields := merge(obj.GetKind(), obj.Object, redact.Rewrite(obj.Object, replace), func(place string, plain, rewritten any) any {
+	fields := merge(obj.GetKind(), obj.Object, s.known.Rewrite(obj.Object, replace), func(place string, plain, rewritten any) any {
 		text, isText := plain.(string)
 		switch {
 		case isText && done(text):

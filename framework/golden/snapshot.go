@@ -14,6 +14,7 @@ import (
 
 	"github.com/seatrial/seatrial/framework/internal/builtin"
 	"github.com/seatrial/seatrial/framework/internal/normal"
+	"github.com/seatrial/seatrial/framework/internal/redact"
 )
 
 // input is what the matcher was given.
@@ -28,7 +29,7 @@ func read(actual any) (input, error) {
 	if err != nil {
 		return input{}, err
 	}
-	in := input{secrets: secrets{tagged: sets.New[string]()}}
+	in := input{secrets: secrets{tagged: sets.New[string](), known: new(redact.Redactor)}}
 	for _, obj := range given {
 		u, err := untyped(obj)
 		if err == nil {
@@ -43,7 +44,7 @@ func read(actual any) (input, error) {
 		}
 		in.objects, in.types = append(in.objects, u), append(in.types, goType)
 	}
-	return in, nil
+	return in, in.secrets.learn(given, in.objects)
 }
 
 // untyped fills in the kind, which a typed object need not carry.
@@ -69,9 +70,9 @@ func untyped(obj runtime.Object) (*unstructured.Unstructured, error) {
 	return u, nil
 }
 
-// snapshot returns the objects as a file has them. A UUID or a time that the stored file spells out stays as it is.
+// snapshot returns the objects as a file has them, but for their secrets. A UUID or a time that the stored file spells out stays as it is.
 func (in input) snapshot(stored file, status bool) (objects, error) {
-	spelt, own := normal.QuotedIn(stored.objects), normal.OwnUIDs(in.objects)
+	quoted, own := normal.QuotedIn(stored.objects), normal.OwnUIDs(in.objects)
 	var err error
 	live := sync.OnceValue(func() (uids sets.Set[string]) {
 		uids, err = normal.LiveUIDs(in.objects)
@@ -80,11 +81,11 @@ func (in input) snapshot(stored file, status bool) (objects, error) {
 	varies := normal.Varies{
 		UUID: func(uuid string, inData bool) bool {
 			if inData {
-				return !spelt.UUIDsInData.Has(uuid) && (own.Has(uuid) || live().Has(uuid))
+				return !quoted.UUIDsInData.Has(uuid) && (own.Has(uuid) || live().Has(uuid))
 			}
-			return !spelt.UUIDs.Has(uuid) && (stored.loose || own.Has(uuid) || live().Has(uuid))
+			return !quoted.UUIDs.Has(uuid) && (stored.loose || own.Has(uuid) || live().Has(uuid))
 		},
-		Time: func(text string) bool { return !spelt.Times.Has(text) && (stored.loose || normal.FromThisRun(text)) },
+		Time: func(text string) bool { return !quoted.Times.Has(text) && (stored.loose || normal.FromThisRun(text)) },
 	}
 	out := make(objects, len(in.objects))
 	for i, obj := range in.objects {
@@ -92,11 +93,8 @@ func (in input) snapshot(stored file, status bool) (objects, error) {
 		if !status {
 			delete(obj.Object, "status")
 		}
-		normalised := normal.Object(obj, varies)
-		if stored.objects == nil || slices.ContainsFunc(stored.objects, hasNodePort) { // a file with none says nothing about them
-			keepNodePorts(obj, normalised)
-		}
-		out[i] = in.secrets.digest(normalised)
+		out[i] = normal.Object(obj, varies)
+		keepChosen(obj, out[i], stored, varies)
 	}
 	slices.SortStableFunc(out, func(a, b *unstructured.Unstructured) int {
 		return cmp.Or(strings.Compare(a.GetKind(), b.GetKind()), strings.Compare(a.GetName(), b.GetName()), strings.Compare(a.GetNamespace(), b.GetNamespace()))

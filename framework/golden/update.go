@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
-	"reflect"
 	"regexp"
 	"runtime"
 	"slices"
@@ -26,11 +25,11 @@ func (m matcher) update(actual any) error {
 	if err := m.checkIgnored(in, slices.Concat(stored.objects, got)); err != nil {
 		return err
 	}
-	holdsNoSecret := reflect.DeepEqual(stored.objects, in.secrets.digestStored(stored.objects))
-	if unreadable == nil && !stored.loose && holdsNoSecret && len(m.compare(stored.objects, got)) == 0 {
+	want, digested := in.secrets.digestStored(stored.objects, got), in.secrets.digest(got)
+	if unreadable == nil && !stored.loose && slices.EqualFunc(stored.objects, want, showsNoMore) && len(m.compare(want, digested)) == 0 {
 		return nil
 	}
-	text, err := encode(got)
+	text, err := encode(digested)
 	if err != nil {
 		return err
 	}
