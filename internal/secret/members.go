@@ -7,7 +7,7 @@ import (
 )
 
 // valueKeys are the fields that hold what their parent, or the name beside them, stands for.
-var valueKeys = set("value default inline literal plain plaintext")
+var valueKeys = set("value val default inline literal plain plaintext")
 
 // ValueKey reports whether a field holds what its parent, or the name beside it, stands for.
 func ValueKey(key string) bool { return valueKeys[strings.ToLower(key)] }

@@ -49,7 +49,7 @@ var (
 		"key keystore truststore registry source target from env")
 	// Before "key", these make it a secret.
 	keyKinds = set("api private priv access secret signing sign encryption encrypt crypto master license licence account auth client " +
-		"session shared preshared app hmac jwt ssh tls ssl unseal gossip deploy")
+		"session shared preshared app hmac jwt ssh tls ssl unseal gossip deploy fernet")
 	// Before "pass", with or without a separator, these make it another word.
 	otherPasses = set("by com sur over under tres multi encom first second single low high ask")
 	// Before "pass", these make it a directive of nginx.
@@ -59,7 +59,7 @@ var (
 		"rounds ttl age expiry expiration expires lifetime timeout interval period days seconds rotation reset change source provider backend " +
 		"store key field header prefix suffix pattern regex command cmd env var secret auth authentication login user username hint prompt location " +
 		"mount volume through thru region project host port server service audience audiences issuer scope scopes label labels selector " +
-		"annotation manager engine class strategy cache bucket limit rate duration refresh renewal validity kind template claim role")
+		"annotation manager engine class strategy cache bucket limit rate duration refresh renewal validity kind template claim role review")
 
 	count   = regexp.MustCompile(`^(\d{1,5}|(\d{1,5}(ms|s|m|h|d))+)$`)
 	dnsName = regexp.MustCompile(`^[a-z0-9]([-a-z0-9.]*[a-z0-9])?$`)
@@ -70,11 +70,11 @@ var (
 // Name reports whether a field, variable, flag or parameter of that name holds a secret, whatever its value.
 func Name(name string) bool { return suspect(name) >= unlessACount }
 
-// Is reports whether the value is a secret when it goes under that name. A switch, a path
-// and a reference such as $(DB_PASS) are none.
+// Is reports whether the value is a secret when it goes under that name. A switch, the path
+// of a file and a reference such as $(DB_PASS) are none.
 func Is(name, value string) bool {
 	level := suspect(name)
-	if level == harmless || !literal(value) || namesAFile(name, value) {
+	if level == harmless || !literal(value) || anyPath.MatchString(value) && (level < unlessACount || keptInAFile.MatchString(name)) {
 		return false
 	}
 	switch level {
@@ -128,8 +128,8 @@ func suspectWords(all []string) suspicion {
 		return slices.ContainsFunc(suffixes, func(suffix string) bool { return strings.HasSuffix(last, suffix) })
 	}
 	switch {
-	case ends("password", "passwords", "passwd", "passphrase", "passcode", "masterauth", "rootpw", "bindpw", "userlist"),
-		last == "pw", last == "psk", last == "authorization", last == "cookie" && before == "erlang":
+	case ends("password", "passwords", "passwd", "passphrase", "passcode", "masterauth", "rootpw", "bindpw", "dbpw", "userlist"),
+		last == "pw", last == "psk", last == "authorization", last == "cookie" && (before == "erlang" || before == "release"):
 		return certain
 	case ends("pwd") && last != "oldpwd":
 		return certain

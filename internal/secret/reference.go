@@ -12,6 +12,8 @@ var (
 	// shellVariable is a reference only within a text, which may be a script. Kubernetes passes it on as it is.
 	shellVariable = regexp.MustCompile(`^\$[A-Z_][A-Z_0-9]*$`)
 	anyPath       = regexp.MustCompile(`^(\.{0,2}/[a-z0-9._-]+){2,}$`)
+	// keptInAFile ends the names whose value may be any path, as that of a key may.
+	keptInAFile = regexp.MustCompile(`(?i)(keys?|credentials?|creds|auth|userlist)$`)
 	// usualPlace begins the paths at which a password is kept. A password may itself begin with a slash.
 	usualPlace = regexp.MustCompile(`^(\.\.?/|/(etc|run|var|mnt|opt|home|root|tmp|usr|srv|dev|app|data|vault|secrets?|conf|config|certs?|bitnami)/)`)
 )
@@ -26,10 +28,3 @@ func literal(value string) bool {
 func inText(name, value string) bool {
 	return !shellVariable.MatchString(value) && (name == "" && literal(value) || Is(name, value))
 }
-
-// namesAFile reports whether a value is the path of a key or of credentials, which may be kept anywhere.
-func namesAFile(name, value string) bool {
-	return anyPath.MatchString(value) && fileContent.MatchString(name)
-}
-
-var fileContent = regexp.MustCompile(`(?i)(keys?|credentials?|creds|auth|userlist)$`)

@@ -24,12 +24,13 @@ func TestVariables(t *testing.T) {
 		PROXY_PASS=«hunter» MEMCACHED_PASS=«hunter» PROXY_PASS=http://app:«hunter»@backend
 		HTTP_PROXY=«user:hunter@proxy:3128» https_proxy=«user:hunter@proxy» HTTP_PROXY=http://user:«hunter»@proxy:3128
 		ETCDCTL_USER=«root:hunter» CONN=scott/«hunter»@db:1521/orcl DB_PASSWORD=«/hunter2zz/x»
+		APP_DBPW=«hunter» FERNET_KEY=«hunter» RELEASE_COOKIE=«hunter» URL=oracle://u:«12/hunter»@h
 
 		TLS_SECRET=db-tls IMAGE_PULL_SECRET=regcred SECRET_NAME=db SECRET_NAMESPACE=db SECRET_MOUNT=creds TOKEN_AUDIENCE=vault TOKEN_REFRESH=30s
 		TOKEN_BUCKET=100 GOOGLE_APPLICATION_CREDENTIALS=/gcp/key.json DB_PASSWORD=/run/secrets/db DB_PASSWORD=$(FROM_SECRET) SSH_KEY=/keys/id
 		PROXY_PASS=http://backend MEMCACHED_PASS=cache:11211 HTTP_PROXY=proxy:3128 NO_PROXY=a,b DB_USER=app RUN_AS_USER=app:staff
 		APP_USER=1000:1000 ADMIN_USER=system:serviceaccount:a:b ETCDCTL_USER=root:$(PASSWORD) HTTP_PROXY=user:$(PASSWORD)@proxy:3128
-		serverSecret=db-tls registrySecret=regcred credentials=db`) {
+		serverSecret=db-tls tlsSecret=/a/b registrySecret=regcred credentials=db`) {
 		name, value, _ := strings.Cut(variable, "=")
 		if got := secret.Rewrite(name, unmark(value), enclose); got != value {
 			t.Errorf("%s: wanted %s, got %s", name, value, got)
@@ -61,7 +62,7 @@ func TestSpellingsPlainAndQuoted(t *testing.T) {
 		"htpasswd -bc file app «hunter»\n", "openssl rsa -passin pass:«hunter» -in a\n", "echo root:«hunter» | chpasswd\n", "db.auth('a', '«hunter»')\n",
 		"via user:«hunter»@proxy:3128\n", "scott/«hunter»@//db/orcl\n", "sqlplus -s scott/«hunter»@orcl\n", "db:6432:app:app:«hunter»\n", "*:*:*:app:«hunter»\n",
 		"passwords:\n  admin: «hunter» # why\n  user: '«two words»'\n  long: |\n    «a: b»\nport: 1\n", "a:\n  api_keys:\n    ci:\n      value: «hunter»\n  b: c\n",
-		"passwords: {admin: «hunter», app: «other»}\n", "{\"passwords\": {\n  \"admin\": \"«hunter»\"\n}, \"a\": \"b\"}", "password:\n  value: «hunter»\n",
+		"passwords: {admin: «hunter», app: «other»}\n", "{\"passwords\": {\n  \"admin\": \"«hunter»\"\n}, \"a\": \"b\"}", "password:\n  value: «hunter»\n", "token: {val: «hunter»}\n",
 		"{\"password\":\n  \"«hunter»\"}", "{\n  \"token\" :\r\n\t\"«hunter»\",\n  \"a\": 1\n}", "{\"name\": \"DB_PASS\", \"value\":\n  \"«hunter»\"}",
 		"proxy_set_header X-Api-Key «hunter»;\n", "location / { add_header X-Auth-Token \"«hunter»\" always; }\n", "http-request set-header X-Api-Key «hunter»\n",
 

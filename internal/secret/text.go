@@ -97,7 +97,7 @@ var shapes = append(commandShapes(),
 	newShape("private key", `-----BEGIN [A-Z0-9 ]*PRIVATE KEY[A-Z ]*-----(?:\s|\\[rn])*((?s:.*?))(?:\s|\\[rn])*(?:-----END |\z)`),
 	newShape("://", `://[^\s:/?#"'\[]*:((?:\d*[^\s\d/"'?,@][^\s"'@]*|\d*)(?:@[^\s"'@,:?]*)*)@`),
 	// After a scheme that has no paths with an @, a password may hold any character but a space and a double quote.
-	newShape("://", `\b(?:postgres(?:ql)?|mysql|mariadb|mongodb(?:\+srv)?|rediss?|amqps?)://[\w.%-]*:((?:\d*[^\s\d"@/?,]|\d+/[^\s"@?=]*|[?,/])[^\s"@=]*)@[\w.-]`),
+	newShape("://", `\b(?:postgres(?:ql)?|mysql|mariadb|mongodb(?:\+srv)?|rediss?|amqps?|oracle)://[\w.%-]*:((?:\d*[^\s\d"@/?,]|\d+/[^\s"@?=]*|[?,/])[^\s"@=]*)@[\w.-]`),
 	newShape("://", `https?://([\w-]{20,})@`),
 	newShape("redis://|rediss://|nats://", `\b(?:rediss?|nats)://([^\s:/@"']+)@`),
 	newShape("@tcp(|@unix(", `[\w.-]+:([^\s"']+)@(?:tcp|unix)\(`),
