@@ -35,16 +35,18 @@ type File struct {
 
 // Read returns the bytes of the file of that name from r, and stops once there are more than limit.
 func Read(name string, r io.Reader, limit int) (string, error) {
+	size := int64(limit) + 1 // what a pipe may bring
+	switch r := r.(type) {
+	case fs.File:
+		if info, err := r.Stat(); err == nil && info.Mode().IsRegular() {
+			size = min(size, info.Size())
+		}
+	case interface{ Len() int }:
+		size = min(size, int64(r.Len()))
+	}
 	var data strings.Builder
-	const small = 1 << 20
-	_, err := io.CopyN(&data, r, small)
-	if err == nil {
-		data.Grow(limit + 1 - small) // a buffer that grows step by step takes several times the size of its content
-		_, err = io.CopyN(&data, r, int64(limit+1-small))
-	}
-	if errors.Is(err, io.EOF) {
-		err = nil
-	}
+	data.Grow(int(size)) // a buffer that grows takes several times the size of its content
+	_, err := io.Copy(&data, io.LimitReader(r, int64(limit)+1))
 	if err != nil && !errors.As(err, new(*fs.PathError)) { // which has the name already
 		err = fmt.Errorf("read %s: %w", name, err)
 	}
