@@ -123,13 +123,14 @@ func (s Selection[E]) Should(matchers ...types.GomegaMatcher) []E {
 func (s Selection[E]) TryShould(ctx context.Context, matchers ...types.GomegaMatcher) (found []E, err error) {
 	s.trial.helper()()
 	want := allOf(matchers)
+	deniedHosts := want.deniedHosts()
 	err = s.await(ctx, !s.midway, func(t *Trial, a *engine.Assertion) {
 		a.Negative, a.Lacks = want.negative(), onlyLacks(matchers)
 		a.Judge = func(objects []*unstructured.Unstructured) (_ engine.Explainer, err error) {
 			if len(objects) == 0 {
 				return func() report.Miss { return report.Miss{Summary: "is empty"} }, nil
 			}
-			if err := errors.Join(convert(want.deniedHosts(), t.engine.MisspeltHost)...); err != nil {
+			if err := errors.Join(convert(deniedHosts, t.engine.MisspeltHost)...); err != nil {
 				return nil, err
 			}
 			members := make([]E, len(objects))

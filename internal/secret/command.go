@@ -51,7 +51,7 @@ func commandShapes() []shape {
 	return all
 }
 
-// Args is Rewrite for the words of a command, where a flag makes a secret of the word after it.
+// Args is [Known.Rewrite] for the words of a command, where a flag makes a secret of the word after it.
 func Args(args []string, replace func(secret string) string) []string {
 	return new(Known).Args(args, replace)
 }

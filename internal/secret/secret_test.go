@@ -93,7 +93,7 @@ var texts = []string{
 func TestSecretsInTexts(t *testing.T) {
 	for _, want := range texts {
 		text := strings.NewReplacer("«", "", "»", "").Replace(want)
-		if got := secret.Rewrite("", text, func(s string) string { return "«" + s + "»" }); got != want {
+		if got := new(secret.Known).Rewrite("", text, func(s string) string { return "«" + s + "»" }); got != want {
 			t.Errorf("wanted %q\n   got %q", want, got)
 		}
 		hidden := regexp.MustCompile(`(?s)«.*?»`).ReplaceAllString(want, secret.Mark)
@@ -108,7 +108,7 @@ func FuzzFindStaysWithinTheText(f *testing.F) {
 		f.Add(text)
 	}
 	f.Fuzz(func(t *testing.T, text string) {
-		if got := secret.Rewrite("", text, func(s string) string { return s }); got != text {
+		if got := new(secret.Known).Rewrite("", text, func(s string) string { return s }); got != text {
 			t.Errorf("%q became %q", text, got)
 		}
 		var known secret.Known

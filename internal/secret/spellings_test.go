@@ -32,10 +32,10 @@ func TestVariables(t *testing.T) {
 		APP_USER=1000:1000 ADMIN_USER=system:serviceaccount:a:b ETCDCTL_USER=root:$(PASSWORD) HTTP_PROXY=user:$(PASSWORD)@proxy:3128
 		serverSecret=db-tls tlsSecret=/a/b registrySecret=regcred credentials=db`) {
 		name, value, _ := strings.Cut(variable, "=")
-		if got := secret.Rewrite(name, unmark(value), enclose); got != value {
+		if got := new(secret.Known).Rewrite(name, unmark(value), enclose); got != value {
 			t.Errorf("%s: wanted %s, got %s", name, value, got)
 		}
-		if got := secret.Rewrite("", "export "+unmark(variable), enclose); got != "export "+variable {
+		if got := new(secret.Known).Rewrite("", "export "+unmark(variable), enclose); got != "export "+variable {
 			t.Errorf("wanted export %s, got %s", variable, got)
 		}
 	}
@@ -43,7 +43,7 @@ func TestVariables(t *testing.T) {
 
 func TestOnlyAShellExpandsABareDollar(t *testing.T) {
 	g := NewWithT(t)
-	g.Expect(secret.Rewrite("DB_PASSWORD", "$HUNTER2ZZ", enclose)).To(Equal("«$HUNTER2ZZ»"))
+	g.Expect(new(secret.Known).Rewrite("DB_PASSWORD", "$HUNTER2ZZ", enclose)).To(Equal("«$HUNTER2ZZ»"))
 	g.Expect(secret.Text("- name: DB_PASSWORD\n  value: $HUNTER2ZZ\n")).NotTo(ContainSubstring("HUNTER"))
 	const script = "DB_PASSWORD=$FROM_ENV run --token $TOKEN; mysql -p$PASSWORD"
 	g.Expect(secret.Text(script)).To(Equal(script))
@@ -75,7 +75,7 @@ func TestSpellingsPlainAndQuoted(t *testing.T) {
 	} {
 		quoted := strconv.Quote(want)
 		for _, want := range []string{want, "got " + quoted} {
-			if got := secret.Rewrite("", unmark(want), enclose); got != want {
+			if got := new(secret.Known).Rewrite("", unmark(want), enclose); got != want {
 				t.Errorf("wanted %q\n   got %q", want, got)
 			}
 			if hidden := marks.ReplaceAllString(want, secret.Mark); secret.Text(hidden) != hidden {

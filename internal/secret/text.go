@@ -14,12 +14,7 @@ type Span struct {
 	Name string
 }
 
-// Rewrite replaces the value if it is a secret under that name, and else the secrets within it. The name may be empty.
-func Rewrite(name, value string, replace func(secret string) string) string {
-	return new(Known).Rewrite(name, value, replace)
-}
-
-// Rewrite is the function [Rewrite], and replaces the known secrets too.
+// Rewrite replaces the value if it is a secret under that name, and else the secrets within it, the known ones too. The name may be empty.
 func (k *Known) Rewrite(name, value string, replace func(secret string) string) string {
 	if Is(name, value) {
 		return replace(value)

@@ -53,27 +53,33 @@ func checkAll(parts []types.GomegaMatcher, sample any) error {
 
 // checkField has Gomega find the field. One that it cannot find is for the matcher itself to report.
 func checkField(m *matchers.HaveFieldMatcher, sample any) error {
-	inner, ok := m.Expected.(types.GomegaMatcher)
-	if !ok {
-		inner = &matchers.EqualMatcher{Expected: m.Expected}
-	}
-	field := &probe{}
+	field := &Spy{}
 	if sample != nil {
 		_, _ = (&matchers.HaveFieldMatcher{Field: m.Field, Expected: field}).Match(sample)
 	}
-	if err := Check(inner, field.value); err != nil {
+	if err := Check(OfField(m), field.Got); err != nil {
 		return fmt.Errorf("%s: %w", m.Field, err)
 	}
 	return nil
 }
 
-// probe is a matcher that keeps the value which it is given.
-type probe struct {
-	types.GomegaMatcher
-	value any
+// OfField returns the matcher that HaveField holds its field against.
+func OfField(m *matchers.HaveFieldMatcher) types.GomegaMatcher {
+	if inner, ok := m.Expected.(types.GomegaMatcher); ok {
+		return inner
+	}
+	return &matchers.EqualMatcher{Expected: m.Expected}
 }
 
-func (p *probe) Match(value any) (bool, error) {
-	p.value = value
+// Spy is a matcher that keeps what it is asked about.
+type Spy struct {
+	types.GomegaMatcher
+	Got   any
+	Asked bool
+}
+
+// Match is content with any value.
+func (s *Spy) Match(actual any) (bool, error) {
+	s.Got, s.Asked = actual, true
 	return true, nil
 }

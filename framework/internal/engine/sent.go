@@ -2,7 +2,6 @@ package engine
 
 import (
 	"bytes"
-	"io"
 	"net/http"
 	"slices"
 	"sync"
@@ -56,12 +55,10 @@ func (t *sentTransport) RoundTrip(req *http.Request) (*http.Response, error) {
 	if err != nil || !ok || resp.StatusCode >= http.StatusMultipleChoices || !writes && (r.Verb != "get" || r.Resource.Resource != "secrets") {
 		return resp, err
 	}
-	defer resp.Body.Close()
-	body, err := io.ReadAll(resp.Body)
+	body, err := traffic.Buffer(resp)
 	if err != nil {
 		return nil, err
 	}
-	resp.Body = io.NopCloser(bytes.NewReader(body))
 	t.sent.mu.Lock()
 	defer t.sent.mu.Unlock()
 	kept := answer{http.Header{"Content-Type": resp.Header.Values("Content-Type")}, body}

@@ -79,8 +79,6 @@ func (t *Trial) writtenInStep(objects []*unstructured.Unstructured) bool {
 
 func (t *Trial) isSubjects(ref host.Ref) bool {
 	return slices.ContainsFunc(t.Subjects(), func(s *Subject) bool {
-		return slices.ContainsFunc(s.Objects(), func(obj *unstructured.Unstructured) bool {
-			return obj.GroupVersionKind().GroupKind() == ref.Kind.GroupKind() && obj.GetName() == ref.Name
-		})
+		return slices.ContainsFunc(s.Objects(), func(obj *unstructured.Unstructured) bool { return Target{Ref: ref}.covers(RefOf(obj)) })
 	})
 }

@@ -110,42 +110,26 @@ func (a Actual) explainParts(parts []types.GomegaMatcher, decisive, negated bool
 func (a Actual) explainField(m *matchers.HaveFieldMatcher, negated bool, err error) string {
 	a.name = NameAt(m.Field)
 	a.all = a.all || (&copier{fields: a.found.fields}).hides(m.Field)
-	inner, ok := m.Expected.(types.GomegaMatcher)
-	if !ok {
-		inner = &matchers.EqualMatcher{Expected: m.Expected}
-	}
 	verdict := "failed to satisfy matcher"
 	if negated && err == nil {
 		verdict = "satisfied matcher, but should not have"
 	}
-	return fmt.Sprintf("Value for field '%s' %s.\n%s", m.Field, verdict, a.Explain(inner, negated, err))
+	return fmt.Sprintf("Value for field '%s' %s.\n%s", m.Field, verdict, a.Explain(wanted.OfField(m), negated, err))
 }
 
 // derive returns what a matcher that wraps another gives to that one.
 func (a Actual) derive(wrap func(inner types.GomegaMatcher) types.GomegaMatcher) (Actual, bool) {
-	var value, shown spy
-	if _, _, ok := try(wrap(&value), a.value); !ok || !value.asked {
+	var value, shown wanted.Spy
+	if _, _, ok := try(wrap(&value), a.value); !ok || !value.Asked {
 		return a, false
 	}
 	try(wrap(&shown), a.shown)
-	a.value, a.shown = value.got, shown.got
+	a.value, a.shown = value.Got, shown.Got
 	if !reflect.DeepEqual(a.value, a.shown) {
-		a.opaque = a.opaque || !shown.asked || countMarks(reflect.ValueOf(a.shown), 0).marked == 0
+		a.opaque = a.opaque || !shown.Asked || countMarks(reflect.ValueOf(a.shown), 0).marked == 0
 		a.all = a.all || onlyMarks(a.shown)
 	}
 	return a, true
-}
-
-// spy keeps what it is asked about.
-type spy struct {
-	types.GomegaMatcher
-	got   any
-	asked bool
-}
-
-func (s *spy) Match(actual any) (bool, error) {
-	s.got, s.asked = actual, true
-	return true, nil
 }
 
 // try asks a matcher about a value that it was not written for, and on which it may panic.

@@ -81,12 +81,21 @@ func decodeProtobuf(body []byte) *unstructured.Unstructured {
 
 // ReadAnswer returns the object or the Status in an answer, or nil. The body can be read again afterwards.
 func ReadAnswer(resp *http.Response) (*unstructured.Unstructured, error) {
+	body, err := Buffer(resp)
+	if err != nil {
+		return nil, err
+	}
+	return Decode(resp.Header, body), nil
+}
+
+// Buffer returns the body of an answer, and leaves it to be read again.
+func Buffer(resp *http.Response) ([]byte, error) {
 	body, err := readAll(resp.Body)
 	if err != nil {
 		return nil, err
 	}
 	resp.Body = io.NopCloser(bytes.NewReader(body))
-	return Decode(resp.Header, body), nil
+	return body, nil
 }
 
 // Applies reports whether a request is a server-side apply.
