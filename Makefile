@@ -65,7 +65,7 @@ nightly: ## Run the nightly jobs here, and merge their results into results/nigh
 bench: ## Compare with other harnesses; BENCH='-only trial/floor -rounds 1' narrows the run
 	go build -o bin/seatrial ./cmd/seatrial
 	go -C bench build -o ../bin/bench .
-	assets=$$(go run ./framework/internal/assetsdir) && SEATRIAL_ASSETS=$$assets bin/bench -seatrial bin/seatrial $(BENCH)
+	assets=$$(go run ./framework/internal/backend/controlplane/binaries/locate) && SEATRIAL_ASSETS=$$assets bin/bench -seatrial bin/seatrial $(BENCH)
 
 .PHONY: generate verify-generated
 generate: ## Write deep copies, CRDs and generated docs

@@ -10,10 +10,10 @@ import (
 	"sync"
 
 	"github.com/seatrial/seatrial/framework/internal/backend"
+	"github.com/seatrial/seatrial/framework/internal/cases"
+	"github.com/seatrial/seatrial/framework/internal/cases/tally"
 	"github.com/seatrial/seatrial/framework/internal/engine"
-	"github.com/seatrial/seatrial/framework/internal/grid"
-	"github.com/seatrial/seatrial/framework/internal/setup"
-	"github.com/seatrial/seatrial/framework/internal/tally"
+	"github.com/seatrial/seatrial/framework/internal/engine/setup"
 )
 
 // Env is what the trials of a suite share: a backend, CRDs, controllers. Keep one in a package variable.
@@ -83,7 +83,7 @@ func (e *Env) Main(m interface{ Run() int }) int {
 	if run := counts(); err == nil && status == 0 && !tally.Partial() {
 		err = run.Verdict()
 	}
-	if err = errors.Join(err, grid.Exiting(status, err)); err != nil {
+	if err = errors.Join(err, cases.Exiting(status, err)); err != nil {
 		fmt.Fprintln(os.Stderr, "seatrial:", err)
 		return max(status, 1)
 	}

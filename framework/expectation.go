@@ -8,9 +8,8 @@ import (
 	"github.com/onsi/gomega/types"
 
 	"github.com/seatrial/seatrial/framework/internal/engine"
-	"github.com/seatrial/seatrial/framework/internal/mismatch"
 	"github.com/seatrial/seatrial/framework/internal/report"
-	"github.com/seatrial/seatrial/framework/internal/undecided"
+	"github.com/seatrial/seatrial/framework/internal/report/mismatch"
 	"github.com/seatrial/seatrial/internal/wanted"
 )
 
@@ -78,7 +77,7 @@ func (e expectation) judge(actual any) (engine.Explainer, error) {
 			return nil, errors.New("a matcher is nil")
 		}
 		matched, err := matcher.Match(actual)
-		if _, stale := errors.AsType[*undecided.StaleError](err); stale && e.inPassing {
+		if _, stale := errors.AsType[*mismatch.StaleError](err); stale && e.inPassing {
 			current := actual.(Object).DeepCopyObject().(Object)
 			current.SetGeneration(0)
 			matched, err = matcher.Match(current)

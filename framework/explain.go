@@ -3,9 +3,9 @@ package framework
 import (
 	"github.com/onsi/gomega/types"
 
-	"github.com/seatrial/seatrial/framework/internal/mismatch"
-	"github.com/seatrial/seatrial/framework/internal/redact"
+	"github.com/seatrial/seatrial/framework/internal/object/redact"
 	"github.com/seatrial/seatrial/framework/internal/report"
+	"github.com/seatrial/seatrial/framework/internal/report/mismatch"
 )
 
 func (e expectation) explain(miss *report.Miss, matcher types.GomegaMatcher, actual any, err error) {

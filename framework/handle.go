@@ -15,7 +15,7 @@ import (
 	"k8s.io/apimachinery/pkg/runtime/schema"
 
 	"github.com/seatrial/seatrial/framework/internal/engine"
-	"github.com/seatrial/seatrial/framework/internal/host"
+	"github.com/seatrial/seatrial/framework/internal/object"
 	"github.com/seatrial/seatrial/framework/internal/report"
 )
 
@@ -184,11 +184,11 @@ var (
 	nodeKind = corev1.SchemeGroupVersion.WithKind("Node")
 )
 
-func (h Handle[O]) ref(ctx context.Context, t *Trial) (ref host.Ref, err error) {
+func (h Handle[O]) ref(ctx context.Context, t *Trial) (ref object.Ref, err error) {
 	if err := t.engine.Up(ctx); err != nil {
 		return ref, err
 	}
-	if ref = (host.Ref{Kind: h.kind, Name: h.name}); ref.Kind.Empty() {
+	if ref = (object.Ref{Kind: h.kind, Name: h.name}); ref.Kind.Empty() {
 		if ref.Kind, err = kindOf[O](t); err != nil {
 			return ref, err
 		}
@@ -197,7 +197,7 @@ func (h Handle[O]) ref(ctx context.Context, t *Trial) (ref host.Ref, err error) 
 		// A Node's name is not its hostname, so under that it would always be absent.
 		name, err := t.engine.NodeName(h.name)
 		if err == nil {
-			return host.Ref{Kind: nodeKind, Name: name}, nil
+			return object.Ref{Kind: nodeKind, Name: name}, nil
 		}
 		if h.node {
 			return ref, cmp.Or(engine.CheckName(nodeKind, h.name), err)
@@ -210,7 +210,7 @@ func (h Handle[O]) ref(ctx context.Context, t *Trial) (ref host.Ref, err error) 
 func (h Handle[O]) assertion(ctx context.Context, t *Trial, want expectation, found *O) (engine.Assertion, error) {
 	ref, err := h.ref(ctx, t)
 	return engine.Assertion{
-		What:      host.Ref{Kind: ref.Kind, Name: h.name}.String(),
+		What:      object.Ref{Kind: ref.Kind, Name: h.name}.String(),
 		Targets:   []engine.Target{{Ref: ref}},
 		Judge:     h.judge(t, ref, want, found),
 		Negative:  want.negative(),
@@ -222,7 +222,7 @@ func (h Handle[O]) assertion(ctx context.Context, t *Trial, want expectation, fo
 	}, err
 }
 
-func (Handle[O]) judge(t *Trial, ref host.Ref, want expectation, found *O) engine.Judge {
+func (Handle[O]) judge(t *Trial, ref object.Ref, want expectation, found *O) engine.Judge {
 	return func(objects []*unstructured.Unstructured) (engine.Explainer, error) {
 		if len(objects) == 0 {
 			return t.absent(ref), nil
@@ -239,7 +239,7 @@ func (Handle[O]) judge(t *Trial, ref host.Ref, want expectation, found *O) engin
 	}
 }
 
-func (t *Trial) absent(ref host.Ref) engine.Explainer {
+func (t *Trial) absent(ref object.Ref) engine.Explainer {
 	return func() report.Miss { return report.Miss{Summary: "does not exist", Details: t.engine.NearMisses(ref)} }
 }
 

@@ -8,8 +8,7 @@ import (
 	"github.com/onsi/gomega/matchers"
 	"github.com/onsi/gomega/types"
 
-	"github.com/seatrial/seatrial/framework/internal/mismatch"
-	"github.com/seatrial/seatrial/framework/internal/undecided"
+	"github.com/seatrial/seatrial/framework/internal/report/mismatch"
 )
 
 // anyWithin asks about the matchers, and about those that they combine or pass a part of the value on to.
@@ -82,7 +81,7 @@ func unproven(matcher types.GomegaMatcher, actual any, verdict bool) error {
 		return unprovenAmong(m.Matchers, actual, verdict, verdict)
 	case *matchers.OrMatcher:
 		return unprovenAmong(m.Matchers, actual, verdict, !verdict)
-	case undecided.Deniable:
+	case mismatch.Deniable:
 		if !verdict {
 			return m.Deny(actual)
 		}

@@ -10,8 +10,8 @@ import (
 	"k8s.io/apimachinery/pkg/runtime"
 	"sigs.k8s.io/controller-runtime/pkg/manager"
 
+	"github.com/seatrial/seatrial/framework/internal/engine/setup"
 	"github.com/seatrial/seatrial/framework/internal/manifest"
-	"github.com/seatrial/seatrial/framework/internal/setup"
 )
 
 // EnvOption configures an [Env]. The backends, such as envtest.Backend(), are options too.

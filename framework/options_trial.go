@@ -9,7 +9,7 @@ import (
 
 	"github.com/seatrial/seatrial/framework/internal/backend"
 	"github.com/seatrial/seatrial/framework/internal/engine"
-	"github.com/seatrial/seatrial/framework/internal/host"
+	"github.com/seatrial/seatrial/framework/internal/operator/inprocess"
 )
 
 // Option configures a [Trial]. A second use of an option adds to the first.
@@ -45,7 +45,9 @@ func Exclusive() Option {
 
 // OnlyControllers runs these controllers in place of the Env's; with no setups, none.
 func OnlyControllers(setups ...func(manager.Manager) error) Option {
-	return func(o *engine.Options) { o.Controllers = append(append([]host.Setup{}, o.Controllers...), setups...) }
+	return func(o *engine.Options) {
+		o.Controllers = append(append([]inprocess.Setup{}, o.Controllers...), setups...)
+	}
 }
 
 // WaiveRules lets the trial's configs break the rules with these ids.
@@ -98,11 +100,11 @@ type Effect string
 // The effects.
 const (
 	// Conflict refuses the request with status 409: AlreadyExists for a create, else Conflict.
-	Conflict = Effect(host.Conflict)
+	Conflict = Effect(inprocess.Conflict)
 	// ServerError refuses the request with status 500.
-	ServerError = Effect(host.ServerError)
+	ServerError = Effect(inprocess.ServerError)
 	// LostReply carries the request out, and answers with a timeout.
-	LostReply = Effect(host.LostReply)
+	LostReply = Effect(inprocess.LostReply)
 )
 
 // Fault disturbs requests that the trial's controllers send. One that fires less often than it says fails the trial.
@@ -123,9 +125,9 @@ func WithFaults(faults ...Fault) Option {
 	return func(o *engine.Options) { o.Faults = append(o.Faults, hostFaults(faults)...) }
 }
 
-func hostFaults(faults []Fault) []host.Fault {
-	return convert(faults, func(f Fault) host.Fault {
-		return host.Fault{Verb: f.Verb, Kind: f.Kind, Subresource: f.Subresource, Name: f.Name, Times: f.Times, Effect: host.Effect(f.Effect), Delay: f.Delay}
+func hostFaults(faults []Fault) []inprocess.Fault {
+	return convert(faults, func(f Fault) inprocess.Fault {
+		return inprocess.Fault{Verb: f.Verb, Kind: f.Kind, Subresource: f.Subresource, Name: f.Name, Times: f.Times, Effect: inprocess.Effect(f.Effect), Delay: f.Delay}
 	})
 }
 

@@ -16,9 +16,9 @@ import (
 	"k8s.io/apimachinery/pkg/runtime"
 
 	"github.com/seatrial/seatrial/framework/internal/engine"
-	"github.com/seatrial/seatrial/framework/internal/follow"
-	"github.com/seatrial/seatrial/framework/internal/host"
+	"github.com/seatrial/seatrial/framework/internal/object"
 	"github.com/seatrial/seatrial/framework/internal/report"
+	"github.com/seatrial/seatrial/framework/internal/watch"
 )
 
 // Selection names a set of live objects. A matcher is given the whole []E, sorted by name.
@@ -40,7 +40,7 @@ func List[O Object](t *Trial, selector string) Selection[O] {
 		aim: func(_ context.Context, t *Trial, _ bool) (engine.Assertion, error) {
 			kind, err := kindOf[O](t)
 			what := strings.TrimSpace(fmt.Sprintf("The list of %s objects %s", kind.Kind, selector))
-			return engine.Assertion{What: what, Targets: []engine.Target{{Ref: host.Ref{Kind: kind}, Labels: selector}}}, err
+			return engine.Assertion{What: what, Targets: []engine.Target{{Ref: object.Ref{Kind: kind}, Labels: selector}}}, err
 		},
 	}
 }
@@ -52,9 +52,9 @@ func (h Handle[O]) Pods() Selection[Pod] {
 		ref, err := h.ref(ctx, t)
 		return engine.Assertion{
 			What:      "The list of pods of " + ref.String(),
-			Targets:   []engine.Target{{Ref: ref}, {Ref: host.Ref{Kind: podKind}}},
+			Targets:   []engine.Target{{Ref: ref}, {Ref: object.Ref{Kind: podKind}}},
 			NeedsPods: true,
-			Pick: func(state follow.State) ([]*unstructured.Unstructured, engine.Explainer, error) {
+			Pick: func(state watch.State) ([]*unstructured.Unstructured, engine.Explainer, error) {
 				if len(state[0]) == 0 {
 					return nil, t.absent(ref), nil
 				}

@@ -9,8 +9,8 @@ import (
 
 	"github.com/seatrial/seatrial/fillers/fill"
 	"github.com/seatrial/seatrial/framework/internal/engine"
+	"github.com/seatrial/seatrial/framework/internal/engine/shrink"
 	"github.com/seatrial/seatrial/framework/internal/report"
-	"github.com/seatrial/seatrial/framework/internal/shrink"
 )
 
 // step is one call of a test, kept so that SEATRIAL_SHRINK can play it again in another trial.

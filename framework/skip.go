@@ -4,7 +4,7 @@ import (
 	"errors"
 
 	"github.com/seatrial/seatrial/framework/internal/backend"
-	"github.com/seatrial/seatrial/framework/internal/tally"
+	"github.com/seatrial/seatrial/framework/internal/cases/tally"
 )
 
 func (t *Trial) skipIfUnsupported(err error) {

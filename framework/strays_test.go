@@ -14,7 +14,7 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/seatrial/seatrial/framework"
-	"github.com/seatrial/seatrial/framework/internal/backend"
+	"github.com/seatrial/seatrial/framework/internal/object/trialname"
 )
 
 func TestTeardownDeletesWhatTheTrialCreatedAndNothingElse(t *testing.T) {
@@ -42,7 +42,7 @@ func TestTeardownDeletesWhatTheTrialCreatedAndNothingElse(t *testing.T) {
 	created := []*rbacv1.ClusterRole{applied, patched, put}
 	for _, role := range created {
 		g.Expect(c.Get(ctx, client.ObjectKeyFromObject(role), role)).To(Succeed())
-		g.Expect(role.Labels).To(HaveKeyWithValue(backend.TrialLabel, trial.Namespace()), role.Name)
+		g.Expect(role.Labels).To(HaveKeyWithValue(trialname.Label, trial.Namespace()), role.Name)
 	}
 	relabelled.Labels = put.Labels // as an operator does that copies the labels of its resource
 	g.Expect(mgr.GetClient().Update(ctx, relabelled)).To(Succeed())

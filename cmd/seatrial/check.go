@@ -12,7 +12,7 @@ import (
 	"github.com/seatrial/seatrial/clusters"
 	"github.com/seatrial/seatrial/clusters/check"
 	"github.com/seatrial/seatrial/clusters/finding"
-	"github.com/seatrial/seatrial/internal/verdict"
+	"github.com/seatrial/seatrial/cmd/seatrial/internal/verdict"
 )
 
 type checkCall struct {

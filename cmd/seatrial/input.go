@@ -10,8 +10,8 @@ import (
 
 	"github.com/seatrial/seatrial/clusters"
 	"github.com/seatrial/seatrial/clusters/check"
+	"github.com/seatrial/seatrial/cmd/seatrial/internal/verdict"
 	"github.com/seatrial/seatrial/internal/suggest"
-	"github.com/seatrial/seatrial/internal/verdict"
 )
 
 // input is the config that the run and render commands work on.

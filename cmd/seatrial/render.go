@@ -12,7 +12,7 @@ import (
 	"github.com/seatrial/seatrial/clusters/check"
 	"github.com/seatrial/seatrial/clusters/hardware"
 	"github.com/seatrial/seatrial/clusters/render"
-	"github.com/seatrial/seatrial/internal/verdict"
+	"github.com/seatrial/seatrial/cmd/seatrial/internal/verdict"
 )
 
 func newRenderCommand() *cobra.Command {

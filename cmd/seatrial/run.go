@@ -20,12 +20,12 @@ import (
 	"github.com/seatrial/seatrial/clusters"
 	"github.com/seatrial/seatrial/clusters/controllers"
 	"github.com/seatrial/seatrial/clusters/render"
+	"github.com/seatrial/seatrial/cmd/seatrial/internal/verdict"
 	"github.com/seatrial/seatrial/framework"
 	"github.com/seatrial/seatrial/framework/envtest"
 	"github.com/seatrial/seatrial/framework/existing"
 	"github.com/seatrial/seatrial/framework/kind"
 	"github.com/seatrial/seatrial/framework/match"
-	"github.com/seatrial/seatrial/internal/verdict"
 )
 
 func newRunCommand() *cobra.Command {

@@ -14,19 +14,19 @@ package envtest
 
 import (
 	"github.com/seatrial/seatrial/framework"
-	"github.com/seatrial/seatrial/framework/internal/light"
-	"github.com/seatrial/seatrial/framework/internal/setup"
+	"github.com/seatrial/seatrial/framework/internal/backend/simulated"
+	"github.com/seatrial/seatrial/framework/internal/engine/setup"
 )
 
 // Backend lets a suite run on the light backend, which SEATRIAL_BACKEND knows as "envtest".
-func Backend() framework.EnvOption { return option(light.Backend{}) }
+func Backend() framework.EnvOption { return option(simulated.Backend{}) }
 
 // Bare takes the place of [Backend] for a suite that writes the status of workloads itself, as on
 // stock envtest. Only etcd and the API server run, so no pod is made and no garbage is collected.
 // It never uses a warm control plane.
-func Bare() framework.EnvOption { return option(light.Backend{Bare: true}) }
+func Bare() framework.EnvOption { return option(simulated.Backend{Bare: true}) }
 
-func option(backend light.Backend) framework.EnvOption {
+func option(backend simulated.Backend) framework.EnvOption {
 	return func(env *setup.Env) error {
 		env.Backends = append(env.Backends, backend)
 		return nil

@@ -11,8 +11,8 @@ import (
 	"time"
 
 	"github.com/seatrial/seatrial/framework/internal/backend"
-	"github.com/seatrial/seatrial/framework/internal/light"
-	"github.com/seatrial/seatrial/framework/internal/plane"
+	"github.com/seatrial/seatrial/framework/internal/backend/controlplane"
+	"github.com/seatrial/seatrial/framework/internal/backend/simulated"
 	"github.com/seatrial/seatrial/internal/settings"
 )
 
@@ -53,7 +53,7 @@ func Up(ctx context.Context, opts UpOptions) (Plane, error) {
 	if opts.Idle < 0 {
 		return Plane{}, fmt.Errorf("idle time %s: want a positive duration", opts.Idle)
 	}
-	name, err := light.Backend{WarmIdle: opts.Idle}.Up(ctx, backend.Options{Settings: s, Progress: cmp.Or(opts.Progress, io.Discard)})
+	name, err := simulated.Backend{WarmIdle: opts.Idle}.Up(ctx, backend.Options{Settings: s, Progress: cmp.Or(opts.Progress, io.Discard)})
 	if err != nil {
 		return Plane{}, err
 	}
@@ -89,12 +89,12 @@ func Down(ctx context.Context, which ...string) ([]Plane, error) {
 	return stopped, err
 }
 
-func find(which []string) ([]plane.Entry, error) {
+func find(which []string) ([]controlplane.Entry, error) {
 	s, err := settings.Load()
 	if err != nil {
 		return nil, err
 	}
-	registry, err := light.Registry(s)
+	registry, err := simulated.Registry(s)
 	if err != nil {
 		return nil, err
 	}
@@ -103,7 +103,7 @@ func find(which []string) ([]plane.Entry, error) {
 		return entries, err
 	}
 	for _, word := range which {
-		if slices.ContainsFunc(entries, func(e plane.Entry) bool { return e.Matches(word) }) {
+		if slices.ContainsFunc(entries, func(e controlplane.Entry) bool { return e.Matches(word) }) {
 			continue
 		}
 		var have []string
@@ -112,10 +112,10 @@ func find(which []string) ([]plane.Entry, error) {
 		}
 		return nil, fmt.Errorf("no control plane is called %q or has that version; running: %s", word, cmp.Or(strings.Join(have, ", "), "none"))
 	}
-	return slices.DeleteFunc(entries, func(e plane.Entry) bool { return !slices.ContainsFunc(which, e.Matches) }), nil
+	return slices.DeleteFunc(entries, func(e controlplane.Entry) bool { return !slices.ContainsFunc(which, e.Matches) }), nil
 }
 
-func describe(e plane.Entry) Plane {
+func describe(e controlplane.Entry) Plane {
 	return Plane{
 		Name: e.Name, Version: e.Version, Warm: e.Warm, Kubeconfig: e.Kubeconfig,
 		Clients: e.Clients, StopsAt: e.LastUsed.Add(e.Idle), Err: e.Death,

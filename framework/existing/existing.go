@@ -17,8 +17,8 @@ import (
 
 	"github.com/seatrial/seatrial/framework"
 	"github.com/seatrial/seatrial/framework/internal/backend"
-	"github.com/seatrial/seatrial/framework/internal/remote"
-	"github.com/seatrial/seatrial/framework/internal/setup"
+	"github.com/seatrial/seatrial/framework/internal/backend/remote"
+	"github.com/seatrial/seatrial/framework/internal/engine/setup"
 )
 
 const (

@@ -31,8 +31,9 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/log"
 
 	"github.com/seatrial/seatrial/framework/internal/backend"
-	"github.com/seatrial/seatrial/framework/internal/light"
-	"github.com/seatrial/seatrial/framework/internal/remote/remotetest"
+	"github.com/seatrial/seatrial/framework/internal/backend/remote/remotetest"
+	"github.com/seatrial/seatrial/framework/internal/backend/simulated"
+	"github.com/seatrial/seatrial/framework/internal/object/trialname"
 	"github.com/seatrial/seatrial/internal/settings"
 )
 
@@ -58,7 +59,7 @@ func runWithCluster(m *testing.M) (code int, err error) {
 	if err != nil {
 		return 0, err
 	}
-	provider, err := light.Backend{}.Start(ctx, backend.Options{Settings: s, Private: true, Progress: os.Stderr})
+	provider, err := simulated.Backend{}.Start(ctx, backend.Options{Settings: s, Private: true, Progress: os.Stderr})
 	if err != nil {
 		return 0, err
 	}
@@ -202,7 +203,7 @@ func TestCloseRemovesTheTrialAndNothingElse(t *testing.T) {
 	site, namespace := open(t, start(t, opts))
 	g.Expect(site.Nodes()).To(HaveKeyWithValue(before.Items[0].Name, And(HaveField("Hostname", before.Items[0].Name), HaveField("Role", "worker"))))
 
-	ofTrial, never := map[string]string{backend.TrialLabel: namespace}, []string{"example.com/never"}
+	ofTrial, never := map[string]string{trialname.Label: namespace}, []string{"example.com/never"}
 	widget := remotetest.Widget("v1", "stuck")
 	widget.SetNamespace(namespace)
 	widget.SetFinalizers(never)
@@ -220,7 +221,7 @@ func TestCloseRemovesTheTrialAndNothingElse(t *testing.T) {
 	}
 	theirs := []client.Object{
 		&corev1.ConfigMap{ObjectMeta: metav1.ObjectMeta{Name: unique(), Namespace: "resident", Labels: ofTrial}},
-		&rbacv1.ClusterRole{ObjectMeta: metav1.ObjectMeta{Name: unique(), Labels: map[string]string{backend.TrialLabel: "another"}}},
+		&rbacv1.ClusterRole{ObjectMeta: metav1.ObjectMeta{Name: unique(), Labels: map[string]string{trialname.Label: "another"}}},
 		&corev1.Namespace{ObjectMeta: metav1.ObjectMeta{Name: unique(), Labels: ofTrial}},
 	}
 	create(t, append(ours, theirs...)...)

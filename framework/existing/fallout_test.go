@@ -9,7 +9,7 @@ import (
 	corev1 "k8s.io/api/core/v1"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
-	"github.com/seatrial/seatrial/framework/internal/remote/remotetest"
+	"github.com/seatrial/seatrial/framework/internal/backend/remote/remotetest"
 )
 
 func TestAWorkloadCannotAdoptThePodsOfOthers(t *testing.T) {

@@ -11,7 +11,7 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/seatrial/seatrial/framework"
-	"github.com/seatrial/seatrial/framework/internal/remote/remotetest"
+	"github.com/seatrial/seatrial/framework/internal/backend/remote/remotetest"
 )
 
 func volume(name string) *corev1.PersistentVolume {

@@ -28,7 +28,7 @@ import (
 
 	"github.com/seatrial/seatrial/fillers/fill"
 	"github.com/seatrial/seatrial/framework"
-	"github.com/seatrial/seatrial/framework/internal/remote/remotetest"
+	"github.com/seatrial/seatrial/framework/internal/backend/remote/remotetest"
 )
 
 func newEnv(t *testing.T, opts ...framework.EnvOption) *framework.Env {

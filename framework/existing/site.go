@@ -13,7 +13,7 @@ import (
 	"k8s.io/client-go/rest"
 
 	"github.com/seatrial/seatrial/framework/internal/backend"
-	"github.com/seatrial/seatrial/framework/internal/remote"
+	"github.com/seatrial/seatrial/framework/internal/backend/remote"
 )
 
 type site struct {

@@ -10,7 +10,7 @@ import (
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/component-helpers/storage/volume"
 
-	"github.com/seatrial/seatrial/framework/internal/normal"
+	"github.com/seatrial/seatrial/framework/internal/object/normalize"
 )
 
 // assignable lists by kind the fields of a spec that Kubernetes fills in unless somebody has chosen a value. So it does a port's nodePort.
@@ -28,7 +28,7 @@ func specField(obj *unstructured.Unstructured, name string) any {
 }
 
 // keepChosen puts back into a normalised object the values that somebody chose, as far as the file tells of them.
-func keepChosen(given, normalised *unstructured.Unstructured, stored file, varies normal.Varies) {
+func keepChosen(given, normalised *unstructured.Unstructured, stored file, varies normalize.Varies) {
 	tells := func(has func(*unstructured.Unstructured) bool) bool {
 		return !stored.partial || slices.ContainsFunc(stored.objects, has)
 	}
@@ -41,7 +41,7 @@ func keepChosen(given, normalised *unstructured.Unstructured, stored file, varie
 			return obj.GetKind() == given.GetKind() && value != nil && value != "" && value != corev1.ClusterIPNone
 		}
 		if has(given) && chosen(given, "f:"+name) && tells(has) {
-			normalised.Object["spec"].(map[string]any)[name] = normal.Value(specField(given, name), varies)
+			normalised.Object["spec"].(map[string]any)[name] = normalize.Value(specField(given, name), varies)
 		}
 	}
 	kept := servicePorts(normalised)

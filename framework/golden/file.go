@@ -11,7 +11,7 @@ import (
 	"sigs.k8s.io/yaml"
 
 	"github.com/seatrial/seatrial/framework/internal/manifest"
-	"github.com/seatrial/seatrial/framework/internal/normal"
+	"github.com/seatrial/seatrial/framework/internal/object/normalize"
 )
 
 // legend heads a file that has placeholders. In a file without it, they stand for any UUID and any time.
@@ -20,7 +20,7 @@ const legend = "# UID stands for the UID of a real object, and TIME for a time d
 // choicesLegend heads a file with a kind in which Kubernetes assigns values. A file without it tells only of those fields that it has.
 const choicesLegend = "# A volume, node, cluster IP or node port that is not named here is left to Kubernetes."
 
-var hasPlaceholder = regexp.MustCompile(`\b(` + normal.UID + `|` + normal.Time + `)\b`).Match
+var hasPlaceholder = regexp.MustCompile(`\b(` + normalize.UID + `|` + normalize.Time + `)\b`).Match
 
 // file is a stored golden file.
 type file struct {

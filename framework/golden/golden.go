@@ -17,9 +17,8 @@ import (
 	"github.com/onsi/gomega/types"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 
-	"github.com/seatrial/seatrial/framework/internal/diff"
-	"github.com/seatrial/seatrial/framework/internal/fieldpath"
-	"github.com/seatrial/seatrial/framework/internal/mismatch"
+	"github.com/seatrial/seatrial/framework/internal/object/diff"
+	"github.com/seatrial/seatrial/framework/internal/object/fieldpath"
 	"github.com/seatrial/seatrial/internal/settings"
 )
 
@@ -91,7 +90,10 @@ func (m matcher) NegatedFailureMessage(any) string {
 	return "Expected the objects to differ from " + m.path
 }
 
-func (m matcher) Mismatches(actual any) ([]mismatch.Mismatch, error) {
+// RedactsSecrets tells a wait that the matcher may be asked for its message about the objects as they are.
+func (matcher) RedactsSecrets() {}
+
+func (m matcher) Mismatches(actual any) ([]diff.Mismatch, error) {
 	in, err := read(actual)
 	if err != nil {
 		return nil, err
@@ -113,7 +115,7 @@ func (m matcher) Mismatches(actual any) ([]mismatch.Mismatch, error) {
 	return m.compare(in.secrets.digestStored(stored.objects, got), in.secrets.digest(got)), nil
 }
 
-func (m matcher) compare(want, got objects) []mismatch.Mismatch {
+func (m matcher) compare(want, got objects) []diff.Mismatch {
 	return diff.Sets(want, got, func(_ *unstructured.Unstructured, path string) bool {
 		return slices.ContainsFunc(m.ignored, func(e *exemption) bool { return diff.Under(path, e.path) })
 	})

@@ -7,9 +7,9 @@ import (
 	"k8s.io/apimachinery/pkg/runtime"
 	"k8s.io/apimachinery/pkg/util/sets"
 
-	"github.com/seatrial/seatrial/framework/internal/normal"
-	"github.com/seatrial/seatrial/framework/internal/redact"
-	"github.com/seatrial/seatrial/framework/internal/trialname"
+	"github.com/seatrial/seatrial/framework/internal/object/normalize"
+	"github.com/seatrial/seatrial/framework/internal/object/redact"
+	"github.com/seatrial/seatrial/framework/internal/object/trialname"
 )
 
 // secrets puts a digest in place of each secret, so that a file does not hold it and yet a change shows.
@@ -23,7 +23,7 @@ type secrets struct {
 // learn finds the secrets of the given objects, and of the trials that they come from. Of names it keeps
 // readable only those of the given objects, since the others that a trial has differ from moment to moment.
 func (s secrets) learn(given []runtime.Object, untyped objects) error {
-	found, err := normal.LiveSecrets(untyped)
+	found, err := normalize.LiveSecrets(untyped)
 	if err != nil {
 		return err
 	}
@@ -35,7 +35,7 @@ func (s secrets) learn(given []runtime.Object, untyped objects) error {
 		s.known.Add(trialname.Strip(secret))
 	}
 	for _, obj := range untyped {
-		s.known.KeepNames(normal.Value(obj.Object, normal.Nothing))
+		s.known.KeepNames(normalize.Value(obj.Object, normalize.Nothing))
 	}
 	return nil
 }

@@ -12,9 +12,9 @@ import (
 	"k8s.io/apimachinery/pkg/util/json"
 	"k8s.io/apimachinery/pkg/util/sets"
 
-	"github.com/seatrial/seatrial/framework/internal/builtin"
-	"github.com/seatrial/seatrial/framework/internal/normal"
-	"github.com/seatrial/seatrial/framework/internal/redact"
+	"github.com/seatrial/seatrial/framework/internal/object/kinds"
+	"github.com/seatrial/seatrial/framework/internal/object/normalize"
+	"github.com/seatrial/seatrial/framework/internal/object/redact"
 )
 
 // input is what the matcher was given.
@@ -25,7 +25,7 @@ type input struct {
 }
 
 func read(actual any) (input, error) {
-	given, _, err := builtin.Objects(actual)
+	given, _, err := kinds.Objects(actual)
 	if err != nil {
 		return input{}, err
 	}
@@ -40,7 +40,7 @@ func read(actual any) (input, error) {
 		}
 		goType := reflect.TypeOf(obj)
 		if _, is := obj.(runtime.Unstructured); is {
-			goType = builtin.Scheme().AllKnownTypes()[u.GroupVersionKind()]
+			goType = kinds.Scheme().AllKnownTypes()[u.GroupVersionKind()]
 		}
 		in.objects, in.types = append(in.objects, u), append(in.types, goType)
 	}
@@ -62,7 +62,7 @@ func untyped(obj runtime.Object) (*unstructured.Unstructured, error) {
 	if err != nil || u.GetKind() != "" {
 		return u, err
 	}
-	if kinds, _, err := builtin.Scheme().ObjectKinds(obj); err == nil {
+	if kinds, _, err := kinds.Scheme().ObjectKinds(obj); err == nil {
 		u.SetGroupVersionKind(kinds[0])
 	} else {
 		u.SetKind(reflect.TypeOf(obj).Elem().Name())
@@ -72,20 +72,22 @@ func untyped(obj runtime.Object) (*unstructured.Unstructured, error) {
 
 // snapshot returns the objects as a file has them, but for their secrets. A UUID or a time that the stored file spells out stays as it is.
 func (in input) snapshot(stored file, status bool) (objects, error) {
-	quoted, own := normal.QuotedIn(stored.objects), normal.OwnUIDs(in.objects)
+	quoted, own := normalize.QuotedIn(stored.objects), normalize.OwnUIDs(in.objects)
 	var err error
 	live := sync.OnceValue(func() (uids sets.Set[string]) {
-		uids, err = normal.LiveUIDs(in.objects)
+		uids, err = normalize.LiveUIDs(in.objects)
 		return uids
 	})
-	varies := normal.Varies{
+	varies := normalize.Varies{
 		UUID: func(uuid string, inData bool) bool {
 			if inData {
 				return !quoted.UUIDsInData.Has(uuid) && (own.Has(uuid) || live().Has(uuid))
 			}
 			return !quoted.UUIDs.Has(uuid) && (stored.loose || own.Has(uuid) || live().Has(uuid))
 		},
-		Time: func(text string) bool { return !quoted.Times.Has(text) && (stored.loose || normal.FromThisRun(text)) },
+		Time: func(text string) bool {
+			return !quoted.Times.Has(text) && (stored.loose || normalize.FromThisRun(text))
+		},
 	}
 	out := make(objects, len(in.objects))
 	for i, obj := range in.objects {
@@ -93,7 +95,7 @@ func (in input) snapshot(stored file, status bool) (objects, error) {
 		if !status {
 			delete(obj.Object, "status")
 		}
-		out[i] = normal.Object(obj, varies)
+		out[i] = normalize.Object(obj, varies)
 		keepChosen(obj, out[i], stored, varies)
 	}
 	slices.SortStableFunc(out, func(a, b *unstructured.Unstructured) int {

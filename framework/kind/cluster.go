@@ -9,7 +9,7 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/client-go/util/retry"
 
-	"github.com/seatrial/seatrial/framework/internal/remote"
+	"github.com/seatrial/seatrial/framework/internal/backend/remote"
 )
 
 // cluster is a kind cluster that this process holds.

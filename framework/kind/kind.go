@@ -20,9 +20,9 @@ import (
 	"path/filepath"
 
 	"github.com/seatrial/seatrial/framework"
-	"github.com/seatrial/seatrial/framework/internal/assets"
 	"github.com/seatrial/seatrial/framework/internal/backend"
-	"github.com/seatrial/seatrial/framework/internal/setup"
+	"github.com/seatrial/seatrial/framework/internal/backend/controlplane/binaries"
+	"github.com/seatrial/seatrial/framework/internal/engine/setup"
 )
 
 const defaultMaxIdle = 2
@@ -101,7 +101,7 @@ func (c *config) Start(ctx context.Context, opts backend.Options) (backend.Provi
 			return nil, fmt.Errorf("kind.WithImages: build or pull %s first: %w", name, err)
 		}
 	}
-	cache, err := assets.CacheDir(opts.Settings)
+	cache, err := binaries.CacheDir(opts.Settings)
 	if err != nil {
 		return nil, err
 	}

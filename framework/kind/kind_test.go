@@ -16,7 +16,7 @@ import (
 	"sigs.k8s.io/kind/pkg/apis/config/defaults"
 
 	"github.com/seatrial/seatrial/framework/internal/backend"
-	"github.com/seatrial/seatrial/framework/internal/setup"
+	"github.com/seatrial/seatrial/framework/internal/engine/setup"
 	"github.com/seatrial/seatrial/internal/settings"
 )
 

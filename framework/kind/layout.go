@@ -11,7 +11,7 @@ import (
 	"k8s.io/apimachinery/pkg/labels"
 
 	"github.com/seatrial/seatrial/framework/internal/backend"
-	"github.com/seatrial/seatrial/framework/internal/remote"
+	"github.com/seatrial/seatrial/framework/internal/backend/remote"
 )
 
 const (

@@ -23,7 +23,7 @@ import (
 	kindexec "sigs.k8s.io/kind/pkg/exec"
 	"sigs.k8s.io/yaml"
 
-	"github.com/seatrial/seatrial/framework/internal/remote"
+	"github.com/seatrial/seatrial/framework/internal/backend/remote"
 )
 
 const (

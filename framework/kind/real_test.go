@@ -22,7 +22,7 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/log"
 
 	"github.com/seatrial/seatrial/framework/internal/backend"
-	"github.com/seatrial/seatrial/framework/internal/remote/remotetest"
+	"github.com/seatrial/seatrial/framework/internal/backend/remote/remotetest"
 	"github.com/seatrial/seatrial/internal/settings"
 )
 

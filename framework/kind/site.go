@@ -12,7 +12,7 @@ import (
 	kindexec "sigs.k8s.io/kind/pkg/exec"
 
 	"github.com/seatrial/seatrial/framework/internal/backend"
-	"github.com/seatrial/seatrial/framework/internal/remote"
+	"github.com/seatrial/seatrial/framework/internal/backend/remote"
 )
 
 type site struct {

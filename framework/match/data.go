@@ -11,8 +11,8 @@ import (
 	"github.com/onsi/gomega/types"
 	"k8s.io/apimachinery/pkg/util/validation"
 
-	"github.com/seatrial/seatrial/framework/internal/diff"
-	"github.com/seatrial/seatrial/framework/internal/redact"
+	"github.com/seatrial/seatrial/framework/internal/object/diff"
+	"github.com/seatrial/seatrial/framework/internal/object/redact"
 )
 
 // HaveData matches a ConfigMap or Secret whose key has the wanted text. A Secret's value is decoded first.

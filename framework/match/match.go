@@ -17,13 +17,13 @@ import (
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/runtime"
 
-	"github.com/seatrial/seatrial/framework/internal/builtin"
-	"github.com/seatrial/seatrial/framework/internal/mismatch"
+	"github.com/seatrial/seatrial/framework/internal/object/diff"
+	"github.com/seatrial/seatrial/framework/internal/object/kinds"
 	"github.com/seatrial/seatrial/internal/secret"
 	"github.com/seatrial/seatrial/internal/suggest"
 )
 
-type mismatches = []mismatch.Mismatch
+type mismatches = []diff.Mismatch
 
 // matcher is every matcher of this package.
 type matcher struct {
@@ -34,7 +34,10 @@ type matcher struct {
 	check     func(actual any) (mismatches, error)
 }
 
-func (m matcher) NeedsPods() bool                           { return m.needsPods }
+func (m matcher) NeedsPods() bool { return m.needsPods }
+
+// RedactsSecrets tells a wait that the matcher may be asked for its message about the object as it is.
+func (matcher) RedactsSecrets()                             {}
 func (m matcher) Mismatches(actual any) (mismatches, error) { return m.check(actual) }
 
 // OnlyLacks lets a wait see that the matcher would pass if the reconciler had not got far.
@@ -136,7 +139,7 @@ func entries(list any) []object {
 }
 
 func objectsOf(actual any) (objects []object, many bool, err error) {
-	given, many, err := builtin.Objects(actual)
+	given, many, err := kinds.Objects(actual)
 	if err != nil {
 		return nil, many, err
 	}
@@ -200,7 +203,7 @@ func below(prefix string, found mismatches) mismatches {
 
 // missing is the mismatch of a name that is not among those there are.
 func missing(path, want, name string, there []string) mismatches {
-	got := mismatch.Absent
+	got := diff.Absent
 	if near := suggest.Near(name, there); len(near) > 0 {
 		got += "; near misses: " + strings.Join(near[:min(len(near), 3)], ", ")
 	} else if len(there) > 0 && len(there) <= 10 {

@@ -11,8 +11,8 @@ import (
 	"k8s.io/apimachinery/pkg/api/validate/content"
 	"k8s.io/apimachinery/pkg/util/validation"
 
-	"github.com/seatrial/seatrial/framework/internal/mismatch"
-	"github.com/seatrial/seatrial/framework/internal/redact"
+	"github.com/seatrial/seatrial/framework/internal/object/diff"
+	"github.com/seatrial/seatrial/framework/internal/object/redact"
 )
 
 // HaveLabel matches an object whose label has the wanted text.
@@ -75,7 +75,7 @@ func owned(verb, kind, name string, controller bool) matcher {
 			}
 			owners = append(owners, describe(hasKind, hasName, controls))
 		}
-		got := cmp.Or(strings.Join(owners, ", "), mismatch.Absent)
+		got := cmp.Or(strings.Join(owners, ", "), diff.Absent)
 		return mismatches{{Path: "metadata.ownerReferences", Want: describe(kind, name, controller), Got: got}}, nil
 	}).unless(
 		possible("kind of an owner", kind, func(kind string) []string { return validation.IsDNS1035Label(strings.ToLower(kind)) }),
@@ -96,7 +96,7 @@ func BreakRule(id string) types.GomegaMatcher {
 			if i := slices.IndexFunc(ids, func(has string) bool { return spelling(has) == spelling(id) }); i >= 0 {
 				return nil, fmt.Errorf("the rule %s is not broken; did you mean %s?", id, ids[i])
 			}
-			return mismatches{{Path: "rules broken", Want: id, Got: cmp.Or(strings.Join(ids, ", "), mismatch.Absent)}}, nil
+			return mismatches{{Path: "rules broken", Want: id, Got: cmp.Or(strings.Join(ids, ", "), diff.Absent)}}, nil
 		}
 		return nil, nil
 	}}.unless(possible("id of a rule", strings.TrimSpace(id), func(string) []string { return nil }))

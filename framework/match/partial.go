@@ -15,8 +15,8 @@ import (
 	"k8s.io/apimachinery/pkg/runtime"
 	"k8s.io/apimachinery/pkg/runtime/schema"
 
-	"github.com/seatrial/seatrial/framework/internal/builtin"
-	"github.com/seatrial/seatrial/framework/internal/diff"
+	"github.com/seatrial/seatrial/framework/internal/object/diff"
+	"github.com/seatrial/seatrial/framework/internal/object/kinds"
 )
 
 // HaveFields matches an object that has all the fields of a partial one, given as YAML:
@@ -90,7 +90,7 @@ func haveFields(partial object, err error) matcher {
 }
 
 func builtinType(obj object) reflect.Type {
-	typed, err := builtin.Scheme().New(schema.FromAPIVersionAndKind(text(obj.get("apiVersion")), obj.kind))
+	typed, err := kinds.Scheme().New(schema.FromAPIVersionAndKind(text(obj.get("apiVersion")), obj.kind))
 	if err != nil {
 		return nil
 	}
@@ -100,7 +100,7 @@ func builtinType(obj object) reflect.Type {
 // apiVersion is empty for a typed object that does not carry it, unless its kind is one of Kubernetes' own.
 func (o object) apiVersion() string {
 	if o.typed != nil && o.get("apiVersion") == nil {
-		if kinds, _, err := builtin.Scheme().ObjectKinds(o.typed); err == nil {
+		if kinds, _, err := kinds.Scheme().ObjectKinds(o.typed); err == nil {
 			return kinds[0].GroupVersion().String()
 		}
 	}
@@ -136,7 +136,7 @@ func fieldsToCompare(partial, obj object) (want, got map[string]any, err error) 
 }
 
 func partly(path string, want, got diff.Value, s shape) (mismatches, error) {
-	differs := func() (mismatches, error) { return mismatches{diff.Mismatch(path, want, got)}, nil }
+	differs := func() (mismatches, error) { return mismatches{diff.Between(path, want, got)}, nil }
 	if w, g := jsonType(want.Real), jsonType(got.Real); s.Type == nil && want.Real != nil && got.Real != nil && w != g {
 		// A field may take both a number and a text, so two that read differently just differ.
 		if w == aMap || g == aMap || w == aList || g == aList || fmt.Sprint(want.Real) == fmt.Sprint(got.Real) {
@@ -237,7 +237,7 @@ func partlyEntry(path string, want, list diff.Value, key []string, s shape) (mis
 		}
 		found, err := partly(path, want, list.Index(i), s)
 		if source := list.Index(i).Key("valueFrom"); isEnv && source.Real != nil && want.Key("value").Real == "" {
-			found = append(found, diff.Mismatch(path+".valueFrom", diff.Value{}, source)) // which has no value, but is not empty
+			found = append(found, diff.Between(path+".valueFrom", diff.Value{}, source)) // which has no value, but is not empty
 		}
 		if len(found) == 0 {
 			return nil, err

@@ -10,7 +10,7 @@ import (
 	"k8s.io/apimachinery/pkg/labels"
 
 	"github.com/seatrial/seatrial/framework"
-	"github.com/seatrial/seatrial/framework/internal/mismatch"
+	"github.com/seatrial/seatrial/framework/internal/object/diff"
 )
 
 // RunOn matches pods, from Handle.Pods, of which each is on one of the machines with these hostnames.
@@ -106,7 +106,7 @@ func forPlacement(want string, judge func(node framework.Node, earlier []framewo
 				}
 			}
 			if got != "" {
-				found = append(found, mismatch.Mismatch{Path: pod.Name, Want: want, Got: got})
+				found = append(found, diff.Mismatch{Path: pod.Name, Want: want, Got: got})
 			}
 		}
 		return found, nil

@@ -8,8 +8,8 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/seatrial/seatrial/framework/internal/diff"
-	"github.com/seatrial/seatrial/framework/internal/redact"
+	"github.com/seatrial/seatrial/framework/internal/object/diff"
+	"github.com/seatrial/seatrial/framework/internal/object/redact"
 	"github.com/seatrial/seatrial/internal/secret"
 )
 

@@ -10,8 +10,8 @@ import (
 
 	"github.com/onsi/gomega/types"
 
-	"github.com/seatrial/seatrial/framework/internal/mismatch"
-	"github.com/seatrial/seatrial/framework/internal/undecided"
+	"github.com/seatrial/seatrial/framework/internal/object/diff"
+	"github.com/seatrial/seatrial/framework/internal/report/mismatch"
 	"github.com/seatrial/seatrial/internal/suggest"
 )
 
@@ -20,7 +20,7 @@ import (
 func BeReady() types.GomegaMatcher {
 	m := forObjects("be ready", func(obj object) (mismatches, error) {
 		if obj.get("metadata", "deletionTimestamp") != nil {
-			return mismatches{{Path: "metadata.deletionTimestamp", Want: mismatch.Absent, Got: "a time"}}, nil
+			return mismatches{{Path: "metadata.deletionTimestamp", Want: diff.Absent, Got: "a time"}}, nil
 		}
 		switch {
 		case isWorkload(obj):
@@ -84,7 +84,7 @@ func desiredReplicas(obj object) int64 {
 // staleness is an error and no mismatch, so that a negated matcher fails too.
 func staleness(path string, observed int64, obj object) error {
 	if generation := obj.number("metadata", "generation"); observed < generation {
-		return &undecided.StaleError{Path: path, Observed: observed, Generation: generation}
+		return &mismatch.StaleError{Path: path, Observed: observed, Generation: generation}
 	}
 	return nil
 }

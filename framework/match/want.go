@@ -9,8 +9,8 @@ import (
 
 	"github.com/onsi/gomega/types"
 
-	"github.com/seatrial/seatrial/framework/internal/diff"
-	"github.com/seatrial/seatrial/framework/internal/redact"
+	"github.com/seatrial/seatrial/framework/internal/object/diff"
+	"github.com/seatrial/seatrial/framework/internal/object/redact"
 	"github.com/seatrial/seatrial/internal/wanted"
 )
 
@@ -24,7 +24,7 @@ func compare(path string, want, got any) (mismatches, error) {
 		if want, got = plain(want), plain(got); want == got {
 			return nil, nil
 		}
-		return mismatches{diff.Mismatch(path, diff.Redacted(path, want), diff.Redacted(path, got))}, nil
+		return mismatches{diff.Between(path, diff.Redacted(path, want), diff.Redacted(path, got))}, nil
 	}
 	ok, err := inner.Match(got)
 	if ok && err == nil {

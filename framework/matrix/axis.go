@@ -4,7 +4,7 @@ import (
 	"slices"
 
 	"github.com/seatrial/seatrial/fillers/fill"
-	"github.com/seatrial/seatrial/framework/internal/grid"
+	"github.com/seatrial/seatrial/framework/internal/cases"
 )
 
 // Dimension is an axis of a matrix, as [Axis] and [OpenAxis] make it.
@@ -29,8 +29,8 @@ func OpenAxis[C any, V ~string](name string, with func(V) fill.Filler[C], values
 	return axis
 }
 
-func (d Dimension[C]) names() grid.Axis {
-	axis := grid.Axis{Name: d.name, Open: d.open != nil}
+func (d Dimension[C]) names() cases.Axis {
+	axis := cases.Axis{Name: d.name, Open: d.open != nil}
 	for _, choice := range d.choices {
 		axis.Values = append(axis.Values, choice.name)
 	}

@@ -1,7 +1,7 @@
 package matrix
 
 import (
-	"github.com/seatrial/seatrial/framework/internal/grid"
+	"github.com/seatrial/seatrial/framework/internal/cases"
 	"github.com/seatrial/seatrial/internal/settings"
 )
 
@@ -36,16 +36,16 @@ type Job struct {
 // SEATRIAL_BACKEND and SEATRIAL_K8S_VERSION choose among the targets, SEATRIAL_AXIS_<NAME> narrows
 // each of them, and SEATRIAL_SHARD replaces their shards by that one. A target left with no case has no job.
 func (m *Matrix[C]) Jobs(targets ...Target) (Jobs, error) {
-	grid.Excuse()
+	cases.Excuse()
 	s, err := settings.Load()
 	if err != nil {
 		return Jobs{}, err
 	}
-	var plain []grid.Target
+	var plain []cases.Target
 	for _, t := range targets {
-		plain = append(plain, grid.Target{Backend: t.Backend, K8sVersion: t.K8sVersion, Shards: t.Shards, Only: t.Only})
+		plain = append(plain, cases.Target{Backend: t.Backend, K8sVersion: t.K8sVersion, Shards: t.Shards, Only: t.Only})
 	}
-	list, err := grid.Matrices.Jobs(&m.def, plain, s)
+	list, err := cases.Matrices.Jobs(&m.def, plain, s)
 	var jobs Jobs
 	for _, j := range list {
 		jobs.Include = append(jobs.Include, Job{Name: j.JobName(), Backend: j.Backend, K8sVersion: j.K8sVersion, Shard: j.Shard, Env: j.Env})

@@ -15,14 +15,14 @@ import (
 	"slices"
 
 	"github.com/seatrial/seatrial/fillers/fill"
-	"github.com/seatrial/seatrial/framework/internal/grid"
+	"github.com/seatrial/seatrial/framework/internal/cases"
 	"github.com/seatrial/seatrial/internal/settings"
 )
 
 // Matrix is a set of cases for a config of type C. Its methods return a changed copy, and
 // mistakes in the definition are reported when the cases are asked for.
 type Matrix[C any] struct {
-	def    grid.Def
+	def    cases.Def
 	axes   []Dimension[C]
 	extras []Choice[C]
 }
@@ -33,20 +33,20 @@ type Matrix[C any] struct {
 // none of them has it. So give each matrix a name of its own, and declare it at package level.
 func New[C any](name string, axes ...Dimension[C]) *Matrix[C] {
 	_, file, _, _ := runtime.Caller(1)
-	grid.Announce(file)
+	cases.Announce(file)
 	m := &Matrix[C]{axes: slices.Clone(axes)}
-	var names []grid.Axis
+	var names []cases.Axis
 	for _, axis := range axes {
 		names = append(names, axis.names())
 	}
-	m.def = grid.New(name, names)
+	m.def = cases.New(name, names)
 	return m.Requires(Case[C].required)
 }
 
 func (m *Matrix[C]) with(change func(*Matrix[C])) *Matrix[C] {
 	changed := *m
 	change(&changed)
-	grid.Matrices.Add(&changed.def)
+	cases.Matrices.Add(&changed.def)
 	return &changed
 }
 
@@ -63,7 +63,7 @@ func (m *Matrix[C]) Exclude(where Where) *Matrix[C] {
 // can judge the new values of an open axis. Its answer must depend on nothing but the case.
 func (m *Matrix[C]) ExcludeFunc(excluded func(Case[C]) bool) *Matrix[C] {
 	return m.with(func(m *Matrix[C]) {
-		m.def.ExcludeFunc(func(p grid.Point) bool { return excluded(m.newCase(p)) })
+		m.def.ExcludeFunc(func(p cases.Point) bool { return excluded(m.newCase(p)) })
 	})
 }
 
@@ -87,7 +87,7 @@ func (m *Matrix[C]) Pairwise() *Matrix[C] {
 // when CI is set, and all that are missing are named.
 func (m *Matrix[C]) Requires(variables func(Case[C]) []string) *Matrix[C] {
 	return m.with(func(m *Matrix[C]) {
-		m.def.Require(func(p grid.Point) []string { return variables(m.newCase(p)) })
+		m.def.Require(func(p cases.Point) []string { return variables(m.newCase(p)) })
 	})
 }
 
@@ -96,12 +96,12 @@ func (m *Matrix[C]) Name() string { return m.def.Name }
 
 // Cases returns the cases that SEATRIAL_AXIS_<NAME> and SEATRIAL_SHARD choose: at least one, or an error.
 func (m *Matrix[C]) Cases() ([]Case[C], error) {
-	grid.Excuse()
+	cases.Excuse()
 	s, err := settings.Load()
 	if err != nil {
 		return nil, err
 	}
-	points, err := grid.Matrices.Select(&m.def, s)
+	points, err := cases.Matrices.Select(&m.def, s)
 	var cases []Case[C]
 	for _, p := range points {
 		cases = append(cases, m.newCase(p))

@@ -9,7 +9,7 @@ import (
 	"testing"
 	"time"
 
-	"github.com/seatrial/seatrial/framework/internal/grid"
+	"github.com/seatrial/seatrial/framework/internal/cases"
 	"github.com/seatrial/seatrial/internal/results"
 )
 
@@ -34,22 +34,22 @@ func (m *Matrix[C]) Run(t *testing.T, body func(T, Case[C])) {
 		t.Helper()
 		// go test numbers a second use of the matrix in one test. Its cases are others, not repeats.
 		test := parent + strings.TrimPrefix(t.Name(), parent+"/"+m.Name())
-		cases, err := m.Cases()
-		var points []grid.Point
-		for _, c := range cases {
-			points = append(points, grid.Unseal(c))
+		all, err := m.Cases()
+		var points []cases.Point
+		for _, c := range all {
+			points = append(points, cases.Unseal(c))
 		}
-		session, err := grid.Begin(process, m.Name(), test, points, err, func(p grid.Point) []string {
-			return []string{"-run", grid.RunPattern(t.Name() + "/" + p.Name())}
+		session, err := cases.Begin(process, m.Name(), test, points, err, func(p cases.Point) []string {
+			return []string{"-run", cases.RunPattern(t.Name() + "/" + p.Name())}
 		})
-		if errors.Is(err, grid.ErrElsewhere) {
+		if errors.Is(err, cases.ErrElsewhere) {
 			t.Skip(err)
 		} else if err != nil {
 			t.Fatal(err)
 		}
 
 		ran := 0
-		for i, c := range cases {
+		for i, c := range all {
 			before := ran
 			t.Run(c.Name(), func(t *testing.T) {
 				t.Helper()
@@ -61,7 +61,7 @@ func (m *Matrix[C]) Run(t *testing.T, body func(T, Case[C])) {
 			}
 		}
 		if ran == 0 {
-			problem := fmt.Sprintf("matrix %s: -run and -skip leave none of its %d cases, which have names like %s", m.Name(), len(cases), cases[0].Name())
+			problem := fmt.Sprintf("matrix %s: -run and -skip leave none of its %d cases, which have names like %s", m.Name(), len(all), all[0].Name())
 			err = errors.Join(errors.New(problem), session.Problem(problem), err)
 		}
 		if err != nil {
@@ -72,8 +72,8 @@ func (m *Matrix[C]) Run(t *testing.T, body func(T, Case[C])) {
 
 type caseT struct {
 	*testing.T
-	session *grid.Session
-	point   grid.Point
+	session *cases.Session
+	point   cases.Point
 
 	mu       sync.Mutex
 	began    time.Time

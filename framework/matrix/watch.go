@@ -9,8 +9,8 @@ import (
 	"sync"
 	"testing"
 
-	"github.com/seatrial/seatrial/framework/internal/grid"
-	"github.com/seatrial/seatrial/framework/internal/tally"
+	"github.com/seatrial/seatrial/framework/internal/cases"
+	"github.com/seatrial/seatrial/framework/internal/cases/tally"
 	"github.com/seatrial/seatrial/internal/results"
 	"github.com/seatrial/seatrial/internal/settings"
 )
@@ -47,7 +47,7 @@ func watch(t *testing.T) (*results.Process, error) {
 	key := watched{line[0], s.Results, results.PlaceOf(s)}
 	p := passes[key]
 	if p == nil {
-		process, err := grid.Watch(results.GoTest, s)
+		process, err := cases.Watch(results.GoTest, s)
 		if err != nil {
 			return nil, err
 		}

@@ -5,7 +5,7 @@ import (
 
 	"github.com/onsi/ginkgo/v2"
 
-	"github.com/seatrial/seatrial/framework/internal/grid"
+	"github.com/seatrial/seatrial/framework/internal/cases"
 	"github.com/seatrial/seatrial/internal/settings"
 )
 
@@ -19,7 +19,7 @@ var _ = ginkgo.ReportAfterSuite("seatrial knows the filter's labels", func(repor
 		labels = append(labels, spec.Labels()...)
 	}
 	s, _ := settings.Load() // the selection has reported that error
-	if err := grid.Matrices.CheckLabels(report.SuiteConfig.LabelFilter, labels, s.Axes); err != nil {
+	if err := cases.Matrices.CheckLabels(report.SuiteConfig.LabelFilter, labels, s.Axes); err != nil {
 		ginkgo.Fail(err.Error())
 	}
 })

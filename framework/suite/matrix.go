@@ -12,7 +12,7 @@ import (
 	"github.com/onsi/ginkgo/v2"
 	"github.com/onsi/ginkgo/v2/types"
 
-	"github.com/seatrial/seatrial/framework/internal/grid"
+	"github.com/seatrial/seatrial/framework/internal/cases"
 	"github.com/seatrial/seatrial/framework/matrix"
 	"github.com/seatrial/seatrial/internal/results"
 )
@@ -29,14 +29,14 @@ func DescribeMatrix[C any](text string, m *matrix.Matrix[C], body func(matrix.Ca
 	here := types.NewCodeLocation(1)
 	return ginkgo.Describe(text, here, decorators, func() {
 		describesMatrix = true
-		cases, err := m.Cases()
-		var points []grid.Point
-		for _, c := range cases {
-			points = append(points, grid.Unseal(c))
+		all, err := m.Cases()
+		var points []cases.Point
+		for _, c := range all {
+			points = append(points, cases.Unseal(c))
 		}
 		test, run := ginkgo.CurrentTreeConstructionNodeReport().FullText(), runFlag()
 		// Ginkgo cannot focus on an exact text, as it puts the suite's description in front. A label is exact.
-		id := func(p grid.Point) string {
+		id := func(p cases.Point) string {
 			sum := sha256.Sum256([]byte(test + "\n" + m.Name() + "\n" + p.Name()))
 			return fmt.Sprintf("case:%x", sum[:5])
 		}
@@ -44,15 +44,15 @@ func DescribeMatrix[C any](text string, m *matrix.Matrix[C], body func(matrix.Ca
 		if watchErr != nil {
 			err = watchErr
 		}
-		session, err := grid.Begin(process, m.Name(), test, points, err, func(p grid.Point) []string {
+		session, err := cases.Begin(process, m.Name(), test, points, err, func(p cases.Point) []string {
 			return []string{"-run", run, "-ginkgo.label-filter=" + id(p), "-ginkgo.fail-on-empty"}
 		})
 		if err != nil {
-			ginkgo.It("has cases to run", here, func() { stop(err.Error(), !errors.Is(err, grid.ErrElsewhere)) })
+			ginkgo.It("has cases to run", here, func() { stop(err.Error(), !errors.Is(err, cases.ErrElsewhere)) })
 			return
 		}
 
-		byName := map[string]grid.Point{}
+		byName := map[string]cases.Point{}
 		for i, p := range points {
 			byName[p.Name()] = p
 			ginkgo.It(p.Name(), here, ginkgo.Labels(append(p.Labels(), id(p))), func() {
@@ -62,7 +62,7 @@ func DescribeMatrix[C any](text string, m *matrix.Matrix[C], body func(matrix.Ca
 				if reason, fail := session.Admit(p); reason != "" {
 					stop(reason, fail)
 				}
-				body(cases[i])
+				body(all[i])
 			})
 		}
 		ginkgo.ReportAfterEach(func(report ginkgo.SpecReport) {
@@ -86,7 +86,7 @@ func stop(reason string, fail bool) {
 	ginkgo.Skip(reason)
 }
 
-func recordCase(session *grid.Session, p grid.Point, report ginkgo.SpecReport) error {
+func recordCase(session *cases.Session, p cases.Point, report ginkgo.SpecReport) error {
 	config, _ := ginkgo.GinkgoConfiguration()
 	filtered := config.LabelFilter != "" || config.SemVerFilter != "" ||
 		len(config.FocusStrings)+len(config.SkipStrings)+len(config.FocusFiles)+len(config.SkipFiles) > 0
@@ -151,7 +151,7 @@ func runFlag() string {
 		var frame runtime.Frame
 		frame, more = frames.Next()
 		if match := testFunction.FindStringSubmatch(frame.Function); match != nil {
-			pattern = grid.RunPattern(match[1])
+			pattern = cases.RunPattern(match[1])
 		}
 	}
 	return pattern

@@ -10,7 +10,7 @@ import (
 	"github.com/onsi/ginkgo/v2"
 	"github.com/onsi/ginkgo/v2/types"
 
-	"github.com/seatrial/seatrial/framework/internal/grid"
+	"github.com/seatrial/seatrial/framework/internal/cases"
 	"github.com/seatrial/seatrial/internal/results"
 	"github.com/seatrial/seatrial/internal/settings"
 )
@@ -36,7 +36,7 @@ var watch = sync.OnceValues(func() (*results.Process, error) {
 	if ginkgo.GinkgoParallelProcess() != 1 {
 		return nil, nil
 	}
-	return grid.Watch(results.Ginkgo, s)
+	return cases.Watch(results.Ginkgo, s)
 })
 
 // recordSuite records all that the records of the matrices do not hold.

@@ -5,7 +5,7 @@ import (
 
 	"github.com/onsi/ginkgo/v2"
 
-	"github.com/seatrial/seatrial/framework/internal/tally"
+	"github.com/seatrial/seatrial/framework/internal/cases/tally"
 )
 
 // A run in which no trial ran must fail as a whole. Under ginkgo -p only the suite's report knows all processes, so

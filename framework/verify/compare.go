@@ -10,16 +10,15 @@ import (
 	"k8s.io/apimachinery/pkg/util/sets"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
-	"github.com/seatrial/seatrial/framework/internal/builtin"
-	"github.com/seatrial/seatrial/framework/internal/diff"
 	"github.com/seatrial/seatrial/framework/internal/engine"
-	"github.com/seatrial/seatrial/framework/internal/host"
-	"github.com/seatrial/seatrial/framework/internal/mismatch"
-	"github.com/seatrial/seatrial/framework/internal/normal"
+	"github.com/seatrial/seatrial/framework/internal/object/diff"
+	"github.com/seatrial/seatrial/framework/internal/object/kinds"
+	"github.com/seatrial/seatrial/framework/internal/object/normalize"
+	"github.com/seatrial/seatrial/framework/internal/operator/inprocess"
 )
 
 // differences compares two states that need not come from one trial.
-func differences(want, got objects, o options) []mismatch.Mismatch {
+func differences(want, got objects, o options) []diff.Mismatch {
 	o.saw(slices.Concat(want, got))
 	found := diff.Sets(normalised(want, o.varies(want, got)), normalised(got, o.varies(got, want)), o.ignores)
 	if len(want) == 1 && len(got) == 1 {
@@ -32,12 +31,12 @@ func differences(want, got objects, o options) []mismatch.Mismatch {
 
 // varies says what may differ between a state and another. That is any UUID which is not fixed, and a time that
 // the other state has too, give or take the length of the run: a certificate that lasts an hour is no difference.
-func (o options) varies(state, other objects) normal.Varies {
-	own, otherTimes := normal.OwnUIDs(state), normal.QuotedIn(other).Times.Difference(o.fixed).UnsortedList()
-	return normal.Varies{
+func (o options) varies(state, other objects) normalize.Varies {
+	own, otherTimes := normalize.OwnUIDs(state), normalize.QuotedIn(other).Times.Difference(o.fixed).UnsortedList()
+	return normalize.Varies{
 		UUID: func(uuid string, inData bool) bool { return own.Has(uuid) || !inData && !o.fixed.Has(uuid) },
 		Time: func(text string) bool {
-			return !o.fixed.Has(text) && slices.ContainsFunc(otherTimes, func(other string) bool { return normal.WithinOneRun(text, other) })
+			return !o.fixed.Has(text) && slices.ContainsFunc(otherTimes, func(other string) bool { return normalize.WithinOneRun(text, other) })
 		},
 	}
 }
@@ -46,7 +45,7 @@ func (o options) varies(state, other objects) normal.Varies {
 // One of those that the reconciler drew at random does no harm between side trials, as none of them will draw it again.
 func (o *options) findFixed(ctx context.Context, s *engine.Subject) error {
 	inputs := given(s)
-	o.fixed = normal.QuotedIn(append(written(s.Trial.Host().Writes()), inputs...)).UUIDs
+	o.fixed = normalize.QuotedIn(append(written(s.Trial.Host().Writes()), inputs...)).UUIDs
 	if len(o.fixed) > 0 {
 		uids, err := s.Trial.UIDs(ctx)
 		if err != nil {
@@ -54,8 +53,8 @@ func (o *options) findFixed(ctx context.Context, s *engine.Subject) error {
 		}
 		o.fixed = o.fixed.Difference(uids)
 	}
-	for text := range normal.QuotedIn(inputs).Times {
-		if !normal.FromThisRun(text) {
+	for text := range normalize.QuotedIn(inputs).Times {
+		if !normalize.FromThisRun(text) {
 			o.fixed.Insert(text)
 		}
 	}
@@ -64,13 +63,13 @@ func (o *options) findFixed(ctx context.Context, s *engine.Subject) error {
 
 // dropRandom is for a comparison within the subject's own trial. It keeps as fixed only what a side trial comes to as well.
 func (o *options) dropRandom(ctx context.Context, s *engine.Subject) error {
-	return inFork(ctx, s, host.Sabotage{}, func(r *run) error {
+	return inFork(ctx, s, inprocess.Sabotage{}, func(r *run) error {
 		for _, plan := range s.History() {
 			if _, err := r.step(ctx, &plan); err != nil {
 				return err
 			}
 		}
-		again := normal.QuotedIn(append(written(r.trial.Host().Writes()), given(s)...))
+		again := normalize.QuotedIn(append(written(r.trial.Host().Writes()), given(s)...))
 		o.fixed = o.fixed.Intersection(again.UUIDs.Union(again.Times))
 		return nil
 	})
@@ -82,7 +81,7 @@ func (o options) withNothingFixed() options {
 }
 
 // written returns each version of an object that the writes left.
-func written(writes []host.Write) (versions objects) {
+func written(writes []inprocess.Write) (versions objects) {
 	for _, w := range writes {
 		if w.Object != nil {
 			versions = append(versions, w.Object)
@@ -111,11 +110,11 @@ func given(s *engine.Subject) (all objects) {
 	return all
 }
 
-func normalised(live objects, varies normal.Varies) objects {
+func normalised(live objects, varies normalize.Varies) objects {
 	out := make(objects, len(live))
 	for i, obj := range live {
-		out[i] = normal.Object(obj, varies)
-		if builtin.Scheme().Recognizes(obj.GroupVersionKind()) {
+		out[i] = normalize.Object(obj, varies)
+		if kinds.Scheme().Recognizes(obj.GroupVersionKind()) {
 			delete(out[i].Object, "status") // which Kubernetes writes, with its own history in it
 		}
 		// The order of conditions and of finalizers means nothing, and follows from timing.

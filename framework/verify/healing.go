@@ -13,9 +13,9 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/seatrial/seatrial/framework"
-	"github.com/seatrial/seatrial/framework/internal/diff"
 	"github.com/seatrial/seatrial/framework/internal/engine"
-	"github.com/seatrial/seatrial/framework/internal/normal"
+	"github.com/seatrial/seatrial/framework/internal/object/diff"
+	"github.com/seatrial/seatrial/framework/internal/object/normalize"
 )
 
 // SelfHealing deletes each object that the reconciler created, then edits it, and checks that it comes back
@@ -69,7 +69,7 @@ type patient struct {
 // namesakes are the objects that go by the patient's name, which for a generated one may be several.
 func (p *patient) namesakes(state objects) objects {
 	return slices.DeleteFunc(slices.Clone(state), func(obj *unstructured.Unstructured) bool {
-		return obj.GetKind() != p.healthy.GetKind() || obj.GetNamespace() != p.healthy.GetNamespace() || normal.Name(obj) != normal.Name(p.healthy)
+		return obj.GetKind() != p.healthy.GetKind() || obj.GetNamespace() != p.healthy.GetNamespace() || normalize.Name(obj) != normalize.Name(p.healthy)
 	})
 }
 

@@ -8,10 +8,9 @@ import (
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 
 	"github.com/seatrial/seatrial/framework"
-	"github.com/seatrial/seatrial/framework/internal/diff"
 	"github.com/seatrial/seatrial/framework/internal/engine"
-	"github.com/seatrial/seatrial/framework/internal/host"
-	"github.com/seatrial/seatrial/framework/internal/mismatch"
+	"github.com/seatrial/seatrial/framework/internal/object/diff"
+	"github.com/seatrial/seatrial/framework/internal/operator/inprocess"
 )
 
 // idleRounds is set by Go's maps: one of two keys comes in its other order only one time in eight,
@@ -53,8 +52,8 @@ func idempotent(ctx context.Context, s *engine.Subject, o options) error {
 }
 
 // changes lists what writes did to a state. It looks at each write, so a field that flips and flips back counts.
-func changes(before objects, writes []host.Write, o options) []mismatch.Mismatch {
-	var found []mismatch.Mismatch
+func changes(before objects, writes []inprocess.Write, o options) []diff.Mismatch {
+	var found []diff.Mismatch
 	for _, w := range writes {
 		i := slices.IndexFunc(before, func(obj *unstructured.Unstructured) bool {
 			return w.Object != nil && obj.GetUID() == w.Object.GetUID()
@@ -62,9 +61,9 @@ func changes(before objects, writes []host.Write, o options) []mismatch.Mismatch
 		switch {
 		case !w.Succeeded() || w.Verb == "deletecollection" || o.ignoresIn(w.Kind.Kind, stableName(w), ""):
 		case w.Created():
-			found = append(found, mismatch.Mismatch{Path: w.Ref.String(), Note: "it was created"})
+			found = append(found, diff.Mismatch{Path: w.Ref.String(), Note: "it was created"})
 		case w.Verb == "delete":
-			found = append(found, mismatch.Mismatch{Path: w.Ref.String(), Note: "it was deleted"})
+			found = append(found, diff.Mismatch{Path: w.Ref.String(), Note: "it was deleted"})
 		case i >= 0 && !sameVersion(before[i], w.Object):
 			was := before[i].DeepCopy()
 			was.SetAPIVersion(w.Object.GetAPIVersion())

@@ -15,10 +15,10 @@ import (
 	"k8s.io/apimachinery/pkg/runtime/schema"
 	"k8s.io/apimachinery/pkg/util/sets"
 
-	"github.com/seatrial/seatrial/framework/internal/diff"
 	"github.com/seatrial/seatrial/framework/internal/engine"
-	"github.com/seatrial/seatrial/framework/internal/fieldpath"
-	"github.com/seatrial/seatrial/framework/internal/normal"
+	"github.com/seatrial/seatrial/framework/internal/object/diff"
+	"github.com/seatrial/seatrial/framework/internal/object/fieldpath"
+	"github.com/seatrial/seatrial/framework/internal/object/normalize"
 	"github.com/seatrial/seatrial/internal/suggest"
 )
 
@@ -41,12 +41,12 @@ type exemption struct {
 
 func (e *exemption) covers(kind, name string) bool {
 	wantKind, wantName, named := strings.Cut(e.object, "/")
-	return strings.EqualFold(wantKind, kind) && (!named || normal.Text(wantName) == normal.Text(name))
+	return strings.EqualFold(wantKind, kind) && (!named || normalize.Text(wantName) == normalize.Text(name))
 }
 
 // ignores is asked about a field, or with an empty path about the whole object.
 func (o options) ignores(obj *unstructured.Unstructured, path string) bool {
-	return o.ignoresIn(obj.GetKind(), normal.Name(obj), path)
+	return o.ignoresIn(obj.GetKind(), normalize.Name(obj), path)
 }
 
 func (o options) ignoresIn(kind, name, path string) bool {
@@ -110,12 +110,12 @@ func (e *exemption) check(t *engine.Trial, seen objects) error {
 	for _, obj := range seen {
 		kinds.Insert(obj.GetKind())
 		if strings.EqualFold(kind, obj.GetKind()) {
-			names.Insert(normal.Name(obj))
+			names.Insert(normalize.Name(obj))
 		}
-		if e.covers(obj.GetKind(), normal.Name(obj)) {
+		if e.covers(obj.GetKind(), normalize.Name(obj)) {
 			found = true
 			paths.Add(obj.Object, goType(t, obj.GroupVersionKind()))
-			paths.Add(normal.Object(obj, normal.Everything).Object, nil)
+			paths.Add(normalize.Object(obj, normalize.Everything).Object, nil)
 		}
 	}
 	switch {

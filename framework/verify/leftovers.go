@@ -8,9 +8,8 @@ import (
 	"k8s.io/apimachinery/pkg/types"
 
 	"github.com/seatrial/seatrial/framework"
-	"github.com/seatrial/seatrial/framework/internal/diff"
 	"github.com/seatrial/seatrial/framework/internal/engine"
-	"github.com/seatrial/seatrial/framework/internal/mismatch"
+	"github.com/seatrial/seatrial/framework/internal/object/diff"
 )
 
 // LeavesNothing deletes the subject, and checks that all that the reconciler created goes too,
@@ -37,7 +36,7 @@ func leavesNothing(ctx context.Context, s *engine.Subject, o options) error {
 		return errNoneMade
 	}
 	left := slices.DeleteFunc(live, func(obj *unstructured.Unstructured) bool { return !created[obj.GetUID()] })
-	var found []mismatch.Mismatch
+	var found []diff.Mismatch
 	for _, obj := range left {
 		why := "it has no owner, and no finalizer deleted it"
 		switch owners := obj.GetOwnerReferences(); {
@@ -48,7 +47,7 @@ func leavesNothing(ctx context.Context, s *engine.Subject, o options) error {
 		case len(owners) > 0:
 			why = "its owner, " + owners[0].Kind + " " + owners[0].Name + ", is still there"
 		}
-		found = append(found, mismatch.Mismatch{Path: diff.Label(obj), Note: why})
+		found = append(found, diff.Mismatch{Path: diff.Label(obj), Note: why})
 	}
 	if len(found) > 0 {
 		return finding(s.Trial, "the subject", "is gone, but not all that the reconciler made", found)

@@ -7,7 +7,7 @@ import (
 
 	"github.com/seatrial/seatrial/framework"
 	"github.com/seatrial/seatrial/framework/internal/engine"
-	"github.com/seatrial/seatrial/framework/internal/host"
+	"github.com/seatrial/seatrial/framework/internal/operator/inprocess"
 )
 
 // PathIndependent checks that the subject's updates end in the same state as creating its
@@ -29,7 +29,7 @@ func pathIndependent(ctx context.Context, s *engine.Subject, o options) error {
 	}
 	const hint = "wanted is what a fresh one gets; if they rightly differ, say so with verify.Ignoring"
 	var fresh objects
-	if err := inFork(ctx, s, host.Sabotage{}, func(r *run) (err error) {
+	if err := inFork(ctx, s, inprocess.Sabotage{}, func(r *run) (err error) {
 		if fresh, err = r.step(ctx, &history[len(history)-1]); err == nil && !wrote(r.writes(), o) {
 			return errNoWrites
 		}
@@ -37,7 +37,7 @@ func pathIndependent(ctx context.Context, s *engine.Subject, o options) error {
 	}); err != nil {
 		return err
 	}
-	return inFork(ctx, s, host.Sabotage{}, func(r *run) (err error) {
+	return inFork(ctx, s, inprocess.Sabotage{}, func(r *run) (err error) {
 		states := make([]objects, len(history))
 		for i := range history {
 			if states[i], err = r.step(ctx, &history[i]); err != nil {

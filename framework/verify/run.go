@@ -6,8 +6,8 @@ import (
 	"fmt"
 
 	"github.com/seatrial/seatrial/framework/internal/engine"
-	"github.com/seatrial/seatrial/framework/internal/host"
-	"github.com/seatrial/seatrial/framework/internal/normal"
+	"github.com/seatrial/seatrial/framework/internal/object/normalize"
+	"github.com/seatrial/seatrial/framework/internal/operator/inprocess"
 )
 
 // run is a subject's history played in a side trial.
@@ -19,7 +19,7 @@ type run struct {
 }
 
 // inFork calls do with a fresh run. Sabotage, if any, is armed once the other subjects are in place.
-func inFork(ctx context.Context, s *engine.Subject, sabotage host.Sabotage, do func(*run) error) error {
+func inFork(ctx context.Context, s *engine.Subject, sabotage inprocess.Sabotage, do func(*run) error) error {
 	fork, err := s.Fork(ctx)
 	if err != nil {
 		return err
@@ -56,7 +56,7 @@ func (r *run) step(ctx context.Context, plan *engine.Plan) (objects, error) {
 	return converge(ctx, r.subject)
 }
 
-func (r *run) writes() []host.Write { return r.trial.Host().Writes()[r.earlier:] }
+func (r *run) writes() []inprocess.Write { return r.trial.Host().Writes()[r.earlier:] }
 
 // life is a subject's plans, and nil for its deletion.
 func life(s *engine.Subject) []*engine.Plan {
@@ -79,9 +79,9 @@ func stepName(i int, plan *engine.Plan) string {
 }
 
 // stableName is the name of a write's object as it is in every run.
-func stableName(w host.Write) string {
+func stableName(w inprocess.Write) string {
 	if w.Object != nil {
-		return normal.Name(w.Object)
+		return normalize.Name(w.Object)
 	}
-	return normal.Text(w.Name)
+	return normalize.Text(w.Name)
 }

@@ -10,11 +10,11 @@ import (
 	"k8s.io/apimachinery/pkg/runtime/schema"
 	"k8s.io/apimachinery/pkg/util/sets"
 
-	"github.com/seatrial/seatrial/framework/internal/diff"
 	"github.com/seatrial/seatrial/framework/internal/engine"
-	"github.com/seatrial/seatrial/framework/internal/host"
-	"github.com/seatrial/seatrial/framework/internal/mismatch"
-	"github.com/seatrial/seatrial/framework/internal/normal"
+	"github.com/seatrial/seatrial/framework/internal/object"
+	"github.com/seatrial/seatrial/framework/internal/object/diff"
+	"github.com/seatrial/seatrial/framework/internal/object/normalize"
+	"github.com/seatrial/seatrial/framework/internal/operator/inprocess"
 	"github.com/seatrial/seatrial/framework/internal/report"
 )
 
@@ -49,20 +49,20 @@ func sameVersion(a, b *unstructured.Unstructured) bool {
 
 // awaitGone waits for the end of one object, whether or not another takes its name.
 func awaitGone(ctx context.Context, t *engine.Trial, obj *unstructured.Unstructured) error {
-	return t.AwaitAbsence(ctx, engine.RefOf(obj), obj.GetUID(), 0)
+	return t.AwaitAbsence(ctx, object.RefOf(obj), obj.GetUID(), 0)
 }
 
 // writesFor returns the reconciler's writes, less those made while it reconciled another subject.
-func writesFor(s *engine.Subject) []host.Write {
+func writesFor(s *engine.Subject) []inprocess.Write {
 	others := map[string]bool{}
 	for _, subject := range append(s.Trial.Subjects(), s) {
 		for _, plan := range subject.History() {
 			for _, obj := range plan.Objects {
-				others[normal.Text(obj.GetName())] = subject != s
+				others[normalize.Text(obj.GetName())] = subject != s
 			}
 		}
 	}
-	return slices.DeleteFunc(s.Trial.Host().Writes(), func(w host.Write) bool { return others[normal.Text(w.For)] })
+	return slices.DeleteFunc(s.Trial.Host().Writes(), func(w inprocess.Write) bool { return others[normalize.Text(w.For)] })
 }
 
 // read returns the objects that concern the subject, and those of them that Kubernetes is about to remove.
@@ -71,18 +71,18 @@ func read(ctx context.Context, s *engine.Subject) (live, garbage objects, err er
 		kind            schema.GroupKind
 		namespace, name string
 	}
-	identify := func(ref host.Ref) identity { return identity{ref.Kind.GroupKind(), ref.Namespace, ref.Name} }
+	identify := func(ref object.Ref) identity { return identity{ref.Kind.GroupKind(), ref.Namespace, ref.Name} }
 	wanted, listed := map[identity]bool{}, map[identity]bool{}
 	var targets []engine.Target
-	list := func(ref host.Ref) {
+	list := func(ref object.Ref) {
 		if ref.Name = ""; !listed[identify(ref)] {
 			listed[identify(ref)] = true
 			targets = append(targets, engine.Target{Ref: ref})
 		}
 	}
 	for _, obj := range s.Objects() {
-		wanted[identify(engine.RefOf(obj))] = true
-		list(engine.RefOf(obj))
+		wanted[identify(object.RefOf(obj))] = true
+		list(object.RefOf(obj))
 	}
 	for _, w := range writesFor(s) {
 		if w.Succeeded() {
@@ -90,7 +90,7 @@ func read(ctx context.Context, s *engine.Subject) (live, garbage objects, err er
 			list(w.Ref)
 		}
 	}
-	unwanted := func(obj *unstructured.Unstructured) bool { return !wanted[identify(engine.RefOf(obj))] }
+	unwanted := func(obj *unstructured.Unstructured) bool { return !wanted[identify(object.RefOf(obj))] }
 
 	// The kinds of the owners are read too, to tell which objects have lost theirs.
 	var all objects
@@ -102,7 +102,7 @@ func read(ctx context.Context, s *engine.Subject) (live, garbage objects, err er
 		all, targets = append(all, found...), nil
 		for _, obj := range found {
 			for _, owner := range obj.GetOwnerReferences() {
-				list(host.Ref{Kind: schema.FromAPIVersionAndKind(owner.APIVersion, owner.Kind), Namespace: obj.GetNamespace()})
+				list(object.Ref{Kind: schema.FromAPIVersionAndKind(owner.APIVersion, owner.Kind), Namespace: obj.GetNamespace()})
 			}
 		}
 	}
@@ -115,10 +115,12 @@ func read(ctx context.Context, s *engine.Subject) (live, garbage objects, err er
 }
 
 // made returns those of the live objects that the reconciler created, with the write that did it.
-func made(s *engine.Subject, live objects, o options) (found objects, by []host.Write) {
+func made(s *engine.Subject, live objects, o options) (found objects, by []inprocess.Write) {
 	writes := writesFor(s)
 	for _, obj := range live {
-		i := slices.IndexFunc(writes, func(w host.Write) bool { return w.Created() && w.Object != nil && w.Object.GetUID() == obj.GetUID() })
+		i := slices.IndexFunc(writes, func(w inprocess.Write) bool {
+			return w.Created() && w.Object != nil && w.Object.GetUID() == obj.GetUID()
+		})
 		if i >= 0 && !o.ignores(obj, "") {
 			found, by = append(found, obj), append(by, writes[i])
 		}
@@ -127,8 +129,8 @@ func made(s *engine.Subject, live objects, o options) (found objects, by []host.
 }
 
 // wrote reports whether any of the writes took effect on an object that the check looks at.
-func wrote(writes []host.Write, o options) bool {
-	return slices.ContainsFunc(writes, func(w host.Write) bool { return w.Succeeded() && !o.ignoresIn(w.Kind.Kind, stableName(w), "") })
+func wrote(writes []inprocess.Write, o options) bool {
+	return slices.ContainsFunc(writes, func(w inprocess.Write) bool { return w.Succeeded() && !o.ignoresIn(w.Kind.Kind, stableName(w), "") })
 }
 
 // passedOver returns an error if all that the reconciler wrote was for fixtures of the subject's own kinds.
@@ -151,7 +153,7 @@ func passedOver(s *engine.Subject) error {
 			peers.Delete(obj.GetName())
 		}
 	}
-	if len(peers) == 0 || slices.ContainsFunc(writesFor(s), func(w host.Write) bool { return w.Succeeded() && !peers.Has(w.For) }) {
+	if len(peers) == 0 || slices.ContainsFunc(writesFor(s), func(w inprocess.Write) bool { return w.Succeeded() && !peers.Has(w.For) }) {
 		return nil
 	}
 	return errOnlyFixtures
@@ -161,7 +163,7 @@ func passedOver(s *engine.Subject) error {
 const shownMismatches = 12
 
 // finding is a failed check, with the circumstances of the trial in which it showed.
-func finding(t *engine.Trial, what, summary string, found []mismatch.Mismatch, details ...string) error {
+func finding(t *engine.Trial, what, summary string, found []diff.Mismatch, details ...string) error {
 	if more := len(found) - shownMismatches; more > 0 {
 		found, details = found[:shownMismatches], append([]string{fmt.Sprintf("(%d more)", more)}, details...)
 	}

@@ -17,33 +17,34 @@ import (
 	"k8s.io/apimachinery/pkg/types"
 
 	"github.com/seatrial/seatrial/framework"
+	"github.com/seatrial/seatrial/framework/internal/cases/tally"
 	"github.com/seatrial/seatrial/framework/internal/engine"
-	"github.com/seatrial/seatrial/framework/internal/host"
-	"github.com/seatrial/seatrial/framework/internal/mismatch"
-	"github.com/seatrial/seatrial/framework/internal/tally"
+	"github.com/seatrial/seatrial/framework/internal/object"
+	"github.com/seatrial/seatrial/framework/internal/object/diff"
+	"github.com/seatrial/seatrial/framework/internal/operator/inprocess"
 )
 
 // CrashSafe plays the subject's life, deletion included, three times for every write of a clean run: with that write
 // refused, with its reply lost, and with the reconciler restarted right after it. The state after each step, and how
 // often each object was created and deleted, must equal the clean run's. A failure says how to replay that one run.
 func CrashSafe(opts ...Option) framework.Check {
-	return check("CrashSafe", opts, sweep{host.ServerError, host.LostReply, host.Restart}.run)
+	return check("CrashSafe", opts, sweep{inprocess.ServerError, inprocess.LostReply, inprocess.Restart}.run)
 }
 
 // StaleSafe is like [CrashSafe], but at each write it holds the reconciler's cache of that kind
 // behind the write, and reconciles once more before the cache catches up.
 func StaleSafe(opts ...Option) framework.Check {
-	return check("StaleSafe", opts, sweep{host.StaleCache}.run)
+	return check("StaleSafe", opts, sweep{inprocess.StaleCache}.run)
 }
 
 // sweep tries each of its effects on each write.
-type sweep []host.Effect
+type sweep []inprocess.Effect
 
-var effectPhrases = map[host.Effect]string{
-	host.ServerError: "the API server refuses",
-	host.LostReply:   "the reply is lost to",
-	host.Restart:     "the reconciler is restarted after",
-	host.StaleCache:  "the cache lags behind",
+var effectPhrases = map[inprocess.Effect]string{
+	inprocess.ServerError: "the API server refuses",
+	inprocess.LostReply:   "the reply is lost to",
+	inprocess.Restart:     "the reconciler is restarted after",
+	inprocess.StaleCache:  "the cache lags behind",
 }
 
 func (effects sweep) run(ctx context.Context, s *engine.Subject, o options) error {
@@ -110,18 +111,20 @@ func (effects sweep) run(ctx context.Context, s *engine.Subject, o options) erro
 	return nil
 }
 
-func effectNamed(name string) host.Effect { return host.Effect(strings.ReplaceAll(name, "-", " ")) }
+func effectNamed(name string) inprocess.Effect {
+	return inprocess.Effect(strings.ReplaceAll(name, "-", " "))
+}
 
 // strike is one effect on one write. The write is known by what it does and how many like it came
 // before, not by its number: how many status updates a rollout takes differs from run to run.
 type strike struct {
-	effect host.Effect
-	write  host.Write
+	effect inprocess.Effect
+	write  inprocess.Write
 	number int
 	nth    int
 }
 
-func writeKey(w host.Write) string {
+func writeKey(w inprocess.Write) string {
 	return strings.TrimSuffix(strings.Join([]string{w.Verb, w.Kind.Kind, stableName(w), w.Subresource}, ":"), ":")
 }
 
@@ -129,7 +132,7 @@ func (k strike) id() string {
 	return fmt.Sprintf("%s:%s:%d", strings.ReplaceAll(string(k.effect), " ", "-"), writeKey(k.write), k.nth)
 }
 
-func (effects sweep) strikes(writes []host.Write) []strike {
+func (effects sweep) strikes(writes []inprocess.Write) []strike {
 	var strikes []strike
 	seen := map[string]int{}
 	for i, w := range writes {
@@ -143,7 +146,7 @@ func (effects sweep) strikes(writes []host.Write) []strike {
 
 func (k strike) try(ctx context.Context, s *engine.Subject, clean outcome, o options) (struck bool, err error) {
 	seen := 0
-	sabotage := host.Sabotage{Effect: k.effect, At: func(w host.Write) bool {
+	sabotage := inprocess.Sabotage{Effect: k.effect, At: func(w inprocess.Write) bool {
 		if k.resembles(w) {
 			seen++
 		}
@@ -157,7 +160,7 @@ func (k strike) try(ctx context.Context, s *engine.Subject, clean outcome, o opt
 }
 
 // resembles judges a write that is yet to be sent, of whose object only the name is known.
-func (k strike) resembles(w host.Write) bool {
+func (k strike) resembles(w inprocess.Write) bool {
 	if generated := k.write.Object; generated != nil && generated.GetGenerateName() != "" && strings.HasPrefix(w.Name, generated.GetGenerateName()) {
 		w.Name = stableName(k.write)
 	}
@@ -167,12 +170,12 @@ func (k strike) resembles(w host.Write) bool {
 // outcome is what a run came to.
 type outcome struct {
 	states []objects
-	writes []host.Write // those that succeeded
+	writes []inprocess.Write // those that succeeded
 }
 
 // cleanRun plays the subject's life twice, to tell a difference that is there anyway from one that a fault made.
 func cleanRun(ctx context.Context, s *engine.Subject, o options) (clean outcome, err error) {
-	err = inFork(ctx, s, host.Sabotage{}, func(r *run) error {
+	err = inFork(ctx, s, inprocess.Sabotage{}, func(r *run) error {
 		for _, plan := range life(s) {
 			state, err := r.step(ctx, plan)
 			if err != nil {
@@ -180,14 +183,14 @@ func cleanRun(ctx context.Context, s *engine.Subject, o options) (clean outcome,
 			}
 			clean.states = append(clean.states, state)
 		}
-		clean.writes = slices.DeleteFunc(r.writes(), func(w host.Write) bool { return !w.Succeeded() })
+		clean.writes = slices.DeleteFunc(r.writes(), func(w inprocess.Write) bool { return !w.Succeeded() })
 		if !wrote(clean.writes, o) {
 			return errNoWrites
 		}
 		return nil
 	})
 	if err == nil {
-		err = inFork(ctx, s, host.Sabotage{}, func(r *run) error {
+		err = inFork(ctx, s, inprocess.Sabotage{}, func(r *run) error {
 			return clean.repeat(ctx, r, life(s), o, "another clean run; if they rightly differ, say so with verify.Ignoring")
 		})
 	}
@@ -212,10 +215,10 @@ func (want outcome) repeat(ctx context.Context, r *run, steps []*engine.Plan, o 
 	wantCounts, gotCounts := counts(want.writes, o), counts(r.writes(), o)
 	all := maps.Clone(wantCounts)
 	maps.Copy(all, gotCounts)
-	var found []mismatch.Mismatch
+	var found []diff.Mismatch
 	for _, key := range slices.Sorted(maps.Keys(all)) {
 		if wantCounts[key] != gotCounts[key] {
-			found = append(found, mismatch.Mismatch{Path: key, Want: strconv.Itoa(wantCounts[key]), Got: strconv.Itoa(gotCounts[key])})
+			found = append(found, diff.Mismatch{Path: key, Want: strconv.Itoa(wantCounts[key]), Got: strconv.Itoa(gotCounts[key])})
 		}
 	}
 	if len(found) > 0 {
@@ -225,9 +228,9 @@ func (want outcome) repeat(ctx context.Context, r *run, steps []*engine.Plan, o 
 }
 
 // counts says how often each object was created and deleted. Deleting one that is already going counts once.
-func counts(writes []host.Write, o options) map[string]int {
+func counts(writes []inprocess.Write, o options) map[string]int {
 	found := map[string]int{}
-	names := map[host.Ref]string{} // the answer to a delete does not show that the name was generated
+	names := map[object.Ref]string{} // the answer to a delete does not show that the name was generated
 	deleted := map[types.UID]bool{}
 	for _, w := range writes {
 		if w.Created() {

@@ -15,9 +15,6 @@ import (
 	"github.com/seatrial/seatrial/internal/settings"
 )
 
-// TrialLabel marks a trial's namespace and its cluster-scoped objects. Its value is the namespace's name.
-const TrialLabel = "seatrial.test/trial"
-
 // Backend is one kind of place to run trials.
 type Backend interface {
 	// Name is the value of SEATRIAL_BACKEND that chooses this backend.

@@ -14,11 +14,11 @@ import (
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"sigs.k8s.io/yaml"
 
-	"github.com/seatrial/seatrial/framework/internal/diff"
-	"github.com/seatrial/seatrial/framework/internal/host"
-	"github.com/seatrial/seatrial/framework/internal/redact"
+	"github.com/seatrial/seatrial/framework/internal/object"
+	"github.com/seatrial/seatrial/framework/internal/object/diff"
+	"github.com/seatrial/seatrial/framework/internal/object/redact"
+	"github.com/seatrial/seatrial/framework/internal/object/trialname"
 	"github.com/seatrial/seatrial/framework/internal/report"
-	"github.com/seatrial/seatrial/framework/internal/trialname"
 )
 
 var notForFileName = regexp.MustCompile(`[^A-Za-z0-9_=-]+`)
@@ -127,7 +127,7 @@ func eventLine(event *unstructured.Unstructured) string {
 // writeHistory lists each write with the fields in which its result differs from that of the one before.
 func (t *Trial) writeHistory(redactor *redact.Redactor) string {
 	var b strings.Builder
-	last := map[host.Ref]diff.Value{}
+	last := map[object.Ref]diff.Value{}
 	for _, w := range t.host.Writes() {
 		fmt.Fprintf(&b, "%d. %s\n", w.Number, redactor.Text(w.String()))
 		if w.Object == nil {

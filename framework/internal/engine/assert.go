@@ -8,8 +8,8 @@ import (
 
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 
-	"github.com/seatrial/seatrial/framework/internal/follow"
 	"github.com/seatrial/seatrial/framework/internal/report"
+	"github.com/seatrial/seatrial/framework/internal/watch"
 )
 
 // Judge returns nil when the objects are as wanted. An error means that no later version can be.
@@ -21,7 +21,7 @@ type Assertion struct {
 	What    string
 	Targets []Target
 	// Pick, if set, chooses from the targets' objects those that are judged. With an Explainer, there are none to judge.
-	Pick  func(follow.State) ([]*unstructured.Unstructured, Explainer, error)
+	Pick  func(watch.State) ([]*unstructured.Unstructured, Explainer, error)
 	Judge Judge
 	// Negative marks a claim that would also hold if the reconciler did nothing: that something is not so, or stays so.
 	Negative bool
@@ -36,7 +36,7 @@ type Assertion struct {
 	NeedsPods bool
 }
 
-func (a Assertion) pick(state follow.State) ([]*unstructured.Unstructured, Explainer, error) {
+func (a Assertion) pick(state watch.State) ([]*unstructured.Unstructured, Explainer, error) {
 	if a.Pick == nil {
 		return state[0], nil, nil
 	}
@@ -45,7 +45,7 @@ func (a Assertion) pick(state follow.State) ([]*unstructured.Unstructured, Expla
 
 // wait is the assertion as it applies to any one state.
 func (a Assertion) wait() Wait {
-	return Wait{What: a.What, Targets: a.Targets, Limit: a.Limit, NeedsPods: a.NeedsPods, Check: func(state follow.State) (Explainer, error) {
+	return Wait{What: a.What, Targets: a.Targets, Limit: a.Limit, NeedsPods: a.NeedsPods, Check: func(state watch.State) (Explainer, error) {
 		objects, explain, err := a.pick(state)
 		if explain != nil || err != nil {
 			return explain, err
@@ -90,12 +90,12 @@ func (t *Trial) Assert(ctx context.Context, a Assertion) error {
 		return err
 	}
 
-	return t.pursue(ctx, w, func(ctx context.Context, sources []follow.Source, missing func(Explainer)) error {
+	return t.pursue(ctx, w, func(ctx context.Context, sources []watch.Source, missing func(Explainer)) error {
 		for {
 			var final bool // the first state that Until shows is the one at rest
 			var judged []*unstructured.Unstructured
 			seen := 0
-			err := follow.Until(ctx, sources, func(state follow.State) (bool, error) {
+			err := watch.Until(ctx, sources, func(state watch.State) (bool, error) {
 				seen++
 				if final, judged = seen == 1, state[0]; !final {
 					still.stalls = nil // they were those of an earlier state
@@ -135,7 +135,7 @@ func (t *Trial) unsettled(ctx context.Context, w Wait, cause error) error {
 	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), lookLimit)
 	defer cancel()
 	sources, _ := t.sources(w.Targets...) // they have been resolved before
-	state, err := follow.Read(ctx, sources)
+	state, err := watch.Read(ctx, sources)
 	if err != nil {
 		return errors.Join(cause, err)
 	}
@@ -147,7 +147,7 @@ func (t *Trial) unsettled(ctx context.Context, w Wait, cause error) error {
 
 // weigh judges a state at rest. Beside the objects as they are, it shows
 // Judge some as they might be, to learn whether a pass rests on what is going away.
-func (t *Trial) weigh(ctx context.Context, a Assertion, still stillness, state follow.State) (Explainer, error) {
+func (t *Trial) weigh(ctx context.Context, a Assertion, still stillness, state watch.State) (Explainer, error) {
 	objects, explain, err := a.pick(state)
 	if explain == nil && err == nil {
 		explain, err = a.Judge(objects)

@@ -7,8 +7,8 @@ import (
 	"slices"
 
 	"github.com/seatrial/seatrial/framework/internal/backend"
-	"github.com/seatrial/seatrial/framework/internal/host"
-	"github.com/seatrial/seatrial/framework/internal/workloads"
+	"github.com/seatrial/seatrial/framework/internal/operator/inprocess"
+	"github.com/seatrial/seatrial/framework/internal/watch/workloads"
 )
 
 // stillness is a trial at one moment at which nothing moved.
@@ -49,16 +49,16 @@ func (t *Trial) calm(ctx context.Context, r rigour) (still stillness, err error)
 const heartbeatRounds = 3
 
 // heartbeat reports whether a write may be one that a Runnable repeats for ever.
-func heartbeat(w host.Write) bool {
+func heartbeat(w inprocess.Write) bool {
 	return w.For == "" && !w.Created() && (w.Verb == "update" || w.Verb == "patch") && !HasPods(w.Kind)
 }
 
 // movesWorkloads is false for the status of a custom resource, which none of Kubernetes' controllers acts on.
-func movesWorkloads(w host.Write) bool { return w.Subresource != "status" || !IsCustom(w.Kind) }
+func movesWorkloads(w inprocess.Write) bool { return w.Subresource != "status" || !IsCustom(w.Kind) }
 
 func (t *Trial) settleHost(ctx context.Context, r rigour) (progress int, untracked, err error) {
 	progress, err = t.host.Settle(ctx)
-	if _, ok := errors.AsType[*host.UntrackedError](err); ok && r.lenient {
+	if _, ok := errors.AsType[*inprocess.UntrackedError](err); ok && r.lenient {
 		return progress, err, nil
 	}
 	if err != nil {

@@ -11,7 +11,7 @@ import (
 
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 
-	"github.com/seatrial/seatrial/framework/internal/host"
+	"github.com/seatrial/seatrial/framework/internal/operator/inprocess"
 	"github.com/seatrial/seatrial/framework/internal/report"
 )
 
@@ -135,7 +135,7 @@ func (t *Trial) refusing(a Assertion) *doubt {
 	return nil
 }
 
-func (t *Trial) knowsOf(r host.Refusal) bool {
+func (t *Trial) knowsOf(r inprocess.Refusal) bool {
 	t.mu.Lock()
 	defer t.mu.Unlock()
 	return slices.Contains(t.knownRefusals, r.String())

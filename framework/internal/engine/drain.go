@@ -12,9 +12,9 @@ import (
 	"k8s.io/apimachinery/pkg/types"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
-	"github.com/seatrial/seatrial/framework/internal/follow"
-	"github.com/seatrial/seatrial/framework/internal/host"
+	"github.com/seatrial/seatrial/framework/internal/object"
 	"github.com/seatrial/seatrial/framework/internal/report"
+	"github.com/seatrial/seatrial/framework/internal/watch"
 )
 
 // retire cordons, drains and removes a node. It lets the workloads come to rest first,
@@ -37,11 +37,11 @@ func (t *Trial) retire(ctx context.Context, hostname string) error {
 	if err := t.Await(ctx, Wait{
 		What: fmt.Sprintf("Node %q", hostname),
 		Targets: []Target{
-			{Ref: host.Ref{Kind: podKind}},
+			{Ref: object.Ref{Kind: podKind}},
 			// An eviction that was refused is worth another try whenever a budget changes.
-			{Ref: host.Ref{Kind: policyv1.SchemeGroupVersion.WithKind("PodDisruptionBudget")}},
+			{Ref: object.Ref{Kind: policyv1.SchemeGroupVersion.WithKind("PodDisruptionBudget")}},
 		},
-		Check: func(state follow.State) (Explainer, error) {
+		Check: func(state watch.State) (Explainer, error) {
 			if err := t.forgetReplaced(ctx, state[1]); err != nil {
 				return nil, err
 			}

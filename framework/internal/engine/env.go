@@ -22,9 +22,9 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/log"
 
 	"github.com/seatrial/seatrial/framework/internal/backend"
-	"github.com/seatrial/seatrial/framework/internal/normal"
-	"github.com/seatrial/seatrial/framework/internal/setup"
-	"github.com/seatrial/seatrial/framework/internal/webhooks"
+	"github.com/seatrial/seatrial/framework/internal/engine/setup"
+	"github.com/seatrial/seatrial/framework/internal/object/normalize"
+	"github.com/seatrial/seatrial/framework/internal/operator/inprocess/webhooks"
 	"github.com/seatrial/seatrial/internal/settings"
 	"github.com/seatrial/seatrial/internal/suggest"
 )
@@ -81,7 +81,7 @@ func Start(ctx context.Context, suite setup.Env) (*Env, error) {
 	if err != nil {
 		return nil, errors.Join(fmt.Errorf("start %s: %w", e.Backend, err), e.closeWebhooks())
 	}
-	normal.AddSource(e)
+	normalize.AddSource(e)
 	return e, nil
 }
 
@@ -120,7 +120,7 @@ func (e *Env) crds() ([]*apiextensionsv1.CustomResourceDefinition, error) {
 
 // Stop closes the trials that are still open, and stops the backend.
 func (e *Env) Stop(ctx context.Context) error {
-	normal.RemoveSource(e)
+	normalize.RemoveSource(e)
 	var errs []error
 	for _, t := range e.openTrials() {
 		errs = append(errs, t.Close(ctx))

@@ -15,9 +15,9 @@ import (
 
 	"github.com/seatrial/seatrial/fillers/fill"
 	"github.com/seatrial/seatrial/framework/internal/backend"
-	"github.com/seatrial/seatrial/framework/internal/host"
+	"github.com/seatrial/seatrial/framework/internal/object"
 	"github.com/seatrial/seatrial/framework/internal/report"
-	"github.com/seatrial/seatrial/framework/internal/workloads"
+	"github.com/seatrial/seatrial/framework/internal/watch/workloads"
 	"github.com/seatrial/seatrial/internal/suggest"
 )
 
@@ -47,7 +47,7 @@ func (t *Trial) missed(w Wait, miss report.Miss, cause error) *report.Failure {
 }
 
 // NearMisses describes what the trial has in place of an object that is absent.
-func (t *Trial) NearMisses(ref host.Ref) []string {
+func (t *Trial) NearMisses(ref object.Ref) []string {
 	if t.site.Alive().Err() != nil {
 		return nil
 	}
@@ -108,7 +108,7 @@ func (t *Trial) conditions(ctx context.Context) []string {
 	var targets []Target
 	for _, s := range t.Subjects() {
 		for _, obj := range s.Objects() {
-			targets = append(targets, Target{Ref: RefOf(obj)})
+			targets = append(targets, Target{Ref: object.RefOf(obj)})
 		}
 	}
 	live, err := t.Read(ctx, targets...)
@@ -120,7 +120,7 @@ func (t *Trial) conditions(ctx context.Context) []string {
 		conditions, _, _ := unstructured.NestedSlice(obj.Object, "status", "conditions")
 		for _, item := range conditions {
 			c, _ := item.(map[string]any)
-			line := fmt.Sprintf("%s: %v=%v", RefOf(obj), c["type"], c["status"])
+			line := fmt.Sprintf("%s: %v=%v", object.RefOf(obj), c["type"], c["status"])
 			for _, field := range []string{"reason", "message"} {
 				if text, _ := c[field].(string); text != "" {
 					line += ": " + text

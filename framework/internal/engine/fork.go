@@ -6,7 +6,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/seatrial/seatrial/framework/internal/host"
+	"github.com/seatrial/seatrial/framework/internal/object"
 )
 
 // Fork opens a side trial in which the subject can be played again: it has the same fixtures, hooks and
@@ -40,5 +40,5 @@ func (s *Subject) Fork(ctx context.Context) (*Trial, error) {
 // takesSharedNames reports whether a fork on the same control plane would ask for names that this trial or
 // another fork holds. Forks settle fully after each step, and so may make what the trial itself never did.
 func (t *Trial) takesSharedNames() bool {
-	return t.forksShareNames.Load() || slices.ContainsFunc(t.Outside(), func(ref host.Ref) bool { return !strings.Contains(ref.Namespace+"/"+ref.Name, t.Namespace) })
+	return t.forksShareNames.Load() || slices.ContainsFunc(t.Outside(), func(ref object.Ref) bool { return !strings.Contains(ref.Namespace+"/"+ref.Name, t.Namespace) })
 }

@@ -13,7 +13,7 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/seatrial/seatrial/framework/internal/backend"
-	"github.com/seatrial/seatrial/framework/internal/host"
+	"github.com/seatrial/seatrial/framework/internal/object"
 )
 
 // collecting reports whether the garbage collector or the namespace controller has work left in the trial, or it cannot be told.
@@ -55,7 +55,7 @@ func (t *Trial) Inventory(ctx context.Context) ([]*unstructured.Unstructured, er
 	}
 	var targets []Target
 	for _, kind := range kinds {
-		targets = append(targets, Target{Ref: host.Ref{Kind: kind}})
+		targets = append(targets, Target{Ref: object.Ref{Kind: kind}})
 	}
 	for _, ref := range t.Outside() {
 		targets = append(targets, Target{Ref: ref})

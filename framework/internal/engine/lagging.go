@@ -18,8 +18,9 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/seatrial/seatrial/framework/internal/backend"
-	"github.com/seatrial/seatrial/framework/internal/volumes"
-	"github.com/seatrial/seatrial/framework/internal/workloads"
+	"github.com/seatrial/seatrial/framework/internal/backend/simulated/volumes"
+	"github.com/seatrial/seatrial/framework/internal/object"
+	"github.com/seatrial/seatrial/framework/internal/watch/workloads"
 )
 
 // lagging says so if one of Kubernetes' controllers, other than those of workloads, has yet to write the status of one of the objects.
@@ -39,7 +40,7 @@ func (t *Trial) lagging(ctx context.Context, objects []*unstructured.Unstructure
 			behind = !equality.Semantic.DeepEqual(quota.Spec.Hard, quota.Status.Hard)
 		}
 		if behind {
-			return fmt.Sprintf("is as wanted for now, but Kubernetes has yet to bring the status of %s up to date", RefOf(obj))
+			return fmt.Sprintf("is as wanted for now, but Kubernetes has yet to bring the status of %s up to date", object.RefOf(obj))
 		}
 	}
 	return ""

@@ -18,9 +18,9 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/client"
 	"sigs.k8s.io/controller-runtime/pkg/client/apiutil"
 
-	"github.com/seatrial/seatrial/framework/internal/backend"
-	"github.com/seatrial/seatrial/framework/internal/builtin"
-	"github.com/seatrial/seatrial/framework/internal/host"
+	"github.com/seatrial/seatrial/framework/internal/object"
+	"github.com/seatrial/seatrial/framework/internal/object/kinds"
+	"github.com/seatrial/seatrial/framework/internal/object/trialname"
 )
 
 // KindOf returns the kind of a typed or unstructured object.
@@ -40,16 +40,11 @@ func (t *Trial) mapping(kind schema.GroupVersionKind) (*meta.RESTMapping, error)
 	return mapping, err
 }
 
-// RefOf names an object.
-func RefOf(obj *unstructured.Unstructured) host.Ref {
-	return host.Ref{Kind: obj.GroupVersionKind(), Namespace: obj.GetNamespace(), Name: obj.GetName()}
-}
-
 // Adopt returns copies of objects as the trial would create them: in its namespace or,
 // if they have none, with its label; without a status or anything else that a server wrote.
 func (t *Trial) Adopt(objects []client.Object) ([]*unstructured.Unstructured, error) {
 	adopted := make([]*unstructured.Unstructured, len(objects))
-	seen := map[host.Ref]bool{}
+	seen := map[object.Ref]bool{}
 	for i, obj := range objects {
 		if obj == nil || reflect.ValueOf(obj).IsNil() {
 			return nil, fmt.Errorf("object %d is nil", i+1)
@@ -80,7 +75,7 @@ func (t *Trial) Adopt(objects []client.Object) ([]*unstructured.Unstructured, er
 		} else {
 			t.label(u)
 		}
-		switch ref := RefOf(u); {
+		switch ref := object.RefOf(u); {
 		case ref.Name == "":
 			return nil, fmt.Errorf("a %s has no metadata.name", kind.Kind)
 		case seen[ref]:
@@ -109,7 +104,7 @@ func (t *Trial) label(obj client.Object) {
 	if labels == nil {
 		labels = map[string]string{}
 	}
-	labels[backend.TrialLabel] = t.Namespace
+	labels[trialname.Label] = t.Namespace
 	obj.SetLabels(labels)
 }
 
@@ -119,7 +114,7 @@ func (t *Trial) create(ctx context.Context, obj *unstructured.Unstructured) erro
 		err = fmt.Errorf("%w; it is cluster-scoped, so put trial.Namespace() in its name or give the trial framework.Exclusive()", err)
 	}
 	if err != nil {
-		return fmt.Errorf("create %s: %w", RefOf(obj), err)
+		return fmt.Errorf("create %s: %w", object.RefOf(obj), err)
 	}
 	return nil
 }
@@ -139,7 +134,7 @@ func (t *Trial) patch(ctx context.Context, old, next *unstructured.Unstructured)
 		err = t.outside.client.Patch(ctx, next, client.RawPatch(patchType, patch))
 	}
 	if err != nil {
-		return fmt.Errorf("update %s: %w", RefOf(old), err)
+		return fmt.Errorf("update %s: %w", object.RefOf(old), err)
 	}
 	return nil
 }
@@ -153,7 +148,7 @@ func difference(old, next *unstructured.Unstructured) (types.PatchType, []byte, 
 	if err != nil {
 		return "", nil, err
 	}
-	if typed, err := builtin.Scheme().New(old.GroupVersionKind()); err == nil {
+	if typed, err := kinds.Scheme().New(old.GroupVersionKind()); err == nil {
 		patch, err := strategicpatch.CreateTwoWayMergePatch(before, after, typed)
 		return types.StrategicMergePatchType, patch, err
 	}
@@ -164,7 +159,7 @@ func difference(old, next *unstructured.Unstructured) (types.PatchType, []byte, 
 func (t *Trial) delete(ctx context.Context, obj *unstructured.Unstructured) error {
 	err := t.outside.client.Delete(ctx, obj.DeepCopy(), client.PropagationPolicy(metav1.DeletePropagationBackground))
 	if client.IgnoreNotFound(err) != nil {
-		return fmt.Errorf("delete %s: %w", RefOf(obj), err)
+		return fmt.Errorf("delete %s: %w", object.RefOf(obj), err)
 	}
 	return nil
 }

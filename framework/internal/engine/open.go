@@ -7,8 +7,8 @@ import (
 	"slices"
 
 	"github.com/seatrial/seatrial/framework/internal/backend"
-	"github.com/seatrial/seatrial/framework/internal/host"
-	"github.com/seatrial/seatrial/framework/internal/trialname"
+	"github.com/seatrial/seatrial/framework/internal/object/trialname"
+	"github.com/seatrial/seatrial/framework/internal/operator/inprocess"
 )
 
 // Open checks the options against the backend. It makes no request yet.
@@ -37,7 +37,7 @@ func (e *Env) Open(opts Options) (*Trial, error) {
 	return t, nil
 }
 
-func validate(faults []host.Fault) error {
+func validate(faults []inprocess.Fault) error {
 	var errs []error
 	for _, f := range faults {
 		errs = append(errs, f.Validate())

@@ -20,7 +20,7 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/client/apiutil"
 
 	"github.com/seatrial/seatrial/framework/internal/backend"
-	"github.com/seatrial/seatrial/framework/internal/workloads"
+	"github.com/seatrial/seatrial/framework/internal/watch/workloads"
 )
 
 // plane holds what the trials of one control plane share.

@@ -5,8 +5,8 @@ import (
 	"fmt"
 
 	"github.com/seatrial/seatrial/framework/internal/backend"
-	"github.com/seatrial/seatrial/framework/internal/host"
-	"github.com/seatrial/seatrial/framework/internal/owned"
+	"github.com/seatrial/seatrial/framework/internal/operator/inprocess"
+	"github.com/seatrial/seatrial/framework/internal/traffic/ownership"
 )
 
 // Up makes the namespace, the nodes, the fixtures and the controllers, unless they are there.
@@ -22,7 +22,7 @@ func (t *Trial) upOn(ctx context.Context, nodes []backend.Node) error {
 }
 
 func (t *Trial) provision(ctx context.Context, nodes []backend.Node) error {
-	t.outside.set = owned.New(t.Namespace)
+	t.outside.set = ownership.New(t.Namespace)
 	site, err := t.Env.provider.Open(ctx, backend.Request{
 		Namespace: t.Namespace, Nodes: union(t.Options.Nodes, nodes), Exclusive: t.Options.Exclusive, Owner: t.outside.set,
 	})
@@ -63,7 +63,7 @@ func (t *Trial) provision(ctx context.Context, nodes []backend.Node) error {
 	if t.Options.Controllers != nil {
 		setups = t.Options.Controllers
 	}
-	t.host, err = host.Start(host.Config{
+	t.host, err = inprocess.Start(inprocess.Config{
 		REST: config, Scheme: t.Env.Scheme, Mapper: plane.mapper, Namespace: t.Namespace,
 		Setups: setups, Faults: t.Options.Faults, Fatal: t.end, Owned: t.outside.set, Admin: plane.client,
 	})

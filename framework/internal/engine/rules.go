@@ -8,7 +8,7 @@ import (
 	"sync"
 
 	"github.com/seatrial/seatrial/fillers/fill"
-	"github.com/seatrial/seatrial/framework/internal/redact"
+	"github.com/seatrial/seatrial/framework/internal/object/redact"
 	"github.com/seatrial/seatrial/internal/suggest"
 )
 

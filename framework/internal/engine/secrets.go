@@ -12,11 +12,11 @@ import (
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/runtime"
 
-	"github.com/seatrial/seatrial/framework/internal/builtin"
-	"github.com/seatrial/seatrial/framework/internal/host"
-	"github.com/seatrial/seatrial/framework/internal/owned"
-	"github.com/seatrial/seatrial/framework/internal/redact"
+	"github.com/seatrial/seatrial/framework/internal/object"
+	"github.com/seatrial/seatrial/framework/internal/object/kinds"
+	"github.com/seatrial/seatrial/framework/internal/object/redact"
 	"github.com/seatrial/seatrial/framework/internal/report"
+	"github.com/seatrial/seatrial/framework/internal/traffic/ownership"
 	"github.com/seatrial/seatrial/internal/secret"
 )
 
@@ -94,7 +94,7 @@ func (t *Trial) pastSecrets() *redact.Redactor {
 }
 
 func (t *Trial) liveSecrets(ctx context.Context) ([]*unstructured.Unstructured, error) {
-	return t.Read(ctx, Target{Ref: host.Ref{Kind: corev1.SchemeGroupVersion.WithKind("Secret")}})
+	return t.Read(ctx, Target{Ref: object.Ref{Kind: corev1.SchemeGroupVersion.WithKind("Secret")}})
 }
 
 func (t *Trial) learnObjects(r *redact.Redactor, objects []*unstructured.Unstructured) {
@@ -126,7 +126,7 @@ func (e *Env) SecretsAround(text string) ([]string, error) {
 // isIn reports whether a text has the trial's name, or the UID of an object that it made outside its namespace.
 func (t *Trial) isIn(text string) bool {
 	return strings.Contains(text, t.Namespace) ||
-		slices.ContainsFunc(t.outside.set.Created(), func(obj owned.Object) bool { return strings.Contains(text, string(obj.UID)) })
+		slices.ContainsFunc(t.outside.set.Created(), func(obj ownership.Object) bool { return strings.Contains(text, string(obj.UID)) })
 }
 
 func learnPlan(r *redact.Redactor, plan Plan) {
@@ -137,7 +137,7 @@ func learnPlan(r *redact.Redactor, plan Plan) {
 // tagged returns a custom resource in its Go type, whose tags may mark fields as secret. It is nil for any other object.
 func (t *Trial) tagged(obj *unstructured.Unstructured) any {
 	typed, err := t.Env.Scheme.New(obj.GroupVersionKind())
-	if err != nil || builtin.Scheme().Recognizes(obj.GroupVersionKind()) || runtime.DefaultUnstructuredConverter.FromUnstructured(obj.Object, typed) != nil {
+	if err != nil || kinds.Scheme().Recognizes(obj.GroupVersionKind()) || runtime.DefaultUnstructuredConverter.FromUnstructured(obj.Object, typed) != nil {
 		return nil
 	}
 	return typed

@@ -8,7 +8,7 @@ import (
 
 	"k8s.io/apimachinery/pkg/util/resourceversion"
 
-	"github.com/seatrial/seatrial/framework/internal/follow"
+	"github.com/seatrial/seatrial/framework/internal/watch"
 )
 
 // Stay checks every version of the assertion's one object while action, if any, runs, while the trial settles, through one
@@ -36,7 +36,7 @@ func (t *Trial) Stay(ctx context.Context, a Assertion, passing Judge, action fun
 	over := make(chan struct{})
 	watching.Go(func() {
 		defer close(over)
-		v.err = follow.Until(watchCtx, sources, v.observe)
+		v.err = watch.Until(watchCtx, sources, v.observe)
 	})
 	select {
 	case <-v.seen:
@@ -60,7 +60,7 @@ func (t *Trial) Stay(ctx context.Context, a Assertion, passing Judge, action fun
 			return err
 		}
 		doubted := err
-		final, err := follow.Read(ctx, sources)
+		final, err := watch.Read(ctx, sources)
 		if err != nil {
 			return err
 		}
@@ -114,7 +114,7 @@ func (t *Trial) restForGood(ctx context.Context, a Assertion) (stillness, error)
 
 // vigil judges one version after another.
 type vigil struct {
-	check func(follow.State) (Explainer, error)
+	check func(watch.State) (Explainer, error)
 	seen  chan struct{}
 	held  bool
 	lapse Explainer
@@ -124,7 +124,7 @@ type vigil struct {
 	version string
 }
 
-func (v *vigil) observe(state follow.State) (bool, error) {
+func (v *vigil) observe(state watch.State) (bool, error) {
 	explain, err := v.check(state)
 	if v.held {
 		v.lapse = explain

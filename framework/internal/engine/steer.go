@@ -10,7 +10,7 @@ import (
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 
 	"github.com/seatrial/seatrial/framework/internal/backend"
-	"github.com/seatrial/seatrial/framework/internal/host"
+	"github.com/seatrial/seatrial/framework/internal/object"
 	"github.com/seatrial/seatrial/internal/suggest"
 )
 
@@ -42,7 +42,7 @@ func (t *Trial) unmatchedPods(ctx context.Context) error {
 		if _, err := t.rest(ctx, lenient); err != nil {
 			return err
 		}
-		objects, err := t.Read(ctx, Target{Ref: host.Ref{Kind: podKind}}, Target{Ref: host.Ref{Kind: appsv1.SchemeGroupVersion.WithKind("StatefulSet")}})
+		objects, err := t.Read(ctx, Target{Ref: object.Ref{Kind: podKind}}, Target{Ref: object.Ref{Kind: appsv1.SchemeGroupVersion.WithKind("StatefulSet")}})
 		errs := []error{err}
 		pods := podNames(objects)
 		for _, name := range kubelet.Unmatched() {

@@ -8,7 +8,8 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 
-	"github.com/seatrial/seatrial/framework/internal/host"
+	"github.com/seatrial/seatrial/framework/internal/object"
+	"github.com/seatrial/seatrial/framework/internal/operator/inprocess"
 	"github.com/seatrial/seatrial/framework/internal/traffic"
 )
 
@@ -46,7 +47,7 @@ func (s stepping) RoundTrip(req *http.Request) (*http.Response, error) {
 	if !ok || !r.Stores() || r.Name == "" || r.Subresource != "" || r.Namespace != "" && r.Namespace != t.Namespace {
 		return s.next.RoundTrip(req)
 	}
-	if kind, err := r.Kind(t.plane.mapper); err != nil || !t.isSubjects(host.Ref{Kind: kind, Name: r.Name}) {
+	if kind, err := r.Kind(t.plane.mapper); err != nil || !t.isSubjects(object.Ref{Kind: kind, Name: r.Name}) {
 		return s.next.RoundTrip(req)
 	}
 	before := t.host.WriteCount()
@@ -66,10 +67,10 @@ func (t *Trial) writtenInStep(objects []*unstructured.Unstructured) bool {
 	if start == nil {
 		return true
 	}
-	if len(objects) > 0 && !IsCustom(objects[0].GroupVersionKind()) && t.isSubjects(RefOf(objects[0])) {
+	if len(objects) > 0 && !IsCustom(objects[0].GroupVersionKind()) && t.isSubjects(object.RefOf(objects[0])) {
 		return true // the test has written it, and no operator keeps a status in it
 	}
-	return slices.ContainsFunc(t.host.ChangesSince(*start), func(w host.Write) bool {
+	return slices.ContainsFunc(t.host.ChangesSince(*start), func(w inprocess.Write) bool {
 		return w.Object != nil && slices.ContainsFunc(objects, func(obj *unstructured.Unstructured) bool {
 			owner := metav1.GetControllerOf(obj)
 			return obj.GetUID() == w.Object.GetUID() || obj.GetKind() == podKind.Kind && owner != nil && owner.UID == w.Object.GetUID()
@@ -77,8 +78,8 @@ func (t *Trial) writtenInStep(objects []*unstructured.Unstructured) bool {
 	})
 }
 
-func (t *Trial) isSubjects(ref host.Ref) bool {
+func (t *Trial) isSubjects(ref object.Ref) bool {
 	return slices.ContainsFunc(t.Subjects(), func(s *Subject) bool {
-		return slices.ContainsFunc(s.Objects(), func(obj *unstructured.Unstructured) bool { return Target{Ref: ref}.covers(RefOf(obj)) })
+		return slices.ContainsFunc(s.Objects(), func(obj *unstructured.Unstructured) bool { return Target{Ref: ref}.covers(object.RefOf(obj)) })
 	})
 }

@@ -19,14 +19,14 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/seatrial/seatrial/framework/internal/backend"
-	"github.com/seatrial/seatrial/framework/internal/finalizers"
-	"github.com/seatrial/seatrial/framework/internal/host"
-	"github.com/seatrial/seatrial/framework/internal/owned"
+	"github.com/seatrial/seatrial/framework/internal/object"
+	"github.com/seatrial/seatrial/framework/internal/object/finalizers"
+	"github.com/seatrial/seatrial/framework/internal/traffic/ownership"
 )
 
 // strays keeps track of the objects that the trial makes outside its namespace, to be deleted with it.
 type strays struct {
-	set *owned.Set
+	set *ownership.Set
 	// These go through the set: client changes the subjects, and forTest is the test's own.
 	client, forTest client.Client
 }
@@ -51,11 +51,11 @@ func (t *Trial) trackStrays(ctx context.Context) (err error) {
 }
 
 // Outside lists what the test and the controllers have created outside the trial's namespace.
-func (t *Trial) Outside() []host.Ref {
+func (t *Trial) Outside() []object.Ref {
 	if t.outside.set == nil {
 		return nil
 	}
-	var refs []host.Ref
+	var refs []object.Ref
 	for _, obj := range t.outside.set.Created() {
 		if ref := refOfStray(obj); !slices.Contains(refs, ref) {
 			refs = append(refs, ref)
@@ -64,8 +64,8 @@ func (t *Trial) Outside() []host.Ref {
 	return refs
 }
 
-func refOfStray(obj owned.Object) host.Ref {
-	return host.Ref{Kind: obj.Kind, Namespace: obj.Namespace, Name: obj.Name}
+func refOfStray(obj ownership.Object) object.Ref {
+	return object.Ref{Kind: obj.Kind, Namespace: obj.Namespace, Name: obj.Name}
 }
 
 const (
@@ -75,7 +75,7 @@ const (
 )
 
 // purgeStrays deletes the strays, and returns those that the cluster's own controllers still hold.
-func (t *Trial) purgeStrays(ctx context.Context) (held []owned.Object, err error) {
+func (t *Trial) purgeStrays(ctx context.Context) (held []ownership.Object, err error) {
 	flushErr := t.outside.set.Flush(ctx)
 	held, createdErr := t.purgeAll(ctx, t.outside.set.Created())
 	claims, listErr := t.outside.set.Claims(ctx) // only now, since a StatefulSet would make its claims again
@@ -84,7 +84,7 @@ func (t *Trial) purgeStrays(ctx context.Context) (held []owned.Object, err error
 }
 
 // purgeAll deletes objects, last first, and returns those that are held.
-func (t *Trial) purgeAll(ctx context.Context, objects []owned.Object) (held []owned.Object, err error) {
+func (t *Trial) purgeAll(ctx context.Context, objects []ownership.Object) (held []ownership.Object, err error) {
 	var errs []error
 	for _, obj := range slices.Backward(objects) {
 		used, err := t.outside.set.UsedByOthers(ctx, obj)
@@ -114,13 +114,13 @@ func (t *Trial) purgeAll(ctx context.Context, objects []owned.Object) (held []ow
 	return held, errors.Join(errs...)
 }
 
-func (t *Trial) api(obj owned.Object) dynamic.ResourceInterface {
+func (t *Trial) api(obj ownership.Object) dynamic.ResourceInterface {
 	return t.plane.dynamic.Resource(obj.Resource).Namespace(obj.Namespace)
 }
 
 // purge deletes an object unless another has taken its name, and takes off
 // the finalizers that nobody is left to take off. It returns the other finalizers.
-func (t *Trial) purge(ctx context.Context, obj owned.Object) (kept []string, err error) {
+func (t *Trial) purge(ctx context.Context, obj ownership.Object) (kept []string, err error) {
 	err = t.api(obj).Delete(ctx, obj.Name, metav1.DeleteOptions{
 		Preconditions: &metav1.Preconditions{UID: &obj.UID}, PropagationPolicy: new(metav1.DeletePropagationBackground),
 	})
@@ -152,7 +152,7 @@ func (t *Trial) honours(obj metav1.Object, finalizer string) bool {
 }
 
 // awaitGone returns those of the objects that are still there after the limit.
-func (t *Trial) awaitGone(ctx context.Context, limit time.Duration, objects ...owned.Object) (left []*unstructured.Unstructured) {
+func (t *Trial) awaitGone(ctx context.Context, limit time.Duration, objects ...ownership.Object) (left []*unstructured.Unstructured) {
 	_ = wait.PollUntilContextTimeout(ctx, releasePoll, limit, true, func(context.Context) (bool, error) {
 		left = nil
 		for _, obj := range objects {
@@ -166,13 +166,13 @@ func (t *Trial) awaitGone(ctx context.Context, limit time.Duration, objects ...o
 }
 
 // noteHeld names what has been deleted, but is slow to go.
-func (t *Trial) noteHeld(ctx context.Context, held []owned.Object) {
+func (t *Trial) noteHeld(ctx context.Context, held []ownership.Object) {
 	for _, obj := range t.awaitGone(ctx, releaseTime, held...) {
 		why := "what is in it"
 		if len(obj.GetFinalizers()) > 0 {
 			why = "the finalizer " + strings.Join(obj.GetFinalizers(), " and ")
 		}
-		t.Options.Logf("%s is deleted, and stays until the cluster's controllers have dealt with %s", RefOf(obj), why)
+		t.Options.Logf("%s is deleted, and stays until the cluster's controllers have dealt with %s", object.RefOf(obj), why)
 	}
 }
 

@@ -11,9 +11,9 @@ import (
 	"k8s.io/apimachinery/pkg/types"
 
 	"github.com/seatrial/seatrial/framework/internal/backend"
-	"github.com/seatrial/seatrial/framework/internal/follow"
-	"github.com/seatrial/seatrial/framework/internal/host"
+	"github.com/seatrial/seatrial/framework/internal/object"
 	"github.com/seatrial/seatrial/framework/internal/report"
+	"github.com/seatrial/seatrial/framework/internal/watch"
 )
 
 // Subject is something that was applied in a trial.
@@ -57,7 +57,7 @@ func (s *Subject) Delete(ctx context.Context) error {
 	s.deleted = true
 	t.mu.Unlock()
 	for _, obj := range objects {
-		if err := t.AwaitAbsence(ctx, RefOf(obj), "", 0); err != nil {
+		if err := t.AwaitAbsence(ctx, object.RefOf(obj), "", 0); err != nil {
 			return err
 		}
 	}
@@ -65,8 +65,8 @@ func (s *Subject) Delete(ctx context.Context) error {
 }
 
 // AwaitAbsence waits until an object is gone, or no longer has the UID if one is given. A limit of 0 means the Env's.
-func (t *Trial) AwaitAbsence(ctx context.Context, ref host.Ref, uid types.UID, limit time.Duration) error {
-	return t.Await(ctx, Wait{What: ref.String(), Targets: []Target{{Ref: ref}}, Limit: limit, Check: func(state follow.State) (Explainer, error) {
+func (t *Trial) AwaitAbsence(ctx context.Context, ref object.Ref, uid types.UID, limit time.Duration) error {
+	return t.Await(ctx, Wait{What: ref.String(), Targets: []Target{{Ref: ref}}, Limit: limit, Check: func(state watch.State) (Explainer, error) {
 		if len(state[0]) == 0 || uid != "" && state[0][0].GetUID() != uid {
 			return nil, nil
 		}

@@ -9,7 +9,7 @@ import (
 	"al.essio.dev/pkg/shellescape"
 
 	"github.com/seatrial/seatrial/framework/internal/backend"
-	"github.com/seatrial/seatrial/framework/internal/owned"
+	"github.com/seatrial/seatrial/framework/internal/traffic/ownership"
 )
 
 func (t *Trial) tearDown(ctx context.Context, failed bool) error {
@@ -29,7 +29,7 @@ func (t *Trial) tearDown(ctx context.Context, failed bool) error {
 	if failed && alive && t.Env.Settings.Keep {
 		return errors.Join(append(errs, t.keep(ctx))...)
 	}
-	var held []owned.Object
+	var held []ownership.Object
 	if alive {
 		var err error
 		held, err = t.purgeStrays(ctx)

@@ -15,8 +15,8 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/seatrial/seatrial/framework/internal/backend"
-	"github.com/seatrial/seatrial/framework/internal/host"
-	"github.com/seatrial/seatrial/framework/internal/workloads"
+	"github.com/seatrial/seatrial/framework/internal/operator/inprocess"
+	"github.com/seatrial/seatrial/framework/internal/watch/workloads"
 )
 
 // Options is what a test asks of a trial.
@@ -30,11 +30,11 @@ type Options struct {
 	Needs     []backend.Feature
 	Waived    []string
 	Expected  []string
-	Faults    []host.Fault
+	Faults    []inprocess.Fault
 	// ExpectedErrors are texts of which a reconcile error may contain one.
 	ExpectedErrors []string
 	// Controllers replace the Env's when they are not nil.
-	Controllers []host.Setup
+	Controllers []inprocess.Setup
 	Logf        func(format string, args ...any)
 	// Replays is the namespace of the trial that this one plays again. Where objects name it, they get this one's.
 	Replays string
@@ -54,7 +54,7 @@ type Trial struct {
 	upErr error
 	site  backend.Site
 	plane *plane
-	host  *host.Host
+	host  *inprocess.Host
 
 	provisioned atomic.Bool // set once Up has succeeded, for the goroutines of other tests
 	sent        sent
@@ -83,7 +83,7 @@ var errClosed = errors.New("the trial is closed")
 func (t *Trial) Context() context.Context { return t.life }
 
 // Host is the trial's controllers.
-func (t *Trial) Host() *host.Host { return t.host }
+func (t *Trial) Host() *inprocess.Host { return t.host }
 
 // Site is the trial's part of the backend.
 func (t *Trial) Site() backend.Site { return t.site }
@@ -102,7 +102,7 @@ func (t *Trial) RESTConfig() *rest.Config {
 }
 
 // Inject arms more faults.
-func (t *Trial) Inject(ctx context.Context, faults []host.Fault) error {
+func (t *Trial) Inject(ctx context.Context, faults []inprocess.Fault) error {
 	if err := cmp.Or(validate(faults), t.Up(ctx)); err != nil {
 		return err
 	}

@@ -10,8 +10,8 @@ import (
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/util/sets"
 
-	"github.com/seatrial/seatrial/framework/internal/normal"
-	"github.com/seatrial/seatrial/framework/internal/trialname"
+	"github.com/seatrial/seatrial/framework/internal/object/normalize"
+	"github.com/seatrial/seatrial/framework/internal/object/trialname"
 )
 
 // UIDs returns those of the trial's objects, of the deleted ones that its reconciler wrote to or an event
@@ -28,7 +28,7 @@ func (t *Trial) UIDs(ctx context.Context) (sets.Set[string], error) {
 			objects = append(objects, w.Object)
 		}
 	}
-	uids := normal.OwnUIDs(objects)
+	uids := normalize.OwnUIDs(objects)
 	for _, obj := range objects {
 		if uid, ok, _ := unstructured.NestedString(obj.Object, "involvedObject", "uid"); ok && obj.GetKind() == "Event" {
 			uids.Insert(uid)
@@ -46,7 +46,7 @@ func (t *Trial) UIDs(ctx context.Context) (sets.Set[string], error) {
 	return uids, nil
 }
 
-// UIDsAround implements [normal.Source]. It brings no trial up.
+// UIDsAround implements [normalize.Source]. It brings no trial up.
 func (e *Env) UIDsAround(text string) (sets.Set[string], error) {
 	all := sets.New[string]()
 	for _, t := range e.openTrials() {

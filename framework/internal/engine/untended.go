@@ -8,13 +8,14 @@ import (
 	"k8s.io/apimachinery/pkg/runtime/schema"
 
 	"github.com/seatrial/seatrial/framework/internal/backend"
-	"github.com/seatrial/seatrial/framework/internal/builtin"
-	"github.com/seatrial/seatrial/framework/internal/host"
+	"github.com/seatrial/seatrial/framework/internal/object"
+	"github.com/seatrial/seatrial/framework/internal/object/kinds"
+	"github.com/seatrial/seatrial/framework/internal/object/trialname"
 )
 
 // IsCustom reports whether a kind is not one of Kubernetes' own.
 func IsCustom(kind schema.GroupVersionKind) bool {
-	return !builtin.Scheme().IsGroupRegistered(kind.Group) && kind.Group != "apiextensions.k8s.io" && kind.Group != "apiregistration.k8s.io"
+	return !kinds.Scheme().IsGroupRegistered(kind.Group) && kind.Group != "apiextensions.k8s.io" && kind.Group != "apiregistration.k8s.io"
 }
 
 // untended finds a subject with custom resources of which no controller has reconciled any. If nothing at all has been
@@ -34,11 +35,11 @@ func (t *Trial) untended(target Target) *doubt {
 	return t.untendedAmong(t.liveCustomResources(), target, false)
 }
 
-func (t *Trial) untendedAmong(custom []host.Ref, target Target, deleted bool) *doubt {
-	isTarget := func(ref host.Ref) bool {
+func (t *Trial) untendedAmong(custom []object.Ref, target Target, deleted bool) *doubt {
+	isTarget := func(ref object.Ref) bool {
 		return ref.Kind.GroupKind() == target.Kind.GroupKind() && ref.Name == target.Name
 	}
-	tended := func(ref host.Ref) bool { return t.host.Tends(ref.Kind.GroupKind()) }
+	tended := func(ref object.Ref) bool { return t.host.Tends(ref.Kind.GroupKind()) }
 	// A test of the resource alone, of its deletion or of its defaults, needs no controller.
 	alone := slices.ContainsFunc(custom, isTarget) && (deleted || t.Options.Controllers != nil && len(t.Options.Controllers) == 0)
 	if len(custom) == 0 || alone || slices.ContainsFunc(custom, tended) {
@@ -48,33 +49,33 @@ func (t *Trial) untendedAmong(custom []host.Ref, target Target, deleted bool) *d
 }
 
 // customResources are those of the subject's last plan.
-func (s *Subject) customResources() (custom []host.Ref) {
+func (s *Subject) customResources() (custom []object.Ref) {
 	history := s.History()
 	if len(history) == 0 {
 		return nil
 	}
 	for _, obj := range history[len(history)-1].Objects {
 		if kind, err := s.Trial.Env.KindOf(obj); err == nil && IsCustom(kind) {
-			custom = append(custom, host.Ref{Kind: kind, Name: obj.GetName()})
+			custom = append(custom, object.Ref{Kind: kind, Name: obj.GetName()})
 		}
 	}
 	return custom
 }
 
 // liveCustomResources are the trial's objects of the suite's CRDs.
-func (t *Trial) liveCustomResources() (custom []host.Ref) {
+func (t *Trial) liveCustomResources() (custom []object.Ref) {
 	var targets []Target
 	for _, crd := range t.Env.Setup.CRDs {
 		if mapping, err := t.plane.mapper.RESTMapping(schema.GroupKind{Group: crd.Spec.Group, Kind: crd.Spec.Names.Kind}); err == nil {
-			targets = append(targets, Target{Ref: host.Ref{Kind: mapping.GroupVersionKind}})
+			targets = append(targets, Target{Ref: object.Ref{Kind: mapping.GroupVersionKind}})
 		}
 	}
 	ctx, cancel := context.WithTimeout(quiet(t.life), lookLimit)
 	defer cancel()
 	objects, _ := t.Read(ctx, targets...) // the wait itself reports a control plane that does not answer
 	for _, obj := range objects {
-		if obj.GetNamespace() != "" || obj.GetLabels()[backend.TrialLabel] != "" {
-			custom = append(custom, RefOf(obj))
+		if obj.GetNamespace() != "" || obj.GetLabels()[trialname.Label] != "" {
+			custom = append(custom, object.RefOf(obj))
 		}
 	}
 	return custom

@@ -13,6 +13,7 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/seatrial/seatrial/framework/internal/backend"
+	"github.com/seatrial/seatrial/framework/internal/object"
 )
 
 // vanishing says so if one of the objects is about to be removed by Kubernetes, whose work settling does not cover.
@@ -30,10 +31,10 @@ func (t *Trial) vanishing(ctx context.Context, objects []*unstructured.Unstructu
 			undeleted[i].SetDeletionGracePeriodSeconds(nil)
 			// What holds a namespace up is in it, and not among its finalizers.
 			if obj.GetKind() != "Namespace" && len(Collectable(objects[i:i+1])) > 0 && passes(undeleted) {
-				return fmt.Sprintf("is as wanted for now, but %s is being deleted", RefOf(obj))
+				return fmt.Sprintf("is as wanted for now, but %s is being deleted", object.RefOf(obj))
 			}
 		} else if t.CanCollect(obj) && family.orphaned(ctx, obj) {
-			return fmt.Sprintf("is as wanted for now, but the owners of %s are gone, so it will be collected", RefOf(obj))
+			return fmt.Sprintf("is as wanted for now, but the owners of %s are gone, so it will be collected", object.RefOf(obj))
 		}
 	}
 	return ""

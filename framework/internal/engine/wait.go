@@ -17,9 +17,10 @@ import (
 	"k8s.io/apimachinery/pkg/runtime/schema"
 
 	"github.com/seatrial/seatrial/framework/internal/backend"
-	"github.com/seatrial/seatrial/framework/internal/follow"
-	"github.com/seatrial/seatrial/framework/internal/host"
+	"github.com/seatrial/seatrial/framework/internal/object"
+	"github.com/seatrial/seatrial/framework/internal/operator/inprocess"
 	"github.com/seatrial/seatrial/framework/internal/report"
+	"github.com/seatrial/seatrial/framework/internal/watch"
 )
 
 var podKind = corev1.SchemeGroupVersion.WithKind("Pod")
@@ -32,12 +33,12 @@ func HasPods(kind schema.GroupVersionKind) bool {
 // Target is the objects of one kind that a wait looks at: all, or the one with a name, or those
 // with labels. An empty namespace is the trial's. Other trials' cluster-scoped objects are left out.
 type Target struct {
-	host.Ref
+	object.Ref
 	Labels, Fields string
 }
 
 // covers reports whether an object is of the target's kind and, if that has a name, has it too.
-func (t Target) covers(ref host.Ref) bool {
+func (t Target) covers(ref object.Ref) bool {
 	return ref.Kind.GroupKind() == t.Kind.GroupKind() && (t.Name == "" || ref.Name == t.Name)
 }
 
@@ -49,15 +50,15 @@ type Wait struct {
 	What    string
 	Targets []Target
 	// Check returns nil when the state, which has a list for each target, is the wanted one. An error ends the wait.
-	Check func(follow.State) (Explainer, error)
+	Check func(watch.State) (Explainer, error)
 	// Limit replaces the Env's timeout, and the wait then never ends for want of hope.
 	Limit time.Duration
 	// NeedsPods makes the wait fail at once on a backend without them.
 	NeedsPods bool
 }
 
-func (t *Trial) sources(targets ...Target) ([]follow.Source, error) {
-	sources := make([]follow.Source, len(targets))
+func (t *Trial) sources(targets ...Target) ([]watch.Source, error) {
+	sources := make([]watch.Source, len(targets))
 	for i, target := range targets {
 		mapping, err := t.mapping(target.Kind)
 		if err != nil {
@@ -70,10 +71,10 @@ func (t *Trial) sources(targets ...Target) ([]follow.Source, error) {
 		if target.Name != "" {
 			target.Fields = fields.OneTermEqualSelector("metadata.name", target.Name).String()
 		}
-		sources[i] = follow.Source{
+		sources[i] = watch.Source{
 			Resource: t.plane.dynamic.Resource(mapping.Resource).Namespace(namespace),
 			Options:  metav1.ListOptions{LabelSelector: target.Labels, FieldSelector: target.Fields},
-			Skip:     func(obj *unstructured.Unstructured) bool { return host.Foreign(obj, t.Namespace) },
+			Skip:     func(obj *unstructured.Unstructured) bool { return inprocess.Foreign(obj, t.Namespace) },
 		}
 	}
 	return sources, nil
@@ -85,14 +86,14 @@ func (t *Trial) Read(ctx context.Context, targets ...Target) ([]*unstructured.Un
 	if err != nil {
 		return nil, err
 	}
-	state, err := follow.Read(ctx, sources)
+	state, err := watch.Read(ctx, sources)
 	return slices.Concat(state...), err
 }
 
 // Await follows the targets until the check is content. Its error is a *report.Failure.
 func (t *Trial) Await(ctx context.Context, w Wait) error {
-	return t.pursue(ctx, w, func(ctx context.Context, sources []follow.Source, missing func(Explainer)) error {
-		return follow.Until(ctx, sources, func(state follow.State) (bool, error) {
+	return t.pursue(ctx, w, func(ctx context.Context, sources []watch.Source, missing func(Explainer)) error {
+		return watch.Until(ctx, sources, func(state watch.State) (bool, error) {
 			explain, err := w.Check(state)
 			missing(explain)
 			return explain == nil, err
@@ -102,7 +103,7 @@ func (t *Trial) Await(ctx context.Context, w Wait) error {
 
 // pursue runs a wait under its limit, and ends it early when there is no hope.
 // If it fails, the report is that of the last miss that it has passed to missing.
-func (t *Trial) pursue(ctx context.Context, w Wait, wait func(_ context.Context, _ []follow.Source, missing func(Explainer)) error) error {
+func (t *Trial) pursue(ctx context.Context, w Wait, wait func(_ context.Context, _ []watch.Source, missing func(Explainer)) error) error {
 	if err := t.lacksPods(w); err != nil {
 		return err
 	}
@@ -170,7 +171,7 @@ func (t *Trial) awaitHopeless(ctx context.Context) error {
 		case <-time.After(pause):
 		}
 		still, err := t.calm(ctx, strict)
-		if _, hot := errors.AsType[*host.HotLoopError](err); hot {
+		if _, hot := errors.AsType[*inprocess.HotLoopError](err); hot {
 			return err
 		}
 		if err == nil && previous != nil && still.same(*previous) && !t.host.RequeuesBefore(deadline) && !t.collecting(ctx) {

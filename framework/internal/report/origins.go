@@ -5,8 +5,8 @@ import (
 	"strings"
 
 	"github.com/seatrial/seatrial/fillers/fill"
-	"github.com/seatrial/seatrial/framework/internal/mismatch"
-	"github.com/seatrial/seatrial/framework/internal/redact"
+	"github.com/seatrial/seatrial/framework/internal/object/diff"
+	"github.com/seatrial/seatrial/framework/internal/object/redact"
 )
 
 // How surely a filler's write explains a mismatch.
@@ -21,7 +21,7 @@ const (
 // Origins names the fillers behind a mismatch in the object of the given name. A reconciler stands
 // between the two, so unless the object is the filled one itself this goes by values and field names.
 // The writes must be [Redacted], as the mismatch is.
-func Origins(writes fill.Writes, object string, filled bool, m mismatch.Mismatch) []string {
+func Origins(writes fill.Writes, object string, filled bool, m diff.Mismatch) []string {
 	if w, ok := writes.Last(m.Path); ok && filled {
 		return []string{"set: " + w.String()}
 	}
@@ -46,7 +46,7 @@ func Origins(writes fill.Writes, object string, filled bool, m mismatch.Mismatch
 	return lines
 }
 
-func relation(w fill.Write, object string, m mismatch.Mismatch) int {
+func relation(w fill.Write, object string, m diff.Mismatch) int {
 	value, got, want := strings.Trim(w.Value, `"`), strings.Trim(m.Got, `"`), strings.Trim(m.Want, `"`)
 	field, wanted := leaf(w.Path), leaf(m.Path)
 	alike := strings.Contains(field, wanted) || strings.Contains(wanted, field)

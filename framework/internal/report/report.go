@@ -6,15 +6,15 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/seatrial/seatrial/framework/internal/mismatch"
-	"github.com/seatrial/seatrial/framework/internal/redact"
+	"github.com/seatrial/seatrial/framework/internal/object/diff"
+	"github.com/seatrial/seatrial/framework/internal/object/redact"
 )
 
 // Miss says how the state differs from what was waited for.
 type Miss struct {
 	// Summary completes a sentence about the thing waited for: "does not exist".
 	Summary    string
-	Mismatches []mismatch.Mismatch
+	Mismatches []diff.Mismatch
 	// Details are further lines, such as the message of a matcher that lists no mismatches.
 	Details []string
 }
@@ -87,7 +87,7 @@ func (f *Failure) Redact(r *redact.Redactor) {
 	f.KeepNames(r)
 	f.Miss.Mismatches = slices.Clone(f.Miss.Mismatches)
 	for i, m := range f.Miss.Mismatches {
-		f.Miss.Mismatches[i] = mismatch.Mismatch{Path: m.Path, Want: r.Text(m.Want), Got: r.Text(m.Got), Note: r.Text(m.Note)}
+		f.Miss.Mismatches[i] = diff.Mismatch{Path: m.Path, Want: r.Text(m.Want), Got: r.Text(m.Got), Note: r.Text(m.Note)}
 	}
 	f.Miss.Summary, f.Miss.Details, f.Cause = r.Text(f.Miss.Summary), all(f.Miss.Details), r.Error(f.Cause)
 	for path, lines := range f.Origins {

@@ -6,7 +6,7 @@ import (
 	"strings"
 
 	"github.com/seatrial/seatrial/fillers/fill"
-	"github.com/seatrial/seatrial/framework/internal/redact"
+	"github.com/seatrial/seatrial/framework/internal/object/redact"
 	"github.com/seatrial/seatrial/internal/secret"
 )
 

@@ -1,0 +1,174 @@
+package controlplane
+
+import (
+	"context"
+	"crypto/sha256"
+	"encoding/json"
+	"fmt"
+	"slices"
+	"time"
+
+	"golang.org/x/sync/errgroup"
+	"k8s.io/apiextensions-apiserver/pkg/apihelpers"
+	apiextensionsv1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
+	crdclient "k8s.io/apiextensions-apiserver/pkg/client/clientset/clientset/typed/apiextensions/v1"
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/runtime/schema"
+	"k8s.io/client-go/metadata"
+	"k8s.io/client-go/rest"
+	"k8s.io/client-go/util/retry"
+
+	"github.com/seatrial/seatrial/framework/internal/backend/controlplane/binaries"
+)
+
+// digestAnnotation tells whether an installed CRD is the wanted one, without fetching or defaulting either.
+const digestAnnotation = "seatrial.test/digest"
+
+// updateCRDs installs the CRDs that are new or changed on a plane that already runs.
+func (p *Plane) updateCRDs(ctx context.Context, crds []*apiextensionsv1.CustomResourceDefinition) error {
+	changed, err := p.installCRDs(ctx, crds)
+	if err != nil || !changed || p.Bare() {
+		return err
+	}
+	// The garbage collector would take up to 30 s to notice. The old process may put the
+	// service account back until it is dead, so that is deleted only once the wrapper has moved on.
+	if err := p.restart(ctx, binaries.ControllerManager); err != nil {
+		return err
+	}
+	err = p.client.CoreV1().ServiceAccounts(metav1.NamespaceSystem).Delete(ctx, "default", metav1.DeleteOptions{})
+	if err != nil && !apierrors.IsNotFound(err) {
+		return err
+	}
+	return p.awaitControllers(ctx)
+}
+
+// installCRDs returns once the CRDs are served and listed in discovery, and reports whether any had to be written.
+func (p *Plane) installCRDs(ctx context.Context, crds []*apiextensionsv1.CustomResourceDefinition) (bool, error) {
+	if len(crds) == 0 {
+		return false, nil
+	}
+	config := rest.CopyConfig(p.config)
+	config.WarningHandler = rest.NoWarnings{}
+	installed, err := metadata.NewForConfigOrDie(config).
+		Resource(apiextensionsv1.SchemeGroupVersion.WithResource("customresourcedefinitions")).List(ctx, metav1.ListOptions{})
+	if err != nil {
+		return false, fmt.Errorf("list CRDs: %w", err)
+	}
+	digests := map[string]string{}
+	for _, crd := range installed.Items {
+		digests[crd.Name] = crd.Annotations[digestAnnotation]
+	}
+
+	client := crdclient.NewForConfigOrDie(config).CustomResourceDefinitions()
+	var written []*apiextensionsv1.CustomResourceDefinition
+	group, groupCtx := errgroup.WithContext(ctx)
+	for _, crd := range crds {
+		crd = stamped(crd)
+		if digests[crd.Name] == crd.Annotations[digestAnnotation] {
+			continue
+		}
+		digests[crd.Name] = crd.Annotations[digestAnnotation]
+		written = append(written, crd)
+		group.Go(func() error {
+			err := putCRD(groupCtx, client, crd)
+			if err == nil {
+				err = establish(groupCtx, client, crd.Name)
+			}
+			if err != nil {
+				return fmt.Errorf("install CRD %s: %w", crd.Name, err)
+			}
+			return nil
+		})
+	}
+	if err := group.Wait(); err != nil || len(written) == 0 {
+		return false, err
+	}
+	return true, p.awaitDiscovery(ctx, written)
+}
+
+func stamped(crd *apiextensionsv1.CustomResourceDefinition) *apiextensionsv1.CustomResourceDefinition {
+	crd = crd.DeepCopy()
+	crd.ObjectMeta = metav1.ObjectMeta{Name: crd.Name, Labels: crd.Labels, Annotations: crd.Annotations}
+	crd.Status = apiextensionsv1.CustomResourceDefinitionStatus{}
+	text, _ := json.Marshal(crd) // what does not marshal is reported when it is sent
+	metav1.SetMetaDataAnnotation(&crd.ObjectMeta, digestAnnotation, fmt.Sprintf("%x", sha256.Sum256(text)))
+	return crd
+}
+
+func putCRD(ctx context.Context, client crdclient.CustomResourceDefinitionInterface, crd *apiextensionsv1.CustomResourceDefinition) error {
+	// A create is validated before it is found to exist, so past this point the CRD is valid in itself.
+	_, err := client.Create(ctx, crd, metav1.CreateOptions{})
+	if !apierrors.IsAlreadyExists(err) {
+		return err
+	}
+	err = retry.RetryOnConflict(retry.DefaultBackoff, func() error {
+		old, err := client.Get(ctx, crd.Name, metav1.GetOptions{})
+		if err != nil {
+			return err
+		}
+		old.Labels, old.Annotations, old.Spec = crd.Labels, crd.Annotations, crd.Spec
+		_, err = client.Update(ctx, old, metav1.UpdateOptions{})
+		return err
+	})
+	if !apierrors.IsInvalid(err) {
+		return err
+	}
+	// Its scope or kind has changed, or a stored version is gone: only a new CRD can do that.
+	if err := client.Delete(ctx, crd.Name, metav1.DeleteOptions{}); err != nil {
+		return err
+	}
+	return poll(ctx, brisk, func() (bool, error) {
+		_, err := client.Create(ctx, crd, metav1.CreateOptions{})
+		if apierrors.IsAlreadyExists(err) {
+			return false, nil
+		}
+		return true, err
+	})
+}
+
+// establish waits for the condition and dates it back: for 5 s after it, the API server delays every create by 2 s.
+func establish(ctx context.Context, client crdclient.CustomResourceDefinitionInterface, name string) error {
+	return poll(ctx, 2*brisk, func() (bool, error) {
+		crd, err := client.Get(ctx, name, metav1.GetOptions{})
+		if err != nil {
+			return false, err
+		}
+		if apihelpers.IsCRDConditionFalse(crd, apiextensionsv1.NamesAccepted) {
+			return false, fmt.Errorf("its names are not accepted: %s", apihelpers.FindCRDCondition(crd, apiextensionsv1.NamesAccepted).Message)
+		}
+		if !apihelpers.IsCRDConditionTrue(crd, apiextensionsv1.Established) {
+			return false, nil
+		}
+		apihelpers.FindCRDCondition(crd, apiextensionsv1.Established).LastTransitionTime = metav1.NewTime(time.Now().Add(-time.Minute))
+		if _, err = client.UpdateStatus(ctx, crd, metav1.UpdateOptions{}); apierrors.IsConflict(err) {
+			return false, nil
+		}
+		return true, err
+	})
+}
+
+func (p *Plane) awaitDiscovery(ctx context.Context, crds []*apiextensionsv1.CustomResourceDefinition) error {
+	err := poll(ctx, 5*brisk, func() (bool, error) {
+		_, listed, _, err := p.client.GroupsAndMaybeResourcesWithContext(ctx)
+		if err != nil {
+			return false, err
+		}
+		for _, crd := range crds {
+			for _, version := range crd.Spec.Versions {
+				list := listed[schema.GroupVersion{Group: crd.Spec.Group, Version: version.Name}]
+				found := list != nil && slices.ContainsFunc(list.APIResources, func(r metav1.APIResource) bool {
+					return r.Name == crd.Spec.Names.Plural && r.Namespaced == (crd.Spec.Scope == apiextensionsv1.NamespaceScoped)
+				})
+				if found != version.Served {
+					return false, nil
+				}
+			}
+		}
+		return true, nil
+	})
+	if err != nil {
+		return fmt.Errorf("wait for the CRDs to appear in discovery: %w", err)
+	}
+	return nil
+}

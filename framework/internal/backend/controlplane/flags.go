@@ -1,0 +1,115 @@
+package controlplane
+
+import (
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"strings"
+
+	"github.com/seatrial/seatrial/framework/internal/backend/testnet"
+)
+
+// The programs run in the plane's directory, so that is where these files are.
+const (
+	tokenFile     = "tokens.csv"
+	auditFile     = "audit.yaml"
+	egressFile    = "egress.yaml"
+	schedulerFile = "scheduler.yaml"
+)
+
+var etcdFlags = []string{
+	"--data-dir=etcd",
+	"--listen-client-urls=unix://" + etcdSocket,
+	"--advertise-client-urls=unix://" + etcdSocket,
+	"--listen-peer-urls=unix://etcd-peer:0",
+	"--unsafe-no-fsync",
+	// A lone member still waits out an election timeout before it leads. This one ends while the
+	// API server is still loading; a faster heartbeat would only burn processor time.
+	"--heartbeat-interval=40",
+	"--election-timeout=200",
+	// The entries since the last snapshot stay in memory.
+	"--snapshot-count=5000",
+	"--max-snapshots=1",
+	"--max-wals=1",
+	"--logger=zap",
+}
+
+var apiServerFlags = map[string]string{
+	"advertise-address":           "127.0.0.1",
+	"endpoint-reconciler-type":    "none",
+	"service-cluster-ip-range":    testnet.Services.String(),
+	"egress-selector-config-file": egressFile,
+	// By default a Node's host name comes first, and would be looked up in DNS.
+	"kubelet-preferred-address-types": "InternalIP",
+	// With the cache, a consistent list can wait 100 ms for etcd's next progress report.
+	"watch-cache":                  "false",
+	"etcd-compaction-interval":     "15s",
+	"etcd-healthcheck-timeout":     "30s",
+	"enable-priority-and-fairness": "false",
+	"enable-admission-plugins":     "PodNodeSelector",
+	// No node controller runs that would lift the not-ready taint from a new Node.
+	"disable-admission-plugins": "ServiceAccount,TaintNodesByCondition",
+	"profiling":                 "false",
+	"audit-policy-file":         auditFile,
+	"audit-log-path":            usedFile,
+	"audit-log-maxsize":         "10",
+	"audit-log-maxbackup":       "1",
+}
+
+var controllerManagerFlags = []string{
+	"--kubeconfig=" + adminKubeconfig,
+	"--leader-elect=false",
+	"--secure-port=0",
+	"--kube-api-qps=2000",
+	"--kube-api-burst=4000",
+	"--controllers=" + strings.Join([]string{
+		"garbagecollector", "namespace", "serviceaccount", "clusterrole-aggregation", "resourcequota",
+		"statefulset", "deployment", "replicaset", "replicationcontroller", "daemonset",
+		"job", "cronjob", "ttl-after-finished", "disruption", "podgc", "taint-eviction-controller",
+		"persistentvolume-binder", "pvc-protection", "pv-protection", "ephemeral-volume",
+	}, ","),
+}
+
+var schedulerFlags = []string{"--secure-port=0", "--config=" + schedulerFile}
+
+// The scheduler still filters nodes by volumes, but leaves binding them to us: it would poll once a second.
+const schedulerConfig = `apiVersion: kubescheduler.config.k8s.io/v1
+kind: KubeSchedulerConfiguration
+leaderElection: {leaderElect: false}
+clientConnection: {kubeconfig: ` + adminKubeconfig + `, qps: 2000, burst: 4000}
+podInitialBackoffSeconds: 1
+podMaxBackoffSeconds: 1
+profiles:
+- plugins:
+    reserve: {disabled: [{name: VolumeBinding}]}
+    preBind: {disabled: [{name: VolumeBinding}]}
+`
+
+// egressConfig sends every connection of the API server to a Node, a pod or a Service to a socket that does not
+// exist, since a Node may carry the address of a real machine. The socket's name is the reason that the caller
+// reads in the error, and must fit in maxSocketPath. Webhooks that are given by URL are still called.
+const egressConfig = `apiVersion: apiserver.k8s.io/v1beta1
+kind: EgressSelectorConfiguration
+egressSelections:
+- name: cluster
+  connection:
+    proxyProtocol: HTTPConnect
+    transport:
+      uds: {udsName: "(seatrial simulates nodes, pods and Services, and never dials them; use the kind backend)"}
+`
+
+const auditPolicy = `apiVersion: audit.k8s.io/v1
+kind: Policy
+omitStages: [ResponseStarted, ResponseComplete]
+rules: [{level: Metadata, users: [seatrial-guest]}]
+`
+
+func (p *Plane) writeFiles(guestToken string) error {
+	tokens := fmt.Sprintf("%s,seatrial-admin,admin,system:masters\n%s,seatrial-guest,guest,system:masters\n", p.info.Token, guestToken)
+	var errs []error
+	for name, text := range map[string]string{tokenFile: tokens, auditFile: auditPolicy, egressFile: egressConfig, schedulerFile: schedulerConfig, usedFile: ""} {
+		errs = append(errs, os.WriteFile(filepath.Join(p.dir, name), []byte(text), 0o600))
+	}
+	return errors.Join(errs...)
+}

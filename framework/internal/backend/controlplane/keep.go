@@ -1,0 +1,167 @@
+package controlplane
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"strconv"
+	"strings"
+	"syscall"
+	"time"
+
+	"k8s.io/client-go/tools/clientcmd"
+
+	"github.com/seatrial/seatrial/framework/internal/backend/controlplane/binaries"
+	"github.com/seatrial/seatrial/internal/settings"
+)
+
+const keeper = "keeper"
+
+// keeperScript ends, and so lets go of the lifelines, after $1 steps of $2 seconds in which nobody used the plane.
+// It also ends when the directory is gone, as nothing else could then stop the plane.
+const keeperScript = `idle=0
+while [ "$idle" -lt "$1" ] && touch looked && sleep "$2"; do
+	if [ ` + usedFile + ` -nt looked ]; then idle=0; else idle=$((idle + 1)); fi
+done`
+
+// Registry is a directory with a link to each plane that outlives the process that started it.
+type Registry string
+
+// Keep hands the lifelines to a process that holds them until the plane has been idle for so long.
+func (p *Plane) Keep(registry Registry, idle time.Duration) error {
+	if p.kept {
+		return nil
+	}
+	p.info.Idle = idle
+	if err := p.saveInfo(); err != nil {
+		return err
+	}
+	if err := os.MkdirAll(string(registry), 0o700); err != nil {
+		return err
+	}
+	if err := os.Symlink(p.dir, filepath.Join(string(registry), p.Name())); err != nil {
+		return err
+	}
+	if err := p.lines.add(keeper, "/bin/sh"); err != nil {
+		return err
+	}
+	// Some shells compare times by the whole second.
+	step := min(max(idle/10, 2*time.Second), 10*time.Second).Truncate(time.Second)
+	steps := (idle + step - 1) / step
+	err := p.lines.run(keeper, p.lines.fifos, "-c", keeperScript, keeper, strconv.Itoa(int(steps)), strconv.Itoa(int(step.Seconds())))
+	p.kept = err == nil
+	return err
+}
+
+// Name is what `seatrial down` knows the plane by.
+func (p *Plane) Name() string { return strings.TrimPrefix(filepath.Base(p.dir), dirPrefix) }
+
+// Kubeconfig writes a file for a person to look at a namespace with. Using it keeps the plane from being idle.
+func (p *Plane) Kubeconfig(namespace string) (string, error) {
+	config, err := clientcmd.LoadFromFile(filepath.Join(p.dir, guestKubeconfig))
+	if err != nil {
+		return "", err
+	}
+	config.Contexts[config.CurrentContext].Namespace = namespace
+	file := filepath.Join(p.dir, "trial-"+namespace+".kubeconfig")
+	return file, clientcmd.WriteToFile(*config, file)
+}
+
+// Entry describes a plane of a Registry.
+type Entry struct {
+	Name       string
+	Version    string
+	Warm       bool // test runs attach to it; otherwise it was kept for its trials
+	Kubeconfig string
+	LastUsed   time.Time
+	Idle       time.Duration // how long after LastUsed it stops
+	Clients    int           // the processes that are attached
+	Death      error         // nil while it runs
+
+	dir, link string
+	info      info
+}
+
+// List returns the planes by name, and forgets those that are gone.
+func (r Registry) List() ([]Entry, error) {
+	links, err := os.ReadDir(string(r))
+	if err != nil && !errors.Is(err, fs.ErrNotExist) {
+		return nil, err
+	}
+	var entries []Entry
+	for _, link := range links {
+		if link.Type() != fs.ModeSymlink {
+			continue
+		}
+		path := filepath.Join(string(r), link.Name())
+		entry, err := readEntry(path)
+		switch {
+		case errors.Is(err, fs.ErrNotExist):
+			_ = os.Remove(path)
+		case err != nil:
+			return nil, fmt.Errorf("read the control plane %s: %w", path, err)
+		default:
+			entries = append(entries, entry)
+		}
+	}
+	return entries, nil
+}
+
+func readEntry(link string) (Entry, error) {
+	dir, err := os.Readlink(link)
+	if err != nil {
+		return Entry{}, err
+	}
+	// Once a plane's directory is gone, anybody may make another of that name.
+	stat, err := os.Lstat(dir)
+	if err != nil {
+		return Entry{}, err
+	}
+	if !stat.IsDir() || int(stat.Sys().(*syscall.Stat_t).Uid) != os.Geteuid() || !strings.HasPrefix(stat.Name(), dirPrefix) {
+		return Entry{}, fs.ErrNotExist
+	}
+	text, err := os.ReadFile(filepath.Join(dir, infoFile))
+	if err != nil {
+		return Entry{}, err
+	}
+	e := Entry{Name: filepath.Base(link), Kubeconfig: filepath.Join(dir, guestKubeconfig), dir: dir, link: link}
+	if err := json.Unmarshal(text, &e.info); err != nil {
+		return Entry{}, err
+	}
+	e.Version, e.Warm, e.Idle = e.info.Version, e.info.Warm, e.info.Idle
+	if used, err := os.Stat(filepath.Join(dir, usedFile)); err == nil {
+		e.LastUsed = used.ModTime()
+	}
+	e.Death = inquest(dir, e.info.Programs)
+	live, _ := clients(dir)
+	e.Clients = len(live)
+	return e, nil
+}
+
+// Matches reports whether a word is the plane's name, or stands for its version.
+func (e Entry) Matches(word string) bool {
+	version, err := settings.ParseVersion(word)
+	return word == e.Name || err == nil && binaries.IsVersion(e.Version, version)
+}
+
+// Down stops the plane and removes all trace of it.
+func (e Entry) Down(ctx context.Context) error {
+	ctx, cancel := context.WithTimeout(ctx, stopTimeout)
+	defer cancel()
+	_ = os.WriteFile(filepath.Join(e.dir, downFile), nil, 0o600) // only words the message of those attached
+	err := poll(ctx, brisk, func() (bool, error) {
+		running := false
+		for _, name := range append([]string{keeper}, e.info.Programs...) {
+			running = tell(e.dir, name, "stop") || running
+		}
+		return !running, nil
+	})
+	if err != nil {
+		return fmt.Errorf("stop the control plane %s: %w", e.Name, err)
+	}
+	return errors.Join(os.RemoveAll(e.dir), os.RemoveAll(e.link))
+}

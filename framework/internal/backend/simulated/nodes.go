@@ -1,0 +1,215 @@
+package simulated
+
+import (
+	"cmp"
+	"context"
+	"crypto/sha256"
+	"errors"
+	"fmt"
+	"maps"
+	"regexp"
+	"slices"
+	"strings"
+
+	corev1 "k8s.io/api/core/v1"
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
+	"k8s.io/apimachinery/pkg/api/resource"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/util/validation"
+	"k8s.io/client-go/util/retry"
+	"sigs.k8s.io/controller-runtime/pkg/client"
+
+	"github.com/seatrial/seatrial/framework/internal/backend"
+	"github.com/seatrial/seatrial/framework/internal/backend/testnet"
+	"github.com/seatrial/seatrial/framework/internal/object/trialname"
+)
+
+var defaultNodes = []backend.Node{
+	{Hostname: "worker-0", Role: "worker"},
+	{Hostname: "worker-1", Role: "worker"},
+	{Hostname: "worker-2", Role: "worker"},
+}
+
+var defaultCapacity = corev1.ResourceList{
+	corev1.ResourceCPU:              resource.MustParse("32"),
+	corev1.ResourceMemory:           resource.MustParse("128Gi"),
+	corev1.ResourceEphemeralStorage: resource.MustParse("1Ti"),
+	corev1.ResourcePods:             resource.MustParse("110"),
+}
+
+var errNoHostname = errors.New("a node has no hostname")
+
+func checkLayout(nodes []backend.Node) error {
+	seen := map[string]bool{}
+	for _, node := range nodes {
+		if node.Hostname == "" {
+			return errNoHostname
+		}
+		if seen[node.Hostname] {
+			return fmt.Errorf("two nodes have the hostname %q", node.Hostname)
+		}
+		seen[node.Hostname] = true
+	}
+	return nil
+}
+
+var notInLabel = regexp.MustCompile(`[^a-z0-9]+`)
+
+// nodeName is also the Node's hostname label. A hostname that does not fit is cut down, and kept distinct by a digest.
+func nodeName(trial, hostname string) string {
+	name := trial + "-" + hostname
+	if len(name) <= validation.LabelValueMaxLength && len(validation.IsDNS1123Subdomain(name)) == 0 {
+		return name
+	}
+	return fmt.Sprintf("%.54s-%.4x", notInLabel.ReplaceAllString(strings.ToLower(name), "-"), sha256.Sum256([]byte(hostname)))
+}
+
+func (s *site) Nodes() map[string]backend.Node {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	return maps.Clone(s.nodes)
+}
+
+func (s *site) PutNode(ctx context.Context, node backend.Node) error {
+	if node.Hostname == "" {
+		return errNoHostname
+	}
+	node.Labels, node.Taints, node.Allocatable = maps.Clone(node.Labels), slices.Clone(node.Taints), node.Allocatable.DeepCopy()
+	name := nodeName(s.namespace.Name, node.Hostname)
+	s.mu.Lock()
+	old, known := s.nodes[name]
+	s.mu.Unlock()
+
+	write, otherwise := s.createNode, s.updateNode
+	if known {
+		write, otherwise = otherwise, write
+	}
+	object, err := write(ctx, name, old, node)
+	if apierrors.IsAlreadyExists(err) || apierrors.IsNotFound(err) {
+		object, err = otherwise(ctx, name, old, node)
+	}
+	if err != nil {
+		return fmt.Errorf("node %s: %w", node.Hostname, s.cluster.plane.Explain(err))
+	}
+	s.kubelet.Adopt(object)
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.nodes[name] = node
+	return nil
+}
+
+func (s *site) createNode(ctx context.Context, name string, _, node backend.Node) (*corev1.Node, error) {
+	object := s.describe(&corev1.Node{ObjectMeta: metav1.ObjectMeta{Name: name}}, backend.Node{}, node)
+	// Before the create, as the scheduler may send a pod before the answer is back.
+	s.kubelet.Adopt(object.DeepCopy())
+	return s.cluster.plane.Client().CoreV1().Nodes().Create(ctx, object, metav1.CreateOptions{})
+}
+
+func (s *site) updateNode(ctx context.Context, name string, old, node backend.Node) (object *corev1.Node, err error) {
+	nodes := s.cluster.plane.Client().CoreV1().Nodes()
+	err = retry.RetryOnConflict(retry.DefaultBackoff, func() error {
+		if object, err = nodes.Get(ctx, name, metav1.GetOptions{}); err != nil {
+			return err
+		}
+		if object.Labels[trialname.Label] != s.namespace.Name {
+			return fmt.Errorf("the Node %s exists, and is not this trial's", name)
+		}
+		status := s.describe(object, old, node).Status
+		if object, err = nodes.Update(ctx, object, metav1.UpdateOptions{}); err != nil {
+			return err
+		}
+		object.Status = status
+		object, err = nodes.UpdateStatus(ctx, object, metav1.UpdateOptions{})
+		return err
+	})
+	return object, err
+}
+
+// describe changes a Node from one description to the next. Labels and taints that came from elsewhere stay.
+func (s *site) describe(object *corev1.Node, old, node backend.Node) *corev1.Node {
+	labels := map[string]string{}
+	maps.Copy(labels, object.Labels)
+	for key := range labelsOf(old) {
+		delete(labels, key)
+	}
+	maps.Copy(labels, labelsOf(node))
+	labels[corev1.LabelHostname], labels[trialname.Label] = object.Name, s.namespace.Name
+	object.Labels = labels
+
+	ours := slices.Concat(old.Taints, node.Taints)
+	object.Spec.Taints = append(slices.DeleteFunc(object.Spec.Taints, func(taint corev1.Taint) bool {
+		return slices.ContainsFunc(ours, func(t corev1.Taint) bool { return t.MatchTaint(&taint) })
+	}), node.Taints...)
+
+	address := node.Address
+	if address == "" && len(object.Status.Addresses) > 0 {
+		address = object.Status.Addresses[0].Address
+	} else if address == "" {
+		address = s.cluster.nodeIPs.Next(testnet.Nodes)
+	}
+	capacity := defaultCapacity.DeepCopy()
+	maps.Copy(capacity, node.Allocatable.DeepCopy())
+	version := cmp.Or(node.Version, s.cluster.plane.Version())
+	now := metav1.Now()
+	object.Status = corev1.NodeStatus{
+		Capacity:    capacity,
+		Allocatable: capacity,
+		Addresses:   []corev1.NodeAddress{{Type: corev1.NodeInternalIP, Address: address}, {Type: corev1.NodeHostName, Address: object.Name}},
+		NodeInfo: corev1.NodeSystemInfo{
+			KubeletVersion: version, OperatingSystem: labels[corev1.LabelOSStable], Architecture: labels[corev1.LabelArchStable],
+		},
+		Conditions: []corev1.NodeCondition{{
+			Type: corev1.NodeReady, Status: corev1.ConditionTrue, Reason: "KubeletReady",
+			Message: "the simulated kubelet is ready", LastHeartbeatTime: now, LastTransitionTime: now,
+		}},
+	}
+	return object
+}
+
+func labelsOf(node backend.Node) map[string]string {
+	labels := map[string]string{corev1.LabelOSStable: "linux", corev1.LabelArchStable: "amd64"}
+	if node.Role != "" {
+		labels["node-role.kubernetes.io/"+node.Role] = ""
+	}
+	maps.Copy(labels, node.Labels)
+	return labels
+}
+
+func (s *site) RemoveNode(ctx context.Context, hostname string) error {
+	name := nodeName(s.namespace.Name, hostname)
+	nodes := s.Nodes()
+	if _, known := nodes[name]; !known {
+		var have []string
+		for _, node := range nodes {
+			have = append(have, node.Hostname)
+		}
+		slices.Sort(have)
+		return fmt.Errorf("the trial has no node %q; it has %s", hostname, strings.Join(have, ", "))
+	}
+	if err := s.deleteNode(ctx, name); err != nil {
+		return fmt.Errorf("remove node %s: %w", hostname, s.cluster.plane.Explain(err))
+	}
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	delete(s.nodes, name)
+	return nil
+}
+
+func (s *site) deleteNode(ctx context.Context, name string) error {
+	core := s.cluster.plane.Client().CoreV1()
+	if err := core.Nodes().Delete(ctx, name, metav1.DeleteOptions{}); client.IgnoreNotFound(err) != nil {
+		return err
+	}
+	// The scheduler may bind one more pod before it learns of that, and the kubelet then deletes it.
+	s.kubelet.Retire(name)
+	pods, err := core.Pods(metav1.NamespaceAll).List(ctx, metav1.ListOptions{FieldSelector: "spec.nodeName=" + name})
+	if err != nil {
+		return err
+	}
+	for _, pod := range pods.Items {
+		if err := s.kubelet.Remove(ctx, &pod); err != nil {
+			return err
+		}
+	}
+	return nil
+}

@@ -1,0 +1,158 @@
+// Package diff lists the fields in which two untyped objects differ.
+package diff
+
+import (
+	"encoding/json"
+	"fmt"
+	"maps"
+	"reflect"
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+)
+
+// Objects compares two versions of an object, leaving out what the API server changes with every write.
+func Objects(want, got *unstructured.Unstructured) []Mismatch {
+	return withoutBookkeeping(Values("", want.Object, got.Object))
+}
+
+// Versions is Objects for two that the caller has redacted.
+func Versions(want, got Value) []Mismatch { return withoutBookkeeping(values("", want, got)) }
+
+func withoutBookkeeping(found []Mismatch) []Mismatch {
+	return slices.DeleteFunc(found, func(m Mismatch) bool {
+		return m.Path == "metadata.resourceVersion" || m.Path == "metadata.generation" || Under(m.Path, "metadata.managedFields")
+	})
+}
+
+// Under reports whether path is parent or lies below it.
+func Under(path, parent string) bool {
+	rest, ok := strings.CutPrefix(path, parent)
+	return ok && (rest == "" || rest[0] == '.' || rest[0] == '[')
+}
+
+// Values compares decoded JSON. The mismatches are sorted by key, their paths start with path, and they show no secret.
+// Entries of a list are paired by name where they have one, and their order counts.
+func Values(path string, want, got any) []Mismatch {
+	if reflect.DeepEqual(want, got) {
+		return nil
+	}
+	return values(path, Redacted(path, want), Redacted(path, got))
+}
+
+func values(path string, want, got Value) []Mismatch {
+	wantMap, wantIsMap := want.Real.(map[string]any)
+	gotMap, gotIsMap := got.Real.(map[string]any)
+	if (wantIsMap || want.Real == nil) && (gotIsMap || got.Real == nil) && len(wantMap)+len(gotMap) > 0 {
+		var found []Mismatch
+		keys := slices.AppendSeq(slices.Collect(maps.Keys(wantMap)), maps.Keys(gotMap))
+		slices.Sort(keys)
+		for _, key := range slices.Compact(keys) {
+			found = append(found, values(Child(path, key), want.Key(key), got.Key(key))...)
+		}
+		return found
+	}
+	wantList, wantIsList := want.Real.([]any)
+	gotList, gotIsList := got.Real.([]any)
+	if wantIsList && gotIsList {
+		wantNames, gotNames := names(wantList), names(gotList)
+		if len(wantNames) == len(wantList) && len(gotNames) == len(gotList) {
+			return namedLists(path, want, got, wantNames, gotNames)
+		}
+		if len(wantList) == len(gotList) {
+			var found []Mismatch
+			for i := range wantList {
+				found = append(found, values(fmt.Sprintf("%s[%d]", path, i), want.Index(i), got.Index(i))...)
+			}
+			return found
+		}
+	}
+	if Same(want.Real, got.Real) {
+		return nil
+	}
+	return []Mismatch{Between(path, want, got)}
+}
+
+// Same reports whether two values have the same JSON.
+func Same(a, b any) bool { return reflect.DeepEqual(a, b) || encode(a) == encode(b) }
+
+func namedLists(path string, want, got Value, wantNames, gotNames []string) []Mismatch {
+	var found []Mismatch
+	for i, name := range wantNames {
+		if j := slices.Index(gotNames, name); j >= 0 {
+			found = append(found, values(path+"["+name+"]", want.Index(i), got.Index(j))...)
+		} else {
+			found = append(found, Between(path+"["+name+"]", want.Index(i), Value{}))
+		}
+	}
+	for j, name := range gotNames {
+		if !slices.Contains(wantNames, name) {
+			found = append(found, Between(path+"["+name+"]", Value{}, got.Index(j)))
+		}
+	}
+	if len(found) == 0 && !slices.Equal(wantNames, gotNames) {
+		found = append(found, Mismatch{Path: path, Want: "the order " + strings.Join(wantNames, ", "), Got: strings.Join(gotNames, ", ")})
+	}
+	return found
+}
+
+// names returns the distinct names of a list's entries. Conditions go by their type.
+func names(list []any) []string {
+	var found []string
+	for _, item := range list {
+		entry, _ := item.(map[string]any)
+		name, _ := entry["name"].(string)
+		if _, isCondition := entry["status"].(string); isCondition {
+			name, _ = entry["type"].(string)
+		}
+		if name != "" && !slices.Contains(found, name) {
+			found = append(found, name)
+		}
+	}
+	return found
+}
+
+var (
+	fieldName = regexp.MustCompile(`^[a-z][a-zA-Z0-9]*$`)
+	freeMap   = regexp.MustCompile(`(^|\.)(labels|annotations|matchLabels|nodeSelector|data|stringData|binaryData)$`)
+)
+
+// Child is the path of a key below path: after a dot for a field, in brackets for the key of a map.
+func Child(path, key string) string {
+	switch {
+	case !fieldName.MatchString(key) || freeMap.MatchString(path):
+		return path + "[" + key + "]"
+	case path == "":
+		return key
+	}
+	return path + "." + key
+}
+
+// showLimit keeps a mismatch to a line or two.
+const showLimit = 200
+
+// Show prints decoded JSON on one line. It hides nothing: see [Value].
+func Show(value any) string {
+	if value == nil {
+		return Absent
+	}
+	text := []rune(encode(value))
+	if len(text) > showLimit {
+		return string(text[:showLimit]) + "…"
+	}
+	return string(text)
+}
+
+func encode(value any) string {
+	if text, ok := value.(string); ok {
+		return strconv.Quote(text)
+	}
+	encoded, err := json.Marshal(value)
+	if err != nil {
+		return fmt.Sprint(value)
+	}
+	return string(encoded)
+}

@@ -1,0 +1,25 @@
+// Package trialname makes the names of trials' namespaces, and finds them in text.
+package trialname
+
+import (
+	"regexp"
+	"strings"
+
+	"k8s.io/apimachinery/pkg/util/rand"
+)
+
+// Label marks a trial's namespace and its cluster-scoped objects. Its value is the namespace's name.
+const Label = "seatrial.test/trial"
+
+var pattern = regexp.MustCompile(`\btrial-[bcdfghjklmnpqrstvwxz2456789]{8}\b`)
+
+// New returns a fresh name.
+func New() string { return "trial-" + rand.String(8) }
+
+// Strip replaces every trial's name with "trial".
+func Strip(text string) string { return pattern.ReplaceAllString(text, "trial") }
+
+// OnlyOthers reports whether text names some trial, but not this one.
+func OnlyOthers(text, own string) bool {
+	return !strings.Contains(text, own) && pattern.MatchString(text)
+}

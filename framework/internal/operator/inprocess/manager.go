@@ -1,0 +1,70 @@
+package inprocess
+
+import (
+	"context"
+	"fmt"
+	"net/http"
+	"time"
+
+	"github.com/go-logr/logr"
+	"k8s.io/apimachinery/pkg/api/meta"
+	"k8s.io/apimachinery/pkg/runtime"
+	"k8s.io/client-go/rest"
+	toolscache "k8s.io/client-go/tools/cache"
+	"sigs.k8s.io/controller-runtime/pkg/cache"
+	"sigs.k8s.io/controller-runtime/pkg/config"
+	"sigs.k8s.io/controller-runtime/pkg/healthz"
+	"sigs.k8s.io/controller-runtime/pkg/manager"
+	metricsserver "sigs.k8s.io/controller-runtime/pkg/metrics/server"
+	"sigs.k8s.io/controller-runtime/pkg/webhook"
+)
+
+// ManagerOptions are the options of a manager that opens no port and shares its process with others.
+// Its webhook server takes registrations into hooks, but does not listen.
+func ManagerOptions(scheme *runtime.Scheme, mapper meta.RESTMapper, log *Log, hooks *http.ServeMux) manager.Options {
+	return manager.Options{
+		Scheme:                  scheme,
+		MapperProvider:          func(*rest.Config, *http.Client) (meta.RESTMapper, error) { return mapper, nil },
+		Logger:                  log.Logger(),
+		BaseContext:             func() context.Context { return logr.NewContext(context.Background(), log.Logger()) },
+		Metrics:                 metricsserver.Options{BindAddress: "0"},
+		WebhookServer:           silentServer{webhook.NewServer(webhook.Options{WebhookMux: hooks})},
+		Controller:              config.Controller{SkipNameValidation: new(true)},
+		GracefulShutdownTimeout: new(time.Duration(-1)),
+	}
+}
+
+type silentServer struct{ webhook.Server }
+
+func (silentServer) Start(ctx context.Context) error { <-ctx.Done(); return nil }
+func (silentServer) StartedChecker() healthz.Checker { return healthz.Ping }
+
+func (h *Host) newManager(r *run) (manager.Manager, error) {
+	cfg := rest.CopyConfig(h.cfg.REST)
+	cfg.ContentType = runtime.ContentTypeJSON // which is the cheapest for the transport to read
+	cfg.AcceptContentTypes = runtime.ContentTypeJSON
+	cfg.UserAgent = "reconciler"
+	cfg.Wrap(func(next http.RoundTripper) http.RoundTripper { return &transport{host: h, run: r, next: next} })
+
+	opts := ManagerOptions(h.cfg.Scheme, h.cfg.Mapper, &h.log, http.NewServeMux())
+	opts.NewCache = func(cfg *rest.Config, opts cache.Options) (cache.Cache, error) { return h.newCache(r, cfg, opts) }
+	opts.Cache = cache.Options{
+		DefaultNamespaces: map[string]cache.Config{h.cfg.Namespace: {}},
+		NewInformer: func(source toolscache.ListerWatcher, example runtime.Object, resync time.Duration, indexers toolscache.Indexers) toolscache.SharedIndexInformer {
+			return h.newInformer(r, source, example, resync, indexers)
+		},
+		DefaultWatchErrorHandler: func(_ context.Context, reflector *toolscache.Reflector, err error) {
+			opts.Logger.Error(err, "Watch failed", "type", reflector.TypeDescription())
+		},
+	}
+	mgr, err := manager.New(cfg, opts)
+	if err != nil {
+		return nil, fmt.Errorf("make the manager: %w", err)
+	}
+	for _, setup := range h.cfg.Setups {
+		if err := setup(&trackingManager{Manager: mgr, host: h, run: r}); err != nil {
+			return nil, fmt.Errorf("set up the controllers: %w", err)
+		}
+	}
+	return mgr, nil
+}

@@ -1,0 +1,177 @@
+package inprocess
+
+import (
+	"context"
+	"slices"
+	"time"
+
+	"k8s.io/client-go/util/workqueue"
+	"sigs.k8s.io/controller-runtime/pkg/reconcile"
+
+	"github.com/seatrial/seatrial/framework/internal/object/trialname"
+)
+
+// queue is a controller's work queue. It behaves like client-go's, but lives under the Host's lock,
+// so that "nothing queued and nothing running" can be read for all controllers at one instant.
+type queue struct {
+	host    *Host
+	run     *run
+	name    string
+	limiter workqueue.TypedRateLimiter[reconcile.Request]
+
+	started bool // a worker has asked for work, so every watch is in place
+	closed  bool
+	ready   []reconcile.Request
+	running map[reconcile.Request]time.Time // since when
+	delayed map[reconcile.Request]*delay
+	asked   map[reconcile.Request]*delay // the latest RequeueAfter, run or not
+	known   []reconcile.Request
+	failing map[reconcile.Request]*ReconcileError
+	refused map[reconcile.Request][]Refusal // in the latest reconcile, if that returned no error
+}
+
+type delay struct {
+	timer *time.Timer
+	due   time.Time
+	after time.Duration
+	retry bool // a back-off, not a RequeueAfter
+	asked bool // by the reconciler: a RequeueAfter, or the back-off of a Requeue with no error
+	fixed bool // see Requeue
+}
+
+func (h *Host) newQueue(r *run, name string) *queue {
+	q := &queue{
+		host: h, run: r, name: name,
+		running: map[reconcile.Request]time.Time{},
+		asked:   map[reconcile.Request]*delay{},
+		refused: map[reconcile.Request][]Refusal{},
+		delayed: map[reconcile.Request]*delay{},
+		failing: map[reconcile.Request]*ReconcileError{},
+	}
+	h.update(func() { r.queues = append(r.queues, q) })
+	return q
+}
+
+func (q *queue) Add(req reconcile.Request) { q.host.update(func() { q.add(req) }) }
+
+func (q *queue) add(req reconcile.Request) {
+	// A cluster-scoped object can map to a request in another trial, which has a reconciler of its own.
+	if q.closed || trialname.OnlyOthers(req.Namespace+"/"+req.Name, q.host.cfg.Namespace) {
+		return
+	}
+	if d := q.delayed[req]; d != nil {
+		d.timer.Stop()
+		delete(q.delayed, req)
+	}
+	if !slices.Contains(q.ready, req) {
+		q.ready = append(q.ready, req)
+	}
+	if !slices.Contains(q.known, req) {
+		q.known = append(q.known, req)
+	}
+}
+
+// maxBackoff caps the delay of a retry. Settle makes retries early, and each would double the next delay.
+const maxBackoff = time.Second
+
+func (q *queue) AddRateLimited(req reconcile.Request) {
+	q.addLater(req, min(q.limiter.When(req), maxBackoff), true)
+}
+
+func (q *queue) AddAfter(req reconcile.Request, after time.Duration) { q.addLater(req, after, false) }
+func (q *queue) Forget(req reconcile.Request)                        { q.limiter.Forget(req) }
+func (q *queue) NumRequeues(req reconcile.Request) int               { return q.limiter.NumRequeues(req) }
+
+// sameMoment allows for the time between a reconciler's look at the clock and its return.
+const sameMoment = 100 * time.Millisecond
+
+func (q *queue) addLater(req reconcile.Request, after time.Duration, retry bool) {
+	q.host.update(func() {
+		d := &delay{due: time.Now().Add(after), after: after, retry: retry, asked: !retry || q.failing[req] == nil}
+		if last := q.asked[req]; !retry {
+			d.fixed = last != nil && after < last.after && d.due.Sub(last.due).Abs() < sameMoment
+			q.asked[req] = d
+		}
+		earlier := q.delayed[req]
+		if q.closed || slices.Contains(q.ready, req) || earlier != nil && earlier.due.Before(d.due) {
+			return
+		}
+		if earlier != nil {
+			earlier.timer.Stop()
+		}
+		q.delayed[req] = d
+		d.timer = time.AfterFunc(after, func() {
+			q.host.update(func() {
+				if q.host.settling == 0 {
+					q.promote((*delay).elapsed)
+				}
+			})
+		})
+	})
+}
+
+func (d *delay) elapsed() bool { return !time.Now().Before(d.due) }
+
+// promote makes the chosen delayed requests ready, and reports whether there were any.
+func (q *queue) promote(chosen func(*delay) bool) (some bool) {
+	for req, d := range q.delayed {
+		if chosen(d) {
+			q.add(req)
+			some = true
+		}
+	}
+	return some
+}
+
+func (q *queue) Get() (req reconcile.Request, shutdown bool) {
+	// The queue is shut down when the manager stops, so this needs no context of its own.
+	_ = q.host.await(context.Background(), func() bool {
+		if !q.started {
+			q.started = true
+			q.host.wake()
+		}
+		if shutdown = q.closed; shutdown {
+			return true
+		}
+		i := slices.IndexFunc(q.ready, func(r reconcile.Request) bool { return q.running[r].IsZero() })
+		if i < 0 {
+			return false
+		}
+		req = q.ready[i]
+		q.ready = slices.Delete(q.ready, i, i+1)
+		q.running[req] = time.Now()
+		return true
+	})
+	return req, shutdown
+}
+
+func (q *queue) Done(req reconcile.Request) { q.host.update(func() { delete(q.running, req) }) }
+
+func (q *queue) idle() bool { return q.started && len(q.ready) == 0 && len(q.running) == 0 }
+
+func (q *queue) Len() int {
+	q.host.mu.Lock()
+	defer q.host.mu.Unlock()
+	return len(q.ready)
+}
+
+func (q *queue) ShutDown() {
+	q.host.update(func() {
+		q.closed = true
+		for _, d := range q.delayed {
+			d.timer.Stop()
+		}
+		clear(q.delayed)
+	})
+}
+
+func (q *queue) ShutDownWithDrain() {
+	q.ShutDown()
+	_ = q.host.await(context.Background(), func() bool { return len(q.running) == 0 })
+}
+
+func (q *queue) ShuttingDown() bool {
+	q.host.mu.Lock()
+	defer q.host.mu.Unlock()
+	return q.closed
+}
