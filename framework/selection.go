@@ -67,7 +67,7 @@ func (h Handle[O]) Pods() Selection[Pod] {
 
 func (t *Trial) placed(live *unstructured.Unstructured) (Pod, error) {
 	pod, err := typed[*corev1.Pod](live)
-	return Pod{Pod: pod, Node: Node(t.engine.Site().Nodes()[pod.Spec.NodeName])}, err
+	return Pod{Pod: pod, Node: Node(t.engine.Place().Nodes()[pod.Spec.NodeName])}, err
 }
 
 func podsOf(owner *unstructured.Unstructured, all []*unstructured.Unstructured, whole bool) ([]*unstructured.Unstructured, engine.Explainer, error) {

@@ -39,7 +39,7 @@ type existing struct{}
 
 func (existing) Name() string { return "existing" }
 
-func (existing) Start(ctx context.Context, opts backend.Options) (backend.Provider, error) {
+func (existing) Start(ctx context.Context, opts backend.Options) (backend.Started, error) {
 	var missing []string
 	if opts.Settings.Kubeconfig == "" {
 		missing = append(missing, "SEATRIAL_KUBECONFIG")
@@ -107,7 +107,7 @@ var (
 
 func (*provider) Lacks(feature backend.Feature) string { return lacks[feature] }
 
-func (p *provider) Open(ctx context.Context, req backend.Request) (backend.Site, error) {
+func (p *provider) Open(ctx context.Context, req backend.Request) (backend.Place, error) {
 	if req.Exclusive {
 		return nil, &backend.UnsupportedError{Reason: "the trial needs a control plane to itself, and an existing cluster has other users"}
 	}
@@ -120,7 +120,7 @@ func (p *provider) Open(ctx context.Context, req backend.Request) (backend.Site,
 		return nil, err
 	}
 	namespace.Owner = req.Owner
-	return &site{provider: p, name: req.Namespace, namespace: namespace, nodes: nodes}, nil
+	return &place{provider: p, name: req.Namespace, namespace: namespace, nodes: nodes}, nil
 }
 
 func (p *provider) Stop(context.Context) error {

@@ -93,7 +93,7 @@ func options(t *testing.T, server *rest.Config) backend.Options {
 	return backend.Options{Settings: settings.Settings{Kubeconfig: path, Context: "lab"}, Progress: io.Discard}
 }
 
-func start(t *testing.T, opts backend.Options) backend.Provider {
+func start(t *testing.T, opts backend.Options) backend.Started {
 	g := NewWithT(t)
 	provider, err := existing{}.Start(t.Context(), opts)
 	g.Expect(err).NotTo(HaveOccurred())
@@ -101,12 +101,12 @@ func start(t *testing.T, opts backend.Options) backend.Provider {
 	return provider
 }
 
-// open returns a site and its namespace, whose name no other test has.
-func open(t *testing.T, provider backend.Provider) (backend.Site, string) {
+// open returns a place and its namespace, whose name no other test has.
+func open(t *testing.T, provider backend.Started) (backend.Place, string) {
 	namespace := unique()
-	site, err := provider.Open(t.Context(), backend.Request{Namespace: namespace, Nodes: []backend.Node{{Hostname: "wished-for"}}})
+	place, err := provider.Open(t.Context(), backend.Request{Namespace: namespace, Nodes: []backend.Node{{Hostname: "wished-for"}}})
 	NewWithT(t).Expect(err).NotTo(HaveOccurred())
-	return site, namespace
+	return place, namespace
 }
 
 func unique() string { return "t-" + rand.String(10) }
@@ -200,8 +200,8 @@ func TestCloseRemovesTheTrialAndNothingElse(t *testing.T) {
 	opts.CRDs = []*apiextensionsv1.CustomResourceDefinition{remotetest.WidgetCRD("v1")}
 	var before, after corev1.NodeList
 	g.Expect(admin.List(t.Context(), &before)).To(Succeed())
-	site, namespace := open(t, start(t, opts))
-	g.Expect(site.Nodes()).To(HaveKeyWithValue(before.Items[0].Name, And(HaveField("Hostname", before.Items[0].Name), HaveField("Role", "worker"))))
+	place, namespace := open(t, start(t, opts))
+	g.Expect(place.Nodes()).To(HaveKeyWithValue(before.Items[0].Name, And(HaveField("Hostname", before.Items[0].Name), HaveField("Role", "worker"))))
 
 	ofTrial, never := map[string]string{trialname.Label: namespace}, []string{"example.com/never"}
 	widget := remotetest.Widget("v1", "stuck")
@@ -226,7 +226,7 @@ func TestCloseRemovesTheTrialAndNothingElse(t *testing.T) {
 	}
 	create(t, append(ours, theirs...)...)
 
-	g.Expect(site.Close(t.Context())).To(Succeed())
+	g.Expect(place.Close(t.Context())).To(Succeed())
 	for _, object := range append(ours, namespaceNamed(namespace)) {
 		g.Expect(exists(t, object)).To(BeFalse(), "%T is left", object)
 	}
@@ -240,13 +240,13 @@ func TestCloseRemovesTheTrialAndNothingElse(t *testing.T) {
 	create(t, namespaceNamed(namespace))
 	successor := &corev1.ConfigMap{ObjectMeta: metav1.ObjectMeta{Name: "successor", Namespace: namespace}}
 	create(t, successor)
-	g.Expect(site.Close(t.Context())).To(Succeed())
+	g.Expect(place.Close(t.Context())).To(Succeed())
 	g.Expect(exists(t, successor)).To(BeTrue(), "a later namespace of the same name is not ours")
 }
 
 func TestCloseWaitsForALoadBalancerToBeReleased(t *testing.T) {
 	g := NewWithT(t)
-	site, namespace := open(t, start(t, options(t, cluster)))
+	place, namespace := open(t, start(t, options(t, cluster)))
 	const cleanup = "service.kubernetes.io/load-balancer-cleanup"
 	service := &corev1.Service{
 		ObjectMeta: metav1.ObjectMeta{Name: "public", Namespace: namespace, Finalizers: []string{"example.com/never", cleanup}},
@@ -254,7 +254,7 @@ func TestCloseWaitsForALoadBalancerToBeReleased(t *testing.T) {
 	}
 	create(t, service)
 	closed := make(chan error, 1)
-	go func() { closed <- site.Close(t.Context()) }()
+	go func() { closed <- place.Close(t.Context()) }()
 
 	g.Eventually(func() ([]string, error) {
 		err := admin.Get(t.Context(), client.ObjectKeyFromObject(service), service)
@@ -282,11 +282,11 @@ func TestAUserWithFewRightsLeavesTheRestToTheNamespaceController(t *testing.T) {
 	asUser, err := client.New(limited, client.Options{})
 	g.Expect(err).NotTo(HaveOccurred())
 	g.Eventually(func() error { return asUser.List(t.Context(), &corev1.NodeList{}) }, time.Minute).Should(Succeed())
-	site, namespace := open(t, start(t, options(t, limited)))
+	place, namespace := open(t, start(t, options(t, limited)))
 	unseen := &corev1.Secret{ObjectMeta: metav1.ObjectMeta{Name: "unseen", Namespace: namespace, Finalizers: []string{"example.com/never"}}}
 	create(t, unseen)
 
-	g.Expect(site.Close(t.Context())).To(Succeed())
+	g.Expect(place.Close(t.Context())).To(Succeed())
 	terminating := namespaceNamed(namespace)
 	g.Expect(admin.Get(t.Context(), client.ObjectKeyFromObject(terminating), terminating)).To(Succeed(), "or the Secret would be stranded")
 	g.Expect(terminating.DeletionTimestamp).NotTo(BeNil())
@@ -295,9 +295,9 @@ func TestAUserWithFewRightsLeavesTheRestToTheNamespaceController(t *testing.T) {
 func TestKeepSaysHowToRemoveTheNamespace(t *testing.T) {
 	g, opts := NewWithT(t), options(t, cluster)
 	provider := start(t, opts)
-	site, namespace := open(t, provider)
+	place, namespace := open(t, provider)
 	path := opts.Settings.Kubeconfig
-	g.Expect(site.Keep(t.Context())).To(Equal(backend.Kept{
+	g.Expect(place.Keep(t.Context())).To(Equal(backend.Kept{
 		Kubeconfig: path, Context: "lab",
 		Remove: "kubectl --kubeconfig '" + path + "' --context lab delete namespace " + namespace,
 	}))

@@ -82,7 +82,7 @@ type config struct {
 func (*config) Name() string { return "kind" }
 
 // Start only checks what it can. Clusters are made when a trial says which nodes it needs.
-func (c *config) Start(ctx context.Context, opts backend.Options) (backend.Provider, error) {
+func (c *config) Start(ctx context.Context, opts backend.Options) (backend.Started, error) {
 	image, err := nodeImage(opts.Settings)
 	if err != nil {
 		return nil, err

@@ -20,7 +20,7 @@ import (
 	"github.com/seatrial/seatrial/internal/settings"
 )
 
-func start(t *testing.T, opts backend.Options, options ...Option) (backend.Provider, error) {
+func start(t *testing.T, opts backend.Options, options ...Option) (backend.Started, error) {
 	var env setup.Env
 	if err := Backend(options...)(&env); err != nil {
 		return nil, err

@@ -45,13 +45,13 @@ func newPool(f *factory, maxIdle int) *pool {
 
 func (*pool) Lacks(feature backend.Feature) string { return lacks[feature] }
 
-func (p *pool) Open(ctx context.Context, req backend.Request) (backend.Site, error) {
+func (p *pool) Open(ctx context.Context, req backend.Request) (backend.Place, error) {
 	l := newLayout(req.Nodes)
 	c, t, err := p.acquire(ctx, l, req.Exclusive)
 	if err != nil {
 		return nil, err
 	}
-	s := &site{pool: p, cluster: c, layout: l}
+	s := &place{pool: p, cluster: c, layout: l}
 	if err = c.arrange(ctx, t, l); err == nil {
 		s.namespace, err = c.api.CreateNamespace(ctx, req.Namespace)
 	}

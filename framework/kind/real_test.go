@@ -62,19 +62,19 @@ func newReal(t *testing.T) *realTest {
 	return r
 }
 
-func (r *realTest) start(options ...Option) backend.Provider {
+func (r *realTest) start(options ...Option) backend.Started {
 	provider, err := start(r.t, r.opts, options...)
 	r.Expect(err).NotTo(HaveOccurred())
 	r.t.Cleanup(func() { r.Expect(provider.Stop(context.WithoutCancel(r.t.Context()))).To(Succeed()) })
 	return provider
 }
 
-func (r *realTest) open(p backend.Provider, namespace string, nodes ...backend.Node) (*site, client.Client) {
+func (r *realTest) open(p backend.Started, namespace string, nodes ...backend.Node) (*place, client.Client) {
 	s, err := p.Open(r.t.Context(), backend.Request{Namespace: namespace, Nodes: nodes})
 	r.Expect(err).NotTo(HaveOccurred())
 	c, err := client.New(s.Config(), client.Options{})
 	r.Expect(err).NotTo(HaveOccurred())
-	return s.(*site), client.NewNamespacedClient(c, namespace)
+	return s.(*place), client.NewNamespacedClient(c, namespace)
 }
 
 // recorded returns the clusters in the ledger.
@@ -106,7 +106,7 @@ func (r *realTest) importImage(name string) {
 	r.t.Cleanup(func() { r.Expect(exec.Command(r.engine.command, "rmi", name).Run()).To(Succeed()) })
 }
 
-func (r *realTest) node(s *site, c client.Client, hostname string) *corev1.Node {
+func (r *realTest) node(s *place, c client.Client, hostname string) *corev1.Node {
 	var node corev1.Node
 	for name, machine := range s.Nodes() {
 		if machine.Hostname == hostname {

@@ -19,9 +19,9 @@ import (
 type Backend interface {
 	// Name is the value of SEATRIAL_BACKEND that chooses this backend.
 	Name() string
-	// Start prepares the backend. The context bounds the call, not the Provider's life.
+	// Start prepares the backend. The context bounds the call, not the started backend's life.
 	// A failed Start leaves nothing behind.
-	Start(ctx context.Context, opts Options) (Provider, error)
+	Start(ctx context.Context, opts Options) (Started, error)
 }
 
 // Options is what a suite asks of a backend.
@@ -35,14 +35,14 @@ type Options struct {
 	Progress io.Writer
 }
 
-// Provider is a started backend. Its methods may be called from many goroutines.
-type Provider interface {
+// Started is a backend that is running. Its methods may be called from many goroutines.
+type Started interface {
 	// Lacks returns why the backend cannot offer a feature, or "" when it can.
 	Lacks(Feature) string
-	// Open makes a namespace and nodes for one trial. The context bounds the call, not the Site's life.
-	// A failed Open leaves nothing behind. A caller may hold several Sites while it opens another.
-	Open(ctx context.Context, req Request) (Site, error)
-	// Stop ends all that Start and Open began, except for what a kept Site needs.
+	// Open makes a namespace and nodes for one trial. The context bounds the call, not the Place's life.
+	// A failed Open leaves nothing behind. A caller may hold several Places while it opens another.
+	Open(ctx context.Context, req Request) (Place, error)
+	// Stop ends all that Start and Open began, except for what a kept Place needs.
 	Stop(ctx context.Context) error
 }
 
@@ -52,10 +52,10 @@ type Feature string
 // The features.
 const (
 	Pods        Feature = "pods"                 // workloads get pods, which are scheduled and start; garbage is collected
-	PodControl  Feature = "pod control"          // Site.Kubelet is there to hold, release and fail pods
+	PodControl  Feature = "pod control"          // Place.Kubelet is there to hold, release and fail pods
 	Containers  Feature = "running containers"   // images are really run
 	NodeLayout  Feature = "a node layout"        // the Nodes follow Request.Nodes
-	NodeChanges Feature = "node changes"         // Site.PutNode and Site.RemoveNode work
+	NodeChanges Feature = "node changes"         // Place.PutNode and Place.RemoveNode work
 	Webhooks    Feature = "webhooks"             // the API server reaches this process's loopback address
 	OwnCluster  Feature = "a cluster of its own" // seatrial made the cluster, so it holds nothing that other people need
 )
@@ -66,7 +66,7 @@ type UnsupportedError struct{ Reason string }
 func (e *UnsupportedError) Error() string { return e.Reason }
 func (*UnsupportedError) Unwrap() error   { return errors.ErrUnsupported }
 
-// Request is what a trial asks of a Provider.
+// Request is what a trial asks of a started backend.
 type Request struct {
 	// Namespace is a fresh DNS label of at most 16 characters. It doubles as the trial's id.
 	Namespace string
@@ -98,9 +98,9 @@ type Node struct {
 	Version     string
 }
 
-// Site is one trial's part of a control plane. Its methods may be called from many goroutines.
-type Site interface {
-	// Config has full rights and no client-side rate limit. Sites of one control plane return
+// Place is one trial's part of a control plane. Its methods may be called from many goroutines.
+type Place interface {
+	// Config has full rights and no client-side rate limit. Places of one control plane return
 	// the same pointer, and the same Alive. Callers copy it before a change.
 	Config() *rest.Config
 	// Nodes returns the trial's machines by the name of their Node object.

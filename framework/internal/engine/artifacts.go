@@ -42,9 +42,9 @@ func (t *Trial) saveArtifacts(ctx context.Context) (string, error) {
 		return files[name]
 	}
 	text := func(name, content string) { file(name).WriteString(redactor.Text(content)) }
-	errs := []error{t.site.SaveLogs(ctx, logs)}
+	errs := []error{t.place.SaveLogs(ctx, logs)}
 	var inventory []*unstructured.Unstructured
-	if t.plane != nil && t.site.Alive().Err() == nil {
+	if t.plane != nil && t.place.Alive().Err() == nil {
 		inventory, err = t.Inventory(ctx)
 		errs = append(errs, err)
 	}

@@ -73,7 +73,7 @@ func (t *Trial) restWorkloads(ctx context.Context, r rigour) (stillness, error) 
 	}
 	snapshot, err := t.awaitWorkloads(ctx, r)
 	// A pod that waits for a ConfigMap which has just been made must not count as held up.
-	if kubelet := t.site.Kubelet(); err == nil && kubelet != nil && !snapshot.AllRunning() {
+	if kubelet := t.place.Kubelet(); err == nil && kubelet != nil && !snapshot.AllRunning() {
 		if err = kubelet.Sync(ctx); err == nil {
 			snapshot, err = t.awaitWorkloads(ctx, r)
 		}

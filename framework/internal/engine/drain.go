@@ -50,7 +50,7 @@ func (t *Trial) retire(ctx context.Context, hostname string) error {
 	}); err != nil {
 		return err
 	}
-	return t.Do(ctx, func(ctx context.Context) error { return t.site.RemoveNode(ctx, hostname) })
+	return t.Do(ctx, func(ctx context.Context) error { return t.place.RemoveNode(ctx, hostname) })
 }
 
 // forgetReplaced takes a pod off a budget's list of disrupted pods once it has a successor of the same name.

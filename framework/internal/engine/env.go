@@ -42,7 +42,7 @@ type Env struct {
 	Scheme   *runtime.Scheme
 	Backend  string
 
-	provider backend.Provider
+	provider backend.Started
 	webhooks *webhooks.Server // nil without any
 
 	mu     sync.Mutex

@@ -48,7 +48,7 @@ func (t *Trial) missed(w Wait, miss report.Miss, cause error) *report.Failure {
 
 // NearMisses describes what the trial has in place of an object that is absent.
 func (t *Trial) NearMisses(ref object.Ref) []string {
-	if t.site.Alive().Err() != nil {
+	if t.place.Alive().Err() != nil {
 		return nil
 	}
 	ctx, cancel := context.WithTimeout(context.Background(), lookLimit)
@@ -85,7 +85,7 @@ func (t *Trial) Explain(err error) error {
 	}
 	ctx, cancel := context.WithTimeout(context.Background(), lookLimit)
 	defer cancel()
-	if t.plane != nil && t.site.Alive().Err() == nil {
+	if t.plane != nil && t.place.Alive().Err() == nil {
 		failure.Sections = append(failure.Sections,
 			report.Section{Title: "Conditions", Lines: report.First(8, t.conditions(ctx))},
 			report.Section{Title: "Pods that are not ready", Lines: report.First(6, t.obstacles(ctx))})
@@ -145,7 +145,7 @@ func (t *Trial) obstacles(ctx context.Context) []string {
 	}
 	snapshot.Simulated = !t.Env.Has(backend.Containers)
 	own := sync.OnceValue(func() (nodes []*corev1.Node) {
-		for name := range maps.Keys(t.site.Nodes()) {
+		for name := range maps.Keys(t.place.Nodes()) {
 			if node := new(corev1.Node); t.plane.client.Get(ctx, client.ObjectKey{Name: name}, node) == nil {
 				nodes = append(nodes, node)
 			}

@@ -28,13 +28,13 @@ func union(lists ...[]backend.Node) []backend.Node {
 
 // Nodes returns the trial's machines, sorted by hostname.
 func (t *Trial) Nodes() []backend.Node {
-	return slices.SortedFunc(maps.Values(t.site.Nodes()), func(a, b backend.Node) int { return strings.Compare(a.Hostname, b.Hostname) })
+	return slices.SortedFunc(maps.Values(t.place.Nodes()), func(a, b backend.Node) int { return strings.Compare(a.Hostname, b.Hostname) })
 }
 
 // NodeName returns the name of the Node object that stands for a machine.
 func (t *Trial) NodeName(hostname string) (string, error) {
 	var hostnames []string
-	for name, node := range t.site.Nodes() {
+	for name, node := range t.place.Nodes() {
 		if node.Hostname == hostname {
 			return name, nil
 		}

@@ -40,14 +40,14 @@ type plane struct {
 	namespacedKinds func() ([]schema.GroupVersionKind, error)
 }
 
-func (e *Env) plane(ctx context.Context, site backend.Site) (*plane, error) {
-	config := site.Config()
+func (e *Env) plane(ctx context.Context, place backend.Place) (*plane, error) {
+	config := place.Config()
 	e.mu.Lock()
 	p := e.planes[config]
 	if p == nil {
 		p = &plane{}
 		e.planes[config] = p
-		context.AfterFunc(site.Alive(), func() { // kind deletes idle clusters
+		context.AfterFunc(place.Alive(), func() { // kind deletes idle clusters
 			e.mu.Lock()
 			defer e.mu.Unlock()
 			delete(e.planes, config)
@@ -57,7 +57,7 @@ func (e *Env) plane(ctx context.Context, site backend.Site) (*plane, error) {
 	// Later trials get this result too, so it must not hang on the first one's context.
 	p.once.Do(func() {
 		if p.err = p.connect(context.WithoutCancel(ctx), e, config); p.err == nil && e.Has(backend.Pods) && !e.Has(backend.Containers) {
-			p.mirror = workloads.NewMirror(site.Alive(), p.typed, metav1.NamespaceAll)
+			p.mirror = workloads.NewMirror(place.Alive(), p.typed, metav1.NamespaceAll)
 		}
 	})
 	return p, p.err

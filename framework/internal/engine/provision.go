@@ -23,15 +23,15 @@ func (t *Trial) upOn(ctx context.Context, nodes []backend.Node) error {
 
 func (t *Trial) provision(ctx context.Context, nodes []backend.Node) error {
 	t.outside.set = ownership.New(t.Namespace)
-	site, err := t.Env.provider.Open(ctx, backend.Request{
+	place, err := t.Env.provider.Open(ctx, backend.Request{
 		Namespace: t.Namespace, Nodes: union(t.Options.Nodes, nodes), Exclusive: t.Options.Exclusive, Owner: t.outside.set,
 	})
 	if err != nil {
 		return fmt.Errorf("provision the trial: %w", err)
 	}
-	t.site = site
-	t.unwatch = context.AfterFunc(site.Alive(), func() { t.end(context.Cause(site.Alive())) })
-	plane, err := t.Env.plane(ctx, site)
+	t.place = place
+	t.unwatch = context.AfterFunc(place.Alive(), func() { t.end(context.Cause(place.Alive())) })
+	plane, err := t.Env.plane(ctx, place)
 	if err != nil {
 		return err
 	}
@@ -40,10 +40,10 @@ func (t *Trial) provision(ctx context.Context, nodes []backend.Node) error {
 		return err
 	}
 	for _, pods := range t.Options.Holds {
-		site.Kubelet().Hold(pods...)
+		place.Kubelet().Hold(pods...)
 	}
 	for _, hook := range t.Options.Hooks {
-		site.Kubelet().OnStart(hook)
+		place.Kubelet().OnStart(hook)
 	}
 	fixtures, err := t.Adopt(t.Options.Objects)
 	if err != nil {

@@ -68,7 +68,7 @@ func (s *Subject) newLayout(nodes []backend.Node) *layout {
 		subject: s, at: map[string]int{},
 		have: map[string]backend.Node{}, before: map[string]backend.Node{}, after: map[string]backend.Node{},
 	}
-	for _, node := range t.site.Nodes() {
+	for _, node := range t.place.Nodes() {
 		l.have[node.Hostname] = node
 	}
 	l.pending = slices.Sorted(maps.Keys(l.have))
@@ -159,7 +159,7 @@ func (l *layout) realise(ctx context.Context) error {
 		return err
 	}
 	for _, node := range put {
-		if err := t.Do(ctx, func(ctx context.Context) error { return t.site.PutNode(ctx, node) }); err != nil {
+		if err := t.Do(ctx, func(ctx context.Context) error { return t.place.PutNode(ctx, node) }); err != nil {
 			return fmt.Errorf("add node %s: %w", node.Hostname, err)
 		}
 	}

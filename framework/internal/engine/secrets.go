@@ -62,7 +62,7 @@ func explained(err error) bool {
 // redactor knows the secrets of the trial's history and the live Secrets.
 func (t *Trial) redactor(ctx context.Context) *redact.Redactor {
 	r := t.pastSecrets()
-	if t.plane != nil && t.site.Alive().Err() == nil {
+	if t.plane != nil && t.place.Alive().Err() == nil {
 		secrets, _ := t.liveSecrets(ctx)
 		if len(secrets) > 0 { // one may hold a word that is also the name of an object or of a key
 			inventory, _ := t.Inventory(ctx)

@@ -20,8 +20,8 @@ func (t *Trial) SteerPods(ctx context.Context, steer func(backend.Kubelet)) erro
 		return err
 	}
 	return t.Do(ctx, func(ctx context.Context) error {
-		steer(t.site.Kubelet())
-		return t.site.Kubelet().Sync(ctx)
+		steer(t.place.Kubelet())
+		return t.place.Kubelet().Sync(ctx)
 	})
 }
 
@@ -34,7 +34,7 @@ func (t *Trial) unmatchedPods(ctx context.Context) error {
 		}
 		return nil
 	}
-	kubelet := t.site.Kubelet()
+	kubelet := t.place.Kubelet()
 	if kubelet == nil || len(kubelet.Unmatched()) == 0 {
 		return nil
 	}

@@ -13,7 +13,7 @@ import (
 )
 
 func (t *Trial) tearDown(ctx context.Context, failed bool) error {
-	if t.site == nil {
+	if t.place == nil {
 		return nil
 	}
 	defer t.unwatch()
@@ -25,7 +25,7 @@ func (t *Trial) tearDown(ctx context.Context, failed bool) error {
 		}
 		t.Options.Logf("artefacts are in %s", dir)
 	}
-	alive := t.site.Alive().Err() == nil
+	alive := t.place.Alive().Err() == nil
 	if failed && alive && t.Env.Settings.Keep {
 		return errors.Join(append(errs, t.keep(ctx))...)
 	}
@@ -35,7 +35,7 @@ func (t *Trial) tearDown(ctx context.Context, failed bool) error {
 		held, err = t.purgeStrays(ctx)
 		errs = append(errs, err)
 	}
-	if err := t.site.Close(ctx); err != nil && alive {
+	if err := t.place.Close(ctx); err != nil && alive {
 		errs = append(errs, fmt.Errorf("tear down: %w", err))
 	}
 	if alive && !t.Env.Has(backend.OwnCluster) && t.plane != nil {
@@ -48,7 +48,7 @@ func (t *Trial) tearDown(ctx context.Context, failed bool) error {
 }
 
 func (t *Trial) keep(ctx context.Context) error {
-	kept, err := t.site.Keep(ctx)
+	kept, err := t.place.Keep(ctx)
 	if err != nil {
 		return fmt.Errorf("keep the trial: %w", err)
 	}

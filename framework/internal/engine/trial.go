@@ -52,7 +52,7 @@ type Trial struct {
 
 	up    sync.Once
 	upErr error
-	site  backend.Site
+	place backend.Place
 	plane *plane
 	host  *inprocess.Host
 
@@ -85,8 +85,8 @@ func (t *Trial) Context() context.Context { return t.life }
 // Host is the trial's controllers.
 func (t *Trial) Host() *inprocess.Host { return t.host }
 
-// Site is the trial's part of the backend.
-func (t *Trial) Site() backend.Site { return t.site }
+// Place is the trial's part of the backend.
+func (t *Trial) Place() backend.Place { return t.place }
 
 // Admin reaches every namespace, and keeps no record of what it creates.
 func (t *Trial) Admin() client.Client { return t.plane.client }

@@ -35,12 +35,12 @@ func rollOut(b *testing.B, api kubernetes.Interface, namespace, name string) {
 	b.Fatal("the watch ended")
 }
 
-func oneTrial(b *testing.B, provider backend.Provider) {
+func oneTrial(b *testing.B, provider backend.Started) {
 	name := freshName()
-	site, err := provider.Open(b.Context(), backend.Request{Namespace: name})
+	place, err := provider.Open(b.Context(), backend.Request{Namespace: name})
 	must(b, err)
-	rollOut(b, kubernetes.NewForConfigOrDie(site.Config()), name, "db")
-	must(b, site.Close(b.Context()))
+	rollOut(b, kubernetes.NewForConfigOrDie(place.Config()), name, "db")
+	must(b, place.Close(b.Context()))
 }
 
 func BenchmarkTrial(b *testing.B) {

@@ -39,10 +39,10 @@ func TestChild(t *testing.T) {
 	ctx, name := t.Context(), freshName()
 	provider, err := simulated.Backend{}.Start(ctx, backend.Options{Settings: s, Progress: io.Discard})
 	must(t, err)
-	site, err := provider.Open(ctx, backend.Request{Namespace: name})
+	place, err := provider.Open(ctx, backend.Request{Namespace: name})
 	must(t, err)
 	role := &rbacv1.ClusterRole{ObjectMeta: metav1.ObjectMeta{Name: name, Labels: map[string]string{trialname.Label: name}}}
-	_, err = kubernetes.NewForConfigOrDie(site.Config()).RbacV1().ClusterRoles().Create(ctx, role, metav1.CreateOptions{})
+	_, err = kubernetes.NewForConfigOrDie(place.Config()).RbacV1().ClusterRoles().Create(ctx, role, metav1.CreateOptions{})
 	must(t, err)
 	fmt.Println("open", name)
 
@@ -54,7 +54,7 @@ func TestChild(t *testing.T) {
 	case "exit":
 		syscall.Exit(0)
 	case "keep":
-		kept, err := site.Keep(ctx)
+		kept, err := place.Keep(ctx)
 		must(t, err)
 		fmt.Printf("kubeconfig %s\nremove %s\n", kept.Kubeconfig, kept.Remove)
 		must(t, provider.Stop(ctx))

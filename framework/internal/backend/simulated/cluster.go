@@ -40,12 +40,12 @@ type cluster struct {
 	janitor *teardown.Janitor
 	nodeIPs testnet.Counter
 
-	closing  sync.WaitGroup // the sites that are being closed
+	closing  sync.WaitGroup // the places that are being closed
 	sweeping sync.WaitGroup
 	littered atomic.Bool // a trial may be left, for the next client of a warm plane to sweep
 
 	mu       sync.Mutex
-	open     map[*site]bool
+	open     map[*place]bool
 	stopping bool
 }
 
@@ -101,7 +101,7 @@ func (c *cluster) simulate(ctx context.Context) error {
 	ctx, cancel := c.plane.Bound(ctx)
 	defer cancel()
 	c.janitor = teardown.New(c.plane.Client(), c.plane.EtcdSocket())
-	c.open = map[*site]bool{}
+	c.open = map[*place]bool{}
 	var group errgroup.Group
 	if !c.plane.Bare() {
 		group.Go(func() error { return volumes.InstallClasses(ctx, c.plane.Client()) })
@@ -148,7 +148,7 @@ func (c *cluster) remove(ctx context.Context, namespace *corev1.Namespace) error
 }
 
 // track reports false once the cluster is stopping.
-func (c *cluster) track(s *site) bool {
+func (c *cluster) track(s *place) bool {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	if !c.stopping {
@@ -157,8 +157,8 @@ func (c *cluster) track(s *site) bool {
 	return !c.stopping
 }
 
-// untrack reports whether the site was still open. If so, the caller marks closing as done when it has finished.
-func (c *cluster) untrack(s *site) bool {
+// untrack reports whether the place was still open. If so, the caller marks closing as done when it has finished.
+func (c *cluster) untrack(s *place) bool {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	if !c.open[s] {

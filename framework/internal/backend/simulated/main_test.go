@@ -35,7 +35,7 @@ const patience = 2 * time.Minute
 
 var shared struct {
 	once     sync.Once
-	provider backend.Provider
+	provider backend.Started
 	err      error
 }
 
@@ -60,7 +60,7 @@ func options(crds ...*apiextensionsv1.CustomResourceDefinition) backend.Options 
 	return backend.Options{Settings: s, CRDs: crds, Progress: io.Discard}
 }
 
-func sharedProvider(tb testing.TB) backend.Provider {
+func sharedProvider(tb testing.TB) backend.Started {
 	tb.Helper()
 	shared.once.Do(func() { shared.provider, shared.err = simulated.Backend{}.Start(tb.Context(), options(crd("Widget"))) })
 	must(tb, shared.err)
@@ -68,7 +68,7 @@ func sharedProvider(tb testing.TB) backend.Provider {
 }
 
 // startProvider is for a test that needs a control plane to itself.
-func startProvider(tb testing.TB, opts backend.Options) backend.Provider {
+func startProvider(tb testing.TB, opts backend.Options) backend.Started {
 	tb.Helper()
 	provider, err := simulated.Backend{}.Start(tb.Context(), opts)
 	must(tb, err)
@@ -86,7 +86,7 @@ func must(tb testing.TB, err error) {
 func freshName() string { return "t-" + strings.ToLower(rand.Text()[:8]) }
 
 type trial struct {
-	backend.Site
+	backend.Place
 	tb        testing.TB
 	ctx       context.Context
 	namespace string
@@ -102,23 +102,23 @@ func open(t *testing.T, nodes ...backend.Node) *trial {
 	return openOn(t, sharedProvider(t), backend.Request{Nodes: nodes})
 }
 
-func openOn(tb testing.TB, provider backend.Provider, req backend.Request) *trial {
+func openOn(tb testing.TB, provider backend.Started, req backend.Request) *trial {
 	tb.Helper()
 	req.Namespace = freshName()
-	site, err := provider.Open(tb.Context(), req)
+	place, err := provider.Open(tb.Context(), req)
 	must(tb, err)
 	ctx, cancel := context.WithTimeout(context.WithoutCancel(tb.Context()), patience)
 	tb.Cleanup(func() {
 		defer cancel()
-		must(tb, site.Close(context.WithoutCancel(ctx)))
+		must(tb, place.Close(context.WithoutCancel(ctx)))
 	})
-	c, ok := clients.Load(site.Config())
+	c, ok := clients.Load(place.Config())
 	if !ok {
-		c, err = client.NewWithWatch(site.Config(), client.Options{})
+		c, err = client.NewWithWatch(place.Config(), client.Options{})
 		must(tb, err)
-		clients.Store(site.Config(), c)
+		clients.Store(place.Config(), c)
 	}
-	return &trial{site, tb, ctx, req.Namespace, c.(client.WithWatch), kubernetes.NewForConfigOrDie(site.Config())}
+	return &trial{place, tb, ctx, req.Namespace, c.(client.WithWatch), kubernetes.NewForConfigOrDie(place.Config())}
 }
 
 func (tr *trial) create(objects ...client.Object) {

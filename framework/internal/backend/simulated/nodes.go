@@ -64,13 +64,13 @@ func nodeName(trial, hostname string) string {
 	return fmt.Sprintf("%.54s-%.4x", notInLabel.ReplaceAllString(strings.ToLower(name), "-"), sha256.Sum256([]byte(hostname)))
 }
 
-func (s *site) Nodes() map[string]backend.Node {
+func (s *place) Nodes() map[string]backend.Node {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	return maps.Clone(s.nodes)
 }
 
-func (s *site) PutNode(ctx context.Context, node backend.Node) error {
+func (s *place) PutNode(ctx context.Context, node backend.Node) error {
 	if node.Hostname == "" {
 		return errNoHostname
 	}
@@ -98,14 +98,14 @@ func (s *site) PutNode(ctx context.Context, node backend.Node) error {
 	return nil
 }
 
-func (s *site) createNode(ctx context.Context, name string, _, node backend.Node) (*corev1.Node, error) {
+func (s *place) createNode(ctx context.Context, name string, _, node backend.Node) (*corev1.Node, error) {
 	object := s.describe(&corev1.Node{ObjectMeta: metav1.ObjectMeta{Name: name}}, backend.Node{}, node)
 	// Before the create, as the scheduler may send a pod before the answer is back.
 	s.kubelet.Adopt(object.DeepCopy())
 	return s.cluster.plane.Client().CoreV1().Nodes().Create(ctx, object, metav1.CreateOptions{})
 }
 
-func (s *site) updateNode(ctx context.Context, name string, old, node backend.Node) (object *corev1.Node, err error) {
+func (s *place) updateNode(ctx context.Context, name string, old, node backend.Node) (object *corev1.Node, err error) {
 	nodes := s.cluster.plane.Client().CoreV1().Nodes()
 	err = retry.RetryOnConflict(retry.DefaultBackoff, func() error {
 		if object, err = nodes.Get(ctx, name, metav1.GetOptions{}); err != nil {
@@ -126,7 +126,7 @@ func (s *site) updateNode(ctx context.Context, name string, old, node backend.No
 }
 
 // describe changes a Node from one description to the next. Labels and taints that came from elsewhere stay.
-func (s *site) describe(object *corev1.Node, old, node backend.Node) *corev1.Node {
+func (s *place) describe(object *corev1.Node, old, node backend.Node) *corev1.Node {
 	labels := map[string]string{}
 	maps.Copy(labels, object.Labels)
 	for key := range labelsOf(old) {
@@ -175,7 +175,7 @@ func labelsOf(node backend.Node) map[string]string {
 	return labels
 }
 
-func (s *site) RemoveNode(ctx context.Context, hostname string) error {
+func (s *place) RemoveNode(ctx context.Context, hostname string) error {
 	name := nodeName(s.namespace.Name, hostname)
 	nodes := s.Nodes()
 	if _, known := nodes[name]; !known {
@@ -195,7 +195,7 @@ func (s *site) RemoveNode(ctx context.Context, hostname string) error {
 	return nil
 }
 
-func (s *site) deleteNode(ctx context.Context, name string) error {
+func (s *place) deleteNode(ctx context.Context, name string) error {
 	core := s.cluster.plane.Client().CoreV1()
 	if err := core.Nodes().Delete(ctx, name, metav1.DeleteOptions{}); client.IgnoreNotFound(err) != nil {
 		return err

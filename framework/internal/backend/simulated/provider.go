@@ -41,7 +41,7 @@ func Registry(s settings.Settings) (controlplane.Registry, error) {
 }
 
 // Start runs a control plane, or attaches to the warm one.
-func (b Backend) Start(ctx context.Context, opts backend.Options) (backend.Provider, error) {
+func (b Backend) Start(ctx context.Context, opts backend.Options) (backend.Started, error) {
 	bin, err := binaries.Find(ctx, opts.Settings, opts.Progress)
 	if err != nil {
 		return nil, err
@@ -99,7 +99,7 @@ func (p *provider) Lacks(feature backend.Feature) string {
 	return fmt.Sprintf("the envtest backend does not offer %s", feature)
 }
 
-func (p *provider) Open(ctx context.Context, req backend.Request) (backend.Site, error) {
+func (p *provider) Open(ctx context.Context, req backend.Request) (backend.Place, error) {
 	if err := checkLayout(req.Nodes); err != nil {
 		return nil, err
 	}
@@ -107,7 +107,7 @@ func (p *provider) Open(ctx context.Context, req backend.Request) (backend.Site,
 	if err != nil {
 		return nil, err
 	}
-	s := &site{provider: p, cluster: c, exclusive: req.Exclusive, nodes: map[string]backend.Node{}}
+	s := &place{provider: p, cluster: c, exclusive: req.Exclusive, nodes: map[string]backend.Node{}}
 	if err := s.open(ctx, req); err != nil {
 		return nil, fmt.Errorf("open trial %s: %w", req.Namespace, err)
 	}

@@ -15,7 +15,7 @@ import (
 	"github.com/seatrial/seatrial/framework/internal/backend/remote"
 )
 
-type site struct {
+type place struct {
 	pool      *pool
 	cluster   *cluster
 	layout    layout
@@ -23,13 +23,13 @@ type site struct {
 	ended     sync.Once
 }
 
-func (s *site) Config() *rest.Config                        { return s.cluster.api.Config }
-func (s *site) PutNode(context.Context, backend.Node) error { return errNodesFixed }
-func (s *site) RemoveNode(context.Context, string) error    { return errNodesFixed }
-func (s *site) Kubelet() backend.Kubelet                    { return nil }
-func (s *site) Alive() context.Context                      { return s.cluster.alive }
+func (s *place) Config() *rest.Config                        { return s.cluster.api.Config }
+func (s *place) PutNode(context.Context, backend.Node) error { return errNodesFixed }
+func (s *place) RemoveNode(context.Context, string) error    { return errNodesFixed }
+func (s *place) Kubelet() backend.Kubelet                    { return nil }
+func (s *place) Alive() context.Context                      { return s.cluster.alive }
 
-func (s *site) Nodes() map[string]backend.Node {
+func (s *place) Nodes() map[string]backend.Node {
 	nodes := make(map[string]backend.Node, len(s.layout))
 	for i, machine := range s.layout {
 		nodes[nodeName(s.cluster.name, i)] = machine
@@ -37,7 +37,7 @@ func (s *site) Nodes() map[string]backend.Node {
 	return nodes
 }
 
-func (s *site) SaveLogs(ctx context.Context, dir string) error {
+func (s *place) SaveLogs(ctx context.Context, dir string) error {
 	done := make(chan error, 1)
 	go func() { done <- s.pool.factory.engine.provider().CollectLogs(s.cluster.name, dir) }()
 	var err error
@@ -61,7 +61,7 @@ func (s *site) SaveLogs(ctx context.Context, dir string) error {
 	return nil
 }
 
-func (s *site) Keep(context.Context) (backend.Kept, error) {
+func (s *place) Keep(context.Context) (backend.Kept, error) {
 	if err := s.pool.keep(s.cluster); err != nil {
 		return backend.Kept{}, fmt.Errorf("keep kind cluster %s: %w", s.cluster.name, err)
 	}
@@ -69,7 +69,7 @@ func (s *site) Keep(context.Context) (backend.Kept, error) {
 	return backend.Kept{Kubeconfig: s.cluster.kubeconfig(), Remove: s.pool.factory.removeCommand(s.cluster.entry)}, nil
 }
 
-func (s *site) Close(ctx context.Context) (err error) {
+func (s *place) Close(ctx context.Context) (err error) {
 	s.ended.Do(func() {
 		// The namespace of a dead cluster goes with the cluster.
 		if s.cluster.alive.Err() == nil {

@@ -25,7 +25,7 @@ const nodeSelectorAnnotation = "scheduler.alpha.kubernetes.io/node-selector"
 
 const requestGrace = 10 * time.Second
 
-type site struct {
+type place struct {
 	provider  *provider
 	cluster   *cluster
 	exclusive bool
@@ -36,7 +36,7 @@ type site struct {
 	nodes map[string]backend.Node
 }
 
-func (s *site) open(ctx context.Context, req backend.Request) error {
+func (s *place) open(ctx context.Context, req backend.Request) error {
 	c := s.cluster
 	// A request under way gets time to finish, or its object could appear after the undo and be left behind.
 	whole, cancel := context.WithCancel(c.plane.Alive())
@@ -93,20 +93,20 @@ func (s *site) open(ctx context.Context, req backend.Request) error {
 	return nil
 }
 
-func (s *site) Config() *rest.Config { return s.cluster.plane.Config() }
+func (s *place) Config() *rest.Config { return s.cluster.plane.Config() }
 
-func (s *site) Alive() context.Context { return s.cluster.plane.Alive() }
+func (s *place) Alive() context.Context { return s.cluster.plane.Alive() }
 
-func (s *site) SaveLogs(_ context.Context, dir string) error { return s.cluster.plane.SaveLogs(dir) }
+func (s *place) SaveLogs(_ context.Context, dir string) error { return s.cluster.plane.SaveLogs(dir) }
 
-func (s *site) Kubelet() backend.Kubelet {
+func (s *place) Kubelet() backend.Kubelet {
 	if s.provider.bare != "" {
 		return nil
 	}
 	return s.kubelet
 }
 
-func (s *site) Keep(ctx context.Context) (backend.Kept, error) {
+func (s *place) Keep(ctx context.Context) (backend.Kept, error) {
 	kept, err := s.keep(ctx)
 	if err != nil {
 		return backend.Kept{}, fmt.Errorf("keep trial %s: %w", s.namespace.Name, err)
@@ -118,7 +118,7 @@ func (s *site) Keep(ctx context.Context) (backend.Kept, error) {
 	return kept, s.kubelet.Stop(ctx)
 }
 
-func (s *site) keep(ctx context.Context) (backend.Kept, error) {
+func (s *place) keep(ctx context.Context) (backend.Kept, error) {
 	c := s.cluster
 	if err := context.Cause(c.plane.Alive()); err != nil {
 		return backend.Kept{}, err
@@ -146,7 +146,7 @@ func (s *site) keep(ctx context.Context) (backend.Kept, error) {
 }
 
 // Close does not leave the removal to the background: the next trial may want the same node port or cluster-scoped name.
-func (s *site) Close(ctx context.Context) error {
+func (s *place) Close(ctx context.Context) error {
 	c := s.cluster
 	if !c.untrack(s) {
 		return nil

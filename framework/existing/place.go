@@ -16,25 +16,25 @@ import (
 	"github.com/seatrial/seatrial/framework/internal/backend/remote"
 )
 
-type site struct {
+type place struct {
 	provider  *provider
 	name      string
 	namespace *remote.Namespace
 	nodes     map[string]backend.Node
 }
 
-func (s *site) Config() *rest.Config                        { return s.provider.cluster.Config }
-func (s *site) Nodes() map[string]backend.Node              { return maps.Clone(s.nodes) }
-func (s *site) PutNode(context.Context, backend.Node) error { return errNodesFixed }
-func (s *site) RemoveNode(context.Context, string) error    { return errNodesFixed }
-func (s *site) Kubelet() backend.Kubelet                    { return nil }
-func (s *site) Alive() context.Context                      { return s.provider.alive }
-func (s *site) Close(ctx context.Context) error             { return s.namespace.Remove(ctx) }
+func (s *place) Config() *rest.Config                        { return s.provider.cluster.Config }
+func (s *place) Nodes() map[string]backend.Node              { return maps.Clone(s.nodes) }
+func (s *place) PutNode(context.Context, backend.Node) error { return errNodesFixed }
+func (s *place) RemoveNode(context.Context, string) error    { return errNodesFixed }
+func (s *place) Kubelet() backend.Kubelet                    { return nil }
+func (s *place) Alive() context.Context                      { return s.provider.alive }
+func (s *place) Close(ctx context.Context) error             { return s.namespace.Remove(ctx) }
 
 // SaveLogs saves nothing: the logs of the control plane and the nodes hold other people's data.
-func (s *site) SaveLogs(context.Context, string) error { return nil }
+func (s *place) SaveLogs(context.Context, string) error { return nil }
 
-func (s *site) Keep(context.Context) (backend.Kept, error) {
+func (s *place) Keep(context.Context) (backend.Kept, error) {
 	p := s.provider
 	return backend.Kept{
 		Kubeconfig: p.kubeconfig,
