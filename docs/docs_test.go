@@ -29,7 +29,8 @@ func read(t *testing.T, path string) string {
 func pages(t *testing.T) []string {
 	t.Helper()
 	found, err := filepath.Glob("*.md")
-	if err != nil || len(found) == 0 {
+	nested, _ := filepath.Glob("*/*.md")
+	if found = append(found, nested...); err != nil || len(found) == 0 {
 		t.Fatalf("no pages: %v", err)
 	}
 	return found

@@ -90,7 +90,7 @@ func TestArtefactsHoldNoSecret(t *testing.T) {
 	g := NewWithT(t)
 	dir := t.TempDir()
 	t.Setenv("SEATRIAL_ARTIFACTS", dir)
-	own := ownEnv(t, framework.WithPlanner(planPlace), framework.WithControllers(controller(
+	own := ownEnv(t, framework.WithPlanner(planSite), framework.WithControllers(controller(
 		func(ctx context.Context, c client.Client, src *corev1.ConfigMap) (ctrl.Result, error) {
 			ctrl.LoggerFrom(ctx).Info("Logging in", "with", "hunter2-live")
 			return mirror(ctx, c, src)
@@ -101,7 +101,7 @@ func TestArtefactsHoldNoSecret(t *testing.T) {
 
 	r := record(func(tb framework.TB) {
 		trial := own.Trial(tb, framework.WithObjects(secret))
-		framework.Apply(trial, &place{}, withHosts("a1"), withMembers(3), fill.Set(func(s *place) { s.BMCPassword = "hunter2-bmc" }))
+		framework.Apply(trial, &site{}, withHosts("a1"), withMembers(3), fill.Set(func(s *site) { s.BMCPassword = "hunter2-bmc" }))
 		framework.Apply(trial, source()).Secret("login").Should(BeNil()) // prints the whole object
 	})
 	saved := map[string]string{"failure": r.failure()}

@@ -24,7 +24,7 @@ import (
 	"github.com/seatrial/seatrial/framework/envtest"
 )
 
-var env = framework.NewEnv(envtest.Backend(), framework.WithPlanner(planSafe), framework.WithPlanner(planPlace), framework.WithPlanner(planRoute), framework.WithCRDs(shopCRD()))
+var env = framework.NewEnv(envtest.Backend(), framework.WithPlanner(planSafe), framework.WithPlanner(planSite), framework.WithPlanner(planRoute), framework.WithCRDs(shopCRD()))
 
 func TestMain(m *testing.M) {
 	status := env.Main(m)

@@ -17,24 +17,22 @@ import (
 	"github.com/seatrial/seatrial/framework/match"
 )
 
-// place is a config that is no Kubernetes object.
-type place struct {
+// site is a config that is no Kubernetes object.
+type site struct {
 	Hosts       []string `json:"hosts"`
 	Replicas    int32    `json:"replicas"`
 	BMCPassword string   `json:"bmcPassword" fill:"secret"`
 	Plans       int      `json:"plans"`
 }
 
-func (s *place) DeepCopy() *place {
+func (s *site) DeepCopy() *site {
 	clone := *s
 	clone.Hosts = slices.Clone(s.Hosts)
 	return &clone
 }
 
-func withHosts(hosts ...string) fill.Filler[place] {
-	return fill.Set(func(s *place) { s.Hosts = hosts })
-}
-func withMembers(n int32) fill.Filler[place] { return fill.Set(func(s *place) { s.Replicas = n }) }
+func withHosts(hosts ...string) fill.Filler[site] { return fill.Set(func(s *site) { s.Hosts = hosts }) }
+func withMembers(n int32) fill.Filler[site]       { return fill.Set(func(s *site) { s.Replicas = n }) }
 
 type rule struct{ id, path string }
 
@@ -42,7 +40,7 @@ func (r rule) Error() string     { return r.id + " is broken" }
 func (r rule) RuleID() string    { return r.id }
 func (r rule) FieldPath() string { return r.path }
 
-func planPlace(prev, next *place) (plan framework.Plan, err error) {
+func planSite(prev, next *site) (plan framework.Plan, err error) {
 	if prev != nil {
 		next.Plans = prev.Plans
 	}
@@ -69,7 +67,7 @@ func planPlace(prev, next *place) (plan framework.Plan, err error) {
 func TestPlannedNodesCarryThePods(t *testing.T) {
 	t.Parallel()
 	g := NewWithT(t)
-	s := framework.Run(t, env, &place{}, withHosts("a1", "a2"), withMembers(3))
+	s := framework.Run(t, env, &site{}, withHosts("a1", "a2"), withMembers(3))
 	s.StatefulSet("db").Pods().Should(match.BeReady(), match.RunOn("a1", "a2"), match.RunOnNodesWith("rack=a,node-role.kubernetes.io/worker"))
 	s.Node("a1").Should(match.BeReady(), match.HaveLabel("rack", "a"))
 
@@ -84,7 +82,7 @@ func TestDefaultNodesGiveWayToPlannedOnes(t *testing.T) {
 	t.Parallel()
 	trial := env.Trial(t)
 	NewWithT(t).Expect(len(trial.Nodes())).To(BeNumerically(">", 1))
-	framework.Apply(trial, &place{}, withHosts("a1"), withMembers(3)).StatefulSet("db").Pods().Should(match.RunOn("a1"))
+	framework.Apply(trial, &site{}, withHosts("a1"), withMembers(3)).StatefulSet("db").Pods().Should(match.RunOn("a1"))
 }
 
 func TestABudgetBlocksTheDrain(t *testing.T) {
@@ -93,7 +91,7 @@ func TestABudgetBlocksTheDrain(t *testing.T) {
 	budget := &policyv1.PodDisruptionBudget{ObjectMeta: metav1.ObjectMeta{Name: "all"}, Spec: policyv1.PodDisruptionBudgetSpec{
 		MinAvailable: new(intstr.FromInt32(3)), Selector: &metav1.LabelSelector{MatchLabels: map[string]string{"app": "db"}},
 	}}
-	s := framework.Apply(env.Trial(t, framework.WithObjects(budget)), &place{}, withHosts("a1"), withMembers(3))
+	s := framework.Apply(env.Trial(t, framework.WithObjects(budget)), &site{}, withHosts("a1"), withMembers(3))
 	s.StatefulSet("db").ShouldStayDuring(func() {
 		g.Expect(s.TryUpdate(t.Context(), withHosts("b1"))).To(MatchError(And(
 			ContainSubstring(`Node "a1" cannot be drained`), ContainSubstring("The disruption budget all needs 3 healthy pods"))))
@@ -103,12 +101,12 @@ func TestABudgetBlocksTheDrain(t *testing.T) {
 func TestRules(t *testing.T) {
 	t.Parallel()
 	apply := func(members int32) func(*framework.Trial) {
-		return func(trial *framework.Trial) { framework.Apply(trial, &place{}, withHosts("a1"), withMembers(members)) }
+		return func(trial *framework.Trial) { framework.Apply(trial, &site{}, withHosts("a1"), withMembers(members)) }
 	}
 	t.Run("a refusal names the filler and leaves the config as it was", func(t *testing.T) {
 		t.Parallel()
 		g := NewWithT(t)
-		s := framework.Run(t, env, &place{}, withHosts("a1"), withMembers(3))
+		s := framework.Run(t, env, &site{}, withHosts("a1"), withMembers(3))
 		err := s.TryUpdate(t.Context(), withMembers(2))
 		g.Expect(err).To(match.BreakRule("even"))
 		g.Expect(err).To(MatchError(MatchRegexp(`even is broken\n +set by withMembers \(plan_test.go:\d+\)`)))
@@ -126,7 +124,7 @@ func TestRules(t *testing.T) {
 	})
 	t.Run("a waiver cannot make a plan", func(t *testing.T) {
 		t.Parallel()
-		NewWithT(t).Expect(failureOf(t, func(trial *framework.Trial) { framework.Apply(trial, &place{}) }, framework.WaiveRules("no-hosts"))).
+		NewWithT(t).Expect(failureOf(t, func(trial *framework.Trial) { framework.Apply(trial, &site{}) }, framework.WaiveRules("no-hosts"))).
 			To(ContainSubstring("cannot be run, although these rules are waived:\n  no-hosts"))
 	})
 	t.Run("an expected rule must be broken", func(t *testing.T) {

@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# Runs every file of cases in a directory, and prints one line for each case. See docs/cases.md.
+# Runs every file of cases in a directory, and prints one line for each case. See docs/guides/cases.md.
 set -euo pipefail
 
 dir=${1:?usage: scripts/cases.sh DIR}

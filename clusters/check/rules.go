@@ -6,7 +6,7 @@ import (
 	"github.com/seatrial/seatrial/clusters/finding"
 )
 
-//go:generate go run ../../internal/tools/rulesdoc ../../docs/rules.md
+//go:generate go run ../../internal/tools/rulesdoc ../../docs/reference/rules.md
 
 // Rule describes a rule. Its texts are Markdown.
 type Rule struct {

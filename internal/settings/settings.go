@@ -1,5 +1,5 @@
 // Package settings is the one place that reads the SEATRIAL_ environment variables.
-// docs/settings.md describes each of them.
+// docs/reference/settings.md describes each of them.
 package settings
 
 import (

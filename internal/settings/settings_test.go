@@ -45,7 +45,7 @@ func TestEveryMistakeIsNamedAtOnce(t *testing.T) {
 }
 
 func TestEveryVariableIsDocumented(t *testing.T) {
-	page, err := os.ReadFile("../../docs/settings.md")
+	page, err := os.ReadFile("../../docs/reference/settings.md")
 	NewWithT(t).Expect(err).NotTo(HaveOccurred())
 	for _, name := range settings.Names() {
 		NewWithT(t).Expect(string(page)).To(ContainSubstring("| `" + name + "` |"))

@@ -1,5 +1,5 @@
 // Package cases runs files of inputs and expected results against the renderers.
-// docs/cases.md describes the four formats; "make cases" is the way in.
+// docs/guides/cases.md describes the four formats; "make cases" is the way in.
 package cases
 
 import (

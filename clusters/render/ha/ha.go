@@ -2,7 +2,7 @@
 // autoscalers, and applies overrides to single workloads and disruption budgets.
 //
 // [Transform] does so for a whole list. [NewTransformer] gives the same as a function over one
-// object, to chain with others. docs/high-availability.md has the rules.
+// object, to chain with others. docs/reference/high-availability.md has the rules.
 package ha
 
 import (

@@ -3,7 +3,7 @@
 //
 // A field of the override is set if it is a non-nil pointer, map or list, a non-empty string, a
 // non-zero number or true. A set field replaces the base's, unless it has a rule of its own:
-// labels merge by key, containers and volumes by name, and so on. docs/workloads.md lists them.
+// labels merge by key, containers and volumes by name, and so on. docs/reference/workloads.md lists them.
 package merge
 
 import (

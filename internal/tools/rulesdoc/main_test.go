@@ -10,11 +10,11 @@ import (
 )
 
 func TestPageIsCurrent(t *testing.T) {
-	got, err := os.ReadFile("../../docs/rules.md")
+	got, err := os.ReadFile("../../../docs/reference/rules.md")
 	if err != nil {
 		t.Fatal(err)
 	}
 	if diff := cmp.Diff(page(check.Rules()), string(got)); diff != "" {
-		t.Errorf("docs/rules.md is stale; run go generate ./clusters/check\n%s", diff)
+		t.Errorf("docs/reference/rules.md is stale; run go generate ./clusters/check\n%s", diff)
 	}
 }

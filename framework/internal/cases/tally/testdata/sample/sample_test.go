@@ -15,12 +15,12 @@ import (
 	"github.com/seatrial/seatrial/framework/suite"
 )
 
-type bare struct{ backend.Started }
+type bare struct{ backend.Provider }
 
-func (bare) Name() string                                                      { return "bare" }
-func (b bare) Start(context.Context, backend.Options) (backend.Started, error) { return b, nil }
-func (bare) Lacks(backend.Feature) string                                      { return "this backend is bare" }
-func (bare) Stop(context.Context) error                                        { return nil }
+func (bare) Name() string                                                       { return "bare" }
+func (b bare) Start(context.Context, backend.Options) (backend.Provider, error) { return b, nil }
+func (bare) Lacks(backend.Feature) string                                       { return "this backend is bare" }
+func (bare) Stop(context.Context) error                                         { return nil }
 
 func withBare(e *setup.Env) error {
 	e.Backends = append(e.Backends, bare{})
