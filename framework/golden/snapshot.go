@@ -40,7 +40,7 @@ func read(actual any) (input, error) {
 		}
 		goType := reflect.TypeOf(obj)
 		if _, is := obj.(runtime.Unstructured); is {
-			goType = kinds.Scheme().AllKnownTypes()[u.GroupVersionKind()]
+			goType = kinds.BuiltInScheme().AllKnownTypes()[u.GroupVersionKind()]
 		}
 		in.objects, in.types = append(in.objects, u), append(in.types, goType)
 	}
@@ -62,7 +62,7 @@ func untyped(obj runtime.Object) (*unstructured.Unstructured, error) {
 	if err != nil || u.GetKind() != "" {
 		return u, err
 	}
-	if kinds, _, err := kinds.Scheme().ObjectKinds(obj); err == nil {
+	if kinds, _, err := kinds.BuiltInScheme().ObjectKinds(obj); err == nil {
 		u.SetGroupVersionKind(kinds[0])
 	} else {
 		u.SetKind(reflect.TypeOf(obj).Elem().Name())

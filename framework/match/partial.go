@@ -90,7 +90,7 @@ func haveFields(partial object, err error) matcher {
 }
 
 func builtinType(obj object) reflect.Type {
-	typed, err := kinds.Scheme().New(schema.FromAPIVersionAndKind(text(obj.get("apiVersion")), obj.kind))
+	typed, err := kinds.BuiltInScheme().New(schema.FromAPIVersionAndKind(text(obj.get("apiVersion")), obj.kind))
 	if err != nil {
 		return nil
 	}
@@ -100,7 +100,7 @@ func builtinType(obj object) reflect.Type {
 // apiVersion is empty for a typed object that does not carry it, unless its kind is one of Kubernetes' own.
 func (o object) apiVersion() string {
 	if o.typed != nil && o.get("apiVersion") == nil {
-		if kinds, _, err := kinds.Scheme().ObjectKinds(o.typed); err == nil {
+		if kinds, _, err := kinds.BuiltInScheme().ObjectKinds(o.typed); err == nil {
 			return kinds[0].GroupVersion().String()
 		}
 	}

@@ -114,7 +114,7 @@ func normalised(live objects, varies normalize.Varies) objects {
 	out := make(objects, len(live))
 	for i, obj := range live {
 		out[i] = normalize.Object(obj, varies)
-		if kinds.Scheme().Recognizes(obj.GroupVersionKind()) {
+		if kinds.BuiltInScheme().Recognizes(obj.GroupVersionKind()) {
 			delete(out[i].Object, "status") // which Kubernetes writes, with its own history in it
 		}
 		// The order of conditions and of finalizers means nothing, and follows from timing.

@@ -148,7 +148,7 @@ func difference(old, next *unstructured.Unstructured) (types.PatchType, []byte, 
 	if err != nil {
 		return "", nil, err
 	}
-	if typed, err := kinds.Scheme().New(old.GroupVersionKind()); err == nil {
+	if typed, err := kinds.BuiltInScheme().New(old.GroupVersionKind()); err == nil {
 		patch, err := strategicpatch.CreateTwoWayMergePatch(before, after, typed)
 		return types.StrategicMergePatchType, patch, err
 	}

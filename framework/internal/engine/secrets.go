@@ -137,7 +137,7 @@ func learnPlan(r *redact.Redactor, plan Plan) {
 // tagged returns a custom resource in its Go type, whose tags may mark fields as secret. It is nil for any other object.
 func (t *Trial) tagged(obj *unstructured.Unstructured) any {
 	typed, err := t.Env.Scheme.New(obj.GroupVersionKind())
-	if err != nil || kinds.Scheme().Recognizes(obj.GroupVersionKind()) || runtime.DefaultUnstructuredConverter.FromUnstructured(obj.Object, typed) != nil {
+	if err != nil || kinds.BuiltInScheme().Recognizes(obj.GroupVersionKind()) || runtime.DefaultUnstructuredConverter.FromUnstructured(obj.Object, typed) != nil {
 		return nil
 	}
 	return typed

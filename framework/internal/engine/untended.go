@@ -15,7 +15,7 @@ import (
 
 // IsCustom reports whether a kind is not one of Kubernetes' own.
 func IsCustom(kind schema.GroupVersionKind) bool {
-	return !kinds.Scheme().IsGroupRegistered(kind.Group) && kind.Group != "apiextensions.k8s.io" && kind.Group != "apiregistration.k8s.io"
+	return !kinds.BuiltInScheme().IsGroupRegistered(kind.Group) && kind.Group != "apiextensions.k8s.io" && kind.Group != "apiregistration.k8s.io"
 }
 
 // untended finds a subject with custom resources of which no controller has reconciled any. If nothing at all has been

@@ -9,8 +9,9 @@ import (
 	clientgoscheme "k8s.io/client-go/kubernetes/scheme"
 )
 
-// Scheme is not client-go's own, to which kubebuilder suites add their custom resources.
-var Scheme = sync.OnceValue(func() *runtime.Scheme {
+// BuiltInScheme returns a scheme that has only the kinds that Kubernetes itself defines.
+// It is not the global scheme of client-go, to which kubebuilder suites add their custom resources.
+var BuiltInScheme = sync.OnceValue(func() *runtime.Scheme {
 	scheme := runtime.NewScheme()
 	utilruntime.Must(clientgoscheme.AddToScheme(scheme))
 	return scheme
