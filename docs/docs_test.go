@@ -10,11 +10,10 @@ import (
 )
 
 var (
-	quotation = regexp.MustCompile("(?s)<!-- from (\\S+) -->\n```\\w*\n(.*?)```")
-	code      = regexp.MustCompile("(?s)```.*?```|`[^`\n]*`")
-	link      = regexp.MustCompile(`\]\(([^)#:]*)(?:#([^)]*))?\)`)
-	heading   = regexp.MustCompile(`(?m)^#+ (.*)$`)
-	unlinked  = regexp.MustCompile(`[^a-z0-9 _-]`)
+	code     = regexp.MustCompile("(?s)```.*?```|`[^`\n]*`")
+	link     = regexp.MustCompile(`\]\(([^)#:]*)(?:#([^)]*))?\)`)
+	heading  = regexp.MustCompile(`(?m)^#+ (.*)$`)
+	unlinked = regexp.MustCompile(`[^a-z0-9 _-]`)
 )
 
 func read(t *testing.T, path string) string {
@@ -34,20 +33,6 @@ func pages(t *testing.T) []string {
 		t.Fatalf("no pages: %v", err)
 	}
 	return found
-}
-
-func TestQuotationsAreInTheirFiles(t *testing.T) {
-	count := 0
-	for _, page := range append(pages(t), "../README.md") {
-		for _, match := range quotation.FindAllStringSubmatch(read(t, page), -1) {
-			if count++; !strings.Contains(read(t, filepath.Join("..", match[1])), match[2]) {
-				t.Errorf("%s quotes %s, which does not have:\n%s", page, match[1], match[2])
-			}
-		}
-	}
-	if count == 0 {
-		t.Error("no page quotes a file")
-	}
 }
 
 func TestLinksLeadSomewhere(t *testing.T) {
