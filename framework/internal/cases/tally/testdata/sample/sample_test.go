@@ -15,10 +15,10 @@ import (
 	"github.com/seatrial/seatrial/framework/suite"
 )
 
-type bare struct{ backend.Provider }
+type bare struct{ backend.Started }
 
 func (bare) Name() string                                                       { return "bare" }
-func (b bare) Start(context.Context, backend.Options) (backend.Provider, error) { return b, nil }
+func (b bare) Start(context.Context, backend.Options) (backend.Started, error) { return b, nil }
 func (bare) Lacks(backend.Feature) string                                       { return "this backend is bare" }
 func (bare) Stop(context.Context) error                                         { return nil }
 
