@@ -9,6 +9,7 @@ import (
 	"github.com/seatrial/seatrial/clusters/api/anywhere"
 	"github.com/seatrial/seatrial/clusters/hardware"
 	"github.com/seatrial/seatrial/internal/assign"
+	"github.com/seatrial/seatrial/internal/madeup"
 )
 
 func roles(assignments []hardware.Assignment) string {
@@ -96,7 +97,7 @@ func TestAnUpdateStartsFromTheStoredAssignments(t *testing.T) {
 	plan, _ := assign.Config(nil, first)
 	first.Assignments = plan.Assignments
 	next := first.DeepCopy()
-	next.Hardware = hardware.Invent(first.Hardware, hardware.Worker, 1)
+	next.Hardware = madeup.Machines(first.Hardware, hardware.Worker, 1)
 	next.Cluster.Spec.WorkerNodeGroupConfigurations[0].Count = new(2)
 	plan, found := assign.Config(first, next)
 	expectFindings(t, found)

@@ -14,7 +14,7 @@ import (
 
 	"github.com/seatrial/seatrial/clusters"
 	"github.com/seatrial/seatrial/clusters/finding"
-	"github.com/seatrial/seatrial/clusters/hardware"
+	"github.com/seatrial/seatrial/internal/madeup"
 )
 
 func sample(t testing.TB, name string) string {
@@ -259,7 +259,7 @@ func TestPosition(t *testing.T) {
 	c.Cluster.Spec.ControlPlaneConfiguration.Endpoint.Host = "10.20.0.9"
 	c.MachineConfigs[1].Spec.OSImageURL = "https://images.example.com/x.gz"
 	c.MachineConfigs[0], c.MachineConfigs[1] = c.MachineConfigs[1], c.MachineConfigs[0]
-	c.Hardware = append(c.Hardware[1:], hardware.Invent(c.Hardware, "etcd", 1)...)
+	c.Hardware = append(c.Hardware[1:], madeup.Machines(c.Hardware, "etcd", 1)...)
 	c.Hardware[0].Disk = "sdb"
 	const groups = "cluster.spec.workerNodeGroupConfigurations"
 	for path, want := range map[string]int{

@@ -8,6 +8,7 @@ import (
 
 	"github.com/seatrial/seatrial/clusters/api/anywhere"
 	"github.com/seatrial/seatrial/clusters/hardware"
+	"github.com/seatrial/seatrial/internal/madeup"
 )
 
 // placeholderKey is a well-formed key whose private half was never kept.
@@ -76,8 +77,8 @@ func newMachineConfig(name, label string) *anywhere.TinkerbellMachineConfig {
 }
 
 func madeUpHardware() []hardware.Machine {
-	machines := hardware.Invent(nil, hardware.ControlPlane, 1)
-	return append(machines, hardware.Invent(machines, hardware.Worker, 1)...)
+	machines := madeup.Machines(nil, hardware.ControlPlane, 1)
+	return append(machines, madeup.Machines(machines, hardware.Worker, 1)...)
 }
 
 // dropMadeUpCluster makes way for a Cluster from a file, so that nothing from New hides its mistakes.

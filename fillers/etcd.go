@@ -13,8 +13,8 @@ import (
 
 	"github.com/seatrial/seatrial/clusters"
 	"github.com/seatrial/seatrial/clusters/api/v1alpha1"
-	"github.com/seatrial/seatrial/clusters/render/etcd"
 	"github.com/seatrial/seatrial/fillers/fill"
+	"github.com/seatrial/seatrial/internal/etcdpod"
 )
 
 // EtcdFiller changes one etcd cluster. [WithEtcdCluster] chooses which.
@@ -191,16 +191,16 @@ func WithEtcdOverride(override *appsv1.StatefulSet) EtcdFiller {
 // WithEtcdAntiAffinity requires each member to have a node of its own.
 func WithEtcdAntiAffinity() EtcdFiller {
 	return fill.Func(func(c *v1alpha1.EtcdCluster) error {
-		return addOverride(&c.Spec.Override, ofPod(corev1.PodSpec{Affinity: &corev1.Affinity{PodAntiAffinity: etcd.OneMemberPerNode(c.Name)}}))
+		return addOverride(&c.Spec.Override, ofPod(corev1.PodSpec{Affinity: &corev1.Affinity{PodAntiAffinity: etcdpod.OneMemberPerNode(c.Name)}}))
 	})
 }
 
 // WithEtcdProbePath points all three probes at one path of the metrics port. Before 3.5.11, etcd has only "/health".
 func WithEtcdProbePath(path string) EtcdFiller {
 	return fill.Func(func(c *v1alpha1.EtcdCluster) error {
-		probe := &corev1.Probe{ProbeHandler: corev1.ProbeHandler{HTTPGet: &corev1.HTTPGetAction{Path: path, Port: intstr.FromInt32(etcd.MetricsPort)}}}
+		probe := &corev1.Probe{ProbeHandler: corev1.ProbeHandler{HTTPGet: &corev1.HTTPGetAction{Path: path, Port: intstr.FromInt32(etcdpod.MetricsPort)}}}
 		return addOverride(&c.Spec.Override, ofPod(corev1.PodSpec{Containers: []corev1.Container{
-			{Name: etcd.ContainerName, StartupProbe: probe, LivenessProbe: probe, ReadinessProbe: probe},
+			{Name: etcdpod.ContainerName, StartupProbe: probe, LivenessProbe: probe, ReadinessProbe: probe},
 		}}))
 	})
 }

@@ -16,6 +16,7 @@ import (
 	"github.com/seatrial/seatrial/clusters/hardware"
 	"github.com/seatrial/seatrial/fillers"
 	"github.com/seatrial/seatrial/fillers/fill"
+	"github.com/seatrial/seatrial/internal/madeup"
 )
 
 func expectInventory(t *testing.T, config *clusters.Config, want ...string) {
@@ -33,7 +34,7 @@ func expectInventory(t *testing.T, config *clusters.Config, want ...string) {
 // poolFile writes a pool of lab-1 to lab-4, at 10.128.1.1 and on. Only lab-3 has a type.
 func poolFile(t *testing.T) string {
 	t.Helper()
-	machines := hardware.Invent(nil, "lab", 4)
+	machines := madeup.Machines(nil, "lab", 4)
 	for i := range machines {
 		machines[i].Labels, machines[i].MACAddress = map[string]string{"rack": "a"}, "06"+machines[i].MACAddress[2:]
 	}

@@ -12,6 +12,7 @@ import (
 	"github.com/seatrial/seatrial/clusters/hardware"
 	"github.com/seatrial/seatrial/fillers/fill"
 	"github.com/seatrial/seatrial/internal/assign"
+	"github.com/seatrial/seatrial/internal/madeup"
 )
 
 // WithHardwarePool has the hardware fillers claim machines from a CSV instead of making them up.
@@ -114,7 +115,7 @@ func (k machineKind) supply(c *clusters.Config, n int) error {
 	case missing <= 0:
 		k.release(c, -missing)
 	case c.HardwarePool == nil:
-		for _, m := range hardware.Invent(known(c), k.name, missing) {
+		for _, m := range madeup.Machines(known(c), k.name, missing) {
 			m.Labels = maps.Clone(k.labels)
 			c.Hardware = append(c.Hardware, m)
 		}

@@ -19,10 +19,11 @@ import (
 	"github.com/seatrial/seatrial/clusters/hardware"
 	"github.com/seatrial/seatrial/fillers"
 	"github.com/seatrial/seatrial/fillers/fill"
+	"github.com/seatrial/seatrial/internal/madeup"
 )
 
 func TestWhatNeedsACluster(t *testing.T) {
-	rows := hardware.Invent(nil, "a", 1)
+	rows := madeup.Machines(nil, "a", 1)
 	for name, c := range map[string]struct {
 		config *clusters.Config
 		want   []string

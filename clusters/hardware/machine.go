@@ -6,7 +6,6 @@ package hardware
 import (
 	"fmt"
 	"maps"
-	"net/netip"
 	"slices"
 	"strings"
 
@@ -21,14 +20,6 @@ const (
 	ControlPlane = "control-plane"
 	Worker       = "worker"
 	ExternalEtcd = "etcd"
-)
-
-// The values that [Machine.Vendor] commonly returns.
-const (
-	VendorDell        = "dell"
-	VendorHP          = "hp"
-	VendorSupermicro  = "supermicro"
-	VendorUnspecified = "unspecified"
 )
 
 // Machine is a row of hardware.csv. The JSON names of its fields are the names of the columns.
@@ -58,14 +49,14 @@ func (m *Machine) HasBMC() bool {
 	return m.BMCIPAddress != "" || m.BMCUsername != "" || m.BMCPassword != ""
 }
 
-// Vendor returns the cell of the vendor column in lower case, or [VendorUnspecified].
+// Vendor returns the cell of the vendor column in lower case, or "unspecified".
 func (m *Machine) Vendor() string {
 	for _, header := range slices.Sorted(maps.Keys(m.Extra)) {
 		if strings.EqualFold(header, "vendor") && m.Extra[header] != "" {
 			return strings.ToLower(m.Extra[header])
 		}
 	}
-	return VendorUnspecified
+	return "unspecified"
 }
 
 // ByMAC indexes machines by their MAC address, in lower case with colons. Two machines with one
@@ -103,41 +94,3 @@ func Split(machines []Machine, size int) ([][]Machine, error) {
 	last := (len(machines)/size - 1) * size
 	return append(slices.Collect(slices.Chunk(machines[:last], size)), slices.Clip(machines[last:])), nil
 }
-
-// Invent makes up n valid machines labelled type=label, to append to inventory: they share no
-// name or address with it. They are named label-1, label-2 and so on, and lie in 10.128.0.0/9.
-func Invent(inventory []Machine, label string, n int) []Machine {
-	taken := map[string]bool{}
-	for _, m := range inventory {
-		mac, _ := parseMAC(m.MACAddress)
-		taken[m.Hostname], taken[m.IPAddress], taken[m.BMCIPAddress], taken[mac] = true, true, true, true
-	}
-	stem := strings.Trim(strings.NewReplacer("_", "-", ".", "-").Replace(strings.ToLower(label)), "-")
-	if stem == "" {
-		stem = "machine"
-	}
-	var made []Machine
-	ip, bmc := netip.MustParseAddr("10.128.1.0"), netip.MustParseAddr("10.192.1.0")
-	for number := 1; len(made) < n; {
-		hostname := fmt.Sprintf("%s-%d", stem, number)
-		if taken[hostname] {
-			number++
-			continue
-		}
-		ip, bmc = ip.Next(), bmc.Next()
-		mac := fmt.Sprintf("02:00:%s", strings.ReplaceAll(fmt.Sprintf("% x", ip.As4()), " ", ":"))
-		if taken[ip.String()] || taken[bmc.String()] || taken[mac] {
-			continue
-		}
-		number++
-		made = append(made, Machine{
-			Hostname: hostname, IPAddress: ip.String(), Netmask: "255.192.0.0", Gateway: "10.128.0.1",
-			Nameservers: []string{"10.128.0.1"}, MACAddress: mac, Disk: "/dev/sda",
-			Labels:       map[string]string{TypeLabel: label},
-			BMCIPAddress: bmc.String(), BMCUsername: "admin", BMCPassword: "made-up-password",
-		})
-	}
-	return made
-}
-
-// count returns "1 machine" or "2 machines".

@@ -14,6 +14,7 @@ import (
 
 	"github.com/seatrial/seatrial/clusters/hardware"
 	"github.com/seatrial/seatrial/internal/assign"
+	"github.com/seatrial/seatrial/internal/madeup"
 )
 
 const (
@@ -49,7 +50,7 @@ func TestReadGivesEveryCell(t *testing.T) {
 		BMCIPAddress: "10.0.1.1", BMCUsername: "root", BMCPassword: `s3c,"ret`, VLANID: "7", Extra: map[string]string{"Vendor": "Dell"},
 	}
 	file := read(t, "Vendor,"+head+"Dell,"+strings.Replace(first, "s3cret-one", `"s3c,""ret"`, 1))
-	if diff := cmp.Diff([]hardware.Machine{want}, file.Machines); diff != "" || summary(file) != "" || file.Machines[0].Vendor() != hardware.VendorDell {
+	if diff := cmp.Diff([]hardware.Machine{want}, file.Machines); diff != "" || summary(file) != "" || file.Machines[0].Vendor() != "dell" {
 		t.Error(diff, file.Validate())
 	}
 }
@@ -152,8 +153,8 @@ func TestNoFindingHoldsThePasswordWhereverItIs(t *testing.T) {
 }
 
 func TestValidateRowsMadeInGo(t *testing.T) {
-	machines := hardware.Invent(nil, "GPU_big", 300)
-	machines = append(machines, hardware.Invent(machines, "GPU_big", 2)...)
+	machines := madeup.Machines(nil, "GPU_big", 300)
+	machines = append(machines, madeup.Machines(machines, "GPU_big", 2)...)
 	if found := hardware.Validate(machines, nil); len(found) > 0 || machines[301].Hostname != "gpu-big-302" {
 		t.Fatal(found, machines[301].Hostname)
 	}
@@ -168,7 +169,7 @@ func TestWriteFileReplacesAndReadsBack(t *testing.T) {
 	path := filepath.Join(t.TempDir(), "new", "h.csv")
 	machines := read(t, clean).Machines
 	machines[1].Extra = map[string]string{"vendor": "hp"}
-	for _, written := range [][]hardware.Machine{hardware.Invent(nil, "x", 9), machines} {
+	for _, written := range [][]hardware.Machine{madeup.Machines(nil, "x", 9), machines} {
 		if err := hardware.WriteFile(path, written); err != nil {
 			t.Fatal(err)
 		}
@@ -185,7 +186,7 @@ func TestWriteFileReplacesAndReadsBack(t *testing.T) {
 }
 
 func TestSplitAndIndex(t *testing.T) {
-	machines := hardware.Invent(nil, "x", 7)
+	machines := madeup.Machines(nil, "x", 7)
 	for size, want := range map[int]string{-1: "[] true", 0: "[] true", 1: "[1 1 1 1 1 1 1] false", 3: "[3 4] false", 7: "[7] false", 8: "[] true"} {
 		chunks, err := hardware.Split(machines, size)
 		var sizes []int

@@ -18,7 +18,7 @@ import (
 	"github.com/seatrial/seatrial/clusters/api/anywhere"
 	"github.com/seatrial/seatrial/clusters/api/v1alpha1"
 	"github.com/seatrial/seatrial/clusters/hardware"
-	"github.com/seatrial/seatrial/clusters/render/etcd"
+	"github.com/seatrial/seatrial/internal/etcdpod"
 )
 
 // Object is a Kubernetes object, typed or not.
@@ -130,5 +130,5 @@ func addExternalEtcd(c *clusters.Config) {
 	pod.NodeSelector = labels.Merge(pod.NodeSelector, labels.Set{role: ""})
 	pod.Tolerations = append(pod.Tolerations, corev1.Toleration{Key: role, Operator: corev1.TolerationOpExists})
 	pod.Affinity = cmp.Or(pod.Affinity, &corev1.Affinity{})
-	pod.Affinity.PodAntiAffinity = cmp.Or(pod.Affinity.PodAntiAffinity, etcd.OneMemberPerNode(name))
+	pod.Affinity.PodAntiAffinity = cmp.Or(pod.Affinity.PodAntiAffinity, etcdpod.OneMemberPerNode(name))
 }

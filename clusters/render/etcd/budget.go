@@ -9,6 +9,8 @@ import (
 	policyv1 "k8s.io/api/policy/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/util/intstr"
+
+	"github.com/seatrial/seatrial/internal/etcdpod"
 )
 
 func (d description) budget() (budget *policyv1.PodDisruptionBudget, warnings []string, err error) {
@@ -39,7 +41,7 @@ func (d description) budget() (budget *policyv1.PodDisruptionBudget, warnings []
 		TypeMeta:   metav1.TypeMeta{APIVersion: "policy/v1", Kind: "PodDisruptionBudget"},
 		ObjectMeta: d.meta(d.Name),
 		Spec: policyv1.PodDisruptionBudgetSpec{
-			Selector:                   &metav1.LabelSelector{MatchLabels: SelectorLabels(d.Name)},
+			Selector:                   &metav1.LabelSelector{MatchLabels: etcdpod.SelectorLabels(d.Name)},
 			MinAvailable:               limit.MinAvailable,
 			MaxUnavailable:             limit.MaxUnavailable,
 			UnhealthyPodEvictionPolicy: new(policyv1.IfHealthyBudget),

@@ -16,22 +16,16 @@ import (
 	"k8s.io/utils/ptr"
 
 	"github.com/seatrial/seatrial/clusters/api/v1alpha1"
+	"github.com/seatrial/seatrial/internal/etcdpod"
 )
 
 // ErrInvalid is a description that cannot be rendered, or that a founded cluster cannot take.
 var ErrInvalid = errors.New("invalid")
 
-// The defaults of a description.
-const (
-	DefaultImage    = "quay.io/coreos/etcd:v3.5.12"
-	DefaultReplicas = 3
-)
+// DefaultImage is the image of the members, unless the EtcdCluster names another.
+const DefaultImage = "quay.io/coreos/etcd:v3.5.12"
 
-// What an override needs to know: the name of the etcd container, and the port that its probes ask.
-const (
-	ContainerName = "etcd"
-	MetricsPort   = 2381
-)
+const defaultReplicas = 3
 
 const (
 	clientPort = 2379
@@ -63,23 +57,6 @@ func Render(cluster *v1alpha1.EtcdCluster, live Live) (*Result, error) {
 	return result, nil
 }
 
-// SelectorLabels returns the labels that select the members of the cluster with that name.
-func SelectorLabels(name string) map[string]string {
-	return map[string]string{
-		"app.kubernetes.io/name":       "etcd",
-		"app.kubernetes.io/instance":   name,
-		"app.kubernetes.io/managed-by": "seatrial",
-	}
-}
-
-// OneMemberPerNode returns the rule, for an override, that keeps the members of a cluster on different nodes.
-func OneMemberPerNode(cluster string) *corev1.PodAntiAffinity {
-	return &corev1.PodAntiAffinity{RequiredDuringSchedulingIgnoredDuringExecution: []corev1.PodAffinityTerm{{
-		LabelSelector: &metav1.LabelSelector{MatchLabels: SelectorLabels(cluster)},
-		TopologyKey:   corev1.LabelHostname,
-	}}}
-}
-
 // description is a private copy of a cluster with its defaults filled in.
 type description struct {
 	*v1alpha1.EtcdCluster
@@ -92,7 +69,7 @@ func describe(cluster *v1alpha1.EtcdCluster) description {
 	c.Spec.Image = cmp.Or(c.Spec.Image, DefaultImage)
 	c.Spec.HeadlessServiceName = cmp.Or(c.Spec.HeadlessServiceName, c.Name)
 	c.Spec.ClientServiceName = cmp.Or(c.Spec.ClientServiceName, c.Name+"-client")
-	return description{EtcdCluster: c, replicas: ptr.Deref(c.Spec.Replicas, DefaultReplicas)}
+	return description{EtcdCluster: c, replicas: ptr.Deref(c.Spec.Replicas, defaultReplicas)}
 }
 
 func (d description) render(live Live) (*Result, error) {
@@ -110,7 +87,7 @@ func (d description) render(live Live) (*Result, error) {
 	result := &Result{
 		ConfigMap:       d.configMap(founded),
 		HeadlessService: d.service(d.Spec.HeadlessServiceName, servicePort("peer", peerPort), servicePort("client", clientPort)),
-		ClientService:   d.service(d.Spec.ClientServiceName, servicePort("client", clientPort), servicePort("metrics", MetricsPort)),
+		ClientService:   d.service(d.Spec.ClientServiceName, servicePort("client", clientPort), servicePort("metrics", etcdpod.MetricsPort)),
 		StatefulSet:     statefulSet,
 		Founded:         founded,
 	}
@@ -125,7 +102,7 @@ func (d description) render(live Live) (*Result, error) {
 }
 
 func (d description) meta(name string) metav1.ObjectMeta {
-	meta := metav1.ObjectMeta{Name: name, Namespace: d.Namespace, Labels: SelectorLabels(d.Name)}
+	meta := metav1.ObjectMeta{Name: name, Namespace: d.Namespace, Labels: etcdpod.SelectorLabels(d.Name)}
 	if d.UID != "" {
 		meta.OwnerReferences = []metav1.OwnerReference{*metav1.NewControllerRef(d, v1alpha1.GroupVersion.WithKind(v1alpha1.EtcdClusterKind))}
 	}
@@ -136,7 +113,7 @@ func (d description) service(name string, ports ...corev1.ServicePort) *corev1.S
 	return &corev1.Service{
 		TypeMeta:   metav1.TypeMeta{APIVersion: "v1", Kind: "Service"},
 		ObjectMeta: d.meta(name),
-		Spec:       corev1.ServiceSpec{Type: corev1.ServiceTypeClusterIP, Selector: SelectorLabels(d.Name), Ports: ports},
+		Spec:       corev1.ServiceSpec{Type: corev1.ServiceTypeClusterIP, Selector: etcdpod.SelectorLabels(d.Name), Ports: ports},
 	}
 }
 

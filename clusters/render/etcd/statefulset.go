@@ -14,6 +14,7 @@ import (
 	"k8s.io/apimachinery/pkg/util/intstr"
 
 	"github.com/seatrial/seatrial/clusters/render/merge"
+	"github.com/seatrial/seatrial/internal/etcdpod"
 )
 
 const (
@@ -55,8 +56,8 @@ func (d description) overridden(base *appsv1.StatefulSet) (*appsv1.StatefulSet, 
 		return nil, fmt.Errorf("serviceName must stay %s, as in the member list; set headlessServiceName instead", base.Spec.ServiceName)
 	case set.Spec.Ordinals != nil && set.Spec.Ordinals.Start != 0:
 		return nil, fmt.Errorf("ordinals must start at 0, as in the member list, and not at %d", set.Spec.Ordinals.Start)
-	case !labels.SelectorFromSet(SelectorLabels(d.Name)).Matches(labels.Set(set.Spec.Template.Labels)):
-		return nil, fmt.Errorf("the pods must keep the labels %s, which select the members", labels.Set(SelectorLabels(d.Name)))
+	case !labels.SelectorFromSet(etcdpod.SelectorLabels(d.Name)).Matches(labels.Set(set.Spec.Template.Labels)):
+		return nil, fmt.Errorf("the pods must keep the labels %s, which select the members", labels.Set(etcdpod.SelectorLabels(d.Name)))
 	}
 	set.OwnerReferences = base.OwnerReferences
 	return set, nil
@@ -71,9 +72,9 @@ func (d description) baseStatefulSet(options map[string]string) *appsv1.Stateful
 			ServiceName: d.Spec.HeadlessServiceName,
 			// A lone member is never ready, so an ordered start would wait for ever.
 			PodManagementPolicy: appsv1.ParallelPodManagement,
-			Selector:            &metav1.LabelSelector{MatchLabels: SelectorLabels(d.Name)},
+			Selector:            &metav1.LabelSelector{MatchLabels: etcdpod.SelectorLabels(d.Name)},
 			Template: corev1.PodTemplateSpec{
-				ObjectMeta: metav1.ObjectMeta{Labels: labels.Merge(d.Spec.PodLabels, SelectorLabels(d.Name))},
+				ObjectMeta: metav1.ObjectMeta{Labels: labels.Merge(d.Spec.PodLabels, etcdpod.SelectorLabels(d.Name))},
 				Spec:       corev1.PodSpec{Containers: []corev1.Container{d.container(options)}},
 			},
 		},
@@ -105,7 +106,7 @@ func (d description) container(options map[string]string) corev1.Container {
 	startup.FailureThreshold = 24 // two minutes to find a quorum
 	state := &corev1.ConfigMapEnvSource{LocalObjectReference: corev1.LocalObjectReference{Name: ConfigMapName(d.Name)}}
 	return corev1.Container{
-		Name:           ContainerName,
+		Name:           etcdpod.ContainerName,
 		Image:          d.Spec.Image,
 		Command:        []string{"etcd"},
 		Args:           slices.Concat(d.addressArgs(), d.tlsArgs(), []string{"--auto-compaction-retention=5m", "--snapshot-count=10000"}, optionArgs(options)),
@@ -127,7 +128,7 @@ func (d description) addressArgs() []string {
 	host := "$(POD_NAME)." + d.Spec.HeadlessServiceName + ".$(POD_NAMESPACE).svc"
 	return []string{
 		"--name=$(POD_NAME)",
-		fmt.Sprintf("--listen-metrics-urls=http://0.0.0.0:%d", MetricsPort),
+		fmt.Sprintf("--listen-metrics-urls=http://0.0.0.0:%d", etcdpod.MetricsPort),
 		fmt.Sprintf("--listen-peer-urls=https://0.0.0.0:%d", peerPort),
 		fmt.Sprintf("--listen-client-urls=%s://0.0.0.0:%d", scheme, clientPort),
 		fmt.Sprintf("--initial-advertise-peer-urls=https://%s:%d", host, peerPort),
@@ -198,7 +199,7 @@ func dataSize(set *appsv1.StatefulSet) int64 {
 }
 
 func probe(path string) *corev1.Probe {
-	get := &corev1.HTTPGetAction{Path: path, Port: intstr.FromInt32(MetricsPort)}
+	get := &corev1.HTTPGetAction{Path: path, Port: intstr.FromInt32(etcdpod.MetricsPort)}
 	return &corev1.Probe{ProbeHandler: corev1.ProbeHandler{HTTPGet: get}, PeriodSeconds: 5}
 }
 

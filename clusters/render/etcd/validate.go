@@ -7,6 +7,8 @@ import (
 	"strings"
 
 	"k8s.io/apimachinery/pkg/util/validation"
+
+	"github.com/seatrial/seatrial/internal/etcdpod"
 )
 
 const (
@@ -46,7 +48,7 @@ func (d description) problems() (problems []string) {
 		add("clientServiceName: %q is also the name of the headless Service", spec.ClientServiceName)
 	}
 
-	selector := SelectorLabels(d.Name)
+	selector := etcdpod.SelectorLabels(d.Name)
 	for _, key := range slices.Sorted(maps.Keys(selector)) {
 		if value, ok := spec.PodLabels[key]; ok && value != selector[key] {
 			add("podLabels: %s selects the members, and must stay %q", key, selector[key])

@@ -12,6 +12,7 @@ import (
 	"github.com/seatrial/seatrial/clusters/finding"
 	"github.com/seatrial/seatrial/clusters/hardware"
 	"github.com/seatrial/seatrial/cmd/seatrial/internal/verdict"
+	"github.com/seatrial/seatrial/internal/madeup"
 )
 
 func TestUsersTextStaysText(t *testing.T) {
@@ -81,7 +82,7 @@ func fleet(b *testing.B, machines int) (yaml, csv []byte) {
 	c := clusters.New("fleet")
 	spec := &c.Cluster.Spec
 	spec.ControlPlaneConfiguration.Count = 3
-	c.Hardware = hardware.Invent(nil, hardware.ControlPlane, groups)
+	c.Hardware = madeup.Machines(nil, hardware.ControlPlane, groups)
 	group, config := spec.WorkerNodeGroupConfigurations[0], c.MachineConfigs[1]
 	spec.WorkerNodeGroupConfigurations, c.MachineConfigs = nil, c.MachineConfigs[:1]
 	for i := range groups {
@@ -90,7 +91,7 @@ func fleet(b *testing.B, machines int) (yaml, csv []byte) {
 		group.Name, group.Count, group.MachineGroupRef.Name = name, new(size*9/10), name
 		config.Name, config.Spec.HardwareSelector[hardware.TypeLabel] = name, name
 		spec.WorkerNodeGroupConfigurations, c.MachineConfigs = append(spec.WorkerNodeGroupConfigurations, *group), append(c.MachineConfigs, config)
-		c.Hardware = append(c.Hardware, hardware.Invent(c.Hardware, name, size)...)
+		c.Hardware = append(c.Hardware, madeup.Machines(c.Hardware, name, size)...)
 	}
 	for i, m := range c.Hardware {
 		m.Labels["rack"], m.Labels["serial"] = fmt.Sprint(i/40), fmt.Sprint(i)
