@@ -35,7 +35,7 @@ verify: lint verify-generated ## Lint, and fail if a generated file or go.mod is
 	go -C bench mod tidy -diff
 
 .PHONY: apidiff
-apidiff: ## Fail on a change to the exported API that breaks users of BASE=COMMIT (default: the last tag)
+apidiff: ## Fail on a change to the Go API that the last release documents; BASE=COMMIT names another
 	scripts/apidiff.sh $(BASE)
 
 .PHONY: dist

@@ -1,26 +1,19 @@
 #!/usr/bin/env bash
-# Compares the exported API of the work tree with that of a commit, and fails on an incompatible change.
-# The suites are examples, not API.
+# Fails if the work tree breaks the Go API that the docs of a commit promise: by default, the last release.
+# usage: apidiff.sh [COMMIT]
 set -euo pipefail
 cd "$(dirname "$0")/.."
 
-base=${1:-$(git describe --tags --abbrev=0 2>/dev/null || true)}
-[[ -n $base ]] || { echo "there is no tag yet; name a commit: make apidiff BASE=COMMIT" >&2; exit 2; }
-apidiff=$(scripts/tool.sh golang.org/x/exp/cmd/apidiff@v0.0.0-20261009195045-ca0d7ba23607)
-module=$(go list -m)
+last_release=a7222826bd31e0aa86d98495117f484c02905295
+base=${1:-$last_release}
 
-scratch=$(mktemp -d)
-trap 'rm -rf "$scratch"' EXIT
-mkdir "$scratch/base"
-git archive "$base" | tar -x -C "$scratch/base"
-(cd "$scratch/base" && "$apidiff" -m -w "$scratch/base.api" "$module")
-"$apidiff" -m -w "$scratch/head.api" "$module"
-
-compare() { "$apidiff" -m "$@" "$scratch/base.api" "$scratch/head.api" 2> >(grep -v '^Ignoring internal' >&2) | sed -E '\#^- (\./|package [^ ]*/)suites/#d'; }
-compare
-broken=$(compare -incompatible)
-if [[ -n $broken ]]; then
-	echo "the API is not compatible with $base" >&2
-	exit 1
+if ! git rev-parse --quiet --verify "$base^{commit}" >/dev/null; then
+	echo "apidiff: this clone has no commit $base. If the clone is shallow, run: git fetch --unshallow" >&2
+	exit 2
 fi
-echo "the API is compatible with $base"
+
+tree=$(mktemp -d)
+trap 'rm -rf "$tree"' EXIT
+git archive "$base" | tar -x -C "$tree"
+go run ./internal/tools/apidiff "$tree" .
+echo "The API keeps the promise of $(git rev-parse --short "$base")."
