@@ -10,7 +10,7 @@ import (
 
 	"github.com/seatrial/seatrial/clusters/api/anywhere"
 	"github.com/seatrial/seatrial/clusters/finding"
-	"github.com/seatrial/seatrial/clusters/internal/tally"
+	"github.com/seatrial/seatrial/clusters/internal/abridged"
 	"github.com/seatrial/seatrial/clusters/internal/yamldoc"
 	"github.com/seatrial/seatrial/internal/suggest"
 )
@@ -75,7 +75,7 @@ func (c *Config) addDocuments(documents []*document, strict bool) finding.List {
 }
 
 func (c *Config) shelve(s *shelf, arrivals []*document, strict bool) finding.List {
-	var found tally.Tally
+	var found abridged.Findings
 	objects, at, latest := s.get(c), map[string]int{}, map[string]*document{}
 	for i, o := range objects {
 		if key, unique := s.slot(o); unique {
@@ -120,7 +120,7 @@ func duplicate(first, again *document, strict bool) finding.Finding {
 // setAside moves to the other documents those that a Config has no place for: a second Cluster,
 // which is an error, and the datacenters beside the one in use.
 func (c *Config) setAside(documents []*document) finding.List {
-	var found tally.Tally
+	var found abridged.Findings
 	move := func(d *document) { *d = *decode(&yamldoc.Reader{File: d.file}, d.source, others) }
 	cluster := c.Cluster
 	loaded := onShelf(documents, clusterShelf)

@@ -5,4 +5,4 @@ set -euo pipefail
 dir=${1:?usage: scripts/cases.sh DIR}
 [[ $dir == /* ]] || dir=$PWD/$dir # the test runs in its package's directory
 cd "$(dirname "$0")/.."
-go test -count=1 -timeout=30m -v -run '^TestCases$' ./clusters/internal/cases -cases "$dir" | grep -v '^=== '
+go test -count=1 -timeout=30m -v -run '^TestCases$' ./clusters/internal/rendercases -cases "$dir" | grep -v '^=== '

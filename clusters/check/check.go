@@ -15,7 +15,7 @@ import (
 	"github.com/seatrial/seatrial/clusters"
 	"github.com/seatrial/seatrial/clusters/finding"
 	"github.com/seatrial/seatrial/clusters/hardware"
-	"github.com/seatrial/seatrial/clusters/internal/tally"
+	"github.com/seatrial/seatrial/clusters/internal/abridged"
 	"github.com/seatrial/seatrial/internal/assign"
 )
 
@@ -152,11 +152,11 @@ func (p *pass) apply(r rule) finding.List {
 	slices.SortFunc(found, func(a, b finding.Finding) int {
 		return cmp.Or(cmp.Compare(a.Path, b.Path), cmp.Compare(a.Message, b.Message))
 	})
-	var abridged tally.Tally
+	var kept abridged.Findings
 	for _, f := range slices.Compact(found) {
-		abridged.Add(f)
+		kept.Add(f)
 	}
-	return abridged.List()
+	return kept.List()
 }
 
 // clause turns a sentence of the rules page into the end of a message.

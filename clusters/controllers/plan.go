@@ -14,7 +14,7 @@ import (
 	"github.com/seatrial/seatrial/clusters/api/v1alpha1"
 	"github.com/seatrial/seatrial/clusters/check"
 	"github.com/seatrial/seatrial/clusters/hardware"
-	"github.com/seatrial/seatrial/clusters/internal/manifest"
+	"github.com/seatrial/seatrial/clusters/internal/desired"
 	"github.com/seatrial/seatrial/clusters/render/etcd"
 	"github.com/seatrial/seatrial/framework"
 	"github.com/seatrial/seatrial/internal/assign"
@@ -35,9 +35,9 @@ func plan(prev, next *clusters.Config, waived []string) (framework.Plan, error) 
 		p.Warnings = append(p.Warnings, warning)
 	}
 	var tooLarge error
-	for _, object := range manifest.Declared(next) {
+	for _, object := range desired.Declared(next) {
 		if cluster, ok := object.(*anywhere.Cluster); ok {
-			tooLarge = manifest.CheckHostsFit(cluster, len(next.Assignments))
+			tooLarge = desired.CheckHostsFit(cluster, len(next.Assignments))
 		}
 		if object.GetObjectKind().GroupVersionKind() != corev1.SchemeGroupVersion.WithKind("Namespace") {
 			p.Objects = append(p.Objects, object)
@@ -121,7 +121,7 @@ type look struct {
 
 func looksOf(cluster *anywhere.Cluster) looks {
 	reserved := func(role string) []corev1.Taint {
-		return []corev1.Taint{{Key: manifest.RoleKey(role), Effect: corev1.TaintEffectNoSchedule}}
+		return []corev1.Taint{{Key: desired.RoleKey(role), Effect: corev1.TaintEffectNoSchedule}}
 	}
 	plane, workers := cluster.Spec.ControlPlaneConfiguration, cluster.WorkerGroups()
 	if plane.Taints == nil && len(workers) > 0 {

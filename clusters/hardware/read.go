@@ -10,7 +10,7 @@ import (
 	"strings"
 
 	"github.com/seatrial/seatrial/clusters/finding"
-	"github.com/seatrial/seatrial/clusters/internal/tally"
+	"github.com/seatrial/seatrial/clusters/internal/abridged"
 	"github.com/seatrial/seatrial/clusters/internal/text"
 	"github.com/seatrial/seatrial/internal/plural"
 	"github.com/seatrial/seatrial/internal/testcache"
@@ -84,7 +84,7 @@ type reader struct {
 	names     []string
 	named     int // how many cells there are, up to the last that has a header
 	entries   int // towards maxEntries
-	found     tally.Tally
+	found     abridged.Findings
 	tolerated map[string]bool
 }
 

@@ -12,7 +12,7 @@ import (
 	"k8s.io/apimachinery/pkg/util/validation"
 
 	"github.com/seatrial/seatrial/clusters/finding"
-	"github.com/seatrial/seatrial/clusters/internal/tally"
+	"github.com/seatrial/seatrial/clusters/internal/abridged"
 )
 
 // Validate applies the rules for each row, and those across rows. If locate is not nil, it gives
@@ -44,7 +44,7 @@ type validator struct {
 	locate   func(int, string) (string, int)
 	row      int
 	first    [columnCount]map[string]int // the first row with each value, for the unique columns
-	found    tally.Tally
+	found    abridged.Findings
 	wrong    map[int]bool // see wrongRows
 }
 

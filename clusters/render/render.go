@@ -15,7 +15,7 @@ import (
 	"github.com/seatrial/seatrial/clusters"
 	"github.com/seatrial/seatrial/clusters/api/anywhere"
 	"github.com/seatrial/seatrial/clusters/api/v1alpha1"
-	"github.com/seatrial/seatrial/clusters/internal/manifest"
+	"github.com/seatrial/seatrial/clusters/internal/desired"
 	"github.com/seatrial/seatrial/clusters/render/etcd"
 	"github.com/seatrial/seatrial/internal/assign"
 )
@@ -41,10 +41,10 @@ func Objects(config *clusters.Config, namespace string) ([]*unstructured.Unstruc
 
 	var plain, made []*unstructured.Unstructured
 	var errs []error
-	declared := manifest.Declared(config)
+	declared := desired.Declared(config)
 	for _, object := range declared {
 		if group := object.GetObjectKind().GroupVersionKind().Group; group != anywhere.GroupVersion.Group && group != v1alpha1.GroupVersion.Group {
-			plain = append(plain, manifest.Of(object))
+			plain = append(plain, desired.Of(object))
 			continue
 		}
 		object.SetNamespace(cmp.Or(namespace, object.GetNamespace(), metav1.NamespaceDefault))
@@ -56,40 +56,40 @@ func Objects(config *clusters.Config, namespace string) ([]*unstructured.Unstruc
 	}
 
 	if namespace != "" {
-		plain = manifest.Move(plain, namespace)
+		plain = desired.Move(plain, namespace)
 	} else {
-		manifest.Move(slices.DeleteFunc(slices.Clone(plain), func(o *unstructured.Unstructured) bool { return o.GetNamespace() != "" }), metav1.NamespaceDefault)
+		desired.Move(slices.DeleteFunc(slices.Clone(plain), func(o *unstructured.Unstructured) bool { return o.GetNamespace() != "" }), metav1.NamespaceDefault)
 	}
 	all := slices.Concat(plain, made)
-	if err := manifest.Distinct(all); err != nil {
+	if err := desired.Distinct(all); err != nil {
 		return nil, err
 	}
 	return all, nil
 }
 
-func madeBy(object manifest.Object, in inputs) ([]*unstructured.Unstructured, error) {
+func madeBy(object desired.Object, in inputs) ([]*unstructured.Unstructured, error) {
 	switch object := object.(type) {
 	case *anywhere.Cluster:
-		return manifest.OfCluster(object, in)
+		return desired.OfCluster(object, in)
 	case *v1alpha1.Workload:
-		return manifest.OfWorkload(object, in)
+		return desired.OfWorkload(object, in)
 	case *v1alpha1.ComponentSet:
-		return manifest.OfComponentSet(object)
+		return desired.OfComponentSet(object)
 	case *v1alpha1.EtcdCluster:
 		object.Status = v1alpha1.EtcdClusterStatus{}
 		result, err := etcd.Render(object, etcd.Live{})
 		if err != nil {
 			return nil, err
 		}
-		return manifest.OfEtcd(result), nil
+		return desired.OfEtcd(result), nil
 	}
 	return nil, nil
 }
 
 // inputs finds objects by name alone, as a trial puts them all into one namespace.
-type inputs []manifest.Object
+type inputs []desired.Object
 
-func find[O manifest.Object](in inputs, name string) (none O) {
+func find[O desired.Object](in inputs, name string) (none O) {
 	for _, object := range in {
 		if found, ok := object.(O); ok && found.GetName() == name {
 			return found

@@ -8,7 +8,7 @@ import (
 
 	"github.com/seatrial/seatrial/clusters/api/anywhere"
 	"github.com/seatrial/seatrial/clusters/api/v1alpha1"
-	"github.com/seatrial/seatrial/clusters/internal/manifest"
+	"github.com/seatrial/seatrial/clusters/internal/desired"
 )
 
 var clusters = kind[*anywhere.Cluster]{
@@ -21,7 +21,7 @@ var clusters = kind[*anywhere.Cluster]{
 
 func convergeCluster(ctx context.Context, p *pass, cluster *anywhere.Cluster) (verdict, error) {
 	in := &inputs{ctx: ctx, pass: p}
-	objects, err := manifest.OfCluster(cluster, in)
+	objects, err := desired.OfCluster(cluster, in)
 	if err := in.explain(err); err != nil {
 		return verdict{}, err
 	}

@@ -15,7 +15,7 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/controller/controllerutil"
 
 	"github.com/seatrial/seatrial/clusters/api/v1alpha1"
-	"github.com/seatrial/seatrial/clusters/internal/manifest"
+	"github.com/seatrial/seatrial/clusters/internal/desired"
 )
 
 // finalizer holds a component set until its cluster-scoped objects, which no garbage collector would find, are deleted.
@@ -31,7 +31,7 @@ var componentSets = kind[*v1alpha1.ComponentSet]{
 }
 
 func convergeComponentSet(ctx context.Context, p *pass, set *v1alpha1.ComponentSet) (v verdict, err error) {
-	objects, err := manifest.OfComponentSet(set)
+	objects, err := desired.OfComponentSet(set)
 	if err != nil {
 		return v, invalid(err)
 	}
@@ -90,7 +90,7 @@ func convergeComponentSet(ctx context.Context, p *pass, set *v1alpha1.ComponentS
 func deferUndefined(ctx context.Context, p *pass, objects []*unstructured.Unstructured) (now []*unstructured.Unstructured, later []string, err error) {
 	pending, served := sets.New[schema.GroupKind](), sets.New[schema.GroupKind]()
 	for _, object := range objects {
-		kind, ok := manifest.DefinedKind(object)
+		kind, ok := desired.DefinedKind(object)
 		if !ok {
 			continue
 		}

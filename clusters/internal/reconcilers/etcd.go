@@ -10,7 +10,7 @@ import (
 	"k8s.io/apimachinery/pkg/runtime/schema"
 
 	"github.com/seatrial/seatrial/clusters/api/v1alpha1"
-	"github.com/seatrial/seatrial/clusters/internal/manifest"
+	"github.com/seatrial/seatrial/clusters/internal/desired"
 	"github.com/seatrial/seatrial/clusters/render/etcd"
 )
 
@@ -38,7 +38,7 @@ func convergeEtcd(ctx context.Context, p *pass, cluster *v1alpha1.EtcdCluster) (
 	if result.Founded {
 		cluster.Status.Members = *result.StatefulSet.Spec.Replicas
 	}
-	applied, err := p.apply(ctx, manifest.OfEtcd(result))
+	applied, err := p.apply(ctx, desired.OfEtcd(result))
 	if err != nil {
 		return v, err
 	}

@@ -20,7 +20,7 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/controller/controllerutil"
 
 	"github.com/seatrial/seatrial/clusters/api/v1alpha1"
-	"github.com/seatrial/seatrial/clusters/internal/manifest"
+	"github.com/seatrial/seatrial/clusters/internal/desired"
 )
 
 const (
@@ -167,7 +167,7 @@ func (p *pass) remove(ctx context.Context, live *unstructured.Unstructured) erro
 	if !p.fresh {
 		return errNeedsFreshPass
 	}
-	if kind, ok := manifest.DefinedKind(live); ok {
+	if kind, ok := desired.DefinedKind(live); ok {
 		if err := p.watches.stop(ctx, kind); err != nil {
 			return err
 		}

@@ -7,7 +7,7 @@ import (
 	"k8s.io/apimachinery/pkg/runtime/schema"
 
 	"github.com/seatrial/seatrial/clusters/api/v1alpha1"
-	"github.com/seatrial/seatrial/clusters/internal/manifest"
+	"github.com/seatrial/seatrial/clusters/internal/desired"
 )
 
 var workloads = kind[*v1alpha1.Workload]{
@@ -21,7 +21,7 @@ var workloads = kind[*v1alpha1.Workload]{
 
 func convergeWorkload(ctx context.Context, p *pass, workload *v1alpha1.Workload) (verdict, error) {
 	in := &inputs{ctx: ctx, pass: p}
-	objects, err := manifest.OfWorkload(workload, in)
+	objects, err := desired.OfWorkload(workload, in)
 	if err := in.explain(err); err != nil {
 		return verdict{}, err
 	}

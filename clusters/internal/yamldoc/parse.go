@@ -14,7 +14,7 @@ import (
 	"go.yaml.in/yaml/v3"
 
 	"github.com/seatrial/seatrial/clusters/finding"
-	"github.com/seatrial/seatrial/clusters/internal/tally"
+	"github.com/seatrial/seatrial/clusters/internal/abridged"
 	"github.com/seatrial/seatrial/clusters/internal/text"
 )
 
@@ -25,7 +25,7 @@ type Reader struct {
 	// Strict makes errors of unknown and repeated keys.
 	Strict bool
 
-	found     tally.Tally
+	found     abridged.Findings
 	tolerated map[string]bool
 }
 

@@ -1,4 +1,4 @@
-package manifest
+package desired
 
 import (
 	"crypto/sha256"

@@ -1,6 +1,6 @@
-// Package manifest turns each built-in kind into the objects that it stands for, ready to apply.
+// Package desired turns each built-in kind into the objects that it stands for, ready to apply.
 // It does no I/O. Package render and the reconcilers both build on it, so they cannot disagree.
-package manifest
+package desired
 
 import (
 	appsv1 "k8s.io/api/apps/v1"

@@ -1,4 +1,4 @@
-package cases
+package rendercases
 
 import (
 	"context"

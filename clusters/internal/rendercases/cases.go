@@ -1,6 +1,6 @@
-// Package cases runs files of inputs and expected results against the renderers.
+// Package rendercases runs files of inputs and expected results against the renderers.
 // docs/guides/cases.md describes the four formats; "make cases" is the way in.
-package cases
+package rendercases
 
 import (
 	"bytes"

@@ -1,5 +1,6 @@
-// Package tally collects findings within a fixed amount of memory, however broken the input is.
-package tally
+// Package abridged collects findings within a fixed amount of memory, however broken the input is.
+// When a rule is broken very often, it keeps the first few findings and counts the rest.
+package abridged
 
 import (
 	"fmt"
@@ -24,25 +25,25 @@ type sort struct {
 
 func sortOf(f finding.Finding) sort { return sort{f.Rule, f.Severity, f.Blocking} }
 
-// Tally is a list of findings that abridges itself. The zero Tally is empty.
-type Tally struct {
+// Findings is a list of findings that abridges itself. The zero value is empty.
+type Findings struct {
 	kept   finding.List
 	counts map[sort]int
 }
 
 // Add adds a finding.
-func (t *Tally) Add(f finding.Finding) { t.AddLazily(f, func(*finding.Finding) {}) }
+func (l *Findings) Add(f finding.Finding) { l.AddLazily(f, func(*finding.Finding) {}) }
 
 // AddLazily adds a finding that has only its rule and severity yet. It calls complete if the finding may be listed.
-func (t *Tally) AddLazily(f finding.Finding, complete func(*finding.Finding)) {
-	if t.counts == nil {
-		t.counts = map[sort]int{}
+func (l *Findings) AddLazily(f finding.Finding, complete func(*finding.Finding)) {
+	if l.counts == nil {
+		l.counts = map[sort]int{}
 	}
-	if t.counts[sortOf(f)]++; t.counts[sortOf(f)] > most {
+	if l.counts[sortOf(f)]++; l.counts[sortOf(f)] > most {
 		return
 	}
-	t.kept = append(t.kept, f)
-	added := &t.kept[len(t.kept)-1]
+	l.kept = append(l.kept, f)
+	added := &l.kept[len(l.kept)-1]
 	complete(added)
 	if cut := fmt.Sprintf("%.*s", longestMessage, added.Message); cut != added.Message {
 		added.Message = cut + "…"
@@ -50,13 +51,13 @@ func (t *Tally) AddLazily(f finding.Finding, complete func(*finding.Finding)) {
 }
 
 // List returns the findings in the order in which they were added.
-func (t *Tally) List() finding.List {
+func (l *Findings) List() finding.List {
 	var list finding.List
 	listed := map[sort]int{}
-	for _, f := range t.kept {
+	for _, f := range l.kept {
 		s := sortOf(f)
 		listed[s]++
-		switch total := t.counts[s]; {
+		switch total := l.counts[s]; {
 		case total <= most || listed[s] < few:
 		case listed[s] == few:
 			f.Message += fmt.Sprintf(" (%d more findings of this rule are not listed)", total-few)
