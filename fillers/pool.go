@@ -11,7 +11,6 @@ import (
 	"github.com/seatrial/seatrial/clusters"
 	"github.com/seatrial/seatrial/clusters/hardware"
 	"github.com/seatrial/seatrial/fillers/fill"
-	"github.com/seatrial/seatrial/internal/assign"
 	"github.com/seatrial/seatrial/internal/madeup"
 )
 
@@ -52,19 +51,19 @@ func usePool(c *clusters.Config, path string) error {
 
 // machineKind is the machines that match a selector, and labels that make a machine one of them.
 type machineKind struct {
-	selector assign.Selector
+	selector hardware.Selector
 	labels   map[string]string
 	name     string // starts the hostnames of those that are made up
 }
 
 func labeled(labels map[string]string) machineKind {
-	return machineKind{assign.NewSelector(labels, nil), labels, labels[hardware.TypeLabel]}
+	return machineKind{hardware.NewSelector(labels, nil), labels, labels[hardware.TypeLabel]}
 }
 
 // selectedBy works out labels that satisfy a machine config: those of the first term that can be.
 func selectedBy(config *machineConfig, name string) (machineKind, error) {
 	spec := config.Spec
-	selector := assign.NewSelector(spec.HardwareSelector, spec.HardwareAffinity)
+	selector := hardware.NewSelector(spec.HardwareSelector, spec.HardwareAffinity)
 	if spec.HardwareAffinity == nil && len(spec.HardwareSelector) > 0 {
 		return machineKind{selector, spec.HardwareSelector, name}, nil
 	}

@@ -16,7 +16,7 @@ import (
 	"github.com/seatrial/seatrial/clusters/finding"
 	"github.com/seatrial/seatrial/clusters/hardware"
 	"github.com/seatrial/seatrial/clusters/internal/abridged"
-	"github.com/seatrial/seatrial/internal/assign"
+	"github.com/seatrial/seatrial/clusters/internal/assign"
 )
 
 // Option gives the rules more to go on.
@@ -63,6 +63,25 @@ func Assign(old, next *clusters.Config) ([]hardware.Assignment, finding.List) {
 // that old takes from its own inventory or else from the new one. With old nil or without a Cluster,
 // Upgrade is [Create].
 func Upgrade(old, next *clusters.Config, opts ...Option) finding.List {
+	return Review(old, next, opts...).Findings
+}
+
+// Plan says what becomes of a cluster's machines. Its field Assignments gives each machine's role,
+// Spares the free machines that each selector could still take, and Rolling the groups that an
+// upgrade gives new software.
+type Plan = assign.Plan
+
+// Result is the findings about a config, and the plan that the hardware rules judged.
+type Result struct {
+	Findings finding.List
+	// Plan holds what can be had despite a shortage. It leaves out a group whose machine config is
+	// missing or has a broken selector, and it is empty if rows of the inventory could not be read.
+	Plan Plan
+}
+
+// Review is [Upgrade] for a caller that goes on to use the machines: it also returns the plan, so
+// that they need not be assigned again. With old nil the cluster is being created.
+func Review(old, next *clusters.Config, opts ...Option) Result {
 	if next == nil {
 		next = &clusters.Config{}
 	}
@@ -86,7 +105,7 @@ func Upgrade(old, next *clusters.Config, opts ...Option) finding.List {
 	}
 	all := slices.Concat(p.read, next.Locate(found))
 	all.Sort()
-	return all
+	return Result{Findings: all, Plan: p.plan}
 }
 
 // pass is one run of the rules over a config.
@@ -97,9 +116,8 @@ type pass struct {
 	read   finding.List // what the loader and the CSV reader found
 	unread finding.List // those of them that lost some YAML
 
-	demands   []assign.Demand
-	shortages finding.List
-	plan      *assign.Plan    // nil when the hardware rules are left out
+	plan      Plan
+	shortages finding.List    // what making the plan found
 	taken     map[string]bool // the hostnames that old runs on
 
 	rows  []string // the path of each machine, once one is needed

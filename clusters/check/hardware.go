@@ -6,8 +6,7 @@ import (
 
 	"github.com/seatrial/seatrial/clusters"
 	"github.com/seatrial/seatrial/clusters/finding"
-	"github.com/seatrial/seatrial/clusters/hardware"
-	"github.com/seatrial/seatrial/internal/assign"
+	"github.com/seatrial/seatrial/clusters/internal/assign"
 )
 
 var hardwareRules = []rule{
@@ -33,9 +32,9 @@ var hardwareRules = []rule{
 	},
 }
 
-// assign shares the machines out, unless there is nothing sound to go on.
+// assign makes the plan, unless rows of the inventory were lost.
 func (p *pass) assign() {
-	if !hasCluster(p) || p.Hardware == nil || !p.allRowsRead() {
+	if p.Cluster == nil || !p.allRowsRead() {
 		return
 	}
 	// A role whose selector is broken would seem to compete with every other, so it is left out.
@@ -48,28 +47,14 @@ func (p *pass) assign() {
 	}
 	var old *clusters.Config
 	if p.old != nil {
-		old, p.taken = p.old.Config, p.old.hostsInUse(p.Hardware)
+		old = p.old.Config
 	}
-	plan, shortages := assign.Config(old, &sound)
-	p.plan, p.shortages = &plan, shortages
-	p.demands, _ = assign.Demands(&sound)
-}
-
-// hostsInUse returns the machines that a cluster runs on. Failing better, it takes them from inventory.
-func (v *view) hostsInUse(inventory []hardware.Machine) map[string]bool {
-	running := *v.Config
-	if running.Hardware == nil {
-		running.Hardware = inventory
+	p.plan, p.shortages = assign.Config(old, &sound)
+	running := p.plan.Start()
+	p.taken = make(map[string]bool, len(running))
+	for i := range running {
+		p.taken[running[i].Hostname] = true
 	}
-	if running.Assignments == nil {
-		plan, _ := assign.Config(nil, &running)
-		running.Assignments = plan.Assignments
-	}
-	hosts := make(map[string]bool, len(running.Assignments))
-	for i := range running.Assignments {
-		hosts[running.Assignments[i].Hostname] = true
-	}
-	return hosts
 }
 
 // selects tells whether a machine config passes mc-selection and mc-affinity, as far as those are not waived.
@@ -106,7 +91,7 @@ func shortages(id string) func(*pass) {
 func overlap(p *pass) {
 	var distinct []assign.Demand
 	seen := map[string]bool{}
-	for _, d := range p.demands {
+	for _, d := range p.plan.Demands {
 		if text := d.Selector.String(); !seen[text] {
 			seen[text], distinct = true, append(distinct, d)
 		}
@@ -136,7 +121,7 @@ func overlap(p *pass) {
 }
 
 func missingBMC(p *pass) {
-	demands, why := p.demands, "ISO boot"
+	demands, why := p.plan.Demands, "ISO boot"
 	if !p.datacenterSpec().IsoBoot {
 		demands = slices.DeleteFunc(slices.Clone(p.plan.Rolling), func(d assign.Demand) bool { return d.InPlace })
 		why = "a rolling upgrade"

@@ -8,7 +8,7 @@ import (
 
 	"github.com/seatrial/seatrial/clusters/api/anywhere"
 	"github.com/seatrial/seatrial/clusters/finding"
-	"github.com/seatrial/seatrial/internal/assign"
+	"github.com/seatrial/seatrial/clusters/internal/assign"
 	"github.com/seatrial/seatrial/internal/suggest"
 )
 

@@ -52,7 +52,7 @@ func either(own, inherited condition) condition {
 func always(*pass) bool          { return true }
 func hasCluster(p *pass) bool    { return p.Cluster != nil && !p.otherProvider() }
 func hasDatacenter(p *pass) bool { return hasCluster(p) && p.Datacenter != nil }
-func hasPlan(p *pass) bool       { return p.plan != nil }
+func hasPlan(p *pass) bool       { return hasCluster(p) && p.Hardware != nil && p.allRowsRead() }
 func isUpgrade(p *pass) bool     { return hasCluster(p) && p.old != nil }
 
 var topics = []struct {

@@ -8,7 +8,7 @@ import (
 	"k8s.io/apimachinery/pkg/util/version"
 
 	"github.com/seatrial/seatrial/clusters/finding"
-	"github.com/seatrial/seatrial/internal/assign"
+	"github.com/seatrial/seatrial/clusters/internal/assign"
 )
 
 var upgradeRules = []rule{
@@ -186,7 +186,7 @@ func newRows(p *pass) {
 		m := &p.Hardware[i]
 		selects := func(d assign.Demand) bool { return d.Selector.Matches(m.Labels) }
 		surges := func(d assign.Demand) bool { return !d.InPlace && selects(d) }
-		if !known[m.Hostname] && !p.taken[m.Hostname] && slices.ContainsFunc(p.demands, selects) && !slices.ContainsFunc(p.plan.Rolling, surges) {
+		if !known[m.Hostname] && !p.taken[m.Hostname] && slices.ContainsFunc(p.plan.Demands, selects) && !slices.ContainsFunc(p.plan.Rolling, surges) {
 			rows = append(rows, i)
 		}
 	}

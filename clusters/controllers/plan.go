@@ -17,7 +17,6 @@ import (
 	"github.com/seatrial/seatrial/clusters/internal/desired"
 	"github.com/seatrial/seatrial/clusters/render/etcd"
 	"github.com/seatrial/seatrial/framework"
-	"github.com/seatrial/seatrial/internal/assign"
 )
 
 // plan returns a plan even beside broken rules, so that a trial that waives them can go on.
@@ -26,8 +25,8 @@ func plan(prev, next *clusters.Config, waived []string) (framework.Plan, error) 
 	if prev != nil && prev.Cluster == nil { // an update may bring the first Cluster
 		prev = nil
 	}
-	findings := check.Upgrade(prev, next, check.Waiving(waived...))
-	machines, _ := assign.Config(prev, next) // its findings are among those above
+	result := check.Review(prev, next, check.Waiving(waived...))
+	findings, machines := result.Findings, result.Plan
 	next.Assignments = machines.Assignments
 
 	var p framework.Plan
@@ -81,7 +80,7 @@ func looksOfBoth(prev, next *clusters.Config) looks {
 	return all
 }
 
-func (l looks) steps(machines assign.Plan) (steps []framework.NodeStep) {
+func (l looks) steps(machines check.Plan) (steps []framework.NodeStep) {
 	for join, leave := range machines.Steps() {
 		if len(steps) == 0 { // the machines that are there take on their new labels and taints
 			join = append(machines.Start(), join...)

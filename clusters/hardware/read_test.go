@@ -13,7 +13,7 @@ import (
 	"golang.org/x/text/encoding/unicode"
 
 	"github.com/seatrial/seatrial/clusters/hardware"
-	"github.com/seatrial/seatrial/internal/assign"
+	"github.com/seatrial/seatrial/clusters/internal/assign"
 	"github.com/seatrial/seatrial/internal/madeup"
 )
 

@@ -15,9 +15,9 @@ import (
 	"github.com/seatrial/seatrial/clusters"
 	"github.com/seatrial/seatrial/clusters/api/anywhere"
 	"github.com/seatrial/seatrial/clusters/api/v1alpha1"
+	"github.com/seatrial/seatrial/clusters/internal/assign"
 	"github.com/seatrial/seatrial/clusters/internal/desired"
 	"github.com/seatrial/seatrial/clusters/render/etcd"
-	"github.com/seatrial/seatrial/internal/assign"
 )
 
 // Objects returns what a new trial of the config would hold, in an order in which it can be applied:

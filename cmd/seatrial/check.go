@@ -87,10 +87,11 @@ func (c checkCall) run() (*verdict.Verdict, error) {
 	if err != nil {
 		return nil, err
 	}
-	found := check.Upgrade(old, config, check.ManagedBy(management), check.Waiving(c.waived...))
+	result := check.Review(old, config, check.ManagedBy(management), check.Waiving(c.waived...))
 	// One inventory may be both the old and the new.
-	aboutOthers := slices.DeleteFunc(slices.Concat(aboutOld, aboutManagement), func(f finding.Finding) bool { return slices.Contains(found, f) })
-	return verdict.New(old, config, slices.Concat(aboutOthers, found), c.waived...), nil
+	aboutOthers := slices.DeleteFunc(slices.Concat(aboutOld, aboutManagement), func(f finding.Finding) bool { return slices.Contains(result.Findings, f) })
+	result.Findings = slices.Concat(aboutOthers, result.Findings)
+	return verdict.New(config, result, c.waived...), nil
 }
 
 func (c checkCall) sources(names []string, csv bool) []clusters.Source {

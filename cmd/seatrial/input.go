@@ -10,7 +10,6 @@ import (
 
 	"github.com/seatrial/seatrial/clusters"
 	"github.com/seatrial/seatrial/clusters/check"
-	"github.com/seatrial/seatrial/cmd/seatrial/internal/verdict"
 	"github.com/seatrial/seatrial/internal/suggest"
 )
 
@@ -22,23 +21,23 @@ func (in *input) addFlags(command *cobra.Command) {
 	command.Flags().StringSliceVar(&in.waived, "waive", nil, "go on although the `rule` with this id is broken (may be repeated)")
 }
 
-// read loads and checks the files. The verdict leaves out the findings of waived rules.
-func (in *input) read(files []string, stdin io.Reader) (*clusters.Config, *verdict.Verdict, error) {
+// read loads and checks the files.
+func (in *input) read(files []string, stdin io.Reader) (*clusters.Config, check.Result, error) {
 	if err := knownRules(in.waived); err != nil {
-		return nil, nil, err
+		return nil, check.Result{}, err
 	}
 	if len(files) == 0 {
-		return nil, nil, errors.New("name a file, or - for standard input")
+		return nil, check.Result{}, errors.New("name a file, or - for standard input")
 	}
 	if err := oneStdin(slices.Concat(files, in.inventories)); err != nil {
-		return nil, nil, err
+		return nil, check.Result{}, err
 	}
 	call := checkCall{stdin: stdin}
 	config, err := call.load(clusters.Loader{}, slices.Concat(call.sources(files, false), call.sources(in.inventories, true)))
 	if err != nil {
-		return nil, nil, err
+		return nil, check.Result{}, err
 	}
-	return config, verdict.New(nil, config, check.Create(config, check.Waiving(in.waived...)), in.waived...), nil
+	return config, check.Review(nil, config, check.Waiving(in.waived...)), nil
 }
 
 func oneStdin(names []string) error {

@@ -9,7 +9,6 @@ import (
 	"k8s.io/apimachinery/pkg/util/validation"
 	"sigs.k8s.io/yaml"
 
-	"github.com/seatrial/seatrial/clusters/check"
 	"github.com/seatrial/seatrial/clusters/hardware"
 	"github.com/seatrial/seatrial/clusters/render"
 	"github.com/seatrial/seatrial/cmd/seatrial/internal/verdict"
@@ -33,10 +32,11 @@ wrong call or an unreadable file.`,
 			if namespace != "" && len(validation.IsDNS1123Label(namespace)) > 0 {
 				return fmt.Errorf("--namespace: %q is no name of a namespace; use lower-case letters, digits and dashes", namespace)
 			}
-			config, v, err := in.read(files, command.InOrStdin())
+			config, result, err := in.read(files, command.InOrStdin())
 			if err != nil {
 				return err
 			}
+			v := verdict.New(config, result, in.waived...)
 			if len(v.Findings) > 0 {
 				if err := verdict.Formats["text"](&verdict.Verdict{Findings: v.Findings}, command.ErrOrStderr()); err != nil {
 					return err
@@ -47,8 +47,7 @@ wrong call or an unreadable file.`,
 			}
 
 			// A shortage that is still there has been waived, so the machines that can be had must do.
-			machines, _ := check.Assign(nil, config)
-			config.Assignments = append([]hardware.Assignment{}, machines...)
+			config.Assignments = append([]hardware.Assignment{}, result.Plan.Assignments...)
 			objects, err := render.Objects(config, namespace)
 			if err != nil {
 				return refusal{err}

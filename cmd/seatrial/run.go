@@ -42,10 +42,11 @@ It exits 0 if all gets ready, 1 if the config is refused or does not get ready,
 and 2 for a wrong call, an unreadable file or a control plane that does not start.`,
 		Example: `  seatrial run cluster.yaml db.yaml --hardware hardware.csv`,
 		RunE: func(command *cobra.Command, files []string) error {
-			config, v, err := in.read(files, command.InOrStdin())
+			config, result, err := in.read(files, command.InOrStdin())
 			if err != nil {
 				return err
 			}
+			v := verdict.New(config, result, in.waived...)
 			if err := verdict.Formats["text"](v, command.OutOrStdout()); err != nil {
 				return err
 			}

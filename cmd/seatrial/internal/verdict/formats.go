@@ -42,16 +42,16 @@ func (v *Verdict) writeText(w io.Writer) error {
 		fmt.Fprintf(table, "%s\t%s\t%s\t%s\t%s\n",
 			m.Hostname, m.Role, printable(cmp.Or(m.Group, "-")), m.IPAddress, cmp.Or(labels.Set(m.Labels).String(), "-"))
 	}
-	if len(v.spares) > 0 {
+	if len(v.plan.Spares) > 0 {
 		fmt.Fprintln(table, "\nSELECTOR\tSPARES")
 	}
-	for _, s := range v.spares {
+	for _, s := range v.plan.Spares {
 		fmt.Fprintf(table, "%s\t%d\n", printable(s.Selector), len(s.Hostnames))
 	}
-	if len(v.rolling) > 0 {
+	if len(v.plan.Rolling) > 0 {
 		fmt.Fprintln(table, "\nUPGRADED\tTO\tHOW")
 	}
-	for _, d := range v.rolling {
+	for _, d := range v.plan.Rolling {
 		how := fmt.Sprintf("rolling, maxSurge %d", d.MaxSurge)
 		if d.InPlace {
 			how = "in place"

@@ -7,9 +7,9 @@ import (
 	"strings"
 
 	"github.com/seatrial/seatrial/clusters"
+	"github.com/seatrial/seatrial/clusters/check"
 	"github.com/seatrial/seatrial/clusters/finding"
 	"github.com/seatrial/seatrial/clusters/hardware"
-	"github.com/seatrial/seatrial/internal/assign"
 )
 
 // Verdict is the findings about a config, and what becomes of its machines.
@@ -17,8 +17,7 @@ type Verdict struct {
 	Findings finding.List `json:"findings"`
 	Machines []Machine    `json:"machines"`
 
-	spares  []assign.Spares
-	rolling []assign.Demand
+	plan check.Plan // empty if the machines are not shown
 }
 
 // The roles of the machines that the cluster does not take.
@@ -40,10 +39,10 @@ type Machine struct {
 	SpareFor []string `json:"spare_for"`
 }
 
-// New adds to the findings about a config, or an upgrade to it from old, the role of each machine:
-// those that the cluster takes, then the others in the order of the inventory. It drops the findings
-// of the waived rules.
-func New(old, config *clusters.Config, found finding.List, waived ...string) *Verdict {
+// New adds to the findings about a config the role that the plan gives each machine: those that the
+// cluster takes, then the others in the order of the inventory. It drops the findings of the waived rules.
+func New(config *clusters.Config, result check.Result, waived ...string) *Verdict {
+	found, plan := result.Findings, result.Plan
 	v := &Verdict{Findings: waive(found, waived), Machines: []Machine{}}
 	// A waiver does not make a wrong cell fit to be shown, but an empty login shows nothing.
 	if slices.ContainsFunc(found, func(f finding.Finding) bool {
@@ -51,8 +50,7 @@ func New(old, config *clusters.Config, found finding.List, waived ...string) *Ve
 	}) {
 		return v
 	}
-	plan, _ := assign.Config(old, config) // its findings are among those given
-	v.spares, v.rolling = plan.Spares, plan.Rolling
+	v.plan = plan
 	v.Machines = make([]Machine, 0, len(config.Hardware))
 	taken := make(map[string]bool, len(plan.Assignments))
 	for _, a := range plan.Assignments {

@@ -16,11 +16,11 @@ import (
 )
 
 func TestUsersTextStaysText(t *testing.T) {
-	v := verdict.New(nil, &clusters.Config{}, finding.List{
+	v := verdict.New(&clusters.Config{}, check.Result{Findings: finding.List{
 		finding.Errorf("a-rule", "", "100%% of\n::error::\x1b[31m").At("./a,b:c\n.yaml", 3),
 		finding.Warnf("b-rule", "", "piped").At("-", 4),
 		finding.Warnf("c-rule", "", "whole").At("c.csv", 0),
-	})
+	}})
 	for format, want := range map[string]string{
 		"github": `::error file=a%2Cb%3Ac%0A.yaml,line=3,title=a-rule::100%25 of%0A::error::\x1b[31m
 ::warning title=b-rule::piped
@@ -59,7 +59,7 @@ func BenchmarkCheck(b *testing.B) {
 					config := load(b,
 						clusters.Source{Name: "cluster.yaml", Reader: bytes.NewReader(yaml)},
 						clusters.Source{Name: "hardware.csv", Reader: bytes.NewReader(csv)})
-					v := verdict.New(old, config, check.Upgrade(old, config))
+					v := verdict.New(config, check.Review(old, config))
 					if err := verdict.Formats["json"](v, io.Discard); err != nil || len(v.Findings) > 0 || len(v.Machines) != machines {
 						b.Fatal(err, v.Findings, len(v.Machines))
 					}

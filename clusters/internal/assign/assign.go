@@ -1,4 +1,7 @@
 // Package assign decides which machine takes which role, and how an update gets there.
+//
+// The result is one [Plan]. check.Review makes it while it applies the rules, and hands it on to
+// the command line, to package render and to trials, so that they cannot disagree.
 package assign
 
 import (
@@ -10,6 +13,8 @@ import (
 
 // Plan says which machine takes which role, and how an update gets there.
 type Plan struct {
+	// Demands are what the cluster's groups asked for.
+	Demands []Demand
 	// Assignments is the outcome, in the order of the demands. Despite a shortage it holds what
 	// can be had: a group may be too small, or still run its old software.
 	Assignments []hardware.Assignment
@@ -49,7 +54,7 @@ type group struct {
 // If there is any way to serve every demand, Serve finds one, and of those one that gives
 // preferred terms the highest total weight. If not, earlier demands are served first.
 func Serve(inventory []hardware.Machine, demands []Demand, previous []hardware.Assignment) Plan {
-	plan := Plan{previous: previous}
+	plan := Plan{Demands: demands, previous: previous}
 	groups, leaving := keep(demands, previous)
 	growth := ScaleUp
 	if previous == nil {

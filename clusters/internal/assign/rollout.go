@@ -33,7 +33,7 @@ func (p Plan) Steps() iter.Seq2[[]hardware.Assignment, []hardware.Assignment] {
 	}
 }
 
-// Start returns the machines from which the first of [Plan.Steps] starts.
+// Start returns the machines that the cluster runs on before an update. The first of [Plan.Steps] starts from them.
 func (p Plan) Start() []hardware.Assignment {
 	return slices.DeleteFunc(slices.Clone(p.previous), unlisted)
 }

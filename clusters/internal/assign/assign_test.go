@@ -15,7 +15,7 @@ import (
 
 	"github.com/seatrial/seatrial/clusters/api/anywhere"
 	"github.com/seatrial/seatrial/clusters/hardware"
-	"github.com/seatrial/seatrial/internal/assign"
+	"github.com/seatrial/seatrial/clusters/internal/assign"
 )
 
 func TestMain(m *testing.M) {

@@ -1,4 +1,4 @@
-package assign
+package hardware
 
 import (
 	"maps"
@@ -11,45 +11,27 @@ import (
 	"github.com/seatrial/seatrial/clusters/api/anywhere"
 )
 
-// Selector chooses and ranks machines by their labels. The zero Selector matches every machine.
+// Selector tells which machines a machine config may take. The zero Selector matches every machine.
 type Selector struct {
-	pairs     map[string]string
-	required  []labels.Selector
-	preferred []preference
-	keys      []string // every label that it looks at
-}
-
-type preference struct {
-	term   labels.Selector
-	weight int
+	pairs    map[string]string
+	required []labels.Selector
 }
 
 // NewSelector returns the selector of a machine config. A machine must have all of pairs and, if
 // affinity has required terms, match one of them. A term that is malformed matches nothing.
 func NewSelector(pairs anywhere.HardwareSelector, affinity *anywhere.HardwareAffinity) Selector {
-	s := Selector{pairs: maps.Clone(pairs), keys: slices.Collect(maps.Keys(pairs))}
+	s := Selector{pairs: maps.Clone(pairs)}
 	if affinity == nil {
 		return s
 	}
 	for _, term := range affinity.Required {
-		s.required = append(s.required, s.compile(term))
-	}
-	for _, weighted := range affinity.Preferred {
-		s.preferred = append(s.preferred, preference{s.compile(weighted.HardwareAffinityTerm), int(weighted.Weight)})
+		compiled, err := metav1.LabelSelectorAsSelector(term.LabelSelector.DeepCopy())
+		if err != nil {
+			compiled = labels.Nothing()
+		}
+		s.required = append(s.required, compiled)
 	}
 	return s
-}
-
-func (s *Selector) compile(term anywhere.HardwareAffinityTerm) labels.Selector {
-	compiled, err := metav1.LabelSelectorAsSelector(term.LabelSelector.DeepCopy())
-	if err != nil {
-		return labels.Nothing()
-	}
-	requirements, _ := compiled.Requirements()
-	for _, requirement := range requirements {
-		s.keys = append(s.keys, requirement.Key())
-	}
-	return compiled
 }
 
 // Matches reports whether a machine with these labels may be chosen.
@@ -62,17 +44,6 @@ func (s Selector) Matches(machine map[string]string) bool {
 	return len(s.required) == 0 || slices.ContainsFunc(s.required, func(term labels.Selector) bool {
 		return term.Matches(labels.Set(machine))
 	})
-}
-
-// rank adds up the weights of the preferred terms that match.
-func (s Selector) rank(machine map[string]string) int {
-	total := 0
-	for _, p := range s.preferred {
-		if p.term.Matches(labels.Set(machine)) {
-			total += p.weight
-		}
-	}
-	return total
 }
 
 // String returns what the selector requires, such as "type=cp" or "rack=a or rack=b,ssd". It is the
