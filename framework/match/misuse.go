@@ -43,10 +43,8 @@ func usable(matchers []types.GomegaMatcher, sample any) error {
 // misspelt returns an error if a thing whose content is to be matched is absent, and there is one with nearly its name.
 // Names that differ in a number, such as db-1 and db-2, are those of different things.
 func misspelt(what, name string, there []string) error {
-	for _, near := range suggest.Near(name, there) {
-		if longer := len(near) - len(name); len(name) > 3 && -1 <= longer && longer <= 1 && suggest.Letters(near) != suggest.Letters(name) {
-			return fmt.Errorf("there is no %s %q to look into; did you mean %q?", what, name, near)
-		}
+	if meant := suggest.Meant(name, there); meant != "" {
+		return fmt.Errorf("there is no %s %q to look into; did you mean %q?", what, name, meant)
 	}
 	return nil
 }

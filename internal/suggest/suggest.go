@@ -1,4 +1,8 @@
 // Package suggest finds the names that a misspelt one probably meant.
+//
+// [Near] and [Hint] are generous, as they only add a hint to an error that is certain. [Means],
+// [Slip] and [Meant] decide whether there is an error at all, so each leaves alone the names that
+// other things are likely to have.
 package suggest
 
 import (
@@ -36,18 +40,42 @@ func sameLetters(a, b string) bool {
 	return slices.Equal(sorted(a), sorted(b))
 }
 
+// Means reports whether typed is a word of a fixed vocabulary, such as a kind, or a misspelling of it.
+// Real words are further apart, as RoleBinding is from Role. The shorter the word, the fewer letters
+// may be wrong, since Rule is not meant as Role.
+func Means(typed, word string) bool {
+	allowed := 2
+	if len(word) < 7 {
+		allowed = len(word) / 5
+	}
+	distance := levenshtein.ComputeDistance(strings.ToLower(typed), strings.ToLower(word))
+	return distance <= allowed || distance == 2 && sameLetters(typed, word)
+}
+
+// Meant returns the closest choice that resembles name and is about as long, or "". It is for a name that
+// matches nothing, where passing over a misspelling costs more than a false alarm. A name of three
+// letters or fewer, or one that differs only in a number, is taken as it is.
+func Meant(name string, choices []string) string {
+	for _, near := range Near(name, choices) {
+		if longer := len(near) - len(name); len(name) > 3 && -1 <= longer && longer <= 1 && letters(near) != letters(name) {
+			return near
+		}
+	}
+	return ""
+}
+
 // Slip reports whether typed is meant with a letter left out, added, moved or in another case. Names that differ
 // in a number or by another letter, such as db-1 and db-10 or rack-a and rack-b, are those of different things.
 func Slip(typed, meant string) bool {
-	if Letters(typed) == Letters(meant) {
+	if letters(typed) == letters(meant) {
 		return false
 	}
 	distance := levenshtein.ComputeDistance(strings.ToLower(typed), strings.ToLower(meant))
 	return distance == 1 && len(typed) != len(meant) || distance <= 2 && sameLetters(typed, meant)
 }
 
-// Letters returns a name without its digits.
-func Letters(name string) string {
+// letters returns a name without its digits.
+func letters(name string) string {
 	return strings.Join(strings.FieldsFunc(name, unicode.IsDigit), "")
 }
 

@@ -23,3 +23,34 @@ func TestASlipIsNotTheNameOfAnotherThing(t *testing.T) {
 		}
 	}
 }
+
+func TestAMisspeltWordIsNotAnotherWord(t *testing.T) {
+	for _, c := range []struct {
+		typed, word string
+		means       bool
+	}{
+		{"Role", "Role", true},
+		{"role", "Role", true},
+		{"Roel", "Role", true},
+		{"Clustr", "Cluster", true},
+		{"ConfgMp", "ConfigMap", true},
+		{"ClusterRoel", "ClusterRole", true},
+		{"Rule", "Role", false},
+		{"RoleBinding", "Role", false},
+		{"ClusterPool", "ClusterRole", false},
+		{"", "Role", false},
+	} {
+		if got := Means(c.typed, c.word); got != c.means {
+			t.Errorf("Means(%q, %q) = %t, want %t", c.typed, c.word, got, c.means)
+		}
+	}
+}
+
+func TestWhichChoiceWasMeant(t *testing.T) {
+	choices := []string{"nginx", "db-1", "web", "postgresql"}
+	for name, want := range map[string]string{"ngimx": "nginx", "ngnix": "nginx", "db-2": "", "wed": "", "postgres": "", "redis": ""} {
+		if got := Meant(name, choices); got != want {
+			t.Errorf("Meant(%q) = %q, want %q", name, got, want)
+		}
+	}
+}
