@@ -12,6 +12,7 @@ import (
 	"github.com/seatrial/seatrial/clusters/finding"
 	"github.com/seatrial/seatrial/clusters/internal/abridged"
 	"github.com/seatrial/seatrial/clusters/internal/yamldoc"
+	"github.com/seatrial/seatrial/internal/manifest"
 	"github.com/seatrial/seatrial/internal/suggest"
 )
 
@@ -26,26 +27,20 @@ type document struct {
 func (d *document) place() string { return fmt.Sprintf("%s:%d", d.file, d.source.Line) }
 
 func readDocuments(r *yamldoc.Reader, data string) []*document {
+	file := manifest.Reader{Report: r.ReportProblem}
 	var documents []*document
-	nodes := r.Parse(data)
-	if len(nodes) == 0 && len(r.Findings().Errors()) == 0 {
-		r.Report(0, finding.Errorf("doc-syntax", "", "the file holds no document; check that it is the right one, and was saved"))
-	}
-	for _, node := range nodes {
-		items := []*yaml.Node{node}
-		kind, list := yamldoc.Field(node, "kind"), yamldoc.Field(node, "items")
-		switch isList := kind.Value == "List"; {
-		case isList && list.Kind == yaml.SequenceNode:
-			r.Tolerate(node.Line, "the objects are the items of a List", "make each a document, with --- between them")
-			items = list.Content
-		case isList:
-			r.Report(node.Line, finding.Errorf("doc-syntax", "", `the List has no items; write "items:", and "- " before each object`))
-		case list.Kind == yaml.SequenceNode && suggest.Slip(kind.Value, "List"):
-			r.Report(kind.Line, finding.Errorf("doc-kind", "", "the kind %q is not known; did you mean List?", kind.Value))
-		}
-		for _, item := range items {
+	empty := true
+	for node := range file.Documents(data) {
+		empty = false
+		for _, item := range file.Objects(node) {
+			if kind := manifest.Field(item, "kind"); manifest.Field(item, "items").Kind == yaml.SequenceNode && suggest.Slip(kind.Value, "List") {
+				r.Report(kind.Line, finding.Errorf("doc-kind", "", "the kind %q is not known; did you mean List?", kind.Value))
+			}
 			documents = append(documents, decode(r, item, shelfFor(r, item)))
 		}
+	}
+	if empty && len(r.Findings().Errors()) == 0 {
+		r.Report(0, finding.Errorf("doc-syntax", "", "the file holds no document; check that it is the right one, and was saved"))
 	}
 	return documents
 }
@@ -56,7 +51,7 @@ func decode(r *yamldoc.Reader, source *yaml.Node, s *shelf) *document {
 	if other, ok := d.loaded.(*unstructured.Unstructured); ok {
 		target = &other.Object // which needs no kind
 	}
-	r.Decode(source, s.path(yamldoc.Field(source, "metadata", "name").Value), target, s.own())
+	r.Decode(source, s.path(manifest.Field(source, "metadata", "name").Value), target, s.own())
 	return d
 }
 

@@ -1,7 +1,6 @@
 package clusters
 
 import (
-	"cmp"
 	"slices"
 	"strings"
 
@@ -13,12 +12,13 @@ import (
 	"github.com/seatrial/seatrial/clusters/api/v1alpha1"
 	"github.com/seatrial/seatrial/clusters/finding"
 	"github.com/seatrial/seatrial/clusters/internal/yamldoc"
+	"github.com/seatrial/seatrial/internal/manifest"
 	"github.com/seatrial/seatrial/internal/suggest"
 )
 
 // shelfFor returns where a document belongs, and reports one that nearly belongs somewhere.
 func shelfFor(r *yamldoc.Reader, node *yaml.Node) *shelf {
-	kind, version := yamldoc.Field(node, "kind"), yamldoc.Field(node, "apiVersion")
+	kind, version := manifest.Field(node, "kind"), manifest.Field(node, "apiVersion")
 	if s := shelfOfKind(kind.Value); s != others {
 		want := s.kind.GroupVersion().String()
 		if version.Value == want {
@@ -27,7 +27,7 @@ func shelfFor(r *yamldoc.Reader, node *yaml.Node) *shelf {
 		if !s.meantBy(version.Value) {
 			return others
 		}
-		r.Report(max(version.Line, node.Line), finding.Errorf("doc-api-version", s.path(yamldoc.Field(node, "metadata", "name").Value)+".apiVersion",
+		r.Report(max(version.Line, node.Line), finding.Errorf("doc-api-version", s.path(manifest.Field(node, "metadata", "name").Value)+".apiVersion",
 			"the %s has no apiVersion or a wrong one; write apiVersion: %s", s.kind.Kind, want))
 		return s
 	}
@@ -78,11 +78,11 @@ func shelfOfKind(kind string) *shelf {
 // missingKind is an error for what is plainly an object or a part of one, and a warning for any other mapping.
 func missingKind(node *yaml.Node) finding.Finding {
 	const remedy = "give it one, or remove the --- above it"
-	if !slices.ContainsFunc([]string{"apiVersion", "metadata", "spec"}, func(key string) bool { return yamldoc.Field(node, key).Kind != 0 }) {
+	if !slices.ContainsFunc([]string{"apiVersion", "metadata", "spec"}, func(key string) bool { return manifest.Field(node, key).Kind != 0 }) {
 		return finding.Warnf("doc-kind", "", "the document has no kind, so it is ignored; %s", remedy)
 	}
 	f := finding.Errorf("doc-kind", "", "the document has no kind; %s", remedy)
-	f.Blocking = groupOf(yamldoc.Field(node, "apiVersion").Value) == anywhere.GroupVersion.Group
+	f.Blocking = groupOf(manifest.Field(node, "apiVersion").Value) == anywhere.GroupVersion.Group
 	return f
 }
 
@@ -114,8 +114,8 @@ func groupOf(version string) string {
 	return group
 }
 
-// isSlipFor tells whether text starts like a word, is about as long, and resembles it.
+// isSlipFor tells whether text is a word or a misspelling of it. Another first letter makes another
+// word, as in the kinds Kluster and VCluster of other projects.
 func isSlipFor(text, word string) bool {
-	return strings.EqualFold(cmp.Or(text, " ")[:1], word[:1]) && max(len(text)-len(word), len(word)-len(text)) <= 2 &&
-		len(suggest.Near(text, []string{word})) > 0
+	return suggest.Means(text, word) && strings.EqualFold(text[:1], word[:1])
 }

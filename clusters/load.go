@@ -10,9 +10,10 @@ import (
 
 	"github.com/seatrial/seatrial/clusters/finding"
 	"github.com/seatrial/seatrial/clusters/hardware"
-	"github.com/seatrial/seatrial/clusters/internal/text"
 	"github.com/seatrial/seatrial/clusters/internal/yamldoc"
+	"github.com/seatrial/seatrial/internal/manifest"
 	"github.com/seatrial/seatrial/internal/testcache"
+	"github.com/seatrial/seatrial/internal/textfile"
 )
 
 // Load reads YAML and CSV files into a new Config, as [Loader.Load] does. The Config is never nil:
@@ -100,11 +101,11 @@ func (s Source) read() (yaml string, inventory *hardware.File, err error) {
 	}
 	extension := strings.ToLower(filepath.Ext(s.Name))
 	if !s.CSV && extension != ".csv" && extension != ".tsv" {
-		data, err := text.Read(s.Name, in, text.MaxCSVBytes)
+		data, err := textfile.Read(s.Name, in, textfile.MaxCSVBytes)
 		if err != nil {
 			return "", nil, err
 		}
-		if slices.Contains(yamlExtensions, extension) || !looksLikeCSV(data) {
+		if manifest.HasExtension(s.Name) || !looksLikeCSV(data) {
 			return data, nil, nil
 		}
 		in = strings.NewReader(data)
@@ -113,8 +114,6 @@ func (s Source) read() (yaml string, inventory *hardware.File, err error) {
 	return "", inventory, err
 }
 
-var yamlExtensions = []string{".yaml", ".yml", ".json"}
-
 var (
 	yamlKey   = regexp.MustCompile(`(?im)^[\s{]*"?(apiVersion|kind)"?\s*:`)
 	csvHeader = regexp.MustCompile(`(?i)(host.?name|ip.?address|netmask|gateway|nameservers)"? *[,;\t|]`)
@@ -122,7 +121,7 @@ var (
 
 func looksLikeCSV(data string) bool {
 	const enough = 64 << 10
-	start, err := text.Decode(data[:min(len(data), enough)], enough)
+	start, err := textfile.Decode(data[:min(len(data), enough)], enough)
 	return err == nil && !yamlKey.MatchString(start.Text) && csvHeader.MatchString(start.Text)
 }
 

@@ -11,7 +11,7 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/manager"
 
 	"github.com/seatrial/seatrial/framework/internal/engine/setup"
-	"github.com/seatrial/seatrial/framework/internal/manifest"
+	"github.com/seatrial/seatrial/internal/manifest"
 )
 
 // EnvOption configures an [Env]. The backends, such as envtest.Backend(), are options too.
@@ -49,7 +49,7 @@ func WithCRDs(crds ...*apiextensionsv1.CustomResourceDefinition) EnvOption {
 // WithCRDPaths installs the CRDs in files or directories. A path that holds none is an error.
 func WithCRDPaths(paths ...string) EnvOption {
 	return func(e *setup.Env) error {
-		return readEach("CRDs", paths, []string{"CustomResourceDefinition"}, func(doc manifest.Document) error {
+		return readEach("CRDs", paths, []string{"CustomResourceDefinition"}, func(doc manifest.Object) error {
 			crd := &apiextensionsv1.CustomResourceDefinition{}
 			e.CRDs = append(e.CRDs, crd)
 			return doc.Decode(crd)
@@ -84,7 +84,7 @@ func WithWebhooks(path string, setups ...func(manager.Manager) error) EnvOption 
 		if path == "" {
 			return nil
 		}
-		return readEach("webhooks", []string{path}, []string{mutating, validating}, func(doc manifest.Document) error {
+		return readEach("webhooks", []string{path}, []string{mutating, validating}, func(doc manifest.Object) error {
 			if doc.Kind == mutating {
 				return decodeOnto(doc, &hooks.Mutating)
 			}
@@ -97,7 +97,7 @@ func WithWebhooks(path string, setups ...func(manager.Manager) error) EnvOption 
 // config/rbac/role.yaml. A request that they do not allow fails the trial and names the rule to add.
 func WithRole(path string) EnvOption {
 	return func(e *setup.Env) error {
-		return readEach("role", []string{path}, []string{"ClusterRole", "Role"}, func(doc manifest.Document) error {
+		return readEach("role", []string{path}, []string{"ClusterRole", "Role"}, func(doc manifest.Object) error {
 			return decodeOnto(doc, &e.Roles)
 		})
 	}
@@ -144,7 +144,7 @@ func WithTimeout(limit time.Duration) EnvOption {
 	}
 }
 
-func readEach(what string, paths, kinds []string, take func(manifest.Document) error) error {
+func readEach(what string, paths, kinds []string, take func(manifest.Object) error) error {
 	var errs []error
 	for _, path := range paths {
 		docs, err := manifest.Read(path, kinds...)
@@ -159,7 +159,7 @@ func readEach(what string, paths, kinds []string, take func(manifest.Document) e
 	return nil
 }
 
-func decodeOnto[T any](doc manifest.Document, list *[]T) error {
+func decodeOnto[T any](doc manifest.Object, list *[]T) error {
 	var item T
 	err := doc.Decode(&item)
 	*list = append(*list, item)

@@ -11,9 +11,9 @@ import (
 
 	"github.com/seatrial/seatrial/clusters/finding"
 	"github.com/seatrial/seatrial/clusters/internal/abridged"
-	"github.com/seatrial/seatrial/clusters/internal/text"
 	"github.com/seatrial/seatrial/internal/plural"
 	"github.com/seatrial/seatrial/internal/testcache"
+	"github.com/seatrial/seatrial/internal/textfile"
 )
 
 // The limits of a file, beside that on its size.
@@ -67,7 +67,7 @@ func ReadFile(path string) ([]Machine, error) {
 // Read reads a hardware.csv, which findings will call name. It returns an error only if in does:
 // whatever is wrong with the content is a finding.
 func Read(name string, in io.Reader) (*File, error) {
-	data, err := text.Read(name, in, text.MaxCSVBytes)
+	data, err := textfile.Read(name, in, textfile.MaxCSVBytes)
 	if err != nil {
 		return nil, err
 	}
@@ -114,9 +114,9 @@ func (r *reader) tolerate(line int, form, remedy string) {
 }
 
 func (r *reader) read(data string) {
-	file, err := text.Decode(data, text.MaxCSVBytes)
+	file, err := textfile.Decode(data, textfile.MaxCSVBytes)
 	switch {
-	case errors.Is(err, text.ErrTooLarge):
+	case errors.Is(err, textfile.ErrTooLarge):
 		r.fail("csv-limit", 0, "%v; split it", err)
 		return
 	case err != nil:

@@ -10,8 +10,8 @@ import (
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"sigs.k8s.io/yaml"
 
-	"github.com/seatrial/seatrial/framework/internal/manifest"
 	"github.com/seatrial/seatrial/framework/internal/object/normalize"
+	"github.com/seatrial/seatrial/internal/manifest"
 )
 
 // legend heads a file that has placeholders. In a file without it, they stand for any UUID and any time.

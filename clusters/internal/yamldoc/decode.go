@@ -16,6 +16,7 @@ import (
 	utiljson "k8s.io/apimachinery/pkg/util/json"
 
 	"github.com/seatrial/seatrial/clusters/finding"
+	"github.com/seatrial/seatrial/internal/manifest"
 	"github.com/seatrial/seatrial/internal/suggest"
 )
 
@@ -74,7 +75,7 @@ func (d decoder) value(n *yaml.Node, t reflect.Type, path string) any {
 	}
 	kind := t.Kind()
 	switch {
-	case isNull(n):
+	case manifest.IsNull(n):
 		return nil
 	case t != untyped && !strings.HasPrefix(n.ShortTag(), "!!"):
 		return d.refuse(n, path, "starts with !, which YAML takes for a tag; put it in quotes")
@@ -104,7 +105,7 @@ func (d decoder) value(n *yaml.Node, t reflect.Type, path string) any {
 			return value
 		}
 	}
-	return d.refuse(n, path, fmt.Sprintf("is %s; make it %s", describe(n), expectation(t)))
+	return d.refuse(n, path, fmt.Sprintf("is %s; make it %s", manifest.Describe(n), expectation(t)))
 }
 
 func (d decoder) refuse(n *yaml.Node, path, problem string) any {
@@ -145,9 +146,9 @@ func expectation(t reflect.Type) string {
 func (d decoder) mapping(n *yaml.Node, t reflect.Type, path string) map[string]any {
 	object, at := map[string]any{}, map[string]int{}
 	var kept []*yaml.Node
-	for key, value := range entries(n) {
+	for key, value := range manifest.Entries(n) {
 		if key.Kind != yaml.ScalarNode {
-			d.refuse(key, path, "has "+describe(key)+" as a key; put text such as {{.device_1}} in quotes")
+			d.refuse(key, path, "has "+manifest.Describe(key)+" as a key; put text such as {{.device_1}} in quotes")
 			continue
 		}
 		if strings.HasPrefix(key.Value, "\u00A0") {

@@ -3,66 +3,15 @@ package yamldoc
 import (
 	"bytes"
 	"encoding/json"
-	"iter"
 	"maps"
 	"slices"
 	"strconv"
 	"strings"
 
 	"go.yaml.in/yaml/v3"
+
+	"github.com/seatrial/seatrial/internal/manifest"
 )
-
-// entries yields the keys and values of a mapping, and nothing for any other node or for nil.
-func entries(n *yaml.Node) iter.Seq2[*yaml.Node, *yaml.Node] {
-	return func(yield func(key, value *yaml.Node) bool) {
-		if n == nil || n.Kind != yaml.MappingNode {
-			return
-		}
-		for pair := range slices.Chunk(n.Content, 2) {
-			if !yield(pair[0], pair[1]) {
-				return
-			}
-		}
-	}
-}
-
-func index(mapping *yaml.Node) map[string]*yaml.Node {
-	values := map[string]*yaml.Node{}
-	for key, value := range entries(mapping) {
-		values[key.Value] = value
-	}
-	return values
-}
-
-// Field returns the value under a chain of keys, whatever their case, or an empty node.
-func Field(n *yaml.Node, keys ...string) *yaml.Node {
-	for _, name := range keys {
-		parent := n
-		n = &yaml.Node{}
-		for key, value := range entries(parent) {
-			if strings.EqualFold(key.Value, name) && !isNull(value) {
-				n = value
-			}
-		}
-	}
-	return n
-}
-
-func isNull(n *yaml.Node) bool { return n.Kind == yaml.ScalarNode && n.ShortTag() == "!!null" }
-
-func describe(n *yaml.Node) string {
-	switch tag := n.ShortTag(); {
-	case n.Kind == yaml.MappingNode:
-		return "a mapping"
-	case n.Kind == yaml.SequenceNode:
-		return "a list"
-	case tag == "!!int" || tag == "!!float":
-		return "a number"
-	case tag == "!!bool":
-		return "true or false"
-	}
-	return "text"
-}
 
 // Tree returns the JSON encoding of value as a tree, with the fields in their order.
 func Tree(value any) (*yaml.Node, error) {
@@ -124,7 +73,7 @@ func writeFingerprint(b *strings.Builder, n *yaml.Node) {
 	switch {
 	case n == nil:
 	case n.Kind == yaml.MappingNode:
-		values := index(n)
+		values := manifest.Index(n)
 		b.WriteByte('{')
 		for _, key := range slices.Sorted(maps.Keys(values)) {
 			b.WriteString(strconv.Quote(key))

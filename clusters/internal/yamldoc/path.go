@@ -6,6 +6,8 @@ import (
 	"strconv"
 
 	"go.yaml.in/yaml/v3"
+
+	"github.com/seatrial/seatrial/internal/manifest"
 )
 
 var segment = regexp.MustCompile(`\[([^\]]*)\]|([^.\[]+)`)
@@ -51,8 +53,8 @@ func (v Versions) Line(keys []string) int {
 		if (v.Current == nil) != (v.Loaded == nil) {
 			return 0
 		}
-		next := Versions{Loaded: index(v.Loaded)[name], Current: index(v.Current)[name]}
-		for key, value := range entries(v.Source) {
+		next := Versions{Loaded: manifest.Index(v.Loaded)[name], Current: manifest.Index(v.Current)[name]}
+		for key, value := range manifest.Entries(v.Source) {
 			if key.Value == name {
 				next.Source, line = value, key.Line
 			}

@@ -39,7 +39,7 @@ func (d decoder) scalar(n *yaml.Node, t reflect.Type, path string) (value any, o
 		value, ok = whole, isNumber && (exact || f == math.Trunc(f) && math.Abs(f) < 1<<53) && !zero.OverflowInt(whole)
 	}
 	if ok && quoted {
-		d.Tolerate(n.Line, "a number or a boolean is in quotes", "remove the quotes from "+d.name(path)+" and the like")
+		d.tolerate(n.Line, "a number or a boolean is in quotes", "remove the quotes from "+d.name(path)+" and the like")
 		n.Tag, n.Style = "", 0
 		if whole, isWhole := value.(int64); isWhole {
 			n.Value = strconv.FormatInt(whole, 10)
@@ -55,7 +55,7 @@ func (d decoder) text(n *yaml.Node, path string) any {
 			return d.refuse(n, path, `is in typographic quotes, which count as part of the value; use " instead`)
 		}
 		if converted(n) != n.Value && !strings.HasSuffix(path, ".kubernetesVersion") {
-			d.Tolerate(n.Line, "text that looks like a number or a boolean has no quotes", "put "+d.name(path)+" and the like in quotes")
+			d.tolerate(n.Line, "text that looks like a number or a boolean has no quotes", "put "+d.name(path)+" and the like in quotes")
 		}
 	}
 	setText(n, n.Value)

@@ -8,6 +8,8 @@ import (
 	"strings"
 
 	"go.yaml.in/yaml/v3"
+
+	"github.com/seatrial/seatrial/internal/manifest"
 )
 
 // Versions is a value three times over. Any of them is nil where the value is absent.
@@ -44,13 +46,13 @@ func (v Versions) Merge() *yaml.Node {
 		}
 		return &merged
 	}
-	source, loaded, current := index(v.Source), index(v.Loaded), index(v.Current)
-	for key, value := range entries(v.Source) {
+	source, loaded, current := manifest.Index(v.Source), manifest.Index(v.Loaded), manifest.Index(v.Current)
+	for key, value := range manifest.Entries(v.Source) {
 		if value := (Versions{value, loaded[key.Value], current[key.Value]}).Merge(); value != nil {
 			merged.Content = append(merged.Content, key, value)
 		}
 	}
-	for key, value := range entries(v.Current) {
+	for key, value := range manifest.Entries(v.Current) {
 		if source[key.Value] == nil && fingerprint(loaded[key.Value]) != fingerprint(value) {
 			merged.Content = append(merged.Content, key, value)
 		}
@@ -102,7 +104,7 @@ func Pair(loaded, current []*yaml.Node) []int {
 
 func identity(_ int, n *yaml.Node) string {
 	if name := nameOf(n); name != "" {
-		return Field(n, "kind").Value + "/" + name
+		return manifest.Field(n, "kind").Value + "/" + name
 	}
 	return ""
 }
@@ -112,7 +114,7 @@ func anonymous(_ int, n *yaml.Node) string {
 		return fingerprint(n)
 	}
 	rest := yaml.Node{Kind: yaml.MappingNode}
-	for key, value := range entries(n) {
+	for key, value := range manifest.Entries(n) {
 		if key.Value != "name" && key.Value != "metadata" {
 			rest.Content = append(rest.Content, key, value)
 		}
@@ -121,7 +123,7 @@ func anonymous(_ int, n *yaml.Node) string {
 }
 
 func nameOf(n *yaml.Node) string {
-	return cmp.Or(Field(n, "metadata", "name").Value, Field(n, "name").Value, Field(n, "hostname").Value)
+	return cmp.Or(manifest.Field(n, "metadata", "name").Value, manifest.Field(n, "name").Value, manifest.Field(n, "hostname").Value)
 }
 
 // labels returns what stands for each entry of a list in a path: its name, or its index if it has

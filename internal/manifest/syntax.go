@@ -1,4 +1,4 @@
-package yamldoc
+package manifest
 
 import (
 	"regexp"
@@ -6,8 +6,6 @@ import (
 	"sort"
 	"strconv"
 	"strings"
-
-	"github.com/seatrial/seatrial/clusters/finding"
 )
 
 var (
@@ -42,19 +40,19 @@ func culprit(part string, near int) (line int, remedy string) {
 	return 0, ""
 }
 
-func (r *Reader) reportSyntax(err error, part string, offset int) {
+func (r Reader) reportSyntax(err error, part string, offset int) {
 	line, problem := 1, "the document is malformed"
 	if match := parserError.FindStringSubmatch(err.Error()); match != nil {
 		problem = match[2]
 		line, _ = strconv.Atoi(match[1])
 	}
 	lineAt := func(index int) int { return strings.Count(part[:max(index, 0)], "\n") + 1 }
-	rule, remedy := "doc-syntax", "check the indentation, colons and quotes on this line and near it"
+	class, remedy := Syntax, "check the indentation, colons and quotes on this line and near it"
 	if anchor := unknownAnchor.FindStringSubmatch(problem); anchor != nil {
 		line = lineAt(strings.Index(part, "*"+anchor[1]))
 		problem, remedy = "an alias has no anchor in its document", "put a value that starts with * in quotes"
 	} else if strings.Contains(problem, "exceeded max depth") {
-		rule, problem, remedy = "doc-limit", "it is nested too deeply", "the limit is "+strconv.Itoa(maxDepth)+" levels"
+		class, problem, remedy = Limit, "it is nested too deeply", "the limit is "+strconv.Itoa(maxDepth)+" levels"
 	} else if at := unreadable.FindStringIndex(part); at != nil && line == 0 {
 		line, remedy = lineAt(at[0]), "remove the character, or save the file as UTF-8"
 	} else if at, cure := culprit(part, line); at > 0 {
@@ -62,7 +60,7 @@ func (r *Reader) reportSyntax(err error, part string, offset int) {
 	} else if strings.HasPrefix(problem, "did not find expected") {
 		line = firstBadLine(part, line, problem)
 	}
-	r.Report(offset+max(line, 1), finding.Errorf(rule, "", "the YAML does not parse: %s; %s", problem, remedy))
+	r.report(offset+max(line, 1), class, "the YAML does not parse: "+problem, remedy)
 }
 
 // firstBadLine finds the line at which the parser gave up. The parser itself names the start of the

@@ -1,5 +1,5 @@
-// Package text turns a saved file into UTF-8 text with Unix line ends.
-package text
+// Package textfile turns a saved file into UTF-8 text with Unix line ends.
+package textfile
 
 import (
 	"errors"
@@ -12,11 +12,8 @@ import (
 	"golang.org/x/text/transform"
 )
 
-// The sizes of the largest files that are read.
-const (
-	MaxCSVBytes  = 32 << 20
-	MaxYAMLBytes = 8 << 20
-)
+// MaxCSVBytes is the size of the largest inventory that is read.
+const MaxCSVBytes = 32 << 20
 
 // The reasons for which Decode refuses a file.
 var (

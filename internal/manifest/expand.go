@@ -1,44 +1,38 @@
-package yamldoc
+package manifest
 
 import (
-	"errors"
 	"fmt"
 
 	"go.yaml.in/yaml/v3"
 )
 
-// The limits on a file once its aliases are expanded.
-const (
-	maxDepth         = 100
-	maxNodes         = 500_000
-	maxExpandedBytes = 32 << 20
-)
-
-// The limits that apply before parsing. The largest ConfigMap has fewer marks, even if it lists single digits.
-const (
-	maxDocuments = 50_000
-	maxMarks     = 600_000
-)
-
-var errMerge = errors.New("the value of << is neither a mapping nor a list of mappings; give it an alias of one, as in <<: *common")
+var errMerge = Problem{
+	Class: Syntax, What: "the value of << is neither a mapping nor a list of mappings", Remedy: "give it an alias of one, as in <<: *common",
+}
 
 // expander copies trees without their aliases and merge keys, within a budget for the whole file.
+// Its errors are Problems, whose line it keeps itself.
 type expander struct {
-	nodes, bytes int // what is left
-	offset       int // the lines that precede the document
-	line         int // where it stopped
+	maxNodes, maxBytes int
+	nodes, bytes       int // what is used up
+	offset             int // the lines that precede the document
+	line               int // where it stopped
 }
 
 func (e *expander) expand(n *yaml.Node, depth int) (*yaml.Node, error) {
 	e.line = n.Line + e.offset
-	e.nodes--
-	e.bytes -= len(n.Value)
+	e.nodes++
+	e.bytes += len(n.Value)
 	switch {
 	case depth > maxDepth:
-		return nil, fmt.Errorf("the document is nested more than %d levels deep, or an alias contains itself; flatten it", maxDepth)
-	case e.nodes < 0 || e.bytes < 0:
-		return nil, fmt.Errorf("with its aliases expanded, the file has more than %d keys and values or %d MiB of text; split it, or use fewer aliases",
-			maxNodes, maxExpandedBytes>>20)
+		return nil, Problem{
+			Class: Limit, What: fmt.Sprintf("the document is nested more than %d levels deep, or an alias contains itself", maxDepth), Remedy: "flatten it",
+		}
+	case e.nodes > e.maxNodes || e.bytes > e.maxBytes:
+		return nil, Problem{
+			Class: Limit, Remedy: "split it, or use fewer aliases",
+			What: fmt.Sprintf("with its aliases expanded, the file has more than %d keys and values or %d MiB of text", e.maxNodes, e.maxBytes>>20),
+		}
 	case n.Kind == yaml.AliasNode:
 		out, err := e.expand(n.Alias, depth)
 		e.line = n.Line + e.offset // blame the alias, not what it repeats
@@ -61,7 +55,7 @@ func (e *expander) expand(n *yaml.Node, depth int) (*yaml.Node, error) {
 // merge replaces each << with the entries that it brings and the mapping lacks.
 func (e *expander) merge(mapping *yaml.Node) error {
 	var own, sources []*yaml.Node
-	for key, value := range entries(mapping) {
+	for key, value := range Entries(mapping) {
 		switch {
 		case key.Tag != "!!merge":
 			own = append(own, key, value)
@@ -75,13 +69,13 @@ func (e *expander) merge(mapping *yaml.Node) error {
 	if len(sources) == 0 {
 		return nil
 	}
-	present := index(mapping)
+	present := Index(mapping)
 	for _, source := range sources {
 		if source.Kind != yaml.MappingNode {
 			e.line = source.Line
 			return errMerge
 		}
-		for key, value := range entries(source) {
+		for key, value := range Entries(source) {
 			if present[key.Value] == nil {
 				present[key.Value] = value
 				mapping.Content = append(mapping.Content, key, value)

@@ -7,12 +7,12 @@ import (
 
 	. "github.com/onsi/gomega"
 
-	"github.com/seatrial/seatrial/framework/internal/manifest"
+	"github.com/seatrial/seatrial/internal/manifest"
 )
 
 func TestNoWantedObjectIsPassedOver(t *testing.T) {
 	g, path := NewWithT(t), filepath.Join(t.TempDir(), "role.yaml")
-	read := func(second string) ([]manifest.Document, error) {
+	read := func(second string) ([]manifest.Object, error) {
 		g.Expect(os.WriteFile(path, []byte("kind: Role\n---\n"+second), 0o600)).To(Succeed())
 		return manifest.Read(path, "ClusterRole", "Role")
 	}

@@ -1,0 +1,56 @@
+package manifest
+
+import (
+	"io/fs"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/seatrial/seatrial/internal/textfile"
+)
+
+// HasExtension reports whether a name ends in .yaml, .yml or .json, in any letter case.
+func HasExtension(name string) bool {
+	return slices.Contains([]string{".yaml", ".yml", ".json"}, strings.ToLower(filepath.Ext(name)))
+}
+
+// FilesBelow returns the YAML and JSON files at any depth of a directory, in name order and less
+// hidden ones. A path that is no directory is returned itself, whatever it is called.
+func FilesBelow(path string) ([]string, error) {
+	return files(path, func(entry fs.DirEntry) bool { return strings.HasPrefix(entry.Name(), ".") })
+}
+
+// files lists the YAML and JSON files at path. It neither lists nor enters what is to be skipped.
+func files(path string, skip func(fs.DirEntry) bool) (names []string, err error) {
+	if info, err := os.Stat(path); err != nil || !info.IsDir() {
+		return []string{path}, err
+	}
+	// The final separator makes the walk enter a path that is a link.
+	root := path + string(filepath.Separator)
+	err = filepath.WalkDir(root, func(name string, entry fs.DirEntry, err error) error {
+		switch {
+		case err != nil || name == root:
+			return err
+		case skip(entry):
+			if entry.IsDir() {
+				return fs.SkipDir
+			}
+		case !entry.IsDir() && HasExtension(name):
+			names = append(names, name)
+		}
+		return nil
+	})
+	return names, err
+}
+
+// Contents returns the bytes of a file for [Reader.Documents]. Of a file that is too large, it
+// reads only enough for that to be reported.
+func (r Reader) Contents(path string) (string, error) {
+	file, err := os.Open(path)
+	if err != nil {
+		return "", err
+	}
+	defer file.Close()
+	return textfile.Read(path, file, r.maxBytes())
+}
