@@ -81,7 +81,7 @@ func TestNoSecretGetsOut(t *testing.T) {
 	}
 	says("env[DB_PASS].value = [redacted] by withLogin", `value = "postgres://app:[redacted]@db/app" by withLogin`)(
 		db.TryShould(ctx, match.HaveContainer("main", match.HaveEnv("DB_PASS", "LEAK-wanted"), match.HaveEnv("URL", "x"))))
-	says("DB_PASS")(db.TryShould(ctx, HaveField("Spec.Template.Spec.Containers", BeEmpty())))
+	says("DB_PASS")(db.TryShould(ctx, HaveField("Spec.Template.Spec.Containers", BeNil())))
 	says("tls.crt", "tls.key")(trial.Secret("login").Within(soon).TryShould(ctx, HaveField("Data", HaveKey("tls.crt"))))
 	says("port 6379", "port 6380", `data[copy]: wanted "x", got "[redacted]…`, "labels[rabbitmq.com/version]", "data[rabbitmq.conf]")(copied.TryShould(ctx,
 		match.HaveFile("redis.conf", ContainSubstring("port 6380")), match.HaveData("copy", "x"), match.HaveData("copy", Equal(longToken+"x")),

@@ -80,6 +80,14 @@ func (a Actual) Explain(m types.GomegaMatcher, negated bool, err error) string {
 		if target, ok := a.derive(func(inner types.GomegaMatcher) types.GomegaMatcher { return &matchers.HaveValueMatcher{Matcher: inner} }); ok {
 			return target.Explain(m.Matcher, negated, err)
 		}
+	case *matchers.HaveLenMatcher:
+		if text, ok := a.explainLength(fmt.Sprintf("a length of %d", m.Count), fmt.Sprintf("a length other than %d", m.Count), negated); ok && err == nil {
+			return text
+		}
+	case *matchers.BeEmptyMatcher:
+		if text, ok := a.explainLength("a length of 0", "a length of at least 1", negated); ok && err == nil {
+			return text
+		}
 	case selfRedacting:
 		if !a.all && !a.opaque {
 			return message(m, a.value, negated, err)

@@ -42,7 +42,10 @@ func TestForeignMatchersSayWhyAndShowNoSecret(t *testing.T) {
 		want    string
 	}{
 		{login, HaveField("Data", HaveKey("tls.crt")), "tls.crt"},
-		{login, HaveField("Data", HaveLen(1)), `"user": "[redacted]"`},
+		{login, HaveField("Data", BeNil()), `"user": "[redacted]"`},
+		{login, HaveField("Data", HaveLen(1)), "a length of 1, but it is 3: key, long, user"},
+		{container, HaveField("Args", BeEmpty()), "--password, [redacted]"},
+		{[]any{untyped, login}, HaveLen(1), "but it is 2: "},
 		{login, HaveField("Data", HaveKeyWithValue("key", wanted)), "[another value]"},
 		{login, HaveField("Data", map[string][]byte{"other": wanted}), "other"},
 		{login, Not(HaveField("Data", HaveKeyWithValue("user", []byte("rabbitmq")))), "should not have"},
