@@ -3,9 +3,12 @@ package framework
 import (
 	"cmp"
 	"errors"
+	"reflect"
+	"slices"
 
 	"github.com/onsi/gomega/matchers"
 	"github.com/onsi/gomega/types"
+	corev1 "k8s.io/api/core/v1"
 
 	"github.com/seatrial/seatrial/framework/internal/engine"
 	"github.com/seatrial/seatrial/framework/internal/report"
@@ -17,7 +20,8 @@ import (
 type expectation struct {
 	matchers []types.GomegaMatcher
 	negated  bool
-	// inPassing takes a status at its word, although the spec has moved on. Every update makes such a version.
+	// inPassing is for the versions that a staying wait sees on the way. It takes a status at its word, although the spec
+	// has moved on, and does not ask where a pod runs before it has a node. Every update makes such versions.
 	inPassing bool
 	// staying is for the matchers of a staying wait.
 	staying bool
@@ -51,6 +55,16 @@ func (e expectation) negative() bool {
 	})
 }
 
+// allowsNone reports whether the expectation says that a list is, or may be, empty.
+func (e expectation) allowsNone() bool {
+	return slices.ContainsFunc(e.matchers, func(matcher types.GomegaMatcher) bool { return asksForNone(matcher, !e.negated) })
+}
+
+// wantsNone reports whether an empty list is the only one that the expectation allows.
+func (e expectation) wantsNone() bool {
+	return e.allowsNone() && !anyWithin(e.matchers, isA[*matchers.OrMatcher])
+}
+
 // deniedHosts returns the hostnames in an expectation that denies something.
 func (e expectation) deniedHosts() (hostnames []string) {
 	if !e.negative() {
@@ -76,15 +90,17 @@ func (e expectation) judge(actual any) (engine.Explainer, error) {
 		if matcher == nil {
 			return nil, errors.New("a matcher is nil")
 		}
+		actual, ok := e.shownTo(matcher, actual)
+		if !ok {
+			continue
+		}
 		matched, err := matcher.Match(actual)
 		if _, stale := errors.AsType[*mismatch.StaleError](err); stale && e.inPassing {
-			current := actual.(Object).DeepCopyObject().(Object)
-			current.SetGeneration(0)
-			matched, err = matcher.Match(current)
+			matched, err = matcher.Match(withoutGeneration(actual))
 		}
 		if err == nil && matched != e.negated {
 			// It may have passed only because it could not fail, as one that compares an int32 with an int.
-			if err = cmp.Or(wanted.Check(matcher, actual), unproven(matcher, actual, matched)); err == nil {
+			if err = cmp.Or(wanted.Check(matcher, actual), e.unproven(matcher, actual, matched)); err == nil {
 				continue
 			}
 		}
@@ -107,4 +123,38 @@ func (e expectation) judge(actual any) (engine.Explainer, error) {
 		}
 		return miss
 	}, final
+}
+
+// shownTo returns the part of a value that a matcher is to judge, and false if there is none.
+func (e expectation) shownTo(matcher types.GomegaMatcher, actual any) (any, bool) {
+	pods, arePods := actual.([]Pod)
+	if !arePods || !e.inPassing || len(pods) == 0 || !anyWithin([]types.GomegaMatcher{matcher}, judgesNodes) {
+		return actual, true
+	}
+	pods = slices.DeleteFunc(slices.Clone(pods), func(pod Pod) bool { return pod.Spec.NodeName == "" })
+	return pods, len(pods) > 0
+}
+
+func judgesNodes(matcher types.GomegaMatcher) bool {
+	placer, ok := matcher.(mismatch.Placer)
+	return ok && placer.JudgesNodes()
+}
+
+// withoutGeneration copies an object, or a list of them, so that no status is older than its spec.
+func withoutGeneration(actual any) any {
+	switch one := actual.(type) {
+	case Pod:
+		one.Pod = withoutGeneration(one.Pod).(*corev1.Pod)
+		return one
+	case Object:
+		one = one.DeepCopyObject().(Object)
+		one.SetGeneration(0)
+		return one
+	}
+	members := reflect.ValueOf(actual)
+	copies := reflect.MakeSlice(members.Type(), 0, members.Len())
+	for _, member := range members.Seq2() {
+		copies = reflect.Append(copies, reflect.ValueOf(withoutGeneration(member.Interface())))
+	}
+	return copies.Interface()
 }

@@ -1,6 +1,7 @@
 package framework
 
 import (
+	"github.com/onsi/gomega/matchers"
 	"github.com/onsi/gomega/types"
 
 	"github.com/seatrial/seatrial/framework/internal/object/redact"
@@ -16,4 +17,21 @@ func (e expectation) explain(miss *report.Miss, matcher types.GomegaMatcher, act
 		}
 	}
 	miss.Details = append(miss.Details, redact.NewActual("", actual).Explain(matcher, e.negated, err))
+}
+
+// missOfEmpty describes an empty list that the expectation does not allow for.
+func (e expectation) missOfEmpty(none any) report.Miss {
+	miss := report.Miss{Summary: "is empty"}
+	for _, matcher := range e.matchers {
+		if !anyWithin([]types.GomegaMatcher{matcher}, isA[*matchers.HaveLenMatcher]) {
+			continue
+		}
+		if matched, err := matcher.Match(none); err == nil && matched == e.negated {
+			e.explain(&miss, matcher, none, nil)
+		}
+	}
+	if explain, err := e.judge(none); len(e.matchers) > 0 && explain == nil && err == nil {
+		miss.Details = append(miss.Details, "With no members to judge, a match proves nothing. To allow for none, say so with BeEmpty.")
+	}
+	return miss
 }

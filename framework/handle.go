@@ -99,6 +99,12 @@ func (h Handle[O]) TryShould(ctx context.Context, matchers ...types.GomegaMatche
 	return obj, h.trial.try(err)
 }
 
+// ShouldExist waits until the trial has settled and the object exists. It returns that version.
+func (h Handle[O]) ShouldExist() O {
+	h.trial.helper()()
+	return h.Should()
+}
+
 // ShouldNot waits until the trial has settled, and the object exists and does not match.
 // Like all negative waits, it fails while the reconciler does: see [ExpectReconcileErrors].
 func (h Handle[O]) ShouldNot(matcher types.GomegaMatcher) O {
@@ -162,13 +168,15 @@ func (h Handle[O]) ShouldStay(matchers ...types.GomegaMatcher) O {
 func (h Handle[O]) ShouldStayDuring(action func(), matchers ...types.GomegaMatcher) O {
 	h.trial.helper()()
 	if action == nil {
-		h.trial.must(errors.New("ShouldStayDuring has no action; without one, use ShouldStay"))
+		h.trial.must(errNoAction)
 	}
 	found, err := h.await(context.Background(), expectation{matchers: matchers, staying: true})
 	h.trial.must(err)
 	h.trial.must(h.stay(context.Background(), h.trial, matchers, action, &found))
 	return found
 }
+
+var errNoAction = errors.New("ShouldStayDuring has no action; without one, use ShouldStay")
 
 func (h Handle[O]) stay(ctx context.Context, t *Trial, matchers []types.GomegaMatcher, action func(), found *O) error {
 	a, err := h.assertion(ctx, t, expectation{matchers: matchers, staying: true}, found)

@@ -2,6 +2,7 @@ package framework
 
 import (
 	"cmp"
+	"errors"
 	"reflect"
 	"slices"
 
@@ -14,6 +15,11 @@ import (
 // anyWithin asks about the matchers, and about those that they combine or pass a part of the value on to.
 func anyWithin(list []types.GomegaMatcher, is func(types.GomegaMatcher) bool) bool {
 	return slices.ContainsFunc(list, func(matcher types.GomegaMatcher) bool { return is(matcher) || anyWithin(parts(matcher), is) })
+}
+
+func isA[M types.GomegaMatcher](matcher types.GomegaMatcher) bool {
+	_, ok := matcher.(M)
+	return ok
 }
 
 // parts returns the matchers within one. Those of Gomega and gstruct keep them in exported fields.
@@ -72,18 +78,41 @@ func lacks(matcher types.GomegaMatcher) bool {
 	return onlyLacks(parts(matcher))
 }
 
+// asksForNone reports whether an empty list is one way for a matcher to give the verdict, because the matcher
+// is about emptiness. Others, such as HaveEach and most negations, give it only for want of a member to judge.
+func asksForNone(matcher types.GomegaMatcher, verdict bool) bool {
+	switch m := matcher.(type) {
+	case *matchers.BeEmptyMatcher:
+		return verdict
+	case *matchers.HaveLenMatcher:
+		return verdict && m.Count == 0
+	case *matchers.ConsistOfMatcher, *matchers.HaveExactElementsMatcher:
+		matched, err := m.Match([]any{})
+		return verdict && matched && err == nil
+	case *matchers.NotMatcher:
+		return asksForNone(m.Matcher, !verdict)
+	case *matchers.AndMatcher, *matchers.OrMatcher:
+		return slices.ContainsFunc(parts(m), func(part types.GomegaMatcher) bool { return asksForNone(part, verdict) })
+	}
+	return false
+}
+
 // unproven is for a matcher that has given the verdict on a list. It returns why that says less than it seems to, if it does.
-func unproven(matcher types.GomegaMatcher, actual any, verdict bool) error {
+func (e expectation) unproven(matcher types.GomegaMatcher, actual any, verdict bool) error {
 	switch m := matcher.(type) {
 	case *matchers.NotMatcher:
-		return unproven(m.Matcher, actual, !verdict)
+		return e.unproven(m.Matcher, actual, !verdict)
 	case *matchers.AndMatcher:
-		return unprovenAmong(m.Matchers, actual, verdict, verdict)
+		return e.unprovenAmong(m.Matchers, actual, verdict, verdict)
 	case *matchers.OrMatcher:
-		return unprovenAmong(m.Matchers, actual, verdict, !verdict)
+		return e.unprovenAmong(m.Matchers, actual, verdict, !verdict)
 	case mismatch.Deniable:
 		if !verdict {
 			return m.Deny(actual)
+		}
+	case mismatch.Memberwise:
+		if !verdict && e.negated && m.JudgesEachMember() {
+			return noMemberMatches(matcher, actual)
 		}
 	case *matchers.ContainElementsMatcher, *matchers.ConsistOfMatcher, *matchers.HaveExactElementsMatcher:
 		if !verdict {
@@ -93,15 +122,32 @@ func unproven(matcher types.GomegaMatcher, actual any, verdict bool) error {
 	return nil
 }
 
+// noMemberMatches returns an error for the first member of a list that matches, or of which the matcher cannot tell.
+func noMemberMatches(matcher types.GomegaMatcher, actual any) error {
+	members := reflect.ValueOf(actual)
+	if members.Kind() != reflect.Slice {
+		return nil
+	}
+	for i := range members.Len() {
+		member := members.Slice(i, i+1).Interface()
+		if matched, err := matcher.Match(member); err != nil {
+			return err
+		} else if matched {
+			return errors.New(matcher.NegatedFailureMessage(member))
+		}
+	}
+	return nil
+}
+
 // unprovenAmong is for a verdict that rests on all the matchers, or else on any one of those that share it.
-func unprovenAmong(list []types.GomegaMatcher, actual any, verdict, onAll bool) (first error) {
+func (e expectation) unprovenAmong(list []types.GomegaMatcher, actual any, verdict, onAll bool) (first error) {
 	for _, matcher := range list {
 		if !onAll {
 			if matched, err := matcher.Match(actual); err != nil || matched != verdict {
 				continue
 			}
 		}
-		err := unproven(matcher, actual, verdict)
+		err := e.unproven(matcher, actual, verdict)
 		if err == nil && !onAll {
 			return nil
 		}

@@ -8,6 +8,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/onsi/gomega/matchers"
 	"github.com/onsi/gomega/types"
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
@@ -79,7 +80,9 @@ func podsOf(owner *unstructured.Unstructured, all []*unstructured.Unstructured, 
 		return pod.GetDeletionTimestamp() != nil || !selector.Matches(labels.Set(pod.GetLabels()))
 	})
 	if replicas, ok, _ := unstructured.NestedInt64(owner.Object, "spec", "replicas"); whole && ok && int64(len(pods)) < replicas {
-		return nil, func() report.Miss { return report.Miss{Summary: fmt.Sprintf("has %d of %d", len(pods), replicas)} }, nil
+		return nil, func() report.Miss {
+			return report.Miss{Summary: fmt.Sprintf("has %d of %d", len(pods), replicas), Details: namesOf(pods)}
+		}, nil
 	}
 	return pods, nil, nil
 }
@@ -111,7 +114,8 @@ func (s Selection[E]) Midway() Selection[E] {
 	return s
 }
 
-// Should waits until the trial has settled, the selection is not empty and all matchers match it. It returns the members.
+// Should waits until the trial has settled and all matchers match the selection. It returns the members.
+// An empty selection passes only if a matcher asks for that, as BeEmpty and HaveLen(0) do. Such a wait is negative.
 func (s Selection[E]) Should(matchers ...types.GomegaMatcher) []E {
 	s.trial.helper()()
 	members, err := s.TryShould(context.Background(), matchers...)
@@ -120,61 +124,137 @@ func (s Selection[E]) Should(matchers ...types.GomegaMatcher) []E {
 }
 
 // TryShould is [Selection.Should] that returns its error.
-func (s Selection[E]) TryShould(ctx context.Context, matchers ...types.GomegaMatcher) (found []E, err error) {
+func (s Selection[E]) TryShould(ctx context.Context, matchers ...types.GomegaMatcher) ([]E, error) {
 	s.trial.helper()()
-	want := allOf(matchers)
-	deniedHosts := want.deniedHosts()
-	err = s.await(ctx, !s.midway, func(t *Trial, a *engine.Assertion) {
-		a.Negative, a.Lacks = want.negative(), onlyLacks(matchers)
-		a.Judge = func(objects []*unstructured.Unstructured) (_ engine.Explainer, err error) {
-			if len(objects) == 0 {
-				return func() report.Miss { return report.Miss{Summary: "is empty"} }, nil
-			}
-			if err := errors.Join(convert(deniedHosts, t.engine.MisspeltHost)...); err != nil {
-				return nil, err
-			}
-			members := make([]E, len(objects))
-			for i, live := range objects {
-				if members[i], err = s.member(t, live); err != nil {
-					return nil, err
-				}
-			}
-			found = slices.Clone(members)
-			return want.judge(members)
-		}
-	})
-	if err != nil {
-		return nil, s.trial.try(err)
-	}
-	return found, nil
+	members, err := s.await(ctx, allOf(matchers))
+	return members, s.trial.try(err)
+}
+
+// ShouldExist waits until the trial has settled and the selection has a member. It returns the members.
+func (s Selection[E]) ShouldExist() []E {
+	s.trial.helper()()
+	return s.Should()
+}
+
+// ShouldNot waits until the trial has settled, and the selection has members and does not match.
+// With a matcher of package match that judges each object, such as BeReady, no member may match.
+// Like all negative waits, it fails while the reconciler does: see [ExpectReconcileErrors].
+func (s Selection[E]) ShouldNot(matcher types.GomegaMatcher) []E {
+	s.trial.helper()()
+	members, err := s.await(context.Background(), negationOf(matcher))
+	s.trial.must(err)
+	return members
 }
 
 // ShouldBeEmpty waits until the trial has settled and the selection is empty.
 // For [Handle.Pods] the object must exist; after its deletion, use [List] with its labels.
 func (s Selection[E]) ShouldBeEmpty() {
 	s.trial.helper()()
-	s.trial.must(s.await(context.Background(), false, func(_ *Trial, a *engine.Assertion) {
-		a.Negative, a.NeedsPods = true, a.NeedsPods || a.Targets[0].Kind == podKind
-		a.Judge = func(objects []*unstructured.Unstructured) (engine.Explainer, error) {
-			if len(objects) == 0 {
-				return nil, nil
-			}
-			names := convert(objects, (*unstructured.Unstructured).GetName)
-			return func() report.Miss {
-				return report.Miss{Summary: "is not empty", Details: []string{strings.Join(report.First(10, names), ", ")}}
-			}, nil
-		}
-	}))
+	s.Should(&matchers.BeEmptyMatcher{})
 }
 
-func (s Selection[E]) await(ctx context.Context, whole bool, complete func(*Trial, *engine.Assertion)) error {
-	return s.trial.look(ctx, func(ctx context.Context, t *Trial) error {
-		a, err := s.aim(ctx, t, whole)
+// ShouldStay is [Handle.ShouldStay] for a selection, which has a new version whenever a member comes, changes or goes.
+// For [Handle.Pods], the versions on the way may have fewer pods than there are replicas,
+// and a matcher of where pods run is not asked about one that has no node yet.
+func (s Selection[E]) ShouldStay(matchers ...types.GomegaMatcher) []E {
+	s.trial.helper()()
+	var found []E
+	s.trial.must(s.trial.look(context.Background(), func(ctx context.Context, t *Trial) error {
+		return s.stay(ctx, t, matchers, nil, &found)
+	}))
+	return found
+}
+
+// ShouldStayDuring is [Handle.ShouldStayDuring] for a selection. Its versions are those of [Selection.ShouldStay]:
+//
+//	c.StatefulSet("etcd").Pods().ShouldStayDuring(func() { c.Update(upgrade) }, match.RunOnDistinctNodes())
+func (s Selection[E]) ShouldStayDuring(action func(), matchers ...types.GomegaMatcher) []E {
+	s.trial.helper()()
+	if action == nil {
+		s.trial.must(errNoAction)
+	}
+	found, err := s.await(context.Background(), expectation{matchers: matchers, staying: true})
+	s.trial.must(err)
+	s.trial.must(s.stay(context.Background(), s.trial, matchers, action, &found))
+	return found
+}
+
+func (s Selection[E]) await(ctx context.Context, want expectation) ([]E, error) {
+	var found []E
+	if err := s.trial.look(ctx, func(ctx context.Context, t *Trial) error {
+		a, err := s.assertion(ctx, t, want, !s.midway && !want.wantsNone(), &found)
 		if err != nil {
 			return err
 		}
-		a.Limit, a.Midway = s.limit, s.midway
-		complete(t, &a)
 		return t.engine.Assert(ctx, a)
-	})
+	}); err != nil {
+		return nil, err
+	}
+	return found, nil
+}
+
+func (s Selection[E]) stay(ctx context.Context, t *Trial, matchers []types.GomegaMatcher, action func(), found *[]E) error {
+	want := expectation{matchers: matchers, staying: true}
+	a, err := s.assertion(ctx, t, want, false, found)
+	if err != nil {
+		return err
+	}
+	a.Negative = true
+	err = t.engine.Stay(ctx, a, s.judge(t, expectation{matchers: matchers, inPassing: true}, new([]E)), action)
+	if err != nil || a.Pick == nil || s.midway || want.wantsNone() {
+		return err
+	}
+	// Pods may be missing on the way, but not at the end.
+	if a, err = s.assertion(ctx, t, want, true, found); err != nil {
+		return err
+	}
+	a.Limit = 0 // that was how long to stay
+	return t.engine.Assert(ctx, a)
+}
+
+// assertion stores in found each version that it is content with.
+func (s Selection[E]) assertion(ctx context.Context, t *Trial, want expectation, whole bool, found *[]E) (engine.Assertion, error) {
+	a, err := s.aim(ctx, t, whole)
+	if err != nil {
+		return a, err
+	}
+	a.Judge = s.judge(t, want, found)
+	a.Negative, a.Lacks, a.Staying = want.negative() || want.allowsNone(), onlyLacks(want.matchers), want.staying
+	a.Limit, a.Midway = s.limit, s.midway
+	a.NeedsPods = a.NeedsPods || want.allowsNone() && a.Targets[0].Kind == podKind // where no pod can run, there never is one
+	return a, nil
+}
+
+func (s Selection[E]) judge(t *Trial, want expectation, found *[]E) engine.Judge {
+	allowsNone, wantsNone, deniedHosts := want.allowsNone(), want.wantsNone(), want.deniedHosts()
+	return func(objects []*unstructured.Unstructured) (_ engine.Explainer, err error) {
+		members := make([]E, len(objects))
+		if len(objects) == 0 && !allowsNone {
+			return func() report.Miss { return want.missOfEmpty(members) }, nil
+		}
+		if err := errors.Join(convert(deniedHosts, t.engine.MisspeltHost)...); err != nil {
+			return nil, err
+		}
+		for i, live := range objects {
+			if members[i], err = s.member(t, live); err != nil {
+				return nil, err
+			}
+		}
+		kept := slices.Clone(members) // a matcher may sort them
+		explain, err := want.judge(members)
+		if explain == nil {
+			*found = kept
+		} else if wantsNone && len(objects) > 0 {
+			return func() report.Miss { return report.Miss{Summary: "is not empty", Details: explain().Details} }, err
+		}
+		return explain, err
+	}
+}
+
+// namesOf returns a line with the names of the objects, unless there are none.
+func namesOf(objects []*unstructured.Unstructured) []string {
+	if len(objects) == 0 {
+		return nil
+	}
+	return []string{strings.Join(report.First(10, convert(objects, (*unstructured.Unstructured).GetName)), ", ")}
 }

@@ -92,7 +92,13 @@ func (k *shopkeeper) write(ctx context.Context, release string, harm bool) error
 	db.Spec.Template.Spec.Containers[0].Image = "db:" + release
 	settings := &corev1.ConfigMap{ObjectMeta: metav1.ObjectMeta{Name: "settings", Labels: map[string]string{"of": "shop"}}, Data: map[string]string{"health": "good"}}
 	objects, degraded := []client.Object{settings, db}, "False"
-	if harm {
+	sign := &corev1.ConfigMap{ObjectMeta: metav1.ObjectMeta{Namespace: k.shop.GetNamespace(), Name: "sign", Labels: map[string]string{"sign": "open"}}}
+	if !harm {
+		objects = append(objects, sign)
+	} else {
+		if err := k.Delete(ctx, sign); client.IgnoreNotFound(err) != nil {
+			return err
+		}
 		db.Spec.Template.Spec.Containers[0].EnvFrom = []corev1.EnvFromSource{{SecretRef: &corev1.SecretEnvSource{LocalObjectReference: corev1.LocalObjectReference{Name: "missing"}}}}
 		settings.Data["health"], degraded = "bad", "True"
 		objects = append(objects, &corev1.ConfigMap{ObjectMeta: metav1.ObjectMeta{Name: "debris", Labels: map[string]string{"of": "shop", "debris": "yes"}}})

@@ -27,11 +27,13 @@ type mismatches = []diff.Mismatch
 
 // matcher is every matcher of this package.
 type matcher struct {
-	wish      string // completes "Expected X to …"
-	needsPods bool
-	onlyLacks bool                  // it asks only that fields are absent or empty
-	parts     []types.GomegaMatcher // those that it passes a part of the value on to
-	check     func(actual any) (mismatches, error)
+	wish       string // completes "Expected X to …"
+	needsPods  bool
+	eachMember bool                  // of a list, it judges each member alone
+	onNodes    bool                  // it judges where pods run
+	onlyLacks  bool                  // it asks only that fields are absent or empty
+	parts      []types.GomegaMatcher // those that it passes a part of the value on to
+	check      func(actual any) (mismatches, error)
 }
 
 func (m matcher) NeedsPods() bool { return m.needsPods }
@@ -42,6 +44,12 @@ func (m matcher) Mismatches(actual any) (mismatches, error) { return m.check(act
 
 // OnlyLacks lets a wait see that the matcher would pass if the reconciler had not got far.
 func (m matcher) OnlyLacks() bool { return m.onlyLacks }
+
+// JudgesEachMember lets ShouldNot on a selection demand that no member matches.
+func (m matcher) JudgesEachMember() bool { return m.eachMember }
+
+// JudgesNodes lets a staying wait pass over a pod that is about to be scheduled.
+func (m matcher) JudgesNodes() bool { return m.onNodes }
 
 // Parts lets a wait see a negation within the matcher.
 func (m matcher) Parts() []types.GomegaMatcher { return m.parts }
@@ -174,7 +182,7 @@ func isList(obj runtime.Object) bool {
 
 // forObjects makes a matcher of a check on one object.
 func forObjects(wish string, check func(object) (mismatches, error)) matcher {
-	return matcher{wish: wish, check: func(actual any) (mismatches, error) {
+	return matcher{wish: wish, eachMember: true, check: func(actual any) (mismatches, error) {
 		objects, many, err := objectsOf(actual)
 		if err != nil {
 			return nil, err

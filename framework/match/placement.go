@@ -90,7 +90,7 @@ func (p placement) Deny(actual any) error {
 
 // forPlacement asks judge about the node of each scheduled pod. It describes a wrong one, and returns "" for a right one.
 func forPlacement(want string, judge func(node framework.Node, earlier []framework.Pod) (string, error)) matcher {
-	return matcher{wish: "run on " + want, needsPods: true, check: func(actual any) (found mismatches, err error) {
+	return matcher{wish: "run on " + want, needsPods: true, onNodes: true, check: func(actual any) (found mismatches, err error) {
 		pods, ok := actual.([]framework.Pod)
 		if !ok {
 			return nil, fmt.Errorf("this matcher is for the Pods() of a handle, and got a %T", actual)

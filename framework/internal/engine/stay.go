@@ -6,12 +6,10 @@ import (
 	"sync"
 	"time"
 
-	"k8s.io/apimachinery/pkg/util/resourceversion"
-
 	"github.com/seatrial/seatrial/framework/internal/watch"
 )
 
-// Stay checks every version of the assertion's one object while action, if any, runs, while the trial settles, through one
+// Stay checks every version of the assertion's objects while action, if any, runs, while the trial settles, through one
 // more reconcile, and then for a.Limit. Those on the way are for passing to judge, and once one has passed none may fail.
 // The last must meet the assertion itself.
 func (t *Trial) Stay(ctx context.Context, a Assertion, passing Judge, action func()) error {
@@ -64,10 +62,8 @@ func (t *Trial) Stay(ctx context.Context, a Assertion, passing Judge, action fun
 		if err != nil {
 			return err
 		}
-		if len(final[0]) > 0 {
-			if err := v.catchUp(ctx, final[0][0].GetResourceVersion(), over); err != nil {
-				return err
-			}
+		if err := v.catchUp(ctx, sources, final, over); err != nil {
+			return err
 		}
 		cancel()
 		<-over
@@ -120,8 +116,8 @@ type vigil struct {
 	lapse Explainer
 	err   error
 
-	mu      sync.Mutex
-	version string
+	mu     sync.Mutex
+	judged watch.State // the latest
 }
 
 func (v *vigil) observe(state watch.State) (bool, error) {
@@ -130,11 +126,9 @@ func (v *vigil) observe(state watch.State) (bool, error) {
 		v.lapse = explain
 	}
 	v.held = v.held || explain == nil
-	if len(state[0]) > 0 {
-		v.mu.Lock()
-		v.version = state[0][0].GetResourceVersion()
-		v.mu.Unlock()
-	}
+	v.mu.Lock()
+	v.judged = state
+	v.mu.Unlock()
 	select {
 	case v.seen <- struct{}{}:
 	default:
@@ -142,14 +136,14 @@ func (v *vigil) observe(state watch.State) (bool, error) {
 	return v.lapse != nil, err
 }
 
-// catchUp returns once the vigil has judged the given version, or is over.
-func (v *vigil) catchUp(ctx context.Context, version string, over <-chan struct{}) error {
+// catchUp returns once the vigil has judged every change that led to the final state, or is over.
+func (v *vigil) catchUp(ctx context.Context, sources []watch.Source, final watch.State, over <-chan struct{}) error {
 	for {
 		v.mu.Lock()
-		order, err := resourceversion.CompareResourceVersion(v.version, version)
+		judged := v.judged
 		v.mu.Unlock()
-		if err == nil && order >= 0 {
-			return nil
+		if caughtUp, err := watch.Reached(ctx, sources, judged, final); caughtUp || err != nil {
+			return err
 		}
 		select {
 		case <-v.seen:

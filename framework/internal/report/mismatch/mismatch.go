@@ -35,3 +35,15 @@ type Deniable interface {
 	// Deny returns nil if it is certain that none does.
 	Deny(actual any) error
 }
+
+// Memberwise is a matcher that may be given a list.
+type Memberwise interface {
+	// JudgesEachMember reports whether it asks the same of each member, whatever the others are.
+	JudgesEachMember() bool
+}
+
+// Placer is a matcher that may be about where pods run.
+type Placer interface {
+	// JudgesNodes reports whether it is, and so has nothing to say about a pod that has no node yet.
+	JudgesNodes() bool
+}
