@@ -13,10 +13,17 @@
 package envtest
 
 import (
+	apiextensionsv1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
+	utilruntime "k8s.io/apimachinery/pkg/util/runtime"
+	"k8s.io/client-go/kubernetes/scheme"
+
 	"github.com/seatrial/seatrial/framework"
 	"github.com/seatrial/seatrial/framework/internal/backend/simulated"
 	"github.com/seatrial/seatrial/framework/internal/engine/setup"
 )
+
+// As with controller-runtime's envtest, a client that a test makes with the default scheme can read and write CRDs.
+func init() { utilruntime.Must(apiextensionsv1.AddToScheme(scheme.Scheme)) }
 
 // Backend lets a suite run on the light backend, which SEATRIAL_BACKEND knows as "envtest".
 func Backend() framework.EnvOption { return option(simulated.Backend{}) }

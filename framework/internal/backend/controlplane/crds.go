@@ -5,35 +5,35 @@ import (
 	"crypto/sha256"
 	"encoding/json"
 	"fmt"
-	"slices"
 	"time"
 
 	"golang.org/x/sync/errgroup"
 	"k8s.io/apiextensions-apiserver/pkg/apihelpers"
 	apiextensionsv1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
+	"k8s.io/apiextensions-apiserver/pkg/client/clientset/clientset"
 	crdclient "k8s.io/apiextensions-apiserver/pkg/client/clientset/clientset/typed/apiextensions/v1"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
-	"k8s.io/apimachinery/pkg/runtime/schema"
 	"k8s.io/client-go/metadata"
 	"k8s.io/client-go/rest"
 	"k8s.io/client-go/util/retry"
 
 	"github.com/seatrial/seatrial/framework/internal/backend/controlplane/binaries"
+	"github.com/seatrial/seatrial/framework/internal/backend/crdwait"
 )
 
 // digestAnnotation tells whether an installed CRD is the wanted one, without fetching or defaulting either.
 const digestAnnotation = "seatrial.test/digest"
 
 // updateCRDs installs the CRDs that are new or changed on a plane that already runs.
-func (p *Plane) updateCRDs(ctx context.Context, crds []*apiextensionsv1.CustomResourceDefinition) error {
+func (p *Instance) updateCRDs(ctx context.Context, crds []*apiextensionsv1.CustomResourceDefinition) error {
 	changed, err := p.installCRDs(ctx, crds)
 	if err != nil || !changed || p.Bare() {
 		return err
 	}
 	// The garbage collector would take up to 30 s to notice. The old process may put the
-	// service account back until it is dead, so that is deleted only once the wrapper has moved on.
-	if err := p.restart(ctx, binaries.ControllerManager); err != nil {
+	// service account back until it is dead, so that is deleted only after the restart.
+	if err := p.dir.Restart(ctx, binaries.ControllerManager); err != nil {
 		return err
 	}
 	err = p.client.CoreV1().ServiceAccounts(metav1.NamespaceSystem).Delete(ctx, "default", metav1.DeleteOptions{})
@@ -44,7 +44,7 @@ func (p *Plane) updateCRDs(ctx context.Context, crds []*apiextensionsv1.CustomRe
 }
 
 // installCRDs returns once the CRDs are served and listed in discovery, and reports whether any had to be written.
-func (p *Plane) installCRDs(ctx context.Context, crds []*apiextensionsv1.CustomResourceDefinition) (bool, error) {
+func (p *Instance) installCRDs(ctx context.Context, crds []*apiextensionsv1.CustomResourceDefinition) (bool, error) {
 	if len(crds) == 0 {
 		return false, nil
 	}
@@ -60,8 +60,9 @@ func (p *Plane) installCRDs(ctx context.Context, crds []*apiextensionsv1.CustomR
 		digests[crd.Name] = crd.Annotations[digestAnnotation]
 	}
 
-	client := crdclient.NewForConfigOrDie(config).CustomResourceDefinitions()
-	var written []*apiextensionsv1.CustomResourceDefinition
+	extensions := clientset.NewForConfigOrDie(config)
+	client := extensions.ApiextensionsV1().CustomResourceDefinitions()
+	var written []string
 	group, groupCtx := errgroup.WithContext(ctx)
 	for _, crd := range crds {
 		crd = stamped(crd)
@@ -69,13 +70,9 @@ func (p *Plane) installCRDs(ctx context.Context, crds []*apiextensionsv1.CustomR
 			continue
 		}
 		digests[crd.Name] = crd.Annotations[digestAnnotation]
-		written = append(written, crd)
+		written = append(written, crd.Name)
 		group.Go(func() error {
-			err := putCRD(groupCtx, client, crd)
-			if err == nil {
-				err = establish(groupCtx, client, crd.Name)
-			}
-			if err != nil {
+			if err := putCRD(groupCtx, client, crd); err != nil {
 				return fmt.Errorf("install CRD %s: %w", crd.Name, err)
 			}
 			return nil
@@ -84,7 +81,15 @@ func (p *Plane) installCRDs(ctx context.Context, crds []*apiextensionsv1.CustomR
 	if err := group.Wait(); err != nil || len(written) == 0 {
 		return false, err
 	}
-	return true, p.awaitDiscovery(ctx, written)
+	established, err := crdwait.Until(ctx, extensions, 2*brisk, written)
+	if err != nil {
+		return false, err
+	}
+	group, groupCtx = errgroup.WithContext(ctx)
+	for _, crd := range established {
+		group.Go(func() error { return backdate(groupCtx, client, crd) })
+	}
+	return true, group.Wait()
 }
 
 func stamped(crd *apiextensionsv1.CustomResourceDefinition) *apiextensionsv1.CustomResourceDefinition {
@@ -127,48 +132,21 @@ func putCRD(ctx context.Context, client crdclient.CustomResourceDefinitionInterf
 	})
 }
 
-// establish waits for the condition and dates it back: for 5 s after it, the API server delays every create by 2 s.
-func establish(ctx context.Context, client crdclient.CustomResourceDefinitionInterface, name string) error {
-	return poll(ctx, 2*brisk, func() (bool, error) {
-		crd, err := client.Get(ctx, name, metav1.GetOptions{})
-		if err != nil {
-			return false, err
+// backdate moves back the time at which a CRD was established. For 5 s after that time, the API server delays every create by 2 s.
+func backdate(ctx context.Context, client crdclient.CustomResourceDefinitionInterface, crd *apiextensionsv1.CustomResourceDefinition) error {
+	name := crd.Name
+	err := poll(ctx, brisk, func() (done bool, err error) {
+		if condition := apihelpers.FindCRDCondition(crd, apiextensionsv1.Established); condition != nil {
+			condition.LastTransitionTime = metav1.NewTime(time.Now().Add(-time.Minute))
 		}
-		if apihelpers.IsCRDConditionFalse(crd, apiextensionsv1.NamesAccepted) {
-			return false, fmt.Errorf("its names are not accepted: %s", apihelpers.FindCRDCondition(crd, apiextensionsv1.NamesAccepted).Message)
+		if _, err = client.UpdateStatus(ctx, crd, metav1.UpdateOptions{}); !apierrors.IsConflict(err) {
+			return true, err
 		}
-		if !apihelpers.IsCRDConditionTrue(crd, apiextensionsv1.Established) {
-			return false, nil
-		}
-		apihelpers.FindCRDCondition(crd, apiextensionsv1.Established).LastTransitionTime = metav1.NewTime(time.Now().Add(-time.Minute))
-		if _, err = client.UpdateStatus(ctx, crd, metav1.UpdateOptions{}); apierrors.IsConflict(err) {
-			return false, nil
-		}
-		return true, err
-	})
-}
-
-func (p *Plane) awaitDiscovery(ctx context.Context, crds []*apiextensionsv1.CustomResourceDefinition) error {
-	err := poll(ctx, 5*brisk, func() (bool, error) {
-		_, listed, _, err := p.client.GroupsAndMaybeResourcesWithContext(ctx)
-		if err != nil {
-			return false, err
-		}
-		for _, crd := range crds {
-			for _, version := range crd.Spec.Versions {
-				list := listed[schema.GroupVersion{Group: crd.Spec.Group, Version: version.Name}]
-				found := list != nil && slices.ContainsFunc(list.APIResources, func(r metav1.APIResource) bool {
-					return r.Name == crd.Spec.Names.Plural && r.Namespaced == (crd.Spec.Scope == apiextensionsv1.NamespaceScoped)
-				})
-				if found != version.Served {
-					return false, nil
-				}
-			}
-		}
-		return true, nil
+		crd, err = client.Get(ctx, name, metav1.GetOptions{})
+		return false, err
 	})
 	if err != nil {
-		return fmt.Errorf("wait for the CRDs to appear in discovery: %w", err)
+		return fmt.Errorf("install CRD %s: %w", name, err)
 	}
 	return nil
 }

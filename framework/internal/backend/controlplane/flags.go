@@ -3,11 +3,12 @@ package controlplane
 import (
 	"errors"
 	"fmt"
+	"net"
 	"os"
-	"path/filepath"
 	"strings"
 
 	"github.com/seatrial/seatrial/framework/internal/backend/testnet"
+	"github.com/seatrial/seatrial/framework/internal/proc"
 )
 
 // The programs run in the plane's directory, so that is where these files are.
@@ -16,7 +17,13 @@ const (
 	auditFile     = "audit.yaml"
 	egressFile    = "egress.yaml"
 	schedulerFile = "scheduler.yaml"
+
+	servingCertFile = "apiserver.crt"
+	servingKeyFile  = "apiserver.key"
+	signingKeyFile  = "sa-signer.key"
 )
+
+const loopback = "127.0.0.1"
 
 var etcdFlags = []string{
 	"--data-dir=etcd",
@@ -35,27 +42,45 @@ var etcdFlags = []string{
 	"--logger=zap",
 }
 
-var apiServerFlags = map[string]string{
-	"advertise-address":           "127.0.0.1",
-	"endpoint-reconciler-type":    "none",
-	"service-cluster-ip-range":    testnet.Services.String(),
-	"egress-selector-config-file": egressFile,
-	// By default a Node's host name comes first, and would be looked up in DNS.
-	"kubelet-preferred-address-types": "InternalIP",
-	// With the cache, a consistent list can wait 100 ms for etcd's next progress report.
-	"watch-cache":                  "false",
-	"etcd-compaction-interval":     "15s",
-	"etcd-healthcheck-timeout":     "30s",
-	"enable-priority-and-fairness": "false",
-	"enable-admission-plugins":     "PodNodeSelector",
-	// No node controller runs that would lift the not-ready taint from a new Node.
-	"disable-admission-plugins": "ServiceAccount,TaintNodesByCondition",
-	"profiling":                 "false",
-	"audit-policy-file":         auditFile,
-	"audit-log-path":            usedFile,
-	"audit-log-maxsize":         "10",
-	"audit-log-maxbackup":       "1",
+func apiServerFlags(port string) []string {
+	return []string{
+		"--bind-address=" + loopback,
+		"--secure-port=" + port,
+		"--etcd-servers=unix://" + etcdSocket,
+		"--cert-dir=.",
+		"--tls-cert-file=" + servingCertFile,
+		"--tls-private-key-file=" + servingKeyFile,
+		"--service-account-issuer=" + serverURL(port),
+		"--service-account-key-file=" + signingKeyFile,
+		"--service-account-signing-key-file=" + signingKeyFile,
+		// Static tokens cost less per request than client certificates.
+		"--token-auth-file=" + tokenFile,
+		"--authorization-mode=RBAC",
+		"--allow-privileged=true",
+		"--advertise-address=" + loopback,
+		"--endpoint-reconciler-type=none",
+		"--service-cluster-ip-range=" + testnet.Services.String(),
+		"--egress-selector-config-file=" + egressFile,
+		// By default a Node's host name comes first, and would be looked up in DNS.
+		"--kubelet-preferred-address-types=InternalIP",
+		// With the cache, a consistent list can wait 100 ms for etcd's next progress report.
+		"--watch-cache=false",
+		"--etcd-compaction-interval=15s",
+		"--etcd-healthcheck-timeout=30s",
+		"--enable-priority-and-fairness=false",
+		"--enable-admission-plugins=PodNodeSelector",
+		// No node controller runs that would lift the not-ready taint from a new Node.
+		"--disable-admission-plugins=ServiceAccount,TaintNodesByCondition",
+		"--profiling=false",
+		// The audit log records only the guest, so that a person's requests count as use of a kept control plane.
+		"--audit-policy-file=" + auditFile,
+		"--audit-log-path=" + proc.UsedFile,
+		"--audit-log-maxsize=10",
+		"--audit-log-maxbackup=1",
+	}
 }
+
+func serverURL(port string) string { return "https://" + net.JoinHostPort(loopback, port) + "/" }
 
 var controllerManagerFlags = []string{
 	"--kubeconfig=" + adminKubeconfig,
@@ -105,11 +130,11 @@ omitStages: [ResponseStarted, ResponseComplete]
 rules: [{level: Metadata, users: [seatrial-guest]}]
 `
 
-func (p *Plane) writeFiles(guestToken string) error {
+func (p *Instance) writeFiles(guestToken string) error {
 	tokens := fmt.Sprintf("%s,seatrial-admin,admin,system:masters\n%s,seatrial-guest,guest,system:masters\n", p.info.Token, guestToken)
 	var errs []error
-	for name, text := range map[string]string{tokenFile: tokens, auditFile: auditPolicy, egressFile: egressConfig, schedulerFile: schedulerConfig, usedFile: ""} {
-		errs = append(errs, os.WriteFile(filepath.Join(p.dir, name), []byte(text), 0o600))
+	for name, text := range map[string]string{tokenFile: tokens, auditFile: auditPolicy, egressFile: egressConfig, schedulerFile: schedulerConfig} {
+		errs = append(errs, os.WriteFile(p.dir.File(name), []byte(text), 0o600))
 	}
 	return errors.Join(errs...)
 }

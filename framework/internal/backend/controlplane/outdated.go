@@ -4,16 +4,15 @@ import (
 	"crypto/rand"
 	"encoding/json"
 	"os"
-	"path/filepath"
 )
 
 // DialsNodes reports whether the API server would connect to the addresses of Nodes and pods,
 // as that of a warm plane does which an earlier release started.
-func (p *Plane) DialsNodes() bool { return !exists(p.dir, egressFile) }
+func (p *Instance) DialsNodes() bool { return !p.dir.Has(egressFile) }
 
 // Retire keeps later runs from attaching to a warm plane. Its clients and its kept trials
 // are left in peace, and it stops when it has been idle for long enough.
-func (p *Plane) Retire() error {
+func (p *Instance) Retire() error {
 	retired := p.info
 	retired.Warm = false
 	text, err := json.Marshal(retired)
@@ -21,9 +20,9 @@ func (p *Plane) Retire() error {
 		return err
 	}
 	// Other processes may be reading the file.
-	next := filepath.Join(p.dir, rand.Text())
+	next := p.dir.File(rand.Text())
 	if err := os.WriteFile(next, text, 0o600); err != nil {
 		return err
 	}
-	return os.Rename(next, filepath.Join(p.dir, infoFile))
+	return os.Rename(next, p.dir.File(infoFile))
 }

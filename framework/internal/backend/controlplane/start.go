@@ -5,29 +5,30 @@ import (
 	"crypto/rand"
 	"errors"
 	"fmt"
-	"net/url"
+	"net"
 	"os"
 	"path/filepath"
 	"regexp"
+	"strings"
 	"time"
 
 	apiextensionsv1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
-	"k8s.io/client-go/rest"
 	"k8s.io/client-go/tools/clientcmd"
 	clientcmdapi "k8s.io/client-go/tools/clientcmd/api"
-	"sigs.k8s.io/controller-runtime/pkg/envtest"
 
 	"github.com/seatrial/seatrial/framework/internal/backend/controlplane/binaries"
+	"github.com/seatrial/seatrial/framework/internal/proc"
 )
 
 const (
 	adminKubeconfig = "admin.kubeconfig"
 	guestKubeconfig = "kubeconfig"
-	// usedFile is the audit log, which records only the guest. Its time is when the plane was last in use.
-	usedFile = "used"
-	brisk    = 10 * time.Millisecond
+	// maxSocketPath is the longest path of a Unix socket that every supported system takes.
+	maxSocketPath = 103
+	// brisk is the interval of the waits that a start consists of.
+	brisk = 10 * time.Millisecond
 )
 
 // badLuck matches the failures that say nothing of the next attempt. Anything may take the API server's port
@@ -35,7 +36,7 @@ const (
 var badLuck = regexp.MustCompile(`bind: address already in use|PostStartHook ".*" failed`)
 
 // Start runs a control plane with the CRDs in place. The context bounds the call, not the plane's life.
-func Start(ctx context.Context, bin binaries.Set, crds []*apiextensionsv1.CustomResourceDefinition) (*Plane, error) {
+func Start(ctx context.Context, bin binaries.Set, crds []*apiextensionsv1.CustomResourceDefinition) (*Instance, error) {
 	ctx, cancel := context.WithTimeoutCause(ctx, startTimeout, fmt.Errorf("not ready after %s", startTimeout))
 	defer cancel()
 	for attempt := 1; ; attempt++ {
@@ -49,158 +50,136 @@ func Start(ctx context.Context, bin binaries.Set, crds []*apiextensionsv1.Custom
 	}
 }
 
-func start(ctx context.Context, bin binaries.Set, crds []*apiextensionsv1.CustomResourceDefinition) (*Plane, error) {
-	lines, err := newLifelines()
+func start(ctx context.Context, bin binaries.Set, crds []*apiextensionsv1.CustomResourceDefinition) (*Instance, error) {
+	group, err := newGroup()
 	if err != nil {
 		return nil, err
 	}
-	if err := lackOfSpace(lines.dir, bytesToStart); err != nil {
-		lines.release()
-		<-lines.warden.Done
-		return nil, err
+	if err := lackOfSpace(string(group.Dir), bytesToStart); err != nil {
+		return nil, errors.Join(err, group.Close())
 	}
-	p := &Plane{dir: lines.dir, lines: lines, info: info{
+	p := &Instance{dir: group.Dir, group: group, info: info{
 		Token: rand.Text(), Binaries: bin.Dir, Programs: []string{binaries.Etcd, binaries.APIServer},
 	}}
 	if bin.Bare() == "" {
 		p.info.Programs = append(p.info.Programs, binaries.ControllerManager, binaries.Scheduler)
 	}
-	for _, name := range p.info.Programs {
-		err = errors.Join(err, lines.add(name, bin.Path(name)))
-	}
 	p.watch()
-	if err == nil {
-		err = p.boot(ctx, bin, crds)
-	}
-	if err != nil {
+	if err := p.Explain(p.boot(ctx, bin, crds)); err != nil {
 		return nil, errors.Join(err, p.Stop())
 	}
 	return p, nil
 }
 
+// newGroup makes a directory in TMPDIR, unless that would make the path of etcd's socket too long.
+func newGroup() (*proc.Group, error) {
+	name := dirPrefix + strings.ToLower(rand.Text()[:8])
+	dir, err := filepath.Abs(filepath.Join(os.TempDir(), name))
+	if err != nil {
+		return nil, err
+	}
+	if len(filepath.Join(dir, etcdSocket)) > maxSocketPath {
+		dir = filepath.Join("/tmp", name)
+	}
+	return proc.New(dir)
+}
+
 // boot overlaps what it can. The API server serves well over a second before it calls itself healthy,
 // and only the controller manager insists on that.
-func (p *Plane) boot(ctx context.Context, bin binaries.Set, crds []*apiextensionsv1.CustomResourceDefinition) (err error) {
+func (p *Instance) boot(ctx context.Context, bin binaries.Set, crds []*apiextensionsv1.CustomResourceDefinition) error {
 	ctx, cancel := p.Bound(ctx)
 	defer cancel()
-	guestToken := rand.Text()
-	if err := p.writeFiles(guestToken); err != nil {
+	if err := p.run(bin, binaries.Etcd, etcdFlags); err != nil {
 		return err
 	}
-	if err := p.lines.run(binaries.Etcd, nil, etcdFlags...); err != nil {
+	if err := p.runAPIServer(bin); err != nil {
 		return err
 	}
-
-	server, prepared := p.apiServer()
-	healthy := make(chan struct{})
-	var serverErr error
-	go func() {
-		defer close(healthy)
-		if serverErr = server.Start(); serverErr != nil {
-			p.die(p.Explain(serverErr))
+	err := awaitAPIServer(ctx, 2*brisk, func() error {
+		version, err := p.client.ServerVersionWithContext(ctx)
+		if err == nil {
+			p.info.Version = version.GitVersion
 		}
-	}()
-	defer func() {
-		if err != nil {
-			err = p.Explain(err)
-			p.lines.cut() // envtest's Start takes no context; it returns when its process ends
-		}
-		<-healthy
-	}()
-	select {
-	case at := <-prepared:
-		p.info.Host, p.info.CA = at.Host, at.CAData
-	case <-ctx.Done():
-		return context.Cause(ctx)
-	}
-	if err := errors.Join(p.connect(), p.writeKubeconfig(adminKubeconfig, p.info.Token), p.writeKubeconfig(guestKubeconfig, guestToken)); err != nil {
 		return err
-	}
-
-	if err := p.awaitServing(ctx); err != nil {
+	})
+	if err != nil {
 		return err
 	}
 	if err := bin.CheckVersion(p.info.Version); err != nil {
 		return err
 	}
 	if !p.Bare() {
-		if err := p.lines.run(binaries.Scheduler, nil, schedulerFlags...); err != nil {
+		if err := p.run(bin, binaries.Scheduler, schedulerFlags); err != nil {
 			return err
 		}
 	}
 	if _, err := p.installCRDs(ctx, crds); err != nil {
 		return err
 	}
-	select {
-	case <-healthy:
-	case <-ctx.Done():
-		return context.Cause(ctx)
-	}
-	if serverErr != nil || p.Bare() {
-		return serverErr
+	err = awaitAPIServer(ctx, 5*brisk, func() error { return p.client.RESTClient().Get().AbsPath("/healthz").Do(ctx).Error() })
+	if err != nil || p.Bare() {
+		return err
 	}
 	// The garbage collector looks for new kinds only every 30 s, so it starts after the CRDs.
-	if err := p.lines.run(binaries.ControllerManager, nil, controllerManagerFlags...); err != nil {
+	if err := p.run(bin, binaries.ControllerManager, controllerManagerFlags); err != nil {
 		return err
 	}
 	return p.awaitControllers(ctx)
 }
 
-func (p *Plane) apiServer() (*envtest.APIServer, <-chan *rest.Config) {
-	server := &envtest.APIServer{
-		Path:         p.lines.wrapper(binaries.APIServer),
-		CertDir:      p.dir,
-		EtcdURL:      &url.URL{Scheme: "unix", Host: etcdSocket},
-		StartTimeout: startTimeout,
-		Out:          p.lines.warden.Pipe,
+// run starts a program through a link in the directory, so that a process list shows which control plane it is part of.
+func (p *Instance) run(bin binaries.Set, name string, flags []string) error {
+	link := filepath.Join(p.dir.File("bin"), name)
+	if err := errors.Join(os.MkdirAll(filepath.Dir(link), 0o700), os.Symlink(bin.Path(name), link)); err != nil {
+		return err
 	}
-	auth := tokenAuth{server: server, prepared: make(chan *rest.Config, 1)}
-	server.Authn = auth
-	for flag, value := range apiServerFlags {
-		server.Configure().Set(flag, value)
+	// The programs read variables such as ETCD_NAME and HTTPS_PROXY, so they get none of this process's.
+	if err := p.group.Start(proc.Program{Name: name, Path: link, Args: flags, Env: []string{proc.SystemPath(), "GOGC=200"}}); err != nil {
+		return err
 	}
-	return server, auth.prepared
-}
-
-// tokenAuth has the API server read static tokens, which cost less per request than client certificates.
-// envtest starts it just before the process, which is the first moment that the address and the CA are known.
-type tokenAuth struct {
-	server   *envtest.APIServer
-	prepared chan *rest.Config
-}
-
-func (tokenAuth) Configure(_ string, args *envtest.Arguments) error {
-	args.Set("token-auth-file", tokenFile)
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	p.started = append(p.started, name)
 	return nil
 }
 
-func (a tokenAuth) Start() error {
-
-	for _, key := range []string{"apiserver.key", "sa-signer.key"} {
-		if err := os.Chmod(filepath.Join(a.server.CertDir, key), 0o600); err != nil {
-			return err
-		}
+// runAPIServer makes the credentials and the configuration files, starts the API server, and prepares the client.
+func (p *Instance) runAPIServer(bin binaries.Set) error {
+	port, err := freePort()
+	if err != nil {
+		return err
 	}
-	a.prepared <- &rest.Config{
-		Host:            a.server.SecureServing.URL("https", "").String(),
-		TLSClientConfig: rest.TLSClientConfig{CAData: a.server.CA},
+	p.info.Host = serverURL(port)
+	if p.info.CA, err = p.writeKeys(); err != nil {
+		return err
 	}
-	return nil
+	guestToken := rand.Text()
+	if err := errors.Join(p.writeFiles(guestToken), p.writeKubeconfig(adminKubeconfig, p.info.Token), p.writeKubeconfig(guestKubeconfig, guestToken)); err != nil {
+		return err
+	}
+	if err := p.run(bin, binaries.APIServer, apiServerFlags(port)); err != nil {
+		return err
+	}
+	return p.connect()
 }
 
-func (tokenAuth) AddUser(envtest.User, *rest.Config) (*rest.Config, error) {
-	return nil, errors.ErrUnsupported
+// freePort returns a port that is free now. The API server cannot be told to choose one itself.
+func freePort() (string, error) {
+	listener, err := net.Listen("tcp", net.JoinHostPort(loopback, "0"))
+	if err != nil {
+		return "", fmt.Errorf("find a free port: %w", err)
+	}
+	defer listener.Close()
+	_, port, err := net.SplitHostPort(listener.Addr().String())
+	return port, err
 }
 
-func (tokenAuth) Stop() error { return nil }
-
-func (p *Plane) awaitServing(ctx context.Context) error {
+// awaitAPIServer repeats a request until it succeeds. If the context ends first, the error includes the last failure.
+func awaitAPIServer(ctx context.Context, every time.Duration, request func() error) error {
 	var last error
-	err := poll(ctx, 2*brisk, func() (bool, error) {
-		version, err := p.client.ServerVersionWithContext(ctx)
-		if err == nil {
-			p.info.Version = version.GitVersion
-		} else if ctx.Err() == nil {
+	err := poll(ctx, every, func() (bool, error) {
+		err := request()
+		if ctx.Err() == nil {
 			last = err
 		}
 		return err == nil, nil
@@ -212,7 +191,7 @@ func (p *Plane) awaitServing(ctx context.Context) error {
 }
 
 // awaitControllers waits for a sign that the controller manager is at work: the default service account.
-func (p *Plane) awaitControllers(ctx context.Context) error {
+func (p *Instance) awaitControllers(ctx context.Context) error {
 	err := poll(ctx, brisk, func() (bool, error) {
 		_, err := p.client.CoreV1().ServiceAccounts(metav1.NamespaceSystem).Get(ctx, "default", metav1.GetOptions{})
 		if apierrors.IsNotFound(err) {
@@ -226,12 +205,12 @@ func (p *Plane) awaitControllers(ctx context.Context) error {
 	return nil
 }
 
-func (p *Plane) writeKubeconfig(file, token string) error {
+func (p *Instance) writeKubeconfig(file, token string) error {
 	const name = "seatrial"
 	return clientcmd.WriteToFile(clientcmdapi.Config{
 		Clusters:       map[string]*clientcmdapi.Cluster{name: {Server: p.info.Host, CertificateAuthorityData: p.info.CA}},
 		AuthInfos:      map[string]*clientcmdapi.AuthInfo{name: {Token: token}},
 		Contexts:       map[string]*clientcmdapi.Context{name: {Cluster: name, AuthInfo: name}},
 		CurrentContext: name,
-	}, filepath.Join(p.dir, file))
+	}, p.dir.File(file))
 }

@@ -15,13 +15,14 @@ import (
 	apiextensionsv1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
 
 	"github.com/seatrial/seatrial/framework/internal/backend/controlplane/binaries"
+	"github.com/seatrial/seatrial/framework/internal/proc"
 )
 
 const clientsDir = "clients"
 
 // Client is one process's use of a warm plane. It holds a file lock, so others can tell when it has been killed.
 type Client struct {
-	*Plane
+	*Instance
 	ID   string
 	lock *flock.Flock
 }
@@ -45,7 +46,7 @@ func (r Registry) Attach(ctx context.Context, bin binaries.Set, crds []*apiexten
 	if err != nil {
 		return nil, err
 	}
-	c := &Client{Plane: p, ID: rand.Text()}
+	c := &Client{Instance: p, ID: rand.Text()}
 	if err := c.register(); err != nil {
 		return nil, errors.Join(err, p.Stop())
 	}
@@ -53,7 +54,7 @@ func (r Registry) Attach(ctx context.Context, bin binaries.Set, crds []*apiexten
 }
 
 // join returns nil when there is no live plane to join.
-func (r Registry) join(ctx context.Context, bin binaries.Set, crds []*apiextensionsv1.CustomResourceDefinition, progress io.Writer) (*Plane, error) {
+func (r Registry) join(ctx context.Context, bin binaries.Set, crds []*apiextensionsv1.CustomResourceDefinition, progress io.Writer) (*Instance, error) {
 	entries, err := r.List()
 	if err != nil {
 		return nil, err
@@ -69,7 +70,7 @@ func (r Registry) join(ctx context.Context, bin binaries.Set, crds []*apiextensi
 			}
 			continue
 		}
-		p := &Plane{dir: e.dir, info: e.info, kept: true}
+		p := &Instance{dir: e.dir, info: e.info, kept: true, started: e.info.Programs}
 		if err := errors.Join(bin.CheckVersion(e.Version), p.connect()); err != nil {
 			return nil, err
 		}
@@ -86,7 +87,7 @@ func (r Registry) join(ctx context.Context, bin binaries.Set, crds []*apiextensi
 	return nil, nil
 }
 
-func (r Registry) startWarm(ctx context.Context, bin binaries.Set, crds []*apiextensionsv1.CustomResourceDefinition, idle time.Duration, progress io.Writer) (*Plane, error) {
+func (r Registry) startWarm(ctx context.Context, bin binaries.Set, crds []*apiextensionsv1.CustomResourceDefinition, idle time.Duration, progress io.Writer) (*Instance, error) {
 	fmt.Fprintf(progress, "seatrial: starting a warm control plane; it runs until `seatrial down`, or until it has been idle for %s\n", idle)
 	p, err := Start(ctx, bin, crds)
 	if err != nil {
@@ -101,14 +102,14 @@ func (r Registry) startWarm(ctx context.Context, bin binaries.Set, crds []*apiex
 
 // register locks the client's file before it moves it to where others look.
 func (c *Client) register() error {
-	if err := os.MkdirAll(filepath.Join(c.dir, clientsDir), 0o700); err != nil {
+	if err := os.MkdirAll(c.dir.File(clientsDir), 0o700); err != nil {
 		return err
 	}
-	c.lock = flock.New(filepath.Join(c.dir, c.ID))
+	c.lock = flock.New(c.dir.File(c.ID))
 	if err := c.lock.Lock(); err != nil {
 		return err
 	}
-	return os.Rename(c.lock.Path(), filepath.Join(c.dir, clientsDir, c.ID))
+	return os.Rename(c.lock.Path(), filepath.Join(c.dir.File(clientsDir), c.ID))
 }
 
 // Departed returns the ids of the clients that have gone and may have left trials behind.
@@ -118,15 +119,15 @@ func (c *Client) Departed() []string {
 }
 
 // Forget records that nothing is left of a client's trials.
-func (c *Client) Forget(id string) { _ = os.Remove(filepath.Join(c.dir, clientsDir, id)) }
+func (c *Client) Forget(id string) { _ = os.Remove(filepath.Join(c.dir.File(clientsDir), id)) }
 
 // Stop lets go of the plane. Unless the client has been forgotten, it then counts as departed.
-func (c *Client) Stop() error { return errors.Join(c.lock.Close(), c.Plane.Stop()) }
+func (c *Client) Stop() error { return errors.Join(c.lock.Close(), c.Instance.Stop()) }
 
-func clients(dir string) (live, gone []string) {
-	files, _ := os.ReadDir(filepath.Join(dir, clientsDir))
+func clients(dir proc.Dir) (live, gone []string) {
+	files, _ := os.ReadDir(dir.File(clientsDir))
 	for _, file := range files {
-		probe := flock.New(filepath.Join(dir, clientsDir, file.Name()), flock.SetFlag(os.O_RDONLY))
+		probe := flock.New(filepath.Join(dir.File(clientsDir), file.Name()), flock.SetFlag(os.O_RDONLY))
 		switch free, err := probe.TryRLock(); {
 		case free:
 			gone = append(gone, file.Name())

@@ -2,18 +2,18 @@ package remote
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"slices"
 	"time"
 
-	"k8s.io/apiextensions-apiserver/pkg/apihelpers"
 	apiextensionsv1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
 	"k8s.io/apimachinery/pkg/api/equality"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/util/wait"
 	"sigs.k8s.io/controller-runtime/pkg/client"
+
+	"github.com/seatrial/seatrial/framework/internal/backend/crdwait"
 )
 
 const establishTimeout = 2 * time.Minute
@@ -95,37 +95,13 @@ func servedVersions(def *crd) []string {
 	return names
 }
 
-// awaitCRDs waits for discovery, which lists a CRD only once it is established, and which clients go by.
 func (c *Cluster) awaitCRDs(ctx context.Context, crds []*crd) error {
-	api := c.extensions.ApiextensionsV1().CustomResourceDefinitions()
+	ctx, cancel := context.WithTimeout(ctx, establishTimeout)
+	defer cancel()
+	var names []string
 	for _, def := range crds {
-		err := wait.PollUntilContextTimeout(ctx, PollInterval, establishTimeout, true, func(ctx context.Context) (bool, error) {
-			live, err := api.Get(ctx, def.Name, metav1.GetOptions{})
-			if err != nil {
-				return false, err
-			}
-			if apihelpers.IsCRDConditionFalse(live, apiextensionsv1.NamesAccepted) {
-				return false, errors.New(apihelpers.FindCRDCondition(live, apiextensionsv1.NamesAccepted).Message)
-			}
-			return c.discovered(ctx, def)
-		})
-		if err != nil {
-			return fmt.Errorf("establish CRD %s: %w", def.Name, err)
-		}
+		names = append(names, def.Name)
 	}
-	return nil
-}
-
-func (c *Cluster) discovered(ctx context.Context, def *crd) (bool, error) {
-	for _, version := range servedVersions(def) {
-		var list metav1.APIResourceList
-		err := c.Client.Discovery().RESTClient().Get().AbsPath("/apis", def.Spec.Group, version).Do(ctx).Into(&list)
-		if err != nil {
-			return false, client.IgnoreNotFound(err)
-		}
-		if !slices.ContainsFunc(list.APIResources, func(r metav1.APIResource) bool { return r.Name == def.Spec.Names.Plural }) {
-			return false, nil
-		}
-	}
-	return true, nil
+	_, err := crdwait.Until(ctx, c.extensions, PollInterval, names)
+	return err
 }

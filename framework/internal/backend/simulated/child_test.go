@@ -191,7 +191,7 @@ func awaitClean(t *testing.T, temp string) {
 // pidOf finds a program of the one plane that runs in temp, or returns 0.
 func pidOf(temp, program string) int {
 	for pid, command := range processes(temp) {
-		if strings.Contains(command, "/bin/"+program+" ") {
+		if strings.HasPrefix(command, temp) && strings.Contains(command, "/bin/"+program+" ") {
 			return pid
 		}
 	}

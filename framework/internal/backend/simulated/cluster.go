@@ -34,7 +34,7 @@ const (
 
 // cluster is a control plane with the simulation that runs in this process.
 type cluster struct {
-	plane   *controlplane.Plane
+	plane   *controlplane.Instance
 	warm    *controlplane.Client // nil unless other processes may use the plane too
 	fleet   *kubelet.Fleet
 	janitor *teardown.Janitor
@@ -78,7 +78,7 @@ func attach(ctx context.Context, bin binaries.Set, opts backend.Options, idle ti
 		}
 		return attach(ctx, bin, opts, idle)
 	}
-	c := &cluster{plane: client.Plane, warm: client}
+	c := &cluster{plane: client.Instance, warm: client}
 	if err := c.simulate(ctx); err != nil {
 		return nil, errors.Join(err, client.Stop())
 	}

@@ -31,7 +31,7 @@ type source interface {
 // job asks for the programs in scratch/bin. The rest of scratch is free to use.
 type job struct {
 	version, scratch string
-	hold             *os.File // a child process inherits it, to keep scratch for as long as it runs
+	group            *proc.Group // its directory is scratch; a source runs its child processes in it
 	progress         io.Writer
 }
 
@@ -88,14 +88,11 @@ func fill(ctx context.Context, dir, version string, from source, progress io.Wri
 		}
 	}
 	scratch := filepath.Join(parent, prefix+rand.Text())
-	w, err := proc.Mkdir(scratch)
+	group, err := proc.New(scratch)
 	if err != nil {
 		return err
 	}
-	defer func() {
-		_ = w.Pipe.Close()
-		<-w.Done
-	}()
+	defer group.Close()
 	bin := filepath.Join(scratch, "bin")
 	if err := os.Mkdir(bin, 0o755); err != nil {
 		return err
@@ -103,7 +100,7 @@ func fill(ctx context.Context, dir, version string, from source, progress io.Wri
 
 	fmt.Fprintf(progress, "seatrial: fetching Kubernetes %s from %s into %s (first use only)\n", version, from, dir)
 	began := time.Now()
-	if err := from.fetch(ctx, job{version, scratch, w.Pipe, progress}); err != nil {
+	if err := from.fetch(ctx, job{version, scratch, group, progress}); err != nil {
 		return cmp.Or(context.Cause(ctx), err)
 	}
 	if _, ok := complete(bin, ""); !ok {

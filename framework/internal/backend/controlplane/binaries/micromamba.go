@@ -7,24 +7,17 @@ import (
 	"fmt"
 	"io/fs"
 	"os"
-	"os/exec"
 	"path/filepath"
 
 	"al.essio.dev/pkg/shellescape"
+
+	"github.com/seatrial/seatrial/framework/internal/proc"
 )
 
 // micromamba is the path of that program. It installs conda-forge's builds.
 type micromamba string
 
 func (micromamba) String() string { return "conda-forge through micromamba" }
-
-// tethered runs a command, and kills it when the standard input ends, as it does if this process is killed.
-const tethered = `exec 8<&0
-"$@" 8<&- & command=$!
-(read -r _ <&8; kill -s KILL "$command") >/dev/null 2>&1 &
-wait "$command"; status=$?
-kill "$!" 2>/dev/null
-exit "$status"`
 
 func (m micromamba) fetch(ctx context.Context, j job) error {
 	prefix := filepath.Join(j.scratch, "env")
@@ -33,18 +26,27 @@ func (m micromamba) fetch(ctx context.Context, j job) error {
 		string(m), "create", "--yes", "--quiet", "--no-deps", "--root-prefix", filepath.Join(j.scratch, "root"), "--prefix", prefix,
 		"--override-channels", "--channel", "conda-forge", "kubernetes-server=" + j.version, "etcd",
 	}
-	cmd := exec.CommandContext(ctx, "/bin/sh", append([]string{"-c", tethered, "seatrial-fetch"}, args...)...)
-	cmd.Env, cmd.ExtraFiles = append(os.Environ(), "MAMBA_REGISTER_ENVS=false"), []*os.File{j.hold}
-	tether, err := cmd.StdinPipe()
+	// The user's variables, such as CONDARC, may hold relative paths, so the working directory stays the same.
+	const name = "micromamba"
+	err := j.group.Start(proc.Program{Name: name, Path: args[0], Args: args[1:], Env: append(os.Environ(), "MAMBA_REGISTER_ENVS=false"), WorkDir: "."})
 	if err != nil {
 		return err
 	}
-	cmd.Cancel = tether.Close
-	if out, err := cmd.CombinedOutput(); err != nil {
-		return fmt.Errorf("%s: %w\n%s", shellescape.QuoteCommand(args), err, bytes.TrimSpace(out))
+	err = j.group.Wait(ctx, name)
+	exit, ended := errors.AsType[*proc.ExitError](err)
+	if !ended {
+		return err
+	}
+	if exit.Status != 0 {
+		output, _ := j.group.Log(name, 1<<20)
+		return fmt.Errorf("%s: %s\n%s", shellescape.QuoteCommand(args), exit.How(), bytes.TrimSpace(output))
 	}
 	for _, program := range programs {
-		err := os.Rename(filepath.Join(prefix, "bin", program), filepath.Join(j.scratch, "bin", program))
+		file := filepath.Join(j.scratch, "bin", program)
+		err := os.Rename(filepath.Join(prefix, "bin", program), file)
+		if err == nil {
+			err = os.Chmod(file, 0o755) // a supervised program makes private files, but a cache may be shared
+		}
 		if err != nil && !errors.Is(err, fs.ErrNotExist) {
 			return err
 		}

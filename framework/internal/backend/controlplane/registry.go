@@ -8,7 +8,6 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
-	"strconv"
 	"strings"
 	"syscall"
 	"time"
@@ -16,23 +15,15 @@ import (
 	"k8s.io/client-go/tools/clientcmd"
 
 	"github.com/seatrial/seatrial/framework/internal/backend/controlplane/binaries"
+	"github.com/seatrial/seatrial/framework/internal/proc"
 	"github.com/seatrial/seatrial/internal/settings"
 )
-
-const keeper = "keeper"
-
-// keeperScript ends, and so lets go of the lifelines, after $1 steps of $2 seconds in which nobody used the plane.
-// It also ends when the directory is gone, as nothing else could then stop the plane.
-const keeperScript = `idle=0
-while [ "$idle" -lt "$1" ] && touch looked && sleep "$2"; do
-	if [ ` + usedFile + ` -nt looked ]; then idle=0; else idle=$((idle + 1)); fi
-done`
 
 // Registry is a directory with a link to each plane that outlives the process that started it.
 type Registry string
 
-// Keep hands the lifelines to a process that holds them until the plane has been idle for so long.
-func (p *Plane) Keep(registry Registry, idle time.Duration) error {
+// Keep lists the control plane in a registry, and lets it outlive this process until it has been idle for so long.
+func (p *Instance) Keep(registry Registry, idle time.Duration) error {
 	if p.kept {
 		return nil
 	}
@@ -43,31 +34,25 @@ func (p *Plane) Keep(registry Registry, idle time.Duration) error {
 	if err := os.MkdirAll(string(registry), 0o700); err != nil {
 		return err
 	}
-	if err := os.Symlink(p.dir, filepath.Join(string(registry), p.Name())); err != nil {
+	if err := os.Symlink(string(p.dir), filepath.Join(string(registry), p.Name())); err != nil {
 		return err
 	}
-	if err := p.lines.add(keeper, "/bin/sh"); err != nil {
-		return err
-	}
-	// Some shells compare times by the whole second.
-	step := min(max(idle/10, 2*time.Second), 10*time.Second).Truncate(time.Second)
-	steps := (idle + step - 1) / step
-	err := p.lines.run(keeper, p.lines.fifos, "-c", keeperScript, keeper, strconv.Itoa(int(steps)), strconv.Itoa(int(step.Seconds())))
+	err := p.group.HandOver(idle)
 	p.kept = err == nil
 	return err
 }
 
 // Name is what `seatrial down` knows the plane by.
-func (p *Plane) Name() string { return strings.TrimPrefix(filepath.Base(p.dir), dirPrefix) }
+func (p *Instance) Name() string { return strings.TrimPrefix(filepath.Base(string(p.dir)), dirPrefix) }
 
 // Kubeconfig writes a file for a person to look at a namespace with. Using it keeps the plane from being idle.
-func (p *Plane) Kubeconfig(namespace string) (string, error) {
-	config, err := clientcmd.LoadFromFile(filepath.Join(p.dir, guestKubeconfig))
+func (p *Instance) Kubeconfig(namespace string) (string, error) {
+	config, err := clientcmd.LoadFromFile(p.dir.File(guestKubeconfig))
 	if err != nil {
 		return "", err
 	}
 	config.Contexts[config.CurrentContext].Namespace = namespace
-	file := filepath.Join(p.dir, "trial-"+namespace+".kubeconfig")
+	file := p.dir.File("trial-" + namespace + ".kubeconfig")
 	return file, clientcmd.WriteToFile(*config, file)
 }
 
@@ -82,8 +67,9 @@ type Entry struct {
 	Clients    int           // the processes that are attached
 	Death      error         // nil while it runs
 
-	dir, link string
-	info      info
+	dir  proc.Dir
+	link string
+	info info
 }
 
 // List returns the planes by name, and forgets those that are gone.
@@ -128,16 +114,13 @@ func readEntry(link string) (Entry, error) {
 	if err != nil {
 		return Entry{}, err
 	}
-	e := Entry{Name: filepath.Base(link), Kubeconfig: filepath.Join(dir, guestKubeconfig), dir: dir, link: link}
+	e := Entry{Name: filepath.Base(link), Kubeconfig: filepath.Join(dir, guestKubeconfig), dir: proc.Dir(dir), link: link}
 	if err := json.Unmarshal(text, &e.info); err != nil {
 		return Entry{}, err
 	}
 	e.Version, e.Warm, e.Idle = e.info.Version, e.info.Warm, e.info.Idle
-	if used, err := os.Stat(filepath.Join(dir, usedFile)); err == nil {
-		e.LastUsed = used.ModTime()
-	}
-	e.Death = inquest(dir, e.info.Programs)
-	live, _ := clients(dir)
+	e.LastUsed, e.Death = e.dir.LastUsed(), causeOfDeath(e.dir, e.info.Programs)
+	live, _ := clients(e.dir)
 	e.Clients = len(live)
 	return e, nil
 }
@@ -152,16 +135,9 @@ func (e Entry) Matches(word string) bool {
 func (e Entry) Down(ctx context.Context) error {
 	ctx, cancel := context.WithTimeout(ctx, stopTimeout)
 	defer cancel()
-	_ = os.WriteFile(filepath.Join(e.dir, downFile), nil, 0o600) // only words the message of those attached
-	err := poll(ctx, brisk, func() (bool, error) {
-		running := false
-		for _, name := range append([]string{keeper}, e.info.Programs...) {
-			running = tell(e.dir, name, "stop") || running
-		}
-		return !running, nil
-	})
-	if err != nil {
+	_ = os.WriteFile(e.dir.File(downFile), nil, 0o600) // it only changes what the attached processes report
+	if err := e.dir.Remove(ctx, e.info.Programs...); err != nil {
 		return fmt.Errorf("stop the control plane %s: %w", e.Name, err)
 	}
-	return errors.Join(os.RemoveAll(e.dir), os.RemoveAll(e.link))
+	return os.RemoveAll(e.link)
 }
