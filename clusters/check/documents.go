@@ -11,7 +11,7 @@ var documentRules = []rule{
 	{id: "doc-syntax", holds: "The file is YAML, and each value has the type of its field.", fix: "Check the indentation, colons and quotes near that line."},
 	{id: "doc-limit", holds: "The file is within the limits on size, nesting and aliases.", fix: "Split it, or write out what the aliases stand for."},
 	{id: "doc-api-version", holds: "A document with a `kind` has the `apiVersion` that goes with it.", fix: "Add it, or correct it."},
-	{id: "doc-kind", holds: "Each document has a `kind` that is no misspelling of a known one, and under `seatrial.test` is one of seatrial's. A document that lacks `apiVersion`, `metadata` and `spec` too is ignored with a warning.", fix: "Add it, or correct it."},
+	{id: "doc-kind", holds: "Each document has a `kind`, and it is not a misspelling of a known one. Under `seatrial.test` it is one of seatrial's kinds. A document that lacks `apiVersion`, `metadata` and `spec` too is ignored with a warning.", fix: "Add it, or correct it."},
 	{
 		id: "doc-one-cluster", run: oneCluster,
 		holds: "There is exactly one Cluster. A config of nothing but hardware, or seatrial's own kinds, needs none.",

@@ -17,7 +17,7 @@ var immutableRules = []rule{
 	{
 		id: "up-immutable-cluster", run: immutableCluster,
 		holds: "These stay: the name and namespace, `managementCluster`, `datacenterRef`, the endpoint, `pods`, `services`, `dns`, `nodes`, the choice of CNI, " +
-			"`proxyConfiguration` and the etcd topology. Once set, so do `gitOpsRef` and the `AWSIamConfig`.",
+			"`proxyConfiguration` and the etcd topology. `gitOpsRef` and the `AWSIamConfig` stay once they are set.",
 		fix: "Put the old value back; changing it takes a new cluster.",
 	},
 	{
@@ -27,7 +27,7 @@ var immutableRules = []rule{
 	},
 	{
 		id: "up-immutable-dc", run: immutableDatacenter,
-		holds: "`tinkerbellIP` stays, and `hookImagesURLPath` changes only with the cluster's version. That change, and one of `skipLoadBalancerDeployment`, is a warning: only `eksctl anywhere` can make it.",
+		holds: "`tinkerbellIP` stays, and `hookImagesURLPath` changes only with the cluster's version. Changing it then, or changing `skipLoadBalancerDeployment`, is a warning, because only `eksctl anywhere` can do so.",
 		fix:   "Put the old value back.",
 	},
 	{

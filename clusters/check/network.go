@@ -31,7 +31,7 @@ var networkRules = []rule{
 	},
 	{
 		id: "cni", run: cni,
-		holds: "Cilium alone is chosen, by `cni` or by `cniConfig`. Its policy mode is `default`, `always` or `never`, and unset with `skipUpgrade`. `direct` routing has an `ipv4NativeRoutingCIDR`.",
+		holds: "Cilium alone is chosen, by `cni` or by `cniConfig`. Its policy mode is `default`, `always` or `never`, and is unset if `skipUpgrade` is on. `direct` routing has an `ipv4NativeRoutingCIDR`.",
 		fix:   "Start from `cniConfig: {cilium: {}}`, and add only settings that go together.",
 	},
 	{
@@ -46,7 +46,7 @@ var networkRules = []rule{
 	},
 	{
 		id: "mirror", run: mirror,
-		holds: "A registry mirror has an endpoint and a valid port. Each of `ociNamespaces` has a registry, at most one that of curated packages. Bottlerocket has no `insecureSkipVerify`.",
+		holds: "A registry mirror has an endpoint and a valid port. Each of `ociNamespaces` has a registry, and at most one has that of curated packages. Bottlerocket has no `insecureSkipVerify`.",
 		fix:   "Complete `registryMirrorConfiguration`; for a private CA use `caCertContent`.",
 	},
 }

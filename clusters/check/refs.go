@@ -25,7 +25,7 @@ var refRules = []rule{
 	},
 	{
 		id: "ref-namespace", run: namespaces,
-		holds: "The datacenter and the machine configs in use have the Cluster's namespace as it is written: none is not `default`.",
+		holds: "The datacenter and the machine configs in use have the Cluster's namespace. A missing namespace does not equal `default`.",
 		fix:   "Give them all the same `metadata.namespace`, or none.",
 	},
 	{

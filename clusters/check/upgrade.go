@@ -19,12 +19,12 @@ var upgradeRules = []rule{
 	},
 	{
 		id: "up-worker-skew", run: workerSkewAtUpgrade,
-		holds: "A group's own version is 0 to 2 minors behind the control plane's. It is removed only while the cluster's stays, and is at most one ahead.",
+		holds: "A group's own version is 0 to 2 minor versions behind the control plane's. It may be removed only if the cluster's version does not rise, and the group then rises by at most one.",
 		fix:   "Raise the group's `kubernetesVersion` first, in upgrades of its own, and never past the control plane's.",
 	},
 	{
 		id: "up-eksa-version", run: releaseStep,
-		holds: "`eksaVersion` keeps its minor version or goes up by one, and is not removed. `bundlesRef` gives way only to `eksaVersion`.",
+		holds: "`eksaVersion` keeps its minor version or goes up by one, and is not removed. `bundlesRef` is removed only if `eksaVersion` replaces it.",
 		fix:   "Set `eksaVersion` to the running minor version or the next.",
 	},
 	{
@@ -39,7 +39,7 @@ var upgradeRules = []rule{
 	},
 	{
 		id: "up-scale-roll", run: scaleAndRoll,
-		holds: "No count changes and no group is added while a Kubernetes version, the datacenter's image or the release does. No group is removed while the cluster's version changes.",
+		holds: "An upgrade that changes a Kubernetes version, the datacenter's image or the release changes no count and adds no group. One that changes the cluster's version also removes no group.",
 		fix:   "Make that two upgrades.",
 	},
 	{

@@ -1,4 +1,4 @@
-# Config templates, overlays and updates. docs/guides/cases.md describes the format.
+# Config templates, overlays and updates. docs/reference/case-formats.md describes the format.
 cases:
 - name: none-takes-the-overlay-alone
   inputs:

@@ -1,4 +1,4 @@
-# The objects of an etcd cluster. docs/guides/cases.md describes the format.
+# The objects of an etcd cluster. docs/reference/case-formats.md describes the format.
 cases:
 - name: default-objects
   inputs:

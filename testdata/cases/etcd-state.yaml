@@ -1,4 +1,4 @@
-# The bootstrap state of an etcd cluster, reconcile by reconcile. docs/guides/cases.md describes the format.
+# The bootstrap state of an etcd cluster, reconcile by reconcile. docs/reference/case-formats.md describes the format.
 cases:
 - name: three-members-by-default
   inputs:

@@ -1,4 +1,4 @@
-# High availability: overrides of workloads and budgets. docs/guides/cases.md describes the format.
+# High availability: overrides of workloads and budgets. docs/reference/case-formats.md describes the format.
 cases:
 - name: labels-and-annotations-on-object-and-pods
   inputs:

@@ -1,4 +1,4 @@
-# High availability: replica counts and autoscalers. docs/guides/cases.md describes the format.
+# High availability: replica counts and autoscalers. docs/reference/case-formats.md describes the format.
 cases:
 - name: legacy-five-deployments-even-downwards
   inputs:

@@ -1,4 +1,4 @@
-# The transform of docs/reference/high-availability.md. docs/guides/cases.md describes the format.
+# The transform of docs/reference/high-availability.md. docs/reference/case-formats.md describes the format.
 cases:
 - name: legacy-named-deployments-and-leader-election
   inputs:

@@ -1,4 +1,4 @@
-# The StatefulSet merge: inside a container. docs/guides/cases.md describes the format.
+# The StatefulSet merge: inside a container. docs/reference/case-formats.md describes the format.
 cases:
 - name: command-and-args-are-never-joined
   inputs:

@@ -1,4 +1,4 @@
-# The StatefulSet merge of docs/reference/workloads.md. docs/guides/cases.md describes the format.
+# The StatefulSet merge of docs/reference/workloads.md. docs/reference/case-formats.md describes the format.
 cases:
 - name: metadata-and-scalars
   inputs:

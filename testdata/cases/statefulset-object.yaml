@@ -1,4 +1,4 @@
-# The StatefulSet merge: metadata, selector, strategy and claims. docs/guides/cases.md describes the format.
+# The StatefulSet merge: metadata, selector, strategy and claims. docs/reference/case-formats.md describes the format.
 cases:
 - name: server-written-fields-come-from-the-base
   inputs:

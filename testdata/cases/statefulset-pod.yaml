@@ -1,4 +1,4 @@
-# The StatefulSet merge: the pod spec. docs/guides/cases.md describes the format.
+# The StatefulSet merge: the pod spec. docs/reference/case-formats.md describes the format.
 cases:
 - name: plain-zero-values-are-unset
   inputs:

@@ -1,5 +1,5 @@
 // Package rendercases runs files of inputs and expected results against the renderers.
-// docs/guides/cases.md describes the four formats; "make cases" is the way in.
+// docs/reference/case-formats.md describes the four formats; "make cases" is the way in.
 package rendercases
 
 import (

@@ -29,9 +29,9 @@ func page(rules []check.Rule) string {
 	cell := strings.NewReplacer("|", `\|`).Replace
 	for i, r := range rules {
 		if i == 0 || r.Topic != rules[i-1].Topic {
-			fmt.Fprintf(&b, "\n## %s\n\n| Rule | Severity | What must hold | How to mend it |\n|---|---|---|---|\n", r.Topic)
+			fmt.Fprintf(&b, "\n## %s\n\n| Rule | Severity | What must hold |\n|---|---|---|\n", r.Topic)
 		}
-		fmt.Fprintf(&b, "| `%s` | %s | %s | %s |\n", r.ID, r.Severity, cell(r.Holds), cell(r.Fix))
+		fmt.Fprintf(&b, "| `%s` | %s | %s |\n", r.ID, r.Severity, cell(r.Holds))
 	}
 	return b.String()
 }
