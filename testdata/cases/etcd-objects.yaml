@@ -112,7 +112,7 @@ cases:
 
 - name: claim-is-always-called-data
   inputs:
-    cluster: {name: demo, storage: {volumeClaimTemplate: {metadata: {name: other}, spec: {storageClassName: fast}}}}
+    cluster: {name: demo, storage: {volumeClaim: {storageClassName: fast}}}
     steps: [{}]
   expected:
     objects:

@@ -16,23 +16,17 @@ type etcdInputs struct {
 	Steps   []etcdStep      `json:"steps"`
 }
 
-// etcdDescription is the spec of an EtcdCluster, with its name and a few shorter spellings.
+// etcdDescription is the spec of an EtcdCluster, with its name and a shorthand for the size of its storage.
 type etcdDescription struct {
 	v1alpha1.EtcdClusterSpec
-	Name            string          `json:"name"`
-	Namespace       string          `json:"namespace"`
-	ServiceName     string          `json:"serviceName"`
-	HeadlessService string          `json:"headlessService"`
-	ClientService   string          `json:"clientService"`
-	Options         map[string]text `json:"options"`
-	PodLabels       map[string]text `json:"podLabels"`
-	Storage         struct {
+	Name      string          `json:"name"`
+	Namespace string          `json:"namespace"`
+	Options   map[string]text `json:"options"`
+	PodLabels map[string]text `json:"podLabels"`
+	Storage   struct {
 		v1alpha1.EtcdStorage
-		Size                *resource.Quantity            `json:"size"`
-		VolumeClaimTemplate *corev1.PersistentVolumeClaim `json:"volumeClaimTemplate"`
+		Size *resource.Quantity `json:"size"`
 	} `json:"storage"`
-	// Owner has no effect: on an API server the owner is the EtcdCluster, with the uid it is given there.
-	Owner *metav1.OwnerReference `json:"owner"`
 }
 
 type etcdStep struct {
@@ -61,12 +55,7 @@ func (e etcdExpected) isEmpty() bool {
 
 func (d etcdDescription) cluster() *v1alpha1.EtcdCluster {
 	spec := d.EtcdClusterSpec
-	spec.HeadlessServiceName = cmp.Or(spec.HeadlessServiceName, d.HeadlessService, d.ServiceName)
-	spec.ClientServiceName = cmp.Or(spec.ClientServiceName, d.ClientService)
 	spec.Options, spec.PodLabels, spec.Storage = texts(d.Options), texts(d.PodLabels), d.Storage.EtcdStorage
-	if template := d.Storage.VolumeClaimTemplate; template != nil {
-		spec.Storage.VolumeClaim = &template.Spec
-	}
 	switch size := d.Storage.Size; {
 	case size == nil:
 	case spec.Storage.EmptyDir != nil:

@@ -3,7 +3,6 @@ package rendercases
 import (
 	"errors"
 	"fmt"
-	"slices"
 
 	"github.com/google/go-cmp/cmp"
 	"k8s.io/apimachinery/pkg/api/resource"
@@ -15,9 +14,7 @@ import (
 
 type haInputs struct {
 	v1alpha1.HighAvailability
-	// PodDisruptionBudgets is the Knative operator's name for Budgets.
-	PodDisruptionBudgets []v1alpha1.BudgetOverride `json:"podDisruptionBudgets"`
-	Manifests            []map[string]any          `json:"manifests"`
+	Manifests []map[string]any `json:"manifests"`
 }
 
 type haExpected struct {
@@ -37,7 +34,6 @@ func runHA(data []byte) error {
 		return err
 	}
 	settings := in.HighAvailability
-	settings.Budgets = slices.Concat(in.Budgets, in.PodDisruptionBudgets)
 	var manifests []unstructured.Unstructured
 	for _, object := range in.Manifests {
 		manifests = append(manifests, unstructured.Unstructured{Object: object})
