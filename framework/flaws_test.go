@@ -138,6 +138,19 @@ var flaws = map[string]flaw{
 	"refused":                {timing: neverIfBroken(changesAnImmutableField), cause: "Forbidden"},
 }
 
+// flawsOfThisRun returns every flaw. Under -short it returns three: one that does its harm at once,
+// one that does it behind requeues, and one that never gets that far.
+func flawsOfThisRun() map[string]flaw {
+	if !testing.Short() {
+		return flaws
+	}
+	few := map[string]flaw{}
+	for _, name := range []string{"at once", "after three long polls", "always failing"} {
+		few[name] = flaws[name]
+	}
+	return few
+}
+
 // upgradeUnder upgrades a Shop under ShouldStayDuring, and makes each claim as soon as the update
 // has returned. It returns the failure of each wait, or "" for one that has passed.
 func upgradeUnder(t *testing.T, operator framework.Option, limit time.Duration) map[string]string {
@@ -168,7 +181,7 @@ func upgradeUnder(t *testing.T, operator framework.Option, limit time.Duration) 
 
 func TestEveryWaitIsRedOnABrokenOperator(t *testing.T) {
 	t.Parallel()
-	for name, flaw := range flaws {
+	for name, flaw := range flawsOfThisRun() {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
 			for wait, failure := range upgradeUnder(t, flaw.operator(true), time.Second) {
@@ -184,7 +197,7 @@ func TestEveryWaitIsRedOnABrokenOperator(t *testing.T) {
 
 func TestEveryWaitIsGreenOnItsSoundTwin(t *testing.T) {
 	t.Parallel()
-	for name, flaw := range flaws {
+	for name, flaw := range flawsOfThisRun() {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
 			for wait, failure := range upgradeUnder(t, flaw.operator(false), 0) {

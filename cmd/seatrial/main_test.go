@@ -31,7 +31,7 @@ func TestScripts(t *testing.T) {
 		Setup: func(env *testscript.Env) error {
 			env.Setenv("HOME", env.WorkDir)
 			env.Setenv("SEATRIAL_CACHE", cache)
-			for _, name := range []string{"SEATRIAL_ASSETS", "KUBEBUILDER_ASSETS", "SEATRIAL_K8S_VERSION"} {
+			for _, name := range []string{"SEATRIAL_ASSETS", "KUBEBUILDER_ASSETS", "SEATRIAL_K8S_VERSION", "GORACE"} {
 				env.Setenv(name, os.Getenv(name))
 			}
 			return nil
