@@ -2,6 +2,7 @@
 package baremetal_test
 
 import (
+	"slices"
 	"testing"
 
 	. "github.com/onsi/ginkgo/v2"
@@ -28,6 +29,13 @@ func TestBareMetal(t *testing.T) {
 	RegisterFailHandler(Fail)
 	RunSpecs(t, "Bare metal")
 }
+
+// go test -short leaves the specs that are labelled "nightly" to the full run.
+var _ = BeforeEach(func() {
+	if testing.Short() && slices.Contains(CurrentSpecReport().Labels(), "nightly") {
+		Skip("left out by -short")
+	}
+})
 
 type subject = framework.Subject[clusters.Config]
 

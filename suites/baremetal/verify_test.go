@@ -1,6 +1,9 @@
 package baremetal_test
 
 import (
+	"slices"
+	"testing"
+
 	. "github.com/onsi/ginkgo/v2"
 
 	"github.com/seatrial/seatrial/clusters"
@@ -16,10 +19,15 @@ var _ = Describe("The built-in reconcilers", Label("verify"), func() {
 		GinkgoHelper()
 		return trial(framework.Needs(framework.PodControl))
 	}
+	// The two sweeps take several trials for each write, so the short run has them only in the spec labelled "few-writes".
 	// LeavesNothing comes last, as it deletes the subject.
 	passAll := func(c *subject, paths ...verify.Option) {
 		GinkgoHelper()
-		c.Verify(verify.Idempotent(), verify.SelfHealing(), verify.PathIndependent(paths...), verify.CrashSafe(), verify.StaleSafe(), verify.LeavesNothing())
+		checks := []framework.Check{verify.Idempotent(), verify.SelfHealing(), verify.PathIndependent(paths...)}
+		if !testing.Short() || slices.Contains(CurrentSpecReport().Labels(), "few-writes") {
+			checks = append(checks, verify.CrashSafe(), verify.StaleSafe())
+		}
+		c.Verify(append(checks, verify.LeavesNothing())...)
 	}
 	withParameter := func(name, value string) fillers.Filler {
 		return fill.Set(func(c *clusters.Config) {
@@ -27,7 +35,7 @@ var _ = Describe("The built-in reconcilers", Label("verify"), func() {
 		})
 	}
 
-	It("pass every check for a Cluster", func() {
+	It("pass every check for a Cluster", Label("few-writes"), func() {
 		c := framework.Apply(open(), clusters.New("prod"))
 		c.Update(fillers.WithHookIsoBoot())
 		passAll(c)

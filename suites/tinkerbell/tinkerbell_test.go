@@ -28,6 +28,13 @@ import (
 var env = suite.New(envtest.Backend(), kind.Backend(), existing.Backend(), controllers.Builtin())
 
 func TestTinkerbell(t *testing.T) {
+	// The short run takes only enough cases for every two values to meet. The matrix is described
+	// here and not at the top level, where the flags have not been read yet.
+	cases := Matrix
+	if testing.Short() {
+		cases = Matrix.Pairwise()
+	}
+	suite.DescribeMatrix("A bare-metal cluster", cases, runCase)
 	RegisterFailHandler(Fail)
 	RunSpecs(t, "Tinkerbell")
 }
@@ -56,7 +63,7 @@ type (
 	subject  = *framework.Subject[clusters.Config]
 )
 
-var _ = suite.DescribeMatrix("A bare-metal cluster", Matrix, func(c testCase) {
+func runCase(c testCase) {
 	options := []framework.Option{framework.Needs(framework.Pods, framework.NodeLayout)}
 	if c.Value("topology") == "external-etcd" {
 		options = append(options, framework.WaiveRules("etcd-external"))
@@ -72,7 +79,7 @@ var _ = suite.DescribeMatrix("A bare-metal cluster", Matrix, func(c testCase) {
 	)
 	expectMachines(cluster, c)
 	expectWorkloads(cluster, c)
-})
+}
 
 func expectMachines(cluster subject, c testCase) {
 	By("taking the machines of its topology, and no spare")
