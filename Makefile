@@ -1,8 +1,8 @@
 .DEFAULT_GOAL := help
 SHELL := bash
 
-# Packages run one at a time: each control plane keeps two cores busy.
-GO_TEST := go test -p 1 -timeout 40m
+# A test binary with the race detector would otherwise sleep for a second before it exits.
+export GORACE ?= atexit_sleep_ms=0
 
 .PHONY: help
 help: ## List the targets
@@ -13,9 +13,19 @@ build: ## Build bin/seatrial
 	go build -o bin/seatrial ./cmd/seatrial
 
 .PHONY: test
-test: ## Run all tests, the suites among them; TEST='-race -count=1' adds flags
-	$(GO_TEST) $(TEST) ./...
+test: ## Run the tests of every package, without the longest; TEST='-race -count=1' adds flags
+	scripts/test.sh $(TEST)
+
+# The long tests keep two cores busy, so their packages run one at a time.
+.PHONY: test-all
+test-all: ## Run every test in full, and the planted bugs; TEST adds flags
+	go test -p 1 -timeout 60m $(TEST) ./...
 	go -C bench test $(TEST) ./...
+	$(MAKE) planted-bugs
+
+.PHONY: test-memory
+test-memory: ## Run the test of the command's memory limit, which -race leaves out
+	go test -count=1 -run '^TestHugeInventories' ./cmd/seatrial
 
 .PHONY: e2e
 e2e: ## Run the Ginkgo suites in parallel; E2E='--focus etcd' adds flags
@@ -50,8 +60,12 @@ cases: ## Run the rendering cases of a directory (CASES=DIR, default testdata/ca
 	@scripts/cases.sh "$$CASES"
 
 .PHONY: e2e-kind
-e2e-kind: ## Run the conformance suite, and the specs labelled "kind", on real kind
-	scripts/with-kind.sh scripts/e2e-kind.sh
+e2e-kind: ## Run all that needs real kind, on Docker or Podman; TEST adds flags
+	scripts/e2e-kind.sh $(TEST)
+
+.PHONY: conformance-kind
+conformance-kind: ## Run only the conformance suite on real kind; TEST adds flags
+	SEATRIAL_BACKEND=kind go test -count=1 -timeout 30m -v $(TEST) ./suites/conformance
 
 .PHONY: matrix nightly
 

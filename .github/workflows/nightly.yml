@@ -71,10 +71,20 @@ jobs:
           if-no-files-found: ignore
           overwrite: true
 
-  conformance:
-    name: Suites on kind
+  # Everything that a pull request runs only in part. The tests run with and without the
+  # race detector, because it changes their timing and leaves out the test of the memory limit.
+  full:
+    name: make ${{ matrix.make }}
     runs-on: ubuntu-latest
-    timeout-minutes: 60
+    timeout-minutes: 120
+    strategy:
+      fail-fast: false
+      matrix:
+        include:
+          - {name: test-all, make: test-all TEST=-count=1 SOUND=20}
+          - {name: test-all-race, make: test-all TEST='-race -count=1'}
+          - {name: e2e, make: e2e}
+          - {name: e2e-kind, make: e2e-kind TEST=-race}
     env:
       SEATRIAL_ARTIFACTS: ${{ github.workspace }}/artifacts
     steps:
@@ -84,12 +94,12 @@ jobs:
       - uses: actions/setup-go@v6
         with:
           go-version-file: go.mod
-      - run: make e2e-kind
+      - run: make ${{ matrix.make }}
       - name: Upload what the failed trials saved
         if: failure()
         uses: actions/upload-artifact@v4
         with:
-          name: artifacts-e2e-kind
+          name: artifacts-${{ matrix.name }}
           path: artifacts
           if-no-files-found: ignore
           overwrite: true

@@ -20,17 +20,18 @@ jobs:
     strategy:
       fail-fast: false
       matrix:
-        target: [verify, test, e2e]
+        target: [verify, apidiff, test, test-memory, conformance-kind]
     env:
       SEATRIAL_ARTIFACTS: ${{ github.workspace }}/artifacts
     steps:
       - uses: actions/checkout@v5
         with:
           persist-credentials: false
+          fetch-depth: 0 # make apidiff compares with an earlier commit
       - uses: actions/setup-go@v6
         with:
           go-version-file: go.mod
-      - run: make ${{ matrix.target }}
+      - run: make ${{ matrix.target }} TEST=-race
       - name: Upload what the failed trials saved
         if: failure()
         uses: actions/upload-artifact@v4

@@ -50,7 +50,7 @@ func buildAndRun(jobs []matrix.Job) error {
 	if err != nil {
 		return err
 	}
-	// The suite is built first, as kind may run where there is no network.
+	// The suite is built once for all the jobs.
 	binary := filepath.Join(root, "bin", "tinkerbell.test")
 	build := exec.Command("go", "test", "-c", "-o", binary, "./suites/tinkerbell")
 	build.Stdout, build.Stderr = os.Stderr, os.Stderr
@@ -58,10 +58,9 @@ func buildAndRun(jobs []matrix.Job) error {
 		return fmt.Errorf("build the suite: %w", err)
 	}
 	r := runner{
-		suite:    []string{binary, "-test.run=^TestTinkerbell$", "-ginkgo.no-color", "-ginkgo.fail-on-empty"},
-		withKind: filepath.Join(root, "scripts", "with-kind.sh"),
-		dir:      filepath.Join(root, "suites", "tinkerbell"),
-		out:      os.Stdout,
+		suite: []string{binary, "-test.run=^TestTinkerbell$", "-ginkgo.no-color", "-ginkgo.fail-on-empty"},
+		dir:   filepath.Join(root, "suites", "tinkerbell"),
+		out:   os.Stdout,
 	}
 	if r.results, err = filepath.Abs(filepath.Join(cmp.Or(s.Results, "results"), "nightly")); err != nil {
 		return err

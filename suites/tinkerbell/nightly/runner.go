@@ -9,7 +9,6 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
-	"slices"
 	"strings"
 	"time"
 
@@ -23,9 +22,8 @@ const tailLines = 30
 var errFailed = errors.New("the run failed")
 
 type runner struct {
-	suite    []string // the command that runs the tests
-	withKind string   // the wrapper for jobs on kind
-	dir      string   // where the tests run
+	suite []string // the command that runs the tests
+	dir   string   // where the tests run
 	// results and artifacts are absolute, and are emptied first. Each job gets a directory in both.
 	results, artifacts string
 	out                io.Writer
@@ -72,11 +70,7 @@ func (r runner) runJob(job matrix.Job, place results.Place) error {
 	}
 	defer log.Close()
 
-	command := r.suite
-	if job.Backend == "kind" {
-		command = slices.Concat([]string{r.withKind}, command)
-	}
-	cmd := exec.Command(command[0], command[1:]...)
+	cmd := exec.Command(r.suite[0], r.suite[1:]...)
 	cmd.Dir = r.dir
 	cmd.Env = append(cmd.Environ(), "SEATRIAL_RESULTS="+dir, "SEATRIAL_ARTIFACTS="+filepath.Join(r.artifacts, job.Name))
 	for name, value := range job.Env {

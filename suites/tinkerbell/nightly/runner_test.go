@@ -13,7 +13,9 @@ import (
 )
 
 // suiteScript records one case that passes, as a suite would, and then runs $THEN.
-const suiteScript = `cat >"$SEATRIAL_RESULTS/a.seatrial.jsonl" <<END
+// On kind it fails at once, as it would on a machine without a container engine.
+const suiteScript = `[ "$BACKEND" != kind ] || exit 1
+cat >"$SEATRIAL_RESULTS/a.seatrial.jsonl" <<END
 {"plan":{"backend":"$BACKEND","cases":[{"name":"a"}]}}
 {"case":"a","status":"pass"}
 END
@@ -37,7 +39,7 @@ func TestRun(t *testing.T) {
 		t.Run(name, func(t *testing.T) {
 			g := NewWithT(t)
 			var out strings.Builder
-			r := runner{suite: []string{"sh", "-c", suiteScript}, withKind: "false", results: t.TempDir(), artifacts: t.TempDir(), out: &out}
+			r := runner{suite: []string{"sh", "-c", suiteScript}, results: t.TempDir(), artifacts: t.TempDir(), out: &out}
 			g.Expect(os.WriteFile(filepath.Join(r.results, "stale.seatrial.jsonl"), nil, 0o644)).To(Succeed())
 			ctx, cancel := context.WithCancel(t.Context())
 			defer cancel()
