@@ -1,6 +1,7 @@
 package fillers_test
 
 import (
+	"errors"
 	"fmt"
 
 	"github.com/seatrial/seatrial/clusters"
@@ -31,8 +32,8 @@ func ExampleWithWorkerNodeGroup() {
 
 func ExampleWithMachineConfig() {
 	_, err := fill.Apply(clusters.New("prod"), fillers.WithMachineConfig("prod-cq"))
-	fmt.Println(err)
-	// Output: WithMachineConfig (example_baremetal_test.go:33): no machine config "prod-cq": the config has prod-cp, prod; did you mean prod-cp?
+	fmt.Println(errors.Unwrap(err)) // err itself starts with the filler's name, file and line
+	// Output: no machine config "prod-cq": the config has prod-cp, prod; did you mean prod-cp?
 }
 
 func ExampleImage_EnvVar() {

@@ -24,14 +24,20 @@ func ExampleTrace() {
 		WithNodeName("a"),
 		WithNodeName("b"),
 	)
-	fmt.Println(writes.Last("spec.nodeName"))
-	// Output: spec.nodeName = "b" by WithNodeName (example_test.go:25) true
+	if last, found := writes.Last("spec.nodeName"); found {
+		fmt.Println(last.Value, "by", last.By.Name) // last.By also has the file and the line
+	}
+	// Output: "b" by WithNodeName
 }
 
+// One error names all the variables that are missing.
 func ExampleFromEnv() {
+	withPriority := func(n int32) fill.Filler[corev1.Pod] {
+		return fill.Set(func(p *corev1.Pod) { p.Spec.Priority = &n })
+	}
 	_, err := fill.Apply(&corev1.Pod{},
 		fill.FromEnv("EXAMPLE_NODE", WithNodeName),
-		fill.FromEnv("EXAMPLE_PRIORITY", WithPriority),
+		fill.FromEnv("EXAMPLE_PRIORITY", withPriority),
 	)
 	fmt.Println(err)
 	// Output: environment variables EXAMPLE_NODE, EXAMPLE_PRIORITY are unset or blank
