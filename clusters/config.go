@@ -1,5 +1,9 @@
-// Package clusters describes a cluster and what runs on it, as one value that loads from YAML and
-// CSV files, is changed by fillers, and is written out again with nothing lost.
+// Package clusters holds a [Config]: one value that describes an EKS Anywhere bare-metal cluster,
+// its machines and what runs on it.
+//
+// [Load] reads a Config from YAML and CSV files, and [New] makes up a small valid one. Package fillers
+// changes it, package check finds its mistakes, and package render turns it into Kubernetes objects.
+// [Marshal] writes the YAML again, with the comments and unknown fields that it was loaded with.
 package clusters
 
 import (

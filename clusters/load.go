@@ -53,7 +53,7 @@ type Loader struct {
 // repetition is a finding.
 //
 // If a source cannot be read, Load returns that error and leaves the Config alone. Otherwise it
-// loads all that it can, and the error joins the [finding.Finding]s that kept it from loading more.
+// loads all that it can, and the error joins each [finding.Finding] that kept it from loading more.
 // Warnings, and what is wrong with the values in rows, are in [Config.Findings].
 func (l Loader) Load(into *Config, sources ...Source) error {
 	var (

@@ -107,8 +107,8 @@ func WithRole(path string) EnvOption {
 // A second planner for the same T replaces the first.
 //
 // prev is nil for [Apply], and for [Subject.Update] the config that was applied last. The planner may note
-// in next what it decided, and finds that in prev the next time. It returns broken rules as [RuleError]s,
-// joined, and with them the Plan if one can be made, so that a trial that waives them all can go on.
+// in next what it decided, and finds that in prev the next time. It returns a [RuleError] for each broken
+// rule, joined, and with them the Plan if one can be made, so that a trial that waives them all can go on.
 func WithPlanner[T any](plan func(prev, next *T) (Plan, error)) EnvOption {
 	return withPlanner(nil, func(prev, next *T, _ []string) (Plan, error) { return plan(prev, next) })
 }

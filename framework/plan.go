@@ -20,7 +20,7 @@ type Plan struct {
 	// Steps describe the way to Nodes by what changes, so that a long rollout need not repeat every node
 	// for each step. They start from the last of Stages or, without any, from the Nodes of the previous plan.
 	Steps []NodeStep
-	// Warnings are logged, unless they are [RuleError]s that the trial waives or expects.
+	// Warnings are logged, except for a [RuleError] that the trial waives or expects.
 	Warnings []error
 }
 

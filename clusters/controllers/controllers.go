@@ -1,5 +1,8 @@
-// Package controllers plugs the built-in model into the harness, so that a trial can take a
-// [clusters.Config]. It uses only the hooks that any operator has.
+// Package controllers lets a trial take a [clusters.Config] as its subject.
+//
+// Pass [Builtin] to [framework.NewEnv]. A trial then checks each config against the rules, makes a node
+// for each machine that the cluster takes, and runs seatrial's own reconcilers for etcd clusters,
+// workloads and component sets. Builtin uses only the options that any operator's tests can use.
 package controllers
 
 import (

@@ -1,5 +1,7 @@
-// Package finding holds the one type in which the loader, the hardware reader and the rules
-// report what is wrong with a config.
+// Package finding describes what is wrong with a config.
+//
+// A [Finding] is one broken rule at one place, and is an error or a warning. The loader, the hardware
+// reader and package check all report a [List] of them. [List.Err] turns its errors into one Go error.
 package finding
 
 import (

@@ -1,6 +1,8 @@
-// Package hardware reads and writes hardware.csv.
+// Package hardware reads and writes hardware.csv, the inventory of a bare-metal cluster. Each row
+// of that file is a [Machine].
 //
-// [Read] takes the file as spreadsheets and people save it, and [Validate] applies the rules for rows.
+// [Read] accepts the file as spreadsheets and people save it, for example with semicolons between
+// the cells. [File.Validate] reports what is wrong with the rows, and [Write] writes them again.
 package hardware
 
 import (

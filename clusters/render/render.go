@@ -1,5 +1,9 @@
-// Package render turns a config into the Kubernetes objects that it comes to, with no control plane.
-// The packages below it each render one thing, and can be used alone.
+// Package render turns a config into Kubernetes objects, without a control plane. [Objects] returns
+// what a new trial of that config would hold.
+//
+// The packages below this one each do a part of that, and can be used alone: etcd renders an etcd
+// cluster, configfile renders config files, merge applies an override to a StatefulSet, and ha makes
+// manifests highly available.
 package render
 
 import (

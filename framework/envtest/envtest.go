@@ -1,6 +1,7 @@
-// Package envtest is the light backend: a real etcd, API server, controller manager and scheduler,
-// with a simulated kubelet and volume provisioner. Workloads roll out, garbage is collected, and
-// affinity, taints and capacity count, but no container runs.
+// Package envtest is the backend that needs no container engine. It runs a real etcd, API server,
+// controller manager and scheduler, and simulates the kubelet and the volume provisioner. Workloads
+// roll out, garbage is collected, and affinity, taints and capacity count, but no container runs.
+// Pass [Backend] to [framework.NewEnv] to use it.
 //
 // It needs no set-up. The binaries come from the first of these:
 //

@@ -1,4 +1,5 @@
-// Package existing runs trials on a cluster that is already there.
+// Package existing runs trials on a cluster that is already there. Pass [Backend] to
+// [framework.NewEnv] to use it.
 //
 // The cluster is named by SEATRIAL_KUBECONFIG and SEATRIAL_CONTEXT, and both are required:
 // KUBECONFIG, ~/.kube/config and a file's current context are never consulted.

@@ -3,8 +3,12 @@
 //	c.StatefulSet("db").Should(match.BeReady(), golden.Match("testdata/db.yaml"))
 //	Expect(objects).To(golden.Match("testdata/all.yaml"))
 //
-// SEATRIAL_UPDATE_GOLDEN=true writes the files that differ; with CI set it is an error. A file holds no object's UID,
-// no time from the run, no version, allocated address or trial name, no status unless asked, and of a secret only a digest.
+// With SEATRIAL_UPDATE_GOLDEN=true, a test writes each file that is missing or differs. That is an
+// error if the variable CI is set.
+//
+// A file leaves out what differs from run to run: UIDs, resource versions, times from the run,
+// allocated addresses and the trial's name. It has the objects' status only with [WithStatus].
+// In place of a secret value it has a digest.
 package golden
 
 import (

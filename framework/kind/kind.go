@@ -1,4 +1,5 @@
-// Package kind runs trials on real clusters made by kind, with Docker or Podman.
+// Package kind runs trials on real clusters made by kind, with Docker or Podman. Pass [Backend]
+// to [framework.NewEnv] to use it.
 //
 // Every machine of a trial becomes a kind node with its role, labels and taints. Trials with
 // the same layout share a cluster; a cluster that falls idle serves the next layout of its size.

@@ -1,10 +1,14 @@
 // Package match has Gomega matchers for Kubernetes objects.
 //
-// Each takes a typed or an unstructured object, or a slice of them, of which every one must
-// match and which must not be empty. A failure lists each difference as path, wanted and got;
-// it never prints a whole object or a secret. A matcher that cannot judge what it is given
-// returns an error, so that it fails when negated too. A parameter called want is either
-// a plain value or a Gomega matcher. The matchers hold no state, so one can serve many tests at once.
+//	c.StatefulSet("db").Should(match.BeReady(), match.HaveReplicas(3))
+//	Expect(pod).To(match.HaveContainer("db", match.HaveImage("db:2")))
+//
+// A matcher takes a typed or an unstructured object. It also takes a slice of objects, which must not
+// be empty and must all match. A parameter called want is either a plain value or a Gomega matcher.
+//
+// A failure lists each difference with its path, the wanted value and the value found. It never prints
+// a whole object or a secret. A matcher that cannot judge what it is given returns an error, so that it
+// fails when negated too. The matchers hold no state, so one can serve many tests at once.
 package match
 
 import (

@@ -1,5 +1,8 @@
 // Package matrix turns a few named axes into many test cases.
 //
+// An [Axis] is one thing that varies, such as the operating system, and each of its values has fillers.
+// A [Case] takes one value from every axis. [New] makes the matrix of all such cases.
+//
 // One definition yields go test subtests ([Matrix.Run]), Ginkgo specs with labels
 // (suite.DescribeMatrix) and CI jobs ([Matrix.Jobs]). Environment variables choose among the cases:
 //

@@ -1,4 +1,5 @@
-// Package suite ties an Env to a Ginkgo suite.
+// Package suite runs seatrial under Ginkgo. [New] returns an Env that starts and stops with the suite,
+// and [DescribeMatrix] makes a spec of each case of a matrix.
 //
 //	var env = suite.New(envtest.Backend(), kind.Backend(), controllers.Builtin())
 //

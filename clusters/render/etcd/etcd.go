@@ -1,5 +1,7 @@
-// Package etcd renders an EtcdCluster as a ConfigMap, a StatefulSet, two Services and, when asked
-// for, a PodDisruptionBudget. It does no I/O, changes no input and shares no memory with one.
+// Package etcd renders an EtcdCluster as a ConfigMap, a StatefulSet, two Services and, if the
+// EtcdCluster asks for one, a PodDisruptionBudget.
+//
+// [Render] does no I/O and does not change its inputs. Its result shares no memory with them.
 package etcd
 
 import (
