@@ -16,6 +16,8 @@ import (
 
 	"github.com/seatrial/seatrial/framework/internal/engine"
 	"github.com/seatrial/seatrial/framework/internal/object"
+	"github.com/seatrial/seatrial/framework/internal/object/garbage"
+	"github.com/seatrial/seatrial/framework/internal/object/kinds"
 	"github.com/seatrial/seatrial/framework/internal/report"
 )
 
@@ -121,7 +123,7 @@ func (h Handle[O]) await(ctx context.Context, want expectation) (O, error) {
 		if err != nil {
 			return err
 		}
-		return t.engine.Assert(ctx, a)
+		return t.engine.Waits.Assert(ctx, a)
 	}); err != nil {
 		return none, err
 	}
@@ -134,7 +136,7 @@ func (h Handle[O]) ShouldBeAbsent() {
 	h.trial.must(h.trial.look(context.Background(), func(ctx context.Context, t *Trial) error {
 		a, err := h.assertion(ctx, t, expectation{negated: true}, nil)
 		if _, noNode := errors.AsType[*engine.NoNodeError](err); noNode {
-			return t.engine.MisspeltHost(h.name) // no reconciler makes a machine, so there is nothing to wait for
+			return t.engine.Nodes.MisspeltHost(h.name) // no reconciler makes a machine, so there is nothing to wait for
 		}
 		if err != nil {
 			return err
@@ -144,9 +146,9 @@ func (h Handle[O]) ShouldBeAbsent() {
 			if len(objects) == 0 {
 				return nil, nil
 			}
-			return func() report.Miss { return engine.Lingering(objects[0]) }, nil
+			return func() report.Miss { return report.Miss{Summary: garbage.Lingering(objects[0])} }, nil
 		}
-		return t.engine.Assert(ctx, a)
+		return t.engine.Waits.Assert(ctx, a)
 	}))
 }
 
@@ -184,7 +186,7 @@ func (h Handle[O]) stay(ctx context.Context, t *Trial, matchers []types.GomegaMa
 		return err
 	}
 	a.Negative = true
-	return t.engine.Stay(ctx, a, h.judge(t, a.Targets[0].Ref, expectation{matchers: matchers, inPassing: true}, new(O)), action)
+	return t.engine.Waits.Stay(ctx, a, h.judge(t, a.Targets[0].Ref, expectation{matchers: matchers, inPassing: true}, new(O)), action)
 }
 
 var (
@@ -203,15 +205,15 @@ func (h Handle[O]) ref(ctx context.Context, t *Trial) (ref object.Ref, err error
 	}
 	if ref.Kind == nodeKind {
 		// A Node's name is not its hostname, so under that it would always be absent.
-		name, err := t.engine.NodeName(h.name)
+		name, err := t.engine.Nodes.Name(h.name)
 		if err == nil {
 			return object.Ref{Kind: nodeKind, Name: name}, nil
 		}
 		if h.node {
-			return ref, cmp.Or(engine.CheckName(nodeKind, h.name), err)
+			return ref, cmp.Or(kinds.CheckName(nodeKind, h.name), err)
 		}
 	}
-	return ref, engine.CheckName(ref.Kind, h.name)
+	return ref, kinds.CheckName(ref.Kind, h.name)
 }
 
 // assertion stores in found each version that it is content with.
@@ -226,7 +228,7 @@ func (h Handle[O]) assertion(ctx context.Context, t *Trial, want expectation, fo
 		Staying:   want.staying,
 		Midway:    h.midway,
 		Limit:     h.limit,
-		NeedsPods: want.needsPods() && engine.HasPods(ref.Kind),
+		NeedsPods: want.needsPods() && kinds.HasPods(ref.Kind),
 	}, err
 }
 
@@ -248,7 +250,9 @@ func (Handle[O]) judge(t *Trial, ref object.Ref, want expectation, found *O) eng
 }
 
 func (t *Trial) absent(ref object.Ref) engine.Explainer {
-	return func() report.Miss { return report.Miss{Summary: "does not exist", Details: t.engine.NearMisses(ref)} }
+	return func() report.Miss {
+		return report.Miss{Summary: "does not exist", Details: t.engine.Reporter.NearMisses(ref)}
+	}
 }
 
 func newObject[O Object]() (obj O, ok bool) {

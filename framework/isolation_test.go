@@ -17,7 +17,7 @@ import (
 
 	"github.com/seatrial/seatrial/framework"
 	"github.com/seatrial/seatrial/framework/internal/backend"
-	"github.com/seatrial/seatrial/framework/internal/engine"
+	"github.com/seatrial/seatrial/framework/internal/engine/checks"
 )
 
 func TestWhatAnotherTrialsReconcilerMadeIsHidden(t *testing.T) {
@@ -50,8 +50,10 @@ func TestSettlingDoesNotPutOffTheNextRetry(t *testing.T) {
 
 func TestACheckThatCannotRunHidesNoFailure(t *testing.T) {
 	t.Parallel()
-	failing := func(context.Context, *engine.Subject) error { return errors.New("it flips") }
-	lacking := func(context.Context, *engine.Subject) error { return &backend.UnsupportedError{Reason: "no pods here"} }
+	failing := func(context.Context, checks.Subject) ([]checks.Finding, error) { return nil, errors.New("it flips") }
+	lacking := func(context.Context, checks.Subject) ([]checks.Finding, error) {
+		return nil, &backend.UnsupportedError{Reason: "no pods here"}
+	}
 	r := record(func(tb framework.TB) { framework.Run(tb, env, source()).Verify(failing, lacking) })
 	NewWithT(t).Expect(r.failures).To(ConsistOf("it flips"))
 	r = record(func(tb framework.TB) { framework.Run(tb, env, source()).Verify(lacking) })

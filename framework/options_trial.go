@@ -10,6 +10,7 @@ import (
 	"github.com/seatrial/seatrial/framework/internal/backend"
 	"github.com/seatrial/seatrial/framework/internal/engine"
 	"github.com/seatrial/seatrial/framework/internal/operator/inprocess"
+	"github.com/seatrial/seatrial/framework/internal/traffic"
 )
 
 // Option configures a [Trial]. A second use of an option adds to the first.
@@ -100,11 +101,11 @@ type Effect string
 // The effects.
 const (
 	// Conflict refuses the request with status 409: AlreadyExists for a create, else Conflict.
-	Conflict = Effect(inprocess.Conflict)
+	Conflict = Effect(traffic.Conflict)
 	// ServerError refuses the request with status 500.
-	ServerError = Effect(inprocess.ServerError)
+	ServerError = Effect(traffic.ServerError)
 	// LostReply carries the request out, and answers with a timeout.
-	LostReply = Effect(inprocess.LostReply)
+	LostReply = Effect(traffic.LostReply)
 )
 
 // Fault disturbs requests that the trial's controllers send. One that fires less often than it says fails the trial.
@@ -122,12 +123,12 @@ type Fault struct {
 
 // WithFaults arms faults from the trial's start. See also [Trial.Inject].
 func WithFaults(faults ...Fault) Option {
-	return func(o *engine.Options) { o.Faults = append(o.Faults, hostFaults(faults)...) }
+	return func(o *engine.Options) { o.Faults = append(o.Faults, trafficFaults(faults)...) }
 }
 
-func hostFaults(faults []Fault) []inprocess.Fault {
-	return convert(faults, func(f Fault) inprocess.Fault {
-		return inprocess.Fault{Verb: f.Verb, Kind: f.Kind, Subresource: f.Subresource, Name: f.Name, Times: f.Times, Effect: inprocess.Effect(f.Effect), Delay: f.Delay}
+func trafficFaults(faults []Fault) []traffic.Fault {
+	return convert(faults, func(f Fault) traffic.Fault {
+		return traffic.Fault{Verb: f.Verb, Kind: f.Kind, Subresource: f.Subresource, Name: f.Name, Times: f.Times, Effect: traffic.Effect(f.Effect), Delay: f.Delay}
 	})
 }
 

@@ -68,7 +68,7 @@ func (h Handle[O]) Pods() Selection[Pod] {
 
 func (t *Trial) placed(live *unstructured.Unstructured) (Pod, error) {
 	pod, err := typed[*corev1.Pod](live)
-	return Pod{Pod: pod, Node: Node(t.engine.Place().Nodes()[pod.Spec.NodeName])}, err
+	return Pod{Pod: pod, Node: Node(t.engine.Nodes.Machine(pod.Spec.NodeName))}, err
 }
 
 func podsOf(owner *unstructured.Unstructured, all []*unstructured.Unstructured, whole bool) ([]*unstructured.Unstructured, engine.Explainer, error) {
@@ -186,7 +186,7 @@ func (s Selection[E]) await(ctx context.Context, want expectation) ([]E, error) 
 		if err != nil {
 			return err
 		}
-		return t.engine.Assert(ctx, a)
+		return t.engine.Waits.Assert(ctx, a)
 	}); err != nil {
 		return nil, err
 	}
@@ -200,7 +200,7 @@ func (s Selection[E]) stay(ctx context.Context, t *Trial, matchers []types.Gomeg
 		return err
 	}
 	a.Negative = true
-	err = t.engine.Stay(ctx, a, s.judge(t, expectation{matchers: matchers, inPassing: true}, new([]E)), action)
+	err = t.engine.Waits.Stay(ctx, a, s.judge(t, expectation{matchers: matchers, inPassing: true}, new([]E)), action)
 	if err != nil || a.Pick == nil || s.midway || want.wantsNone() {
 		return err
 	}
@@ -209,7 +209,7 @@ func (s Selection[E]) stay(ctx context.Context, t *Trial, matchers []types.Gomeg
 		return err
 	}
 	a.Limit = 0 // that was how long to stay
-	return t.engine.Assert(ctx, a)
+	return t.engine.Waits.Assert(ctx, a)
 }
 
 // assertion stores in found each version that it is content with.
@@ -232,7 +232,7 @@ func (s Selection[E]) judge(t *Trial, want expectation, found *[]E) engine.Judge
 		if len(objects) == 0 && !allowsNone {
 			return func() report.Miss { return want.missOfEmpty(members) }, nil
 		}
-		if err := errors.Join(convert(deniedHosts, t.engine.MisspeltHost)...); err != nil {
+		if err := errors.Join(convert(deniedHosts, t.engine.Nodes.MisspeltHost)...); err != nil {
 			return nil, err
 		}
 		for i, live := range objects {

@@ -105,9 +105,7 @@ func (t *Trial) shrink(err error) string {
 // Errors of earlier steps are passed over, as the test has gone on after those it had.
 func (t *Trial) replay(script []step, kept []place) string {
 	ctx := context.Background()
-	opts := t.engine.Options
-	opts.Logf, opts.Replays = nil, t.Namespace()
-	opened, err := t.engine.Env.Open(opts)
+	opened, err := t.engine.Again()
 	if err != nil {
 		return ""
 	}

@@ -12,18 +12,17 @@ import (
 
 	"github.com/seatrial/seatrial/fillers/fill"
 	"github.com/seatrial/seatrial/framework/internal/engine"
+	"github.com/seatrial/seatrial/framework/internal/engine/checks"
 )
 
 // Subject is a config or an object that was applied in a trial. Its methods are for one goroutine at a time.
 type Subject[T any] struct {
 	*Trial
-	subject *engine.Subject
+	subject *engine.Subject[*T]
 	step    int // of the trial's script, that applied it
 
-	config *T
-	writes fill.Writes
-	trace  func(*T, ...fill.Filler[T]) (*T, fill.Writes, error)
-	clone  func(*T) *T
+	trace func(*T, ...fill.Filler[T]) (*T, fill.Writes, error)
+	clone func(*T) *T
 }
 
 // Run opens a trial with no options and applies a config in it.
@@ -69,56 +68,45 @@ func apply[T any, P fill.Ptr[T]](ctx context.Context, t *Trial, base P, fillers 
 		},
 		clone: func(config *T) *T { return P(config).DeepCopy() },
 	}
-	plan, err := s.plan(base, fillers)
+	first, err := s.revise(engine.Revision[*T]{Config: base}, nil, fillers)
 	if err != nil {
 		return nil, err
 	}
-	if len(plan.Objects)+len(plan.Nodes) == 0 {
+	if len(first.Objects)+len(first.Nodes) == 0 {
 		return nil, errors.New("there is nothing to apply: the config has neither objects nor nodes")
 	}
-	if s.subject, err = t.engine.Apply(ctx, plan); err != nil {
-		return nil, t.engine.Redact(err, plan)
+	if s.subject, err = engine.Apply(ctx, t.engine, first); err != nil {
+		return nil, t.engine.Reporter.Redact(err, first.Config, first.Objects)
 	}
-	s.catchUp()
 	return s, nil
 }
 
-func (s *Subject[T]) plan(base *T, fillers []fill.Filler[T]) (engine.Plan, error) {
-	next, writes, err := s.trace(base, fillers...)
+// revise runs the fillers on a copy of a revision's config, and plans the result. The planner is given prev, which is nil for an Apply.
+func (s *Subject[T]) revise(from engine.Revision[*T], prev *T, fillers []fill.Filler[T]) (next engine.Revision[*T], err error) {
+	config, writes, err := s.trace(from.Config, fillers...)
 	if err != nil {
-		return engine.Plan{}, s.engine.Redact(err, engine.Plan{Config: base})
+		return next, s.engine.Reporter.Redact(err, from.Config)
 	}
 	var planned Plan
 	if planner, ok := s.engine.Env.Setup.Planners[reflect.TypeFor[T]()].Plan.(func(prev, next *T, waived []string) (Plan, error)); ok {
-		var prev *T
-		if s.config != nil {
-			prev = s.Config()
-		}
-		planned, err = planner(prev, next, s.engine.Options.Excused())
-	} else if obj, ok := any(next).(Object); ok {
+		planned, err = planner(prev, config, s.engine.Options.Excused())
+	} else if obj, ok := any(config).(Object); ok {
 		planned.Objects = []Object{obj}
 	} else {
-		return engine.Plan{}, fmt.Errorf("%T is no Kubernetes object, and the Env has no planner for it; add one with framework.WithPlanner, or an option that brings one, such as controllers.Builtin()", next)
+		return next, fmt.Errorf("%T is no Kubernetes object, and the Env has no planner for it; add one with framework.WithPlanner, or an option that brings one, such as controllers.Builtin()", config)
 	}
-	plan := engine.Plan{
+	next = engine.Revision[*T]{Config: config, Writes: slices.Concat(from.Writes, writes), Plan: engine.Plan{
 		Objects: planned.Objects, Nodes: backendNodes(planned.Nodes), Stages: convert(planned.Stages, backendNodes),
 		Steps: convert(planned.Steps, func(step NodeStep) engine.NodeStep {
 			return engine.NodeStep{Join: backendNodes(step.Join), Leave: step.Leave}
 		}),
-		Config: next, Writes: slices.Concat(s.writes, writes),
-	}
-	return plan, s.engine.Redact(s.engine.Judge(plan, err, planned.Warnings), plan)
-}
-
-// catchUp takes over the last plan whose objects were applied.
-func (s *Subject[T]) catchUp() {
-	history := s.subject.History()
-	last := history[len(history)-1]
-	s.config, s.writes = last.Config.(*T), last.Writes
+	}}
+	err = s.engine.Rules.Judge(config, next.Plan, next.Writes, err, planned.Warnings)
+	return next, s.engine.Reporter.Redact(err, config, next.Objects)
 }
 
 // Config returns a copy of the desired state: the base with all fillers so far.
-func (s *Subject[T]) Config() *T { return s.clone(s.config) }
+func (s *Subject[T]) Config() *T { return s.clone(s.subject.Current().Config) }
 
 // Objects returns copies of the objects that the config came to, as they were sent to the API server.
 func (s *Subject[T]) Objects() []Object {
@@ -143,12 +131,11 @@ func (s *Subject[T]) TryUpdate(ctx context.Context, fillers ...fill.Filler[T]) e
 }
 
 func (s *Subject[T]) update(ctx context.Context, fillers []fill.Filler[T]) error {
-	plan, err := s.plan(s.config, fillers)
+	next, err := s.revise(s.subject.Current(), s.Config(), fillers)
 	if err != nil {
 		return err
 	}
-	defer s.catchUp()
-	return s.engine.Redact(s.subject.Update(ctx, plan), plan)
+	return s.engine.Reporter.Redact(s.subject.Update(ctx, next), next.Config, next.Objects)
 }
 
 // Delete deletes the subject's objects and waits until they are gone.
@@ -161,11 +148,11 @@ func (s *Subject[T]) Delete() {
 // TryDelete is [Subject.Delete] that returns its error.
 func (s *Subject[T]) TryDelete(ctx context.Context) error {
 	s.helper()()
-	return s.onSubject(ctx, func(ctx context.Context, subject *engine.Subject) error { return subject.Delete(ctx) })
+	return s.onSubject(ctx, func(ctx context.Context, subject *engine.Subject[*T]) error { return subject.Delete(ctx) })
 }
 
 // Check is a property that any reconciler should have. Package verify has them; pass them on, and do not call them.
-type Check func(context.Context, *engine.Subject) error
+type Check func(context.Context, checks.Subject) ([]checks.Finding, error)
 
 // Verify runs the checks in order, and fails the test with all that do not hold.
 func (s *Subject[T]) Verify(checks ...Check) {
@@ -176,13 +163,17 @@ func (s *Subject[T]) Verify(checks ...Check) {
 // TryVerify is [Subject.Verify] that returns its error.
 func (s *Subject[T]) TryVerify(ctx context.Context, checks ...Check) error {
 	s.helper()()
-	return s.onSubject(ctx, func(ctx context.Context, subject *engine.Subject) error {
+	return s.onSubject(ctx, func(ctx context.Context, subject *engine.Subject[*T]) error {
 		if len(checks) == 0 {
 			return errors.New("there is no check to verify")
 		}
 		var errs []error
 		for _, check := range checks {
-			if errs = append(errs, check(ctx, subject)); subject.Trial.Context().Err() != nil {
+			findings, err := check(ctx, subject.ForChecks())
+			for _, finding := range findings {
+				errs = append(errs, finding)
+			}
+			if errs = append(errs, err); subject.Ended() {
 				break
 			}
 		}
@@ -192,7 +183,7 @@ func (s *Subject[T]) TryVerify(ctx context.Context, checks ...Check) error {
 	})
 }
 
-func (s *Subject[T]) onSubject(ctx context.Context, do func(context.Context, *engine.Subject) error) error {
+func (s *Subject[T]) onSubject(ctx context.Context, do func(context.Context, *engine.Subject[*T]) error) error {
 	s.helper()()
 	return s.try(s.act(ctx, func(ctx context.Context, t *Trial) error {
 		return s.in(t, func(s *Subject[T]) error { return do(ctx, s.subject) })

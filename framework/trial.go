@@ -57,8 +57,8 @@ func (t *Trial) try(err error) error {
 	if err != nil {
 		t.failed.Store(true)
 		if t.engine != nil {
-			err = t.engine.Redact(err)
-			t.engine.Reported(err)
+			err = t.engine.Reporter.Redact(err)
+			t.engine.Reporter.Reported(err)
 		}
 		if t.tb != nil {
 			t.tb.Helper()
@@ -98,7 +98,7 @@ func (t *Trial) Context() context.Context { return t.engine.Context() }
 func (t *Trial) Client() client.Client {
 	t.helper()()
 	t.must(t.engine.Up(context.Background()))
-	return t.engine.Client()
+	return t.engine.Objects.Client()
 }
 
 // RESTConfig reaches the trial's control plane with full rights.
@@ -106,14 +106,14 @@ func (t *Trial) Client() client.Client {
 func (t *Trial) RESTConfig() *rest.Config {
 	t.helper()()
 	t.must(t.engine.Up(context.Background()))
-	return t.engine.RESTConfig()
+	return t.engine.Objects.RESTConfig()
 }
 
 // Nodes returns the trial's machines, sorted by hostname.
 func (t *Trial) Nodes() []Node {
 	t.helper()()
 	t.must(t.engine.Up(context.Background()))
-	return convert(t.engine.Nodes(), func(n backend.Node) Node { return Node(n) })
+	return convert(t.engine.Nodes.All(), func(n backend.Node) Node { return Node(n) })
 }
 
 // HoldPods keeps the named pods, or with no names all, from starting. Running pods go on running.
@@ -145,7 +145,7 @@ func (t *Trial) steerPods(steer func(backend.Kubelet, ...string), names []string
 // Inject arms faults from now on. See also [WithFaults].
 func (t *Trial) Inject(faults ...Fault) {
 	t.helper()()
-	t.must(t.act(context.Background(), func(ctx context.Context, t *Trial) error { return t.engine.Inject(ctx, hostFaults(faults)) }))
+	t.must(t.act(context.Background(), func(ctx context.Context, t *Trial) error { return t.engine.Inject(ctx, trafficFaults(faults)) }))
 }
 
 // ExpectReconcileErrors is the option [ExpectReconcileErrors] for a trial that is open.

@@ -7,6 +7,7 @@ import (
 	"k8s.io/apimachinery/pkg/runtime"
 	"k8s.io/apimachinery/pkg/util/sets"
 
+	"github.com/seatrial/seatrial/framework/internal/engine/opentrials"
 	"github.com/seatrial/seatrial/framework/internal/object/normalize"
 	"github.com/seatrial/seatrial/framework/internal/object/redact"
 	"github.com/seatrial/seatrial/framework/internal/object/trialname"
@@ -23,7 +24,7 @@ type secrets struct {
 // learn finds the secrets of the given objects, and of the trials that they come from. Of names it keeps
 // readable only those of the given objects, since the others that a trial has differ from moment to moment.
 func (s secrets) learn(given []runtime.Object, untyped objects) error {
-	found, err := normalize.LiveSecrets(untyped)
+	found, err := opentrials.Secrets(untyped)
 	if err != nil {
 		return err
 	}

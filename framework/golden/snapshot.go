@@ -12,6 +12,7 @@ import (
 	"k8s.io/apimachinery/pkg/util/json"
 	"k8s.io/apimachinery/pkg/util/sets"
 
+	"github.com/seatrial/seatrial/framework/internal/engine/opentrials"
 	"github.com/seatrial/seatrial/framework/internal/object/kinds"
 	"github.com/seatrial/seatrial/framework/internal/object/normalize"
 	"github.com/seatrial/seatrial/framework/internal/object/redact"
@@ -75,7 +76,7 @@ func (in input) snapshot(stored file, status bool) (objects, error) {
 	quoted, own := normalize.QuotedIn(stored.objects), normalize.OwnUIDs(in.objects)
 	var err error
 	live := sync.OnceValue(func() (uids sets.Set[string]) {
-		uids, err = normalize.LiveUIDs(in.objects)
+		uids, err = opentrials.UIDs(in.objects)
 		return uids
 	})
 	varies := normalize.Varies{

@@ -8,13 +8,12 @@ import (
 
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/util/sets"
-	"sigs.k8s.io/controller-runtime/pkg/client"
 
-	"github.com/seatrial/seatrial/framework/internal/engine"
+	"github.com/seatrial/seatrial/framework/internal/engine/checks"
 	"github.com/seatrial/seatrial/framework/internal/object/diff"
 	"github.com/seatrial/seatrial/framework/internal/object/kinds"
 	"github.com/seatrial/seatrial/framework/internal/object/normalize"
-	"github.com/seatrial/seatrial/framework/internal/operator/inprocess"
+	"github.com/seatrial/seatrial/framework/internal/traffic"
 )
 
 // differences compares two states that need not come from one trial.
@@ -43,11 +42,11 @@ func (o options) varies(state, other objects) normalize.Varies {
 
 // findFixed takes as fixed the times that the test gave, and each UUID in the subject's trial that is no object's UID.
 // One of those that the reconciler drew at random does no harm between side trials, as none of them will draw it again.
-func (o *options) findFixed(ctx context.Context, s *engine.Subject) error {
+func (o *options) findFixed(ctx context.Context, s checks.Subject) error {
 	inputs := given(s)
-	o.fixed = normalize.QuotedIn(append(written(s.Trial.Host().Writes()), inputs...)).UUIDs
+	o.fixed = normalize.QuotedIn(append(written(s.Operator().Writes()), inputs...)).UUIDs
 	if len(o.fixed) > 0 {
-		uids, err := s.Trial.UIDs(ctx)
+		uids, err := s.Cluster().UIDs(ctx)
 		if err != nil {
 			return err
 		}
@@ -62,14 +61,14 @@ func (o *options) findFixed(ctx context.Context, s *engine.Subject) error {
 }
 
 // dropRandom is for a comparison within the subject's own trial. It keeps as fixed only what a side trial comes to as well.
-func (o *options) dropRandom(ctx context.Context, s *engine.Subject) error {
-	return inFork(ctx, s, inprocess.Sabotage{}, func(r *run) error {
-		for _, plan := range s.History() {
-			if _, err := r.step(ctx, &plan); err != nil {
+func (o *options) dropRandom(ctx context.Context, s checks.Subject) error {
+	return s.Fork(ctx, traffic.Sabotage{}, func(f checks.Fork) error {
+		for revision := range s.Inputs().Revisions {
+			if _, err := play(ctx, f, revision); err != nil {
 				return err
 			}
 		}
-		again := normalize.QuotedIn(append(written(r.trial.Host().Writes()), given(s)...))
+		again := normalize.QuotedIn(append(written(f.Subject().Operator().Writes()), given(s)...))
 		o.fixed = o.fixed.Intersection(again.UUIDs.Union(again.Times))
 		return nil
 	})
@@ -81,7 +80,7 @@ func (o options) withNothingFixed() options {
 }
 
 // written returns each version of an object that the writes left.
-func written(writes []inprocess.Write) (versions objects) {
+func written(writes []traffic.Write) (versions objects) {
 	for _, w := range writes {
 		if w.Object != nil {
 			versions = append(versions, w.Object)
@@ -96,18 +95,9 @@ func written(writes []inprocess.Write) (versions objects) {
 }
 
 // given returns the trial's fixtures, and each version of the objects of its subjects.
-func given(s *engine.Subject) (all objects) {
-	lists := [][]client.Object{s.Trial.Options.Objects}
-	for _, subject := range append(s.Trial.Subjects(), s) {
-		for _, plan := range subject.History() {
-			lists = append(lists, plan.Objects)
-		}
-	}
-	for _, list := range lists {
-		adopted, _ := s.Trial.Adopt(list) // the trial has adopted each of these lists before
-		all = append(all, adopted...)
-	}
-	return all
+func given(s checks.Subject) objects {
+	in := s.Inputs()
+	return slices.Concat(in.Fixtures, in.Others, slices.Concat(in.Revisions...))
 }
 
 func normalised(live objects, varies normalize.Varies) objects {

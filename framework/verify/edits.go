@@ -11,8 +11,8 @@ import (
 
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 
-	"github.com/seatrial/seatrial/framework/internal/engine"
 	"github.com/seatrial/seatrial/framework/internal/object/diff"
+	"github.com/seatrial/seatrial/framework/internal/object/kinds"
 )
 
 // edit changes one field of an object.
@@ -32,7 +32,7 @@ func edits(live *unstructured.Unstructured, sent map[string]any, autoscaled bool
 	}
 	var all []edit
 	walk("", "", sent, live.Object, func(path, pointer string, value any) {
-		if engine.HasPods(live.GroupVersionKind()) && !strings.HasSuffix(path, "].image") && (path != "spec.replicas" || autoscaled) {
+		if kinds.HasPods(live.GroupVersionKind()) && !strings.HasSuffix(path, "].image") && (path != "spec.replicas" || autoscaled) {
 			return
 		}
 		switch v := value.(type) {

@@ -13,7 +13,7 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/seatrial/seatrial/framework"
-	"github.com/seatrial/seatrial/framework/internal/engine"
+	"github.com/seatrial/seatrial/framework/internal/engine/checks"
 	"github.com/seatrial/seatrial/framework/internal/object/diff"
 	"github.com/seatrial/seatrial/framework/internal/object/normalize"
 )
@@ -23,7 +23,7 @@ import (
 // of anything else, some fields that the reconciler set. Claims, namespaces and CRDs are left alone.
 func SelfHealing(opts ...Option) framework.Check { return check("SelfHealing", opts, selfHealing) }
 
-func selfHealing(ctx context.Context, s *engine.Subject, o options) error {
+func selfHealing(ctx context.Context, s checks.Subject, o options) error {
 	if s.Deleted() {
 		return errDeleted
 	}
@@ -60,7 +60,7 @@ func selfHealing(ctx context.Context, s *engine.Subject, o options) error {
 
 // patient is one object under SelfHealing.
 type patient struct {
-	subject *engine.Subject
+	subject checks.Subject
 	options options
 	healthy *unstructured.Unstructured
 	live    objects // as of the last convergence
@@ -95,11 +95,13 @@ func (p *patient) recovers(ctx context.Context, harm string) error {
 	if p.mendedByReconcile(ctx, want) {
 		hint = fmt.Sprintf("a reconcile mends it, but none was triggered: does the controller watch %s objects, as with Owns?", p.healthy.GetKind())
 	}
-	return finding(p.subject.Trial, diff.Label(p.healthy), "did not come back as it was after it was "+harm, found, hint)
+	return finding(p.subject, diff.Label(p.healthy), "did not come back as it was after it was "+harm, found, hint)
 }
 
 func (p *patient) mendedByReconcile(ctx context.Context, want objects) bool {
-	p.subject.Trial.Host().Kick()
+	if p.subject.Operator().Reconcile(ctx) != nil {
+		return false
+	}
 	live, err := converge(ctx, p.subject)
 	return err == nil && len(differences(want, p.namesakes(live), p.options)) == 0
 }
@@ -116,10 +118,10 @@ func (p *patient) current() (*unstructured.Unstructured, error) {
 func (p *patient) delete(ctx context.Context) error {
 	obj, err := p.current()
 	if err == nil {
-		err = p.subject.Trial.Admin().Delete(ctx, obj.DeepCopy(), client.PropagationPolicy(metav1.DeletePropagationBackground))
+		err = p.subject.Cluster().Stranger().Delete(ctx, obj.DeepCopy(), client.PropagationPolicy(metav1.DeletePropagationBackground))
 	}
 	if err == nil {
-		err = awaitGone(ctx, p.subject.Trial, obj)
+		err = p.subject.Cluster().AwaitGone(ctx, obj)
 	}
 	if err != nil {
 		return err
@@ -140,7 +142,7 @@ func (p *patient) edit(ctx context.Context, candidates []edit) error {
 		if err != nil {
 			return err
 		}
-		err = p.subject.Trial.Admin().Patch(ctx, obj.DeepCopy(), client.RawPatch(types.JSONPatchType, e.patch), client.FieldOwner("someone-else"))
+		err = p.subject.Cluster().Stranger().Patch(ctx, obj.DeepCopy(), client.RawPatch(types.JSONPatchType, e.patch), client.FieldOwner("someone-else"))
 		if apierrors.IsInvalid(err) || apierrors.IsForbidden(err) || apierrors.IsBadRequest(err) {
 			continue // nobody could have made this edit
 		}

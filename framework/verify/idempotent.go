@@ -8,9 +8,9 @@ import (
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 
 	"github.com/seatrial/seatrial/framework"
-	"github.com/seatrial/seatrial/framework/internal/engine"
+	"github.com/seatrial/seatrial/framework/internal/engine/checks"
 	"github.com/seatrial/seatrial/framework/internal/object/diff"
-	"github.com/seatrial/seatrial/framework/internal/operator/inprocess"
+	"github.com/seatrial/seatrial/framework/internal/traffic"
 )
 
 // idleRounds is set by Go's maps: one of two keys comes in its other order only one time in eight,
@@ -22,11 +22,10 @@ const idleRounds = 72
 // A write that the API server finds to change nothing is allowed.
 func Idempotent(opts ...Option) framework.Check { return check("Idempotent", opts, idempotent) }
 
-func idempotent(ctx context.Context, s *engine.Subject, o options) error {
+func idempotent(ctx context.Context, s checks.Subject, o options) error {
 	if s.Deleted() {
 		return errDeleted
 	}
-	t := s.Trial
 	before, err := converge(ctx, s)
 	if err != nil {
 		return err
@@ -40,19 +39,18 @@ func idempotent(ctx context.Context, s *engine.Subject, o options) error {
 		if round == idleRounds {
 			<-tick // Kubernetes keeps times in whole seconds
 		}
-		t.Host().Kick()
-		if err := t.SettleControllers(ctx); err != nil {
+		if err := s.Operator().Reconcile(ctx); err != nil {
 			return err
 		}
 		if found := changes(before, writesFor(s)[seen:], o); len(found) > 0 {
-			return finding(t, "one more reconcile", "changed something", found)
+			return finding(s, "one more reconcile", "changed something", found)
 		}
 	}
-	return t.Doubt()
+	return s.Operator().Doubt()
 }
 
 // changes lists what writes did to a state. It looks at each write, so a field that flips and flips back counts.
-func changes(before objects, writes []inprocess.Write, o options) []diff.Mismatch {
+func changes(before objects, writes []traffic.Write, o options) []diff.Mismatch {
 	var found []diff.Mismatch
 	for _, w := range writes {
 		i := slices.IndexFunc(before, func(obj *unstructured.Unstructured) bool {

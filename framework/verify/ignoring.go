@@ -5,17 +5,17 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"reflect"
 	"slices"
 	"strings"
 	"sync"
 	"sync/atomic"
 
+	"k8s.io/apimachinery/pkg/runtime"
+
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
-	"k8s.io/apimachinery/pkg/runtime/schema"
 	"k8s.io/apimachinery/pkg/util/sets"
 
-	"github.com/seatrial/seatrial/framework/internal/engine"
+	"github.com/seatrial/seatrial/framework/internal/engine/checks"
 	"github.com/seatrial/seatrial/framework/internal/object/diff"
 	"github.com/seatrial/seatrial/framework/internal/object/fieldpath"
 	"github.com/seatrial/seatrial/framework/internal/object/normalize"
@@ -71,29 +71,29 @@ func (o options) saw(state objects) {
 }
 
 // unmatched returns an error for each exemption that names nothing.
-func (o options) unmatched(ctx context.Context, s *engine.Subject, failed bool) error {
+func (o options) unmatched(ctx context.Context, s checks.Subject, failed bool) error {
 	if len(o.ignored) == 0 {
 		return nil
 	}
-	t := s.Trial
-	seen := slices.Concat(o.seen.objects, given(s), written(t.Host().Writes()))
-	if o.checkNames(t, seen) == nil {
+	scheme := s.Test().Scheme()
+	seen := slices.Concat(o.seen.objects, given(s), written(s.Operator().Writes()))
+	if o.checkNames(scheme, seen) == nil {
 		return nil
 	}
-	all, err := t.Inventory(ctx) // what is in the trial is no mistake, even if the check does not look at it
+	all, err := s.Cluster().Inventory(ctx) // what is in the trial is no mistake, even if the check does not look at it
 	if err != nil && failed {
 		return nil // the check's own error says why
 	}
-	return cmp.Or(err, o.checkNames(t, append(seen, all...)))
+	return cmp.Or(err, o.checkNames(scheme, append(seen, all...)))
 }
 
-func (o options) checkNames(t *engine.Trial, seen objects) error {
+func (o options) checkNames(scheme *runtime.Scheme, seen objects) error {
 	var errs []error
 	for _, e := range o.ignored {
 		if e.matched.Load() {
 			continue
 		}
-		if err := e.check(t, seen); err != nil {
+		if err := e.check(scheme, seen); err != nil {
 			errs = append(errs, fmt.Errorf("verify.Ignoring(%q): %w", e.object, err))
 		} else {
 			e.matched.Store(true)
@@ -102,7 +102,7 @@ func (o options) checkNames(t *engine.Trial, seen objects) error {
 	return errors.Join(errs...)
 }
 
-func (e *exemption) check(t *engine.Trial, seen objects) error {
+func (e *exemption) check(scheme *runtime.Scheme, seen objects) error {
 	kind, name, _ := strings.Cut(e.object, "/")
 	kinds, names := sets.New[string](), sets.New[string]()
 	var paths fieldpath.Index
@@ -114,7 +114,7 @@ func (e *exemption) check(t *engine.Trial, seen objects) error {
 		}
 		if e.covers(obj.GetKind(), normalize.Name(obj)) {
 			found = true
-			paths.Add(obj.Object, goType(t, obj.GroupVersionKind()))
+			paths.Add(obj.Object, scheme.AllKnownTypes()[obj.GroupVersionKind()])
 			paths.Add(normalize.Object(obj, normalize.Everything).Object, nil)
 		}
 	}
@@ -133,8 +133,4 @@ func (e *exemption) check(t *engine.Trial, seen objects) error {
 
 func choices(name string, all sets.Set[string]) string {
 	return cmp.Or(suggest.Hint(name, sets.List(all)), ", only "+strings.Join(sets.List(all), ", "))
-}
-
-func goType(t *engine.Trial, kind schema.GroupVersionKind) reflect.Type {
-	return t.Env.Scheme.AllKnownTypes()[kind]
 }

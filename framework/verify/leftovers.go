@@ -8,8 +8,9 @@ import (
 	"k8s.io/apimachinery/pkg/types"
 
 	"github.com/seatrial/seatrial/framework"
-	"github.com/seatrial/seatrial/framework/internal/engine"
+	"github.com/seatrial/seatrial/framework/internal/engine/checks"
 	"github.com/seatrial/seatrial/framework/internal/object/diff"
+	"github.com/seatrial/seatrial/framework/internal/object/garbage"
 )
 
 // LeavesNothing deletes the subject, and checks that all that the reconciler created goes too,
@@ -18,7 +19,7 @@ func LeavesNothing(opts ...Option) framework.Check {
 	return check("LeavesNothing", opts, leavesNothing)
 }
 
-func leavesNothing(ctx context.Context, s *engine.Subject, o options) error {
+func leavesNothing(ctx context.Context, s checks.Subject, o options) error {
 	if !s.Deleted() {
 		if _, err := converge(ctx, s); err != nil {
 			return err
@@ -41,8 +42,8 @@ func leavesNothing(ctx context.Context, s *engine.Subject, o options) error {
 		why := "it has no owner, and no finalizer deleted it"
 		switch owners := obj.GetOwnerReferences(); {
 		case obj.GetDeletionTimestamp() != nil:
-			why = "it " + engine.Lingering(obj).Summary
-		case len(owners) > 0 && !s.Trial.CanCollect(obj):
+			why = "it " + garbage.Lingering(obj)
+		case len(owners) > 0 && !s.Cluster().CanCollect(obj):
 			why = "it is cluster-scoped, so its namespaced owner " + owners[0].Name + " cannot take it along"
 		case len(owners) > 0:
 			why = "its owner, " + owners[0].Kind + " " + owners[0].Name + ", is still there"
@@ -50,34 +51,24 @@ func leavesNothing(ctx context.Context, s *engine.Subject, o options) error {
 		found = append(found, diff.Mismatch{Path: diff.Label(obj), Note: why})
 	}
 	if len(found) > 0 {
-		return finding(s.Trial, "the subject", "is gone, but not all that the reconciler made", found)
+		return finding(s, "the subject", "is gone, but not all that the reconciler made", found)
 	}
 	return nil
 }
 
 // createdFor returns what the reconciler created on the subject's account. What it created for a fixture,
 // for another subject, or in turn for such an object, rightly stays.
-func createdFor(s *engine.Subject, o options) map[types.UID]bool {
-	own, strangers := map[string]bool{}, map[string]bool{}
-	for _, fixture := range s.Trial.Options.Objects {
-		strangers[fixture.GetName()] = true
-	}
-	for _, subject := range s.Trial.Subjects() {
-		for _, plan := range subject.History() {
-			for _, obj := range plan.Objects {
-				strangers[obj.GetName()] = true
-				own[obj.GetName()] = own[obj.GetName()] || subject == s
-			}
-		}
-	}
+func createdFor(s checks.Subject, o options) map[types.UID]bool {
+	in := s.Inputs()
+	own, strangers := namesOf(slices.Concat(in.Revisions...)), namesOf(given(s))
 	created := map[types.UID]bool{}
-	for _, w := range s.Trial.Host().Writes() {
+	for _, w := range s.Operator().Writes() {
 		switch {
 		case !w.Created() || w.Object == nil:
-		case strangers[w.For] && !own[w.For]:
-			strangers[w.Name] = true
+		case strangers.Has(w.For) && !own.Has(w.For):
+			strangers.Insert(w.Name)
 		default:
-			own[w.Name] = true
+			own.Insert(w.Name)
 			if !o.ignores(w.Object, "") {
 				created[w.Object.GetUID()] = true
 			}

@@ -12,49 +12,51 @@ import (
 	"strings"
 	"sync/atomic"
 
-	"al.essio.dev/pkg/shellescape"
 	"golang.org/x/sync/errgroup"
 	"k8s.io/apimachinery/pkg/types"
 
 	"github.com/seatrial/seatrial/framework"
 	"github.com/seatrial/seatrial/framework/internal/cases/tally"
-	"github.com/seatrial/seatrial/framework/internal/engine"
+	"github.com/seatrial/seatrial/framework/internal/engine/checks"
 	"github.com/seatrial/seatrial/framework/internal/object"
 	"github.com/seatrial/seatrial/framework/internal/object/diff"
-	"github.com/seatrial/seatrial/framework/internal/operator/inprocess"
+	"github.com/seatrial/seatrial/framework/internal/traffic"
 )
 
 // CrashSafe plays the subject's life, deletion included, three times for every write of a clean run: with that write
 // refused, with its reply lost, and with the reconciler restarted right after it. The state after each step, and how
 // often each object was created and deleted, must equal the clean run's. A failure says how to replay that one run.
 func CrashSafe(opts ...Option) framework.Check {
-	return check("CrashSafe", opts, sweep{inprocess.ServerError, inprocess.LostReply, inprocess.Restart}.run)
+	return check("CrashSafe", opts, crashes.run)
 }
 
 // StaleSafe is like [CrashSafe], but at each write it holds the reconciler's cache of that kind
 // behind the write, and reconciles once more before the cache catches up.
 func StaleSafe(opts ...Option) framework.Check {
-	return check("StaleSafe", opts, sweep{inprocess.StaleCache}.run)
+	return check("StaleSafe", opts, lags.run)
 }
 
 // sweep tries each of its effects on each write.
-type sweep []inprocess.Effect
+type sweep []traffic.Effect
 
-var effectPhrases = map[inprocess.Effect]string{
-	inprocess.ServerError: "the API server refuses",
-	inprocess.LostReply:   "the reply is lost to",
-	inprocess.Restart:     "the reconciler is restarted after",
-	inprocess.StaleCache:  "the cache lags behind",
-}
+var (
+	crashes = sweep{traffic.ServerError, traffic.LostReply, traffic.Restart}
+	lags    = sweep{traffic.StaleCache}
+)
 
-func (effects sweep) run(ctx context.Context, s *engine.Subject, o options) error {
-	replay := s.Trial.Env.Settings.Replay
+func (effects sweep) run(ctx context.Context, s checks.Subject, o options) error {
+	replay := s.Test().Replay()
 	if effect, _, _ := strings.Cut(replay, ":"); replay != "" && !slices.Contains(effects, effectNamed(effect)) {
-		if effectPhrases[effectNamed(effect)] == "" {
+		if !slices.Contains(slices.Concat(crashes, lags), effectNamed(effect)) {
 			return fmt.Errorf("SEATRIAL_REPLAY=%s: take the value from a failure of CrashSafe or StaleSafe", replay)
 		}
-		s.Trial.Options.Logf("a sweep is left out, as SEATRIAL_REPLAY asks for the other")
+		s.Test().Logf("a sweep is left out, as SEATRIAL_REPLAY asks for the other")
 		return nil
+	}
+	for _, effect := range effects {
+		if err := s.Operator().Supports(effect); err != nil {
+			return err
+		}
 	}
 	if replay != "" {
 		tally.Record(tally.Counts{Replayed: 1})
@@ -93,8 +95,7 @@ func (effects sweep) run(ctx context.Context, s *engine.Subject, o options) erro
 			}
 			if err != nil {
 				failed.Store(true)
-				errs[i] = fmt.Errorf("when %s write %d of %d, %s: %w\n\nTo replay this run alone, set SEATRIAL_REPLAY=%s",
-					effectPhrases[k.effect], k.number, len(clean.writes), k.write, err, shellescape.Quote(k.id()))
+				errs[i] = flaw{err, &checks.Disturbance{Effect: k.effect, Write: k.write, Number: k.number, Of: len(clean.writes), ID: k.id()}}
 			}
 			return nil
 		})
@@ -106,25 +107,25 @@ func (effects sweep) run(ctx context.Context, s *engine.Subject, o options) erro
 		return errors.New("no write of the clean run came again, so nothing was disturbed")
 	}
 	if missed := len(strikes) - int(struck.Load()); missed > 0 {
-		s.Trial.Options.Logf("%d of %d runs were not disturbed: their write depends on timing, and did not come again", missed, len(strikes))
+		s.Test().Logf("%d of %d runs were not disturbed: their write depends on timing, and did not come again", missed, len(strikes))
 	}
 	return nil
 }
 
-func effectNamed(name string) inprocess.Effect {
-	return inprocess.Effect(strings.ReplaceAll(name, "-", " "))
+func effectNamed(name string) traffic.Effect {
+	return traffic.Effect(strings.ReplaceAll(name, "-", " "))
 }
 
 // strike is one effect on one write. The write is known by what it does and how many like it came
 // before, not by its number: how many status updates a rollout takes differs from run to run.
 type strike struct {
-	effect inprocess.Effect
-	write  inprocess.Write
+	effect traffic.Effect
+	write  traffic.Write
 	number int
 	nth    int
 }
 
-func writeKey(w inprocess.Write) string {
+func writeKey(w traffic.Write) string {
 	return strings.TrimSuffix(strings.Join([]string{w.Verb, w.Kind.Kind, stableName(w), w.Subresource}, ":"), ":")
 }
 
@@ -132,7 +133,7 @@ func (k strike) id() string {
 	return fmt.Sprintf("%s:%s:%d", strings.ReplaceAll(string(k.effect), " ", "-"), writeKey(k.write), k.nth)
 }
 
-func (effects sweep) strikes(writes []inprocess.Write) []strike {
+func (effects sweep) strikes(writes []traffic.Write) []strike {
 	var strikes []strike
 	seen := map[string]int{}
 	for i, w := range writes {
@@ -144,23 +145,23 @@ func (effects sweep) strikes(writes []inprocess.Write) []strike {
 	return strikes
 }
 
-func (k strike) try(ctx context.Context, s *engine.Subject, clean outcome, o options) (struck bool, err error) {
+func (k strike) try(ctx context.Context, s checks.Subject, clean outcome, o options) (struck bool, err error) {
 	seen := 0
-	sabotage := inprocess.Sabotage{Effect: k.effect, At: func(w inprocess.Write) bool {
+	sabotage := traffic.Sabotage{Effect: k.effect, At: func(w traffic.Write) bool {
 		if k.resembles(w) {
 			seen++
 		}
 		return seen == k.nth
 	}}
-	err = inFork(ctx, s, sabotage, func(r *run) error {
-		defer func() { struck = r.trial.Host().Struck() }()
-		return clean.repeat(ctx, r, life(s), o, "the clean run")
+	err = s.Fork(ctx, sabotage, func(f checks.Fork) error {
+		defer func() { struck = f.Struck() }()
+		return clean.repeat(ctx, f, life(s), o, "the clean run")
 	})
 	return struck, err
 }
 
 // resembles judges a write that is yet to be sent, of whose object only the name is known.
-func (k strike) resembles(w inprocess.Write) bool {
+func (k strike) resembles(w traffic.Write) bool {
 	if generated := k.write.Object; generated != nil && generated.GetGenerateName() != "" && strings.HasPrefix(w.Name, generated.GetGenerateName()) {
 		w.Name = stableName(k.write)
 	}
@@ -170,28 +171,28 @@ func (k strike) resembles(w inprocess.Write) bool {
 // outcome is what a run came to.
 type outcome struct {
 	states []objects
-	writes []inprocess.Write // those that succeeded
+	writes []traffic.Write // those that succeeded
 }
 
 // cleanRun plays the subject's life twice, to tell a difference that is there anyway from one that a fault made.
-func cleanRun(ctx context.Context, s *engine.Subject, o options) (clean outcome, err error) {
-	err = inFork(ctx, s, inprocess.Sabotage{}, func(r *run) error {
-		for _, plan := range life(s) {
-			state, err := r.step(ctx, plan)
+func cleanRun(ctx context.Context, s checks.Subject, o options) (clean outcome, err error) {
+	err = s.Fork(ctx, traffic.Sabotage{}, func(f checks.Fork) error {
+		for _, step := range life(s) {
+			state, err := play(ctx, f, step)
 			if err != nil {
 				return err
 			}
 			clean.states = append(clean.states, state)
 		}
-		clean.writes = slices.DeleteFunc(r.writes(), func(w inprocess.Write) bool { return !w.Succeeded() })
+		clean.writes = slices.DeleteFunc(f.Writes(), func(w traffic.Write) bool { return !w.Succeeded() })
 		if !wrote(clean.writes, o) {
 			return errNoWrites
 		}
 		return nil
 	})
 	if err == nil {
-		err = inFork(ctx, s, inprocess.Sabotage{}, func(r *run) error {
-			return clean.repeat(ctx, r, life(s), o, "another clean run; if they rightly differ, say so with verify.Ignoring")
+		err = s.Fork(ctx, traffic.Sabotage{}, func(f checks.Fork) error {
+			return clean.repeat(ctx, f, life(s), o, "another clean run; if they rightly differ, say so with verify.Ignoring")
 		})
 	}
 	if err != nil {
@@ -200,19 +201,19 @@ func cleanRun(ctx context.Context, s *engine.Subject, o options) (clean outcome,
 	return clean, nil
 }
 
-// repeat plays the steps in r, and compares each state and then the counts with the outcome's.
-func (want outcome) repeat(ctx context.Context, r *run, steps []*engine.Plan, o options, other string) error {
-	for i, plan := range steps {
-		state, err := r.step(ctx, plan)
+// repeat plays the steps in a side trial, and compares each state and then the counts with the outcome's.
+func (want outcome) repeat(ctx context.Context, f checks.Fork, steps []int, o options, other string) error {
+	for i, step := range steps {
+		state, err := play(ctx, f, step)
 		if err != nil {
-			return fmt.Errorf("in %s: %w", stepName(i, plan), err)
+			return fmt.Errorf("in %s: %w", stepName(step), err)
 		}
 		if found := differences(want.states[i], state, o); len(found) > 0 {
-			return finding(r.trial, stepName(i, plan), "ends differently from "+other, found)
+			return finding(f.Subject(), stepName(step), "ends differently from "+other, found)
 		}
 	}
-	o.saw(written(r.writes()))
-	wantCounts, gotCounts := counts(want.writes, o), counts(r.writes(), o)
+	o.saw(written(f.Writes()))
+	wantCounts, gotCounts := counts(want.writes, o), counts(f.Writes(), o)
 	all := maps.Clone(wantCounts)
 	maps.Copy(all, gotCounts)
 	var found []diff.Mismatch
@@ -222,13 +223,13 @@ func (want outcome) repeat(ctx context.Context, r *run, steps []*engine.Plan, o 
 		}
 	}
 	if len(found) > 0 {
-		return finding(r.trial, "the reconciler", "creates or deletes more or less often than in "+other, found)
+		return finding(f.Subject(), "the reconciler", "creates or deletes more or less often than in "+other, found)
 	}
 	return nil
 }
 
 // counts says how often each object was created and deleted. Deleting one that is already going counts once.
-func counts(writes []inprocess.Write, o options) map[string]int {
+func counts(writes []traffic.Write, o options) map[string]int {
 	found := map[string]int{}
 	names := map[object.Ref]string{} // the answer to a delete does not show that the name was generated
 	deleted := map[types.UID]bool{}

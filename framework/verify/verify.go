@@ -19,7 +19,9 @@ import (
 
 	"github.com/seatrial/seatrial/framework"
 	"github.com/seatrial/seatrial/framework/internal/backend"
-	"github.com/seatrial/seatrial/framework/internal/engine"
+	"github.com/seatrial/seatrial/framework/internal/engine/checks"
+	"github.com/seatrial/seatrial/framework/internal/object/diff"
+	"github.com/seatrial/seatrial/framework/internal/report"
 )
 
 // Option adjusts a check.
@@ -38,27 +40,50 @@ type options struct {
 // WithoutRollback keeps [PathIndependent] from going back to the first config, for an update that is one-way.
 func WithoutRollback() Option { return func(o *options) { o.noRollback = true } }
 
-// check puts the check's name before its error.
-func check(name string, opts []Option, run func(context.Context, *engine.Subject, options) error) framework.Check {
+// check makes a Check of a function that returns the first flaw that it sees as an error.
+func check(name string, opts []Option, run func(context.Context, checks.Subject, options) error) framework.Check {
 	var o options
 	for _, opt := range opts {
 		opt(&o)
 	}
-	return func(ctx context.Context, s *engine.Subject) error {
+	return func(ctx context.Context, s checks.Subject) (findings []checks.Finding, err error) {
 		o := o
 		o.seen = &sightings{}
-		err := s.Trial.Env.Need(backend.Pods) // for the garbage collector
+		err = s.Test().Need(backend.Pods) // for the garbage collector
 		if err == nil {
 			if err = run(ctx, s, o); err == nil {
 				err = passedOver(s)
 			}
-			err = errors.Join(err, o.unmatched(ctx, s, err != nil))
+			unmatched := o.unmatched(ctx, s, err != nil)
+			if found, ok := errors.AsType[flaw](err); ok {
+				findings, err = []checks.Finding{checks.NewFinding(name, found.disturbance, err)}, nil
+			}
+			err = errors.Join(err, unmatched)
 		}
 		if err != nil {
-			return fmt.Errorf("%s: %w", name, err)
+			err = fmt.Errorf("%s: %w", name, err)
 		}
-		return nil
+		return findings, err
 	}
+}
+
+// flaw marks an error as the operator's, and not as a reason why a check could not be carried out.
+type flaw struct {
+	error
+	disturbance *checks.Disturbance
+}
+
+func (f flaw) Unwrap() error { return f.error }
+
+// shownMismatches keeps a report short.
+const shownMismatches = 12
+
+// finding is a flaw with the circumstances of the trial in which it showed.
+func finding(s checks.Subject, what, summary string, found []diff.Mismatch, details ...string) error {
+	if more := len(found) - shownMismatches; more > 0 {
+		found, details = found[:shownMismatches], append([]string{fmt.Sprintf("(%d more)", more)}, details...)
+	}
+	return flaw{error: s.Test().Explain(&report.Failure{What: what, Miss: report.Miss{Summary: summary, Mismatches: found, Details: details}})}
 }
 
 var (

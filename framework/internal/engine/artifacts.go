@@ -24,9 +24,9 @@ import (
 var notForFileName = regexp.MustCompile(`[^A-Za-z0-9_=-]+`)
 
 // saveArtifacts writes all that is known of the trial into a new directory, which it returns.
-func (t *Trial) saveArtifacts(ctx context.Context) (string, error) {
-	name := strings.Trim(notForFileName.ReplaceAllString(t.Options.Name, "-"), "-")
-	dir, err := filepath.Abs(filepath.Join(t.Env.Settings.Artifacts, strings.TrimPrefix(name[:min(len(name), 120)]+"-"+t.Namespace, "-")))
+func (r *Reporter) saveArtifacts(ctx context.Context) (string, error) {
+	name := strings.Trim(notForFileName.ReplaceAllString(r.Options.Name, "-"), "-")
+	dir, err := filepath.Abs(filepath.Join(r.Env.Settings.Artifacts, strings.TrimPrefix(name[:min(len(name), 120)]+"-"+r.Namespace, "-")))
 	if err != nil {
 		return "", err
 	}
@@ -35,22 +35,22 @@ func (t *Trial) saveArtifacts(ctx context.Context) (string, error) {
 		return dir, err
 	}
 
-	redactor := t.redactor(ctx)
+	redactor := r.secrets.redactor(ctx)
 	files := map[string]*strings.Builder{}
 	file := func(name string) *strings.Builder {
 		files[name] = cmp.Or(files[name], &strings.Builder{})
 		return files[name]
 	}
 	text := func(name, content string) { file(name).WriteString(redactor.Text(content)) }
-	errs := []error{t.place.SaveLogs(ctx, logs)}
+	errs := []error{r.place.SaveLogs(ctx, logs)}
 	var inventory []*unstructured.Unstructured
-	if t.plane != nil && t.place.Alive().Err() == nil {
-		inventory, err = t.Inventory(ctx)
+	if r.reachable() {
+		inventory, err = r.objects.Inventory(ctx)
 		errs = append(errs, err)
 	}
 	for _, obj := range inventory {
 		obj.SetManagedFields(nil)
-		redactor.LearnObject(obj.Object, t.tagged(obj))
+		redactor.LearnObject(obj.Object, r.secrets.tagged(obj))
 	}
 	errs = append(errs, redactFiles(logs, redactor))
 	document := func(name string, value any) {
@@ -59,19 +59,18 @@ func (t *Trial) saveArtifacts(ctx context.Context) (string, error) {
 		errs = append(errs, err)
 	}
 
-	t.mu.Lock()
-	for _, failure := range t.failures {
+	r.mu.Lock()
+	for _, failure := range r.failures {
 		if failure, ok := errors.AsType[*report.Failure](failure); ok {
 			failure.KeepNames(redactor)
 		}
 		text("report.txt", failure.Error()+"\n\n")
 	}
-	t.mu.Unlock()
-	for _, s := range t.Subjects() {
-		if history := s.History(); len(history) > 0 {
-			plan := history[len(history)-1]
-			document("config.yaml", redactor.Typed(plan.Config))
-			for _, w := range report.Redacted(plan.Writes) {
+	r.mu.Unlock()
+	for _, s := range r.subjects.all() {
+		if last, ok := s.latest(); ok {
+			document("config.yaml", redactor.Typed(last.Config))
+			for _, w := range report.Redacted(last.Writes) {
 				w.Value = redactor.Text(w.Value)
 				fmt.Fprintln(file("fillers.txt"), w)
 			}
@@ -81,16 +80,16 @@ func (t *Trial) saveArtifacts(ctx context.Context) (string, error) {
 		if obj.GetKind() == "Event" {
 			text("events.txt", eventLine(obj)+"\n")
 		} else {
-			document("objects.yaml", redactor.Object(obj.Object, t.tagged(obj)))
+			document("objects.yaml", redactor.Object(obj.Object, r.secrets.tagged(obj)))
 		}
 	}
-	if t.host != nil {
-		file("writes.txt").WriteString(t.writeHistory(redactor))
-		text("logs/controllers.log", t.host.Log())
+	if r.runner != nil {
+		file("writes.txt").WriteString(r.writeHistory(redactor))
+		text("logs/controllers.log", r.runner.Log())
 	}
-	if t.Env.webhooks != nil {
-		for line := range strings.Lines(t.Env.webhooks.Log()) {
-			if !trialname.OnlyOthers(line, t.Namespace) { // whose secrets this trial does not know
+	if r.Env.webhooks != nil {
+		for line := range strings.Lines(r.Env.webhooks.Log()) {
+			if !trialname.OnlyOthers(line, r.Namespace) { // whose secrets this trial does not know
 				text("logs/webhooks.log", line)
 			}
 		}
@@ -125,15 +124,15 @@ func eventLine(event *unstructured.Unstructured) string {
 }
 
 // writeHistory lists each write with the fields in which its result differs from that of the one before.
-func (t *Trial) writeHistory(redactor *redact.Redactor) string {
+func (r *Reporter) writeHistory(redactor *redact.Redactor) string {
 	var b strings.Builder
 	last := map[object.Ref]diff.Value{}
-	for _, w := range t.host.Writes() {
+	for _, w := range r.record.Writes() {
 		fmt.Fprintf(&b, "%d. %s\n", w.Number, redactor.Text(w.String()))
 		if w.Object == nil {
 			continue
 		}
-		object := diff.Value{Real: w.Object.Object, Shown: redactor.Object(w.Object.Object, t.tagged(w.Object))}
+		object := diff.Value{Real: w.Object.Object, Shown: redactor.Object(w.Object.Object, r.secrets.tagged(w.Object))}
 		if before, ok := last[w.Ref]; ok {
 			for _, m := range diff.Versions(before, object) {
 				fmt.Fprintf(&b, "     %s: %s -> %s\n", m.Path, m.Want, m.Got)

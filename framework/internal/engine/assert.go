@@ -59,38 +59,38 @@ func (a Assertion) rigour() rigour { return rigour{lenient: !a.Negative, polls: 
 // leastSettling is how long the trial may take to settle, however short a positive assertion's own limit is.
 const leastSettling = 10 * time.Second
 
-func (t *Trial) settleLimit(a Assertion) time.Duration {
+func (ws *Waits) settleLimit(a Assertion) time.Duration {
 	if a.Negative || a.Limit == 0 {
-		return max(a.Limit, t.Env.Timeout())
+		return max(a.Limit, ws.Env.Timeout())
 	}
-	return max(a.Limit, min(leastSettling, t.Env.Timeout()))
+	return max(a.Limit, min(leastSettling, ws.Env.Timeout()))
 }
 
 // Assert lets the trial settle and judges the state. After a miss it follows the targets,
 // since something outside may yet act, and lets the trial settle again when they look right.
 // The last call of Judge that returns nil is for the objects that have passed.
-func (t *Trial) Assert(ctx context.Context, a Assertion) error {
+func (ws *Waits) Assert(ctx context.Context, a Assertion) error {
 	w := a.wait()
 	if a.Midway {
-		return t.Await(ctx, w)
+		return ws.Await(ctx, w)
 	}
-	if err := t.lacksPods(w); err != nil {
+	if err := ws.lacksPods(w); err != nil {
 		return err
 	}
 	var still stillness
-	if err := t.doWithin(ctx, t.settleLimit(a), func(ctx context.Context) (err error) {
-		if _, err = t.sources(a.Targets...); err != nil {
+	if err := ws.calls.doWithin(ctx, ws.settleLimit(a), func(ctx context.Context) (err error) {
+		if _, err = ws.objects.sources(a.Targets...); err != nil {
 			return err
 		}
-		if still, err = t.rest(ctx, a.rigour()); err != nil {
-			return t.unsettled(ctx, w, err)
+		if still, err = ws.settler.rest(ctx, a.rigour()); err != nil {
+			return ws.unsettled(ctx, w, err)
 		}
 		return nil
 	}); err != nil {
 		return err
 	}
 
-	return t.pursue(ctx, w, func(ctx context.Context, sources []watch.Source, missing func(Explainer)) error {
+	return ws.pursue(ctx, w, func(ctx context.Context, sources []watch.Source, missing func(Explainer)) error {
 		for {
 			var final bool // the first state that Until shows is the one at rest
 			var judged []*unstructured.Unstructured
@@ -100,7 +100,7 @@ func (t *Trial) Assert(ctx context.Context, a Assertion) error {
 				if final, judged = seen == 1, state[0]; !final {
 					still.stalls = nil // they were those of an earlier state
 				}
-				explain, err := t.weigh(ctx, a, still, state)
+				explain, err := ws.weigh(ctx, a, still, state)
 				missing(explain)
 				return explain == nil, err
 			})
@@ -108,16 +108,16 @@ func (t *Trial) Assert(ctx context.Context, a Assertion) error {
 				return err
 			}
 			if final {
-				doubt := func() *doubt { return t.doubtOf(a, still, judged) }
+				doubt := func() *doubt { return ws.doubts.about(a, still, judged) }
 				if doubt() == nil {
-					t.passed(a, still)
+					ws.doubts.passed(a, still)
 					return nil
 				}
-				if err := t.outwait(ctx, a.Limit, doubt, missing); err != nil {
+				if err := ws.doubts.outwait(ctx, a.Limit, doubt, missing); err != nil {
 					return err
 				}
 			}
-			if still, err = t.rest(ctx, a.rigour()); err != nil {
+			if still, err = ws.settler.rest(ctx, a.rigour()); err != nil {
 				missing(func() report.Miss { return report.Miss{Summary: notFinal} })
 				return err
 			}
@@ -128,26 +128,26 @@ func (t *Trial) Assert(ctx context.Context, a Assertion) error {
 const notFinal = "is as wanted for now, but the trial has not settled"
 
 // unsettled makes the failure of a wait in a trial that does not settle, with what is wrong with its targets meanwhile.
-func (t *Trial) unsettled(ctx context.Context, w Wait, cause error) error {
-	if t.life.Err() != nil {
+func (ws *Waits) unsettled(ctx context.Context, w Wait, cause error) error {
+	if ws.life.Err() != nil {
 		return cause
 	}
 	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), lookLimit)
 	defer cancel()
-	sources, _ := t.sources(w.Targets...) // they have been resolved before
+	sources, _ := ws.objects.sources(w.Targets...) // they have been resolved before
 	state, err := watch.Read(ctx, sources)
 	if err != nil {
 		return errors.Join(cause, err)
 	}
 	if explain, _ := w.Check(state); explain != nil {
-		return t.missed(w, explain(), cause)
+		return ws.reporter.missed(w, explain(), cause)
 	}
-	return t.missed(w, report.Miss{Summary: notFinal}, cause)
+	return ws.reporter.missed(w, report.Miss{Summary: notFinal}, cause)
 }
 
 // weigh judges a state at rest. Beside the objects as they are, it shows
 // Judge some as they might be, to learn whether a pass rests on what is going away.
-func (t *Trial) weigh(ctx context.Context, a Assertion, still stillness, state watch.State) (Explainer, error) {
+func (ws *Waits) weigh(ctx context.Context, a Assertion, still stillness, state watch.State) (Explainer, error) {
 	objects, explain, err := a.pick(state)
 	if explain == nil && err == nil {
 		explain, err = a.Judge(objects)
@@ -161,7 +161,7 @@ func (t *Trial) weigh(ctx context.Context, a Assertion, still stillness, state w
 		explain, err := a.Judge(other)
 		return explain == nil && err == nil
 	}
-	if reason := cmp.Or(t.vanishing(ctx, objects, passes), t.lagging(ctx, objects), onOldPods(a, still, objects, passes)); reason != "" {
+	if reason := cmp.Or(ws.outlook.vanishing(ctx, objects, passes), ws.outlook.lagging(ctx, objects), onOldPods(a, still, objects, passes)); reason != "" {
 		return func() report.Miss { return report.Miss{Summary: reason} }, nil
 	}
 	if asked {

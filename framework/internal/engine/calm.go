@@ -7,7 +7,9 @@ import (
 	"slices"
 
 	"github.com/seatrial/seatrial/framework/internal/backend"
-	"github.com/seatrial/seatrial/framework/internal/operator/inprocess"
+	"github.com/seatrial/seatrial/framework/internal/object/kinds"
+	"github.com/seatrial/seatrial/framework/internal/operator"
+	"github.com/seatrial/seatrial/framework/internal/traffic"
 	"github.com/seatrial/seatrial/framework/internal/watch/workloads"
 )
 
@@ -25,16 +27,16 @@ func (s stillness) same(other stillness) bool {
 }
 
 // calm waits for a moment at which the controllers have settled and the workloads are at rest.
-func (t *Trial) calm(ctx context.Context, r rigour) (still stillness, err error) {
-	defer t.host.PutOffRequeues()()
-	_, _, err = t.settleHost(ctx, r)
+func (s *settler) calm(ctx context.Context, r rigour) (still stillness, err error) {
+	defer s.requeuer().PutOffRequeues()()
+	_, _, err = s.settleRunner(ctx, r)
 	for round := 0; err == nil; round++ {
-		before := t.host.WriteCount()
-		if still, err = t.restWorkloads(ctx, r); err != nil {
+		before := s.record.WriteCount()
+		if still, err = s.restWorkloads(ctx, r); err != nil {
 			break
 		}
-		still.progress, still.untracked, err = t.settleHost(ctx, r)
-		changes := t.host.ChangesSince(before)
+		still.progress, still.untracked, err = s.settleRunner(ctx, r)
+		changes := s.record.ChangesSince(before)
 		if round >= heartbeatRounds {
 			changes = slices.DeleteFunc(changes, heartbeat)
 		}
@@ -49,16 +51,18 @@ func (t *Trial) calm(ctx context.Context, r rigour) (still stillness, err error)
 const heartbeatRounds = 3
 
 // heartbeat reports whether a write may be one that a Runnable repeats for ever.
-func heartbeat(w inprocess.Write) bool {
-	return w.For == "" && !w.Created() && (w.Verb == "update" || w.Verb == "patch") && !HasPods(w.Kind)
+func heartbeat(w traffic.Write) bool {
+	return !w.InReconcile && !w.Created() && (w.Verb == "update" || w.Verb == "patch") && !kinds.HasPods(w.Kind)
 }
 
 // movesWorkloads is false for the status of a custom resource, which none of Kubernetes' controllers acts on.
-func movesWorkloads(w inprocess.Write) bool { return w.Subresource != "status" || !IsCustom(w.Kind) }
+func movesWorkloads(w traffic.Write) bool {
+	return w.Subresource != "status" || !kinds.IsCustom(w.Kind)
+}
 
-func (t *Trial) settleHost(ctx context.Context, r rigour) (progress int, untracked, err error) {
-	progress, err = t.host.Settle(ctx)
-	if _, ok := errors.AsType[*inprocess.UntrackedError](err); ok && r.lenient {
+func (s *settler) settleRunner(ctx context.Context, r rigour) (progress int, untracked, err error) {
+	progress, err = s.runner.Settle(ctx)
+	if _, ok := errors.AsType[*operator.UntrackedError](err); ok && r.lenient {
 		return progress, err, nil
 	}
 	if err != nil {
@@ -67,15 +71,15 @@ func (t *Trial) settleHost(ctx context.Context, r rigour) (progress int, untrack
 	return progress, nil, nil
 }
 
-func (t *Trial) restWorkloads(ctx context.Context, r rigour) (stillness, error) {
-	if !t.Env.Has(backend.Pods) {
+func (s *settler) restWorkloads(ctx context.Context, r rigour) (stillness, error) {
+	if !s.Env.Has(backend.Pods) {
 		return stillness{}, nil
 	}
-	snapshot, err := t.awaitWorkloads(ctx, r)
+	snapshot, err := s.awaitWorkloads(ctx, r)
 	// A pod that waits for a ConfigMap which has just been made must not count as held up.
-	if kubelet := t.place.Kubelet(); err == nil && kubelet != nil && !snapshot.AllRunning() {
+	if kubelet := s.place.Kubelet(); err == nil && kubelet != nil && !snapshot.AllRunning() {
 		if err = kubelet.Sync(ctx); err == nil {
-			snapshot, err = t.awaitWorkloads(ctx, r)
+			snapshot, err = s.awaitWorkloads(ctx, r)
 		}
 	}
 	if err != nil {
@@ -84,10 +88,10 @@ func (t *Trial) restWorkloads(ctx context.Context, r rigour) (stillness, error) 
 	return stillness{versions: snapshot.Versions(), stalls: snapshot.Stalls()}, nil
 }
 
-func (t *Trial) awaitWorkloads(ctx context.Context, r rigour) (*workloads.Snapshot, error) {
+func (s *settler) awaitWorkloads(ctx context.Context, r rigour) (*workloads.Snapshot, error) {
 	var moving string
-	snapshot, err := t.mirror().Until(ctx, t.Namespace, func(snapshot *workloads.Snapshot) bool {
-		snapshot.Impatient, snapshot.Simulated = r.lenient, !t.Env.Has(backend.Containers)
+	snapshot, err := s.mirror().Until(ctx, s.Namespace, func(snapshot *workloads.Snapshot) bool {
+		snapshot.Impatient, snapshot.Simulated = r.lenient, !s.Env.Has(backend.Containers)
 		moving = snapshot.Moving()
 		return moving == ""
 	})
@@ -99,14 +103,10 @@ func (t *Trial) awaitWorkloads(ctx context.Context, r rigour) (*workloads.Snapsh
 
 // mirror is that of the whole control plane if it is simulated. A real cluster may be large,
 // and its user may not be let into other namespaces, so there each trial has its own.
-func (t *Trial) mirror() *workloads.Mirror {
-	if t.plane.mirror != nil {
-		return t.plane.mirror
+func (s *settler) mirror() *workloads.Mirror {
+	if s.api.mirror != nil {
+		return s.api.mirror
 	}
-	t.mu.Lock()
-	defer t.mu.Unlock()
-	if t.ownMirror == nil {
-		t.ownMirror = workloads.NewMirror(t.life, t.plane.typed, t.Namespace)
-	}
-	return t.ownMirror
+	s.mirrorOnce.Do(func() { s.ownMirror = workloads.NewMirror(s.life, s.api.typed, s.Namespace) })
+	return s.ownMirror
 }

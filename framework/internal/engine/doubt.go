@@ -7,13 +7,26 @@ import (
 	"net/http"
 	"slices"
 	"strings"
+	"sync"
 	"time"
 
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 
-	"github.com/seatrial/seatrial/framework/internal/operator/inprocess"
+	"github.com/seatrial/seatrial/framework/internal/operator"
 	"github.com/seatrial/seatrial/framework/internal/report"
 )
+
+// doubts finds the reasons why a state that is as wanted may prove nothing.
+type doubts struct {
+	*scope
+	subjects *subjects
+	objects  *Objects
+	steps    *steps
+
+	mu            sync.Mutex
+	expected      []string // texts of which a reconcile error may contain one
+	knownRefusals []string // of the reconciler's writes, that the test has seen in a status
+}
 
 // doubt is why objects that are as wanted prove nothing: the reconciler has not had its say.
 type doubt struct {
@@ -30,23 +43,23 @@ const (
 
 const expectAdvice = "if the test means it to, say so with ExpectReconcileErrors"
 
-// Doubt returns why it proves nothing that something has not happened in a settled trial: a reconcile
+// general returns why it proves nothing that something has not happened in a settled trial: a reconcile
 // error that the test does not expect, or custom resources that no controller has reconciled.
-func (t *Trial) Doubt() error {
-	for _, d := range []*doubt{t.failing(), t.untended(Target{})} {
+func (ds *doubts) general() error {
+	for _, d := range []*doubt{ds.failing(), ds.untended(Target{})} {
 		if d != nil {
-			return t.Explain(d.error)
+			return d.error
 		}
 	}
 	return nil
 }
 
-// doubtOf weighs an assertion that has passed on the objects of its first target.
-func (t *Trial) doubtOf(a Assertion, still stillness, objects []*unstructured.Unstructured) *doubt {
+// about weighs an assertion that has passed on the objects of its first target.
+func (ds *doubts) about(a Assertion, still stillness, objects []*unstructured.Unstructured) *doubt {
 	if a.Negative {
-		return firstDoubt(t.failing(), t.refusing(a), t.untended(a.Targets[0]))
+		return firstDoubt(ds.failing(), ds.refusing(a), ds.untended(a.Targets[0]))
 	}
-	d := t.failing()
+	d := ds.failing()
 	if d != nil && a.Lacks {
 		return d
 	}
@@ -54,7 +67,7 @@ func (t *Trial) doubtOf(a Assertion, still stillness, objects []*unstructured.Un
 		d = firstDoubt(d, &doubt{fmt.Errorf("it has not been written since the last step, and %w", still.untracked), forEver})
 	}
 	// What the reconciler has written since the last step is that step's outcome, even if the rest of its work fails.
-	if d = firstDoubt(d, t.refusing(a)); d != nil && t.writtenInStep(objects) {
+	if d = firstDoubt(d, ds.refusing(a)); d != nil && ds.steps.writtenInStep(objects) {
 		return nil
 	}
 	return d
@@ -68,10 +81,10 @@ func firstDoubt(doubts ...*doubt) *doubt {
 }
 
 // outwait returns nil if a doubt goes away in the time that it may last, or in the assertion's own limit.
-func (t *Trial) outwait(ctx context.Context, limit time.Duration, current func() *doubt, missing func(Explainer)) error {
+func (ds *doubts) outwait(ctx context.Context, limit time.Duration, current func() *doubt, missing func(Explainer)) error {
 	start := time.Now()
 	for {
-		changed := t.host.Changed()
+		changed := ds.runner.Changed()
 		d := current()
 		if d == nil {
 			return nil
@@ -93,22 +106,25 @@ func (d *doubt) miss() report.Miss {
 	return report.Miss{Summary: "is as wanted, but that proves nothing", Details: []string{d.Error()}}
 }
 
-// ExpectErrors adds to the texts that reconcile errors may have.
-func (t *Trial) ExpectErrors(texts []string) {
-	t.mu.Lock()
-	defer t.mu.Unlock()
-	t.Options.ExpectedErrors = slices.Concat(t.Options.ExpectedErrors, texts)
+func (ds *doubts) expect(texts []string) {
+	ds.mu.Lock()
+	defer ds.mu.Unlock()
+	ds.expected = slices.Concat(ds.expected, texts)
 }
 
-func (t *Trial) expects(failure string) bool {
-	t.mu.Lock()
-	defer t.mu.Unlock()
-	return slices.ContainsFunc(t.Options.ExpectedErrors, func(text string) bool { return text != "" && strings.Contains(failure, text) })
+func (ds *doubts) expectedErrors() []string {
+	ds.mu.Lock()
+	defer ds.mu.Unlock()
+	return ds.expected
 }
 
-func (t *Trial) failing() *doubt {
-	for _, failure := range t.host.Failing() {
-		if !t.expects(failure.Err.Error()) {
+func (ds *doubts) expects(failure string) bool {
+	return slices.ContainsFunc(ds.expectedErrors(), func(text string) bool { return text != "" && strings.Contains(failure, text) })
+}
+
+func (ds *doubts) failing() *doubt {
+	for _, failure := range ds.inspector().Failing() {
+		if !ds.expects(failure.Err.Error()) {
 			d := &doubt{fmt.Errorf("the reconciler keeps failing (%s): %w", expectAdvice, failure), recovery}
 			if failure.Terminal() {
 				d.lasts = 0
@@ -121,10 +137,10 @@ func (t *Trial) failing() *doubt {
 
 // refusing finds a write that the API server refuses, although the reconciler returns no error: one to the target,
 // or for a negative assertion one at which the reconciler is stuck. The test knows of one that is in a status for which it waits.
-func (t *Trial) refusing(a Assertion) *doubt {
+func (ds *doubts) refusing(a Assertion) *doubt {
 	target := a.Targets[0]
-	for _, r := range t.host.Refusals() {
-		if (target.covers(r.Ref) || a.Negative && r.Retrying) && !target.covers(r.ReportedIn) && !t.knowsOf(r) && !t.expects(r.Message) {
+	for _, r := range ds.inspector().Refusals() {
+		if (target.covers(r.Ref) || a.Negative && r.Retrying) && !target.covers(r.ReportedIn) && !ds.knowsOf(r) && !ds.expects(r.Message) {
 			d := &doubt{error: fmt.Errorf("the API server refuses the reconciler's write (%s, or first wait for the status that reports it): %s", expectAdvice, r.Write)}
 			if r.Code == http.StatusConflict {
 				d.lasts = recovery
@@ -135,21 +151,21 @@ func (t *Trial) refusing(a Assertion) *doubt {
 	return nil
 }
 
-func (t *Trial) knowsOf(r inprocess.Refusal) bool {
-	t.mu.Lock()
-	defer t.mu.Unlock()
-	return slices.Contains(t.knownRefusals, r.String())
+func (ds *doubts) knowsOf(r operator.Refusal) bool {
+	ds.mu.Lock()
+	defer ds.mu.Unlock()
+	return slices.Contains(ds.knownRefusals, r.String())
 }
 
 // passed notes what the test has learnt from an assertion.
-func (t *Trial) passed(a Assertion, still stillness) {
-	t.endStep(still)
-	refusals := t.host.Refusals()
-	t.mu.Lock()
-	defer t.mu.Unlock()
+func (ds *doubts) passed(a Assertion, still stillness) {
+	ds.steps.finish(still)
+	refusals := ds.inspector().Refusals()
+	ds.mu.Lock()
+	defer ds.mu.Unlock()
 	for _, r := range refusals {
-		if a.Targets[0].covers(r.ReportedIn) && !slices.Contains(t.knownRefusals, r.String()) {
-			t.knownRefusals = append(t.knownRefusals, r.String())
+		if a.Targets[0].covers(r.ReportedIn) && !slices.Contains(ds.knownRefusals, r.String()) {
+			ds.knownRefusals = append(ds.knownRefusals, r.String())
 		}
 	}
 }

@@ -13,58 +13,59 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/seatrial/seatrial/framework/internal/object"
+	"github.com/seatrial/seatrial/framework/internal/object/kinds"
 	"github.com/seatrial/seatrial/framework/internal/report"
 	"github.com/seatrial/seatrial/framework/internal/watch"
 )
 
 // retire cordons, drains and removes a node. It lets the workloads come to rest first,
 // as they do in the minutes that a real machine takes to join.
-func (t *Trial) retire(ctx context.Context, hostname string) error {
-	name, err := t.NodeName(hostname)
+func (n *Nodes) retire(ctx context.Context, hostname string) error {
+	name, err := n.Name(hostname)
 	if err != nil {
 		return err
 	}
-	if _, err := t.settle(ctx, lenient); err != nil {
+	if _, err := n.settler.settle(ctx, lenient); err != nil {
 		return err
 	}
-	if err := t.Do(ctx, func(ctx context.Context) error {
+	if err := n.calls.do(ctx, func(ctx context.Context) error {
 		node := &corev1.Node{ObjectMeta: metav1.ObjectMeta{Name: name}}
-		return t.plane.client.Patch(ctx, node, client.RawPatch(types.MergePatchType, []byte(`{"spec":{"unschedulable":true}}`)))
+		return n.api.client.Patch(ctx, node, client.RawPatch(types.MergePatchType, []byte(`{"spec":{"unschedulable":true}}`)))
 	}); err != nil {
 		return err
 	}
 	evicted := map[types.UID]bool{}
-	if err := t.Await(ctx, Wait{
+	if err := n.waits.Await(ctx, Wait{
 		What: fmt.Sprintf("Node %q", hostname),
 		Targets: []Target{
-			{Ref: object.Ref{Kind: podKind}},
+			{Ref: object.Ref{Kind: kinds.Pod}},
 			// An eviction that was refused is worth another try whenever a budget changes.
 			{Ref: object.Ref{Kind: policyv1.SchemeGroupVersion.WithKind("PodDisruptionBudget")}},
 		},
 		Check: func(state watch.State) (Explainer, error) {
-			if err := t.forgetReplaced(ctx, state[1]); err != nil {
+			if err := n.forgetReplaced(ctx, state[1]); err != nil {
 				return nil, err
 			}
-			return t.evict(ctx, name, state[0], evicted)
+			return n.evict(ctx, name, state[0], evicted)
 		},
 	}); err != nil {
 		return err
 	}
-	return t.Do(ctx, func(ctx context.Context) error { return t.place.RemoveNode(ctx, hostname) })
+	return n.calls.do(ctx, func(ctx context.Context) error { return n.place.RemoveNode(ctx, hostname) })
 }
 
 // forgetReplaced takes a pod off a budget's list of disrupted pods once it has a successor of the same name.
 // The disruption controller does so only if it sees the pod stop. Here that can be over before it
 // looks, and it would then count the successor as unhealthy for two minutes.
-func (t *Trial) forgetReplaced(ctx context.Context, budgets []*unstructured.Unstructured) error {
+func (n *Nodes) forgetReplaced(ctx context.Context, budgets []*unstructured.Unstructured) error {
 	for _, budget := range budgets {
 		disrupted, _, _ := unstructured.NestedMap(budget.Object, "status", "disruptedPods")
 		for name := range disrupted {
 			var pod corev1.Pod
-			err := t.plane.client.Get(ctx, client.ObjectKey{Namespace: t.Namespace, Name: name}, &pod)
+			err := n.api.client.Get(ctx, client.ObjectKey{Namespace: n.Namespace, Name: name}, &pod)
 			if err == nil && pod.DeletionTimestamp == nil {
 				patch := fmt.Appendf(nil, `{"metadata":{"resourceVersion":%q},"status":{"disruptedPods":{%q:null}}}`, budget.GetResourceVersion(), name)
-				err = t.plane.client.Status().Patch(ctx, budget.DeepCopy(), client.RawPatch(types.MergePatchType, patch))
+				err = n.api.client.Status().Patch(ctx, budget.DeepCopy(), client.RawPatch(types.MergePatchType, patch))
 			}
 			if client.IgnoreNotFound(err) != nil && !apierrors.IsConflict(err) { // a newer budget brings another call
 				return fmt.Errorf("update PodDisruptionBudget %q: %w", budget.GetName(), err)
@@ -75,7 +76,7 @@ func (t *Trial) forgetReplaced(ctx context.Context, budgets []*unstructured.Unst
 }
 
 // evict asks once for each pod on a node: the API server retries the eviction of a pod that has been replaced for ten seconds.
-func (t *Trial) evict(ctx context.Context, node string, pods []*unstructured.Unstructured, evicted map[types.UID]bool) (Explainer, error) {
+func (n *Nodes) evict(ctx context.Context, node string, pods []*unstructured.Unstructured, evicted map[types.UID]bool) (Explainer, error) {
 	var left []string
 	for _, pod := range pods {
 		if on, _, _ := unstructured.NestedString(pod.Object, "spec", "nodeName"); on != node {
@@ -86,7 +87,7 @@ func (t *Trial) evict(ctx context.Context, node string, pods []*unstructured.Uns
 		}
 		var err error
 		if pod.GetDeletionTimestamp() == nil && !evicted[pod.GetUID()] {
-			err = t.plane.core.RESTClient().Post().Namespace(t.Namespace).Resource("pods").Name(pod.GetName()).SubResource("eviction").
+			err = n.api.typed.CoreV1().RESTClient().Post().Namespace(n.Namespace).Resource("pods").Name(pod.GetName()).SubResource("eviction").
 				MaxRetries(0). // client-go would sleep for ten seconds when the budget's status is a moment behind
 				Body(&policyv1.Eviction{
 					TypeMeta:      metav1.TypeMeta{APIVersion: "policy/v1", Kind: "Eviction"},

@@ -1,5 +1,3 @@
-// Package engine is the harness without its generics and without a test runner:
-// everything here takes a context and returns an error.
 package engine
 
 import (
@@ -14,16 +12,14 @@ import (
 	"sync"
 	"time"
 
-	"github.com/go-logr/logr"
 	apiextensionsv1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
 	"k8s.io/apimachinery/pkg/runtime"
 	clientgoscheme "k8s.io/client-go/kubernetes/scheme"
 	"k8s.io/client-go/rest"
-	"sigs.k8s.io/controller-runtime/pkg/log"
 
 	"github.com/seatrial/seatrial/framework/internal/backend"
+	"github.com/seatrial/seatrial/framework/internal/engine/opentrials"
 	"github.com/seatrial/seatrial/framework/internal/engine/setup"
-	"github.com/seatrial/seatrial/framework/internal/object/normalize"
 	"github.com/seatrial/seatrial/framework/internal/operator/inprocess/webhooks"
 	"github.com/seatrial/seatrial/internal/settings"
 	"github.com/seatrial/seatrial/internal/suggest"
@@ -42,20 +38,18 @@ type Env struct {
 	Scheme   *runtime.Scheme
 	Backend  string
 
-	provider backend.Started
+	started  backend.Started
 	webhooks *webhooks.Server // nil without any
 
-	mu     sync.Mutex
-	planes map[*rest.Config]*plane
-	trials map[*Trial]struct{}
+	mu          sync.Mutex
+	connections map[*rest.Config]*connection
+	trials      map[*Trial]struct{}
 }
 
 // Start starts the backend that the environment variables choose.
 func Start(ctx context.Context, suite setup.Env) (*Env, error) {
-	// Unless someone has set it, controller-runtime prints a stack trace after 30 s. The first call wins.
-	log.SetLogger(logr.Discard())
-
-	e := &Env{Setup: suite, Scheme: runtime.NewScheme(), planes: map[*rest.Config]*plane{}, trials: map[*Trial]struct{}{}}
+	hushGlobalLogger()
+	e := &Env{Setup: suite, Scheme: runtime.NewScheme(), connections: map[*rest.Config]*connection{}, trials: map[*Trial]struct{}{}}
 	var err error
 	if e.Settings, err = settings.Load(); err != nil {
 		return nil, err
@@ -76,12 +70,12 @@ func Start(ctx context.Context, suite setup.Env) (*Env, error) {
 	}
 	crds, err := e.crds()
 	if err == nil {
-		e.provider, err = chosen.Start(ctx, backend.Options{Settings: e.Settings, CRDs: crds, Private: e.webhooks != nil, Progress: os.Stderr})
+		e.started, err = chosen.Start(ctx, backend.Options{Settings: e.Settings, CRDs: crds, Private: e.webhooks != nil, Progress: os.Stderr})
 	}
 	if err != nil {
 		return nil, errors.Join(fmt.Errorf("start %s: %w", e.Backend, err), e.closeWebhooks())
 	}
-	normalize.AddSource(e)
+	opentrials.Add(e)
 	return e, nil
 }
 
@@ -120,13 +114,13 @@ func (e *Env) crds() ([]*apiextensionsv1.CustomResourceDefinition, error) {
 
 // Stop closes the trials that are still open, and stops the backend.
 func (e *Env) Stop(ctx context.Context) error {
-	normalize.RemoveSource(e)
+	opentrials.Remove(e)
 	var errs []error
 	for _, t := range e.openTrials() {
 		errs = append(errs, t.Close(ctx))
 	}
 	e.stopMirrors()
-	return errors.Join(append(errs, e.provider.Stop(ctx), e.closeWebhooks())...)
+	return errors.Join(append(errs, e.started.Stop(ctx), e.closeWebhooks())...)
 }
 
 func (e *Env) openTrials() []*Trial {
@@ -143,12 +137,12 @@ func (e *Env) closeWebhooks() error {
 }
 
 // Has reports whether the backend offers a feature.
-func (e *Env) Has(feature backend.Feature) bool { return e.provider.Lacks(feature) == "" }
+func (e *Env) Has(feature backend.Feature) bool { return e.started.Lacks(feature) == "" }
 
 // Need returns a *backend.UnsupportedError for the first feature that the backend lacks.
 func (e *Env) Need(features ...backend.Feature) error {
 	for _, feature := range features {
-		if reason := e.provider.Lacks(feature); reason != "" {
+		if reason := e.started.Lacks(feature); reason != "" {
 			return &backend.UnsupportedError{Reason: fmt.Sprintf("needs %s: %s", feature, reason)}
 		}
 	}

@@ -24,17 +24,17 @@ import (
 )
 
 // lagging says so if one of Kubernetes' controllers, other than those of workloads, has yet to write the status of one of the objects.
-func (t *Trial) lagging(ctx context.Context, objects []*unstructured.Unstructured) string {
-	if !t.Env.Has(backend.Pods) {
+func (o *outlook) lagging(ctx context.Context, objects []*unstructured.Unstructured) string {
+	if !o.Env.Has(backend.Pods) {
 		return ""
 	}
 	for _, obj := range objects {
 		behind := false
 		switch obj.GroupVersionKind() {
 		case policyv1.SchemeGroupVersion.WithKind("PodDisruptionBudget"):
-			behind = t.budgetLags(ctx, as[policyv1.PodDisruptionBudget](obj))
+			behind = o.budgetLags(ctx, as[policyv1.PodDisruptionBudget](obj))
 		case corev1.SchemeGroupVersion.WithKind("PersistentVolumeClaim"):
-			behind = t.claimLags(ctx, as[corev1.PersistentVolumeClaim](obj))
+			behind = o.claimLags(ctx, as[corev1.PersistentVolumeClaim](obj))
 		case corev1.SchemeGroupVersion.WithKind("ResourceQuota"):
 			quota := as[corev1.ResourceQuota](obj)
 			behind = !equality.Semantic.DeepEqual(quota.Spec.Hard, quota.Status.Hard)
@@ -53,7 +53,7 @@ func as[T any](obj *unstructured.Unstructured) *T {
 	return typed
 }
 
-func (t *Trial) budgetLags(ctx context.Context, budget *policyv1.PodDisruptionBudget) bool {
+func (o *outlook) budgetLags(ctx context.Context, budget *policyv1.PodDisruptionBudget) bool {
 	status := budget.Status
 	if c := meta.FindStatusCondition(status.Conditions, policyv1.DisruptionAllowedCondition); c != nil && c.Reason == policyv1.SyncFailedReason {
 		return false // the controller has given up on the counts
@@ -64,7 +64,7 @@ func (t *Trial) budgetLags(ctx context.Context, budget *policyv1.PodDisruptionBu
 	selector, err := metav1.LabelSelectorAsSelector(budget.Spec.Selector)
 	var pods corev1.PodList
 	if budget.Spec.Selector == nil || len(status.DisruptedPods) > 0 || err != nil ||
-		t.plane.client.List(ctx, &pods, client.InNamespace(budget.Namespace), client.MatchingLabelsSelector{Selector: selector}) != nil {
+		o.api.client.List(ctx, &pods, client.InNamespace(budget.Namespace), client.MatchingLabelsSelector{Selector: selector}) != nil {
 		return false
 	}
 	healthy := slices.DeleteFunc(pods.Items, func(pod corev1.Pod) bool { return pod.DeletionTimestamp != nil || !workloads.Ready(&pod) })
@@ -72,10 +72,10 @@ func (t *Trial) budgetLags(ctx context.Context, budget *policyv1.PodDisruptionBu
 }
 
 // claimLags knows only the simulated provisioner, which serves every class. A real one may never come.
-func (t *Trial) claimLags(ctx context.Context, claim *corev1.PersistentVolumeClaim) bool {
+func (o *outlook) claimLags(ctx context.Context, claim *corev1.PersistentVolumeClaim) bool {
 	var class storagev1.StorageClass
 	name := ptr.Deref(claim.Spec.StorageClassName, "")
-	if t.Env.Has(backend.Containers) || name == "" || t.plane.client.Get(ctx, client.ObjectKey{Name: name}, &class) != nil ||
+	if o.Env.Has(backend.Containers) || name == "" || o.api.client.Get(ctx, client.ObjectKey{Name: name}, &class) != nil ||
 		class.Provisioner == volume.NotSupportedProvisioner {
 		return false
 	}

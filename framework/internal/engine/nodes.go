@@ -12,6 +12,14 @@ import (
 	"github.com/seatrial/seatrial/internal/suggest"
 )
 
+// Nodes knows the machines of a trial, and drains those that leave.
+type Nodes struct {
+	*scope
+	calls   *calls
+	settler *settler
+	waits   *Waits
+}
+
 // union joins lists of nodes. Of two with one hostname, the later counts.
 func union(lists ...[]backend.Node) []backend.Node {
 	var all []backend.Node
@@ -26,15 +34,18 @@ func union(lists ...[]backend.Node) []backend.Node {
 	return all
 }
 
-// Nodes returns the trial's machines, sorted by hostname.
-func (t *Trial) Nodes() []backend.Node {
-	return slices.SortedFunc(maps.Values(t.place.Nodes()), func(a, b backend.Node) int { return strings.Compare(a.Hostname, b.Hostname) })
+// All returns the trial's machines, sorted by hostname.
+func (n *Nodes) All() []backend.Node {
+	return slices.SortedFunc(maps.Values(n.place.Nodes()), func(a, b backend.Node) int { return strings.Compare(a.Hostname, b.Hostname) })
 }
 
-// NodeName returns the name of the Node object that stands for a machine.
-func (t *Trial) NodeName(hostname string) (string, error) {
+// Machine returns the machine that a Node object stands for. It is zero if there is none.
+func (n *Nodes) Machine(name string) backend.Node { return n.place.Nodes()[name] }
+
+// Name returns the name of the Node object that stands for a machine.
+func (n *Nodes) Name(hostname string) (string, error) {
 	var hostnames []string
-	for name, node := range t.place.Nodes() {
+	for name, node := range n.place.Nodes() {
 		if node.Hostname == hostname {
 			return name, nil
 		}
@@ -46,8 +57,8 @@ func (t *Trial) NodeName(hostname string) (string, error) {
 
 // MisspeltHost returns an error if no machine has a hostname, and it is a slip for that of one.
 // Any other may be that of a spare, or of a machine that has left.
-func (t *Trial) MisspeltHost(hostname string) error {
-	_, err := t.NodeName(hostname)
+func (n *Nodes) MisspeltHost(hostname string) error {
+	_, err := n.Name(hostname)
 	if absent, ok := errors.AsType[*NoNodeError](err); ok {
 		if i := slices.IndexFunc(absent.others, func(other string) bool { return suggest.Slip(hostname, other) }); i >= 0 {
 			return fmt.Errorf("the trial has no machine %q; did you mean %q?", hostname, absent.others[i])
@@ -64,10 +75,4 @@ type NoNodeError struct {
 
 func (e *NoNodeError) Error() string {
 	return fmt.Sprintf("the trial has no node %q, only %s%s", e.hostname, strings.Join(report.First(20, e.others), ", "), suggest.Hint(e.hostname, e.others))
-}
-
-func (s *Subject) currentNodes() []backend.Node {
-	s.Trial.mu.Lock()
-	defer s.Trial.mu.Unlock()
-	return s.nodes
 }

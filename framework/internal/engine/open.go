@@ -6,10 +6,38 @@ import (
 	"errors"
 	"slices"
 
+	corev1 "k8s.io/api/core/v1"
+	"sigs.k8s.io/controller-runtime/pkg/client"
+
 	"github.com/seatrial/seatrial/framework/internal/backend"
 	"github.com/seatrial/seatrial/framework/internal/object/trialname"
+	"github.com/seatrial/seatrial/framework/internal/operator"
 	"github.com/seatrial/seatrial/framework/internal/operator/inprocess"
+	"github.com/seatrial/seatrial/framework/internal/traffic"
 )
+
+// Options is what a test asks of a trial.
+type Options struct {
+	Name      string // of the test; it names the directory of artefacts
+	Objects   []client.Object
+	Nodes     []backend.Node
+	Holds     [][]string // one call of Kubelet.Hold each
+	Hooks     []func(context.Context, *corev1.Pod) error
+	Exclusive bool
+	Needs     []backend.Feature
+	Waived    []string
+	Expected  []string
+	Faults    []traffic.Fault
+	// ExpectedErrors are texts of which a reconcile error may contain one.
+	ExpectedErrors []string
+	// Controllers replace the Env's when they are not nil.
+	Controllers []inprocess.Setup
+	// Operator, when it is not nil, is run in place of a manager with the controllers.
+	Operator operator.Starter
+	Logf     func(format string, args ...any)
+	// Replays is the namespace of the trial that this one plays again. Where objects name it, they get this one's.
+	Replays string
+}
 
 // Open checks the options against the backend. It makes no request yet.
 func (e *Env) Open(opts Options) (*Trial, error) {
@@ -29,7 +57,7 @@ func (e *Env) Open(opts Options) (*Trial, error) {
 	if opts.Logf == nil {
 		opts.Logf = func(string, ...any) {}
 	}
-	t := &Trial{Env: e, Options: opts, warned: map[string]bool{}, Namespace: trialname.New()}
+	t := assemble(&scope{Env: e, Options: opts, Namespace: trialname.New()})
 	t.life, t.end = context.WithCancelCause(context.Background())
 	e.mu.Lock()
 	defer e.mu.Unlock()
@@ -37,7 +65,7 @@ func (e *Env) Open(opts Options) (*Trial, error) {
 	return t, nil
 }
 
-func validate(faults []inprocess.Fault) error {
+func validate(faults []traffic.Fault) error {
 	var errs []error
 	for _, f := range faults {
 		errs = append(errs, f.Validate())

@@ -5,38 +5,40 @@ import (
 	"fmt"
 
 	"github.com/seatrial/seatrial/framework/internal/backend"
+	"github.com/seatrial/seatrial/framework/internal/operator"
 	"github.com/seatrial/seatrial/framework/internal/operator/inprocess"
+	"github.com/seatrial/seatrial/framework/internal/traffic"
 	"github.com/seatrial/seatrial/framework/internal/traffic/ownership"
 )
 
-// Up makes the namespace, the nodes, the fixtures and the controllers, unless they are there.
-// The accessors below may be called once it has succeeded.
+// Up makes the namespace, the nodes and the fixtures, and starts the operator, unless that has been done.
 func (t *Trial) Up(ctx context.Context) error { return t.upOn(ctx, nil) }
 
-// UpFor is Up with the nodes of a plan that is about to be applied.
-func (t *Trial) UpFor(ctx context.Context, plan Plan) error { return t.upOn(ctx, plan.Nodes) }
-
+// upOn is Up with the nodes of a plan that is about to be applied.
 func (t *Trial) upOn(ctx context.Context, nodes []backend.Node) error {
-	t.up.Do(func() { t.upErr = t.provision(ctx, nodes) })
+	t.up.Do(func() {
+		t.upErr = t.provision(ctx, nodes)
+		t.provisioned.Store(t.upErr == nil)
+	})
 	return t.upErr
 }
 
 func (t *Trial) provision(ctx context.Context, nodes []backend.Node) error {
-	t.outside.set = ownership.New(t.Namespace)
-	place, err := t.Env.provider.Open(ctx, backend.Request{
-		Namespace: t.Namespace, Nodes: union(t.Options.Nodes, nodes), Exclusive: t.Options.Exclusive, Owner: t.outside.set,
+	t.owned = ownership.New(t.Namespace)
+	place, err := t.Env.started.Open(ctx, backend.Request{
+		Namespace: t.Namespace, Nodes: union(t.Options.Nodes, nodes), Exclusive: t.Options.Exclusive, Owner: t.owned,
 	})
 	if err != nil {
 		return fmt.Errorf("provision the trial: %w", err)
 	}
 	t.place = place
 	t.unwatch = context.AfterFunc(place.Alive(), func() { t.end(context.Cause(place.Alive())) })
-	plane, err := t.Env.plane(ctx, place)
+	api, err := t.Env.connectionTo(ctx, place)
 	if err != nil {
 		return err
 	}
-	t.plane = plane
-	if err := t.trackStrays(ctx); err != nil {
+	t.api, t.record = api, &traffic.Recorder{Mapper: api.mapper}
+	if err := t.Objects.connect(ctx, t.steps.transport); err != nil {
 		return err
 	}
 	for _, pods := range t.Options.Holds {
@@ -45,28 +47,33 @@ func (t *Trial) provision(ctx context.Context, nodes []backend.Node) error {
 	for _, hook := range t.Options.Hooks {
 		place.Kubelet().OnStart(hook)
 	}
-	fixtures, err := t.Adopt(t.Options.Objects)
-	if err != nil {
+	if err := t.Objects.createFixtures(ctx); err != nil {
 		return fmt.Errorf("fixtures: %w", err)
 	}
-	for _, fixture := range fixtures {
-		if err := t.create(ctx, fixture); err != nil {
-			return fmt.Errorf("fixtures: %w", err)
-		}
-	}
+	return t.startOperator(ctx)
+}
+
+func (t *Trial) startOperator(ctx context.Context) error {
 	config, err := t.grantRoles(ctx)
 	if err != nil {
 		return err
 	}
-	config.Wrap(t.outside.set.ForReconciler)
-	setups := t.Env.Setup.Controllers
-	if t.Options.Controllers != nil {
-		setups = t.Options.Controllers
+	config.Wrap(t.owned.ForReconciler)
+	if config.Impersonate.UserName != "" {
+		t.record.MissingRight = t.end
 	}
-	t.host, err = inprocess.Start(inprocess.Config{
-		REST: config, Scheme: t.Env.Scheme, Mapper: plane.mapper, Namespace: t.Namespace,
-		Setups: setups, Faults: t.Options.Faults, Fatal: t.end, Owned: t.outside.set, Admin: plane.client,
+	t.record.Inject(t.Options.Faults...)
+	start := t.Options.Operator
+	switch {
+	case start != nil:
+	case t.Options.Controllers != nil:
+		start = inprocess.Manager(t.Options.Controllers...)
+	default:
+		start = inprocess.Manager(t.Env.Setup.Controllers...)
+	}
+	t.runner, err = start(operator.Config{
+		REST: config, Scheme: t.Env.Scheme, Mapper: t.api.mapper, Namespace: t.Namespace,
+		Traffic: t.record, Owned: t.owned, Admin: t.api.client, Fatal: t.end,
 	})
-	t.provisioned.Store(err == nil)
 	return err
 }

@@ -16,7 +16,7 @@ import (
 
 // grantRoles returns the config for the controllers: that of a user who has the Env's roles and no more.
 func (t *Trial) grantRoles(ctx context.Context) (*rest.Config, error) {
-	config := rest.CopyConfig(t.plane.config)
+	config := rest.CopyConfig(t.api.config)
 	config.WarningHandlerWithContext = nil // the manager then logs them
 	if len(t.Env.Setup.Roles) == 0 {
 		return config, nil
@@ -44,13 +44,13 @@ func (t *Trial) grant(ctx context.Context, user, name string, role rbacv1.Cluste
 		binding = &rbacv1.RoleBinding{ObjectMeta: named, RoleRef: ref, Subjects: subjects}
 	}
 	for _, obj := range []client.Object{&rbacv1.ClusterRole{ObjectMeta: named, Rules: rules}, binding} {
-		if err := t.Client().Create(ctx, obj); err != nil {
+		if err := t.Objects.Client().Create(ctx, obj); err != nil {
 			return err
 		}
 	}
 	return wait.PollUntilContextTimeout(ctx, 2*time.Millisecond, t.Env.Timeout(), true, func(ctx context.Context) (bool, error) {
 		review := &authorizationv1.SubjectAccessReview{Spec: authorizationv1.SubjectAccessReviewSpec{User: user, ResourceAttributes: &marker}}
-		err := t.plane.client.Create(ctx, review)
+		err := t.api.client.Create(ctx, review)
 		return review.Status.Allowed, err
 	})
 }

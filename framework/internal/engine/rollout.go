@@ -18,7 +18,7 @@ type NodeStep struct {
 }
 
 // rollOut takes the nodes through the stages and steps of a plan.
-func (s *Subject) rollOut(ctx context.Context, plan Plan) error {
+func (s *subject) rollOut(ctx context.Context, plan Plan) error {
 	if len(plan.Stages)+len(plan.Steps) == 0 {
 		return nil
 	}
@@ -26,10 +26,8 @@ func (s *Subject) rollOut(ctx context.Context, plan Plan) error {
 		return fmt.Errorf("step %d of %d of the node rollout: %w", i+1, len(plan.Stages)+len(plan.Steps), err)
 	}
 	// An update that failed may have left other nodes than the last plan's, but the planner started from that.
-	var start []backend.Node
-	if history := s.History(); len(history) > 0 {
-		start = history[len(history)-1].Nodes
-	}
+	last, _ := s.latest()
+	start := last.Nodes
 	for i, stage := range plan.Stages {
 		if err := s.setNodes(ctx, stage); err != nil {
 			return failed(i, err)
@@ -47,14 +45,14 @@ func (s *Subject) rollOut(ctx context.Context, plan Plan) error {
 }
 
 // setNodes makes these the subject's nodes.
-func (s *Subject) setNodes(ctx context.Context, nodes []backend.Node) error {
+func (s *subject) setNodes(ctx context.Context, nodes []backend.Node) error {
 	return s.newLayout(nodes).realise(ctx)
 }
 
 // layout keeps the trial's nodes in line with those of a subject. It compares them all once,
 // and after that only the ones that a step names.
 type layout struct {
-	subject *Subject
+	subject *subject
 	at      map[string]int          // the index of each hostname in the subject's nodes
 	have    map[string]backend.Node // the trial's nodes
 	// before and after are the nodes that others want. Where several want one hostname, the later counts.
@@ -62,8 +60,8 @@ type layout struct {
 	pending       []string // the hostnames whose nodes may not be as wanted
 }
 
-func (s *Subject) newLayout(nodes []backend.Node) *layout {
-	t := s.Trial
+func (s *subject) newLayout(nodes []backend.Node) *layout {
+	t := s.trial
 	l := &layout{
 		subject: s, at: map[string]int{},
 		have: map[string]backend.Node{}, before: map[string]backend.Node{}, after: map[string]backend.Node{},
@@ -73,8 +71,7 @@ func (s *Subject) newLayout(nodes []backend.Node) *layout {
 	}
 	l.pending = slices.Sorted(maps.Keys(l.have))
 
-	t.mu.Lock()
-	defer t.mu.Unlock()
+	defer t.subjects.lock()()
 	s.nodes = nil
 	wanted := l.before
 	want := func(nodes []backend.Node) {
@@ -83,7 +80,7 @@ func (s *Subject) newLayout(nodes []backend.Node) *layout {
 		}
 	}
 	want(t.Options.Nodes)
-	for _, other := range t.subjects {
+	for _, other := range t.subjects.list {
 		if other == s {
 			wanted = l.after
 		}
@@ -95,8 +92,7 @@ func (s *Subject) newLayout(nodes []backend.Node) *layout {
 
 func (l *layout) change(step NodeStep) {
 	s := l.subject
-	s.Trial.mu.Lock()
-	defer s.Trial.mu.Unlock()
+	defer s.trial.subjects.lock()()
 	l.join(step.Join)
 	for _, hostname := range step.Leave {
 		if i, present := l.at[hostname]; present {
@@ -109,7 +105,7 @@ func (l *layout) change(step NodeStep) {
 	}
 }
 
-// join needs the trial's lock.
+// join needs the lock of the subjects.
 func (l *layout) join(nodes []backend.Node) {
 	s := l.subject
 	for _, node := range nodes {
@@ -136,7 +132,7 @@ func (l *layout) wanted(hostname string) (backend.Node, bool) {
 // realise adds the trial's new nodes, then drains and removes the old, one by one.
 // Default nodes give way as soon as anything names its own.
 func (l *layout) realise(ctx context.Context) error {
-	t := l.subject.Trial
+	t := l.subject.trial
 	if len(l.before)+len(l.at)+len(l.after) == 0 || !t.Env.Has(backend.NodeLayout) {
 		return nil
 	}
@@ -159,13 +155,13 @@ func (l *layout) realise(ctx context.Context) error {
 		return err
 	}
 	for _, node := range put {
-		if err := t.Do(ctx, func(ctx context.Context) error { return t.place.PutNode(ctx, node) }); err != nil {
+		if err := t.calls.do(ctx, func(ctx context.Context) error { return t.place.PutNode(ctx, node) }); err != nil {
 			return fmt.Errorf("add node %s: %w", node.Hostname, err)
 		}
 	}
 	slices.Sort(gone)
 	for _, hostname := range gone {
-		if err := t.retire(ctx, hostname); err != nil {
+		if err := t.Nodes.retire(ctx, hostname); err != nil {
 			return err
 		}
 	}

@@ -7,10 +7,21 @@ import (
 	"strings"
 	"sync"
 
+	"k8s.io/apimachinery/pkg/util/sets"
+
 	"github.com/seatrial/seatrial/fillers/fill"
 	"github.com/seatrial/seatrial/framework/internal/object/redact"
 	"github.com/seatrial/seatrial/internal/suggest"
 )
+
+// Rules applies a trial's waivers and expectations to the rules that its configs break.
+type Rules struct {
+	*scope
+
+	mu     sync.Mutex
+	fired  []string // the expected rules that have been broken
+	warned sets.Set[string]
+}
 
 type ruleError interface{ RuleID() string }
 
@@ -44,26 +55,27 @@ func (e *Env) knowsRules(opts Options) error {
 
 // Judge takes a planner's error and warnings, drops those of rules that the trial waives
 // or expects, logs the other warnings, and returns the other errors with the fillers behind them.
-func (t *Trial) Judge(plan Plan, refusal error, warnings []error) error {
+func (rs *Rules) Judge(config any, plan Plan, writes fill.Writes, refusal error, warnings []error) error {
 	redactor := sync.OnceValue(func() *redact.Redactor {
 		r := &redact.Redactor{}
-		r.Learn(t.Options.Objects)
-		learnPlan(r, plan)
+		r.Learn(rs.Options.Objects)
+		r.Learn(config)
+		r.Learn(plan.Objects)
 		return r
 	})
 	for _, warning := range warnings {
-		if !t.excuses(warning) {
-			t.warn(redactor().Text(blame(warning, plan.Writes).Error()))
+		if !rs.excuses(warning) {
+			rs.warn(redactor().Text(blame(warning, writes).Error()))
 		}
 	}
 	var standing, excused []error
 	for _, err := range flatten(refusal) {
 		var rule interface{ Waivable() bool }
 		switch {
-		case !t.excuses(err):
-			standing = append(standing, t.doubtWaivers(blame(err, plan.Writes), refusal))
+		case !rs.excuses(err):
+			standing = append(standing, rs.doubtWaivers(blame(err, writes), refusal))
 		case errors.As(err, &rule) && !rule.Waivable():
-			standing = append(standing, fmt.Errorf("%w\n  this cannot be waived, because it keeps other rules from being checked", blame(err, plan.Writes)))
+			standing = append(standing, fmt.Errorf("%w\n  this cannot be waived, because it keeps other rules from being checked", blame(err, writes)))
 		default:
 			excused = append(excused, err)
 		}
@@ -78,40 +90,52 @@ func (t *Trial) Judge(plan Plan, refusal error, warnings []error) error {
 }
 
 // warn logs a warning once, however many updates bring it again.
-func (t *Trial) warn(text string) {
+func (rs *Rules) warn(text string) {
 	if !strings.Contains(text, "warning: ") {
 		text = "warning: " + text
 	}
-	t.mu.Lock()
-	defer t.mu.Unlock()
-	if !t.warned[text] {
-		t.warned[text] = true
-		t.Options.Logf("%s", text)
+	rs.mu.Lock()
+	defer rs.mu.Unlock()
+	if !rs.warned.Has(text) {
+		rs.warned.Insert(text)
+		rs.Options.Logf("%s", text)
 	}
 }
 
-func (t *Trial) excuses(err error) bool {
+func (rs *Rules) excuses(err error) bool {
 	var rule ruleError
 	if !errors.As(err, &rule) {
 		return false
 	}
-	if slices.Contains(t.Options.Expected, rule.RuleID()) {
-		t.mu.Lock()
-		defer t.mu.Unlock()
-		t.fired = append(t.fired, rule.RuleID())
+	if slices.Contains(rs.Options.Expected, rule.RuleID()) {
+		rs.mu.Lock()
+		defer rs.mu.Unlock()
+		rs.fired = append(rs.fired, rule.RuleID())
 		return true
 	}
-	return slices.Contains(t.Options.Waived, rule.RuleID())
+	return slices.Contains(rs.Options.Waived, rule.RuleID())
+}
+
+// expectedInVain returns an error for each expected rule that no config has broken.
+func (rs *Rules) expectedInVain() (errs []error) {
+	rs.mu.Lock()
+	defer rs.mu.Unlock()
+	for _, id := range rs.Options.Expected {
+		if !slices.Contains(rs.fired, id) {
+			errs = append(errs, fmt.Errorf("rule %s was expected, but no config of the trial broke it", id))
+		}
+	}
+	return errs
 }
 
 // doubtWaivers points out a waived id that resembles that of a broken rule. That is all
 // that can be done about a misspelt id when a planner has not declared its rules.
-func (t *Trial) doubtWaivers(err, refusal error) error {
+func (rs *Rules) doubtWaivers(err, refusal error) error {
 	var rule ruleError
 	if !errors.As(err, &rule) {
 		return err
 	}
-	for _, id := range suggest.Near(rule.RuleID(), t.Options.Excused()) {
+	for _, id := range suggest.Near(rule.RuleID(), rs.Options.Excused()) {
 		if !slices.Contains(BrokenRules(refusal), id) {
 			return fmt.Errorf("%w\n  the trial waives %s; did you mean %s?", err, id, rule.RuleID())
 		}

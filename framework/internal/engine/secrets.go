@@ -3,12 +3,9 @@ package engine
 import (
 	"context"
 	"errors"
-	"fmt"
 	"slices"
-	"strings"
 
 	corev1 "k8s.io/api/core/v1"
-	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/runtime"
 
@@ -16,22 +13,14 @@ import (
 	"github.com/seatrial/seatrial/framework/internal/object/kinds"
 	"github.com/seatrial/seatrial/framework/internal/object/redact"
 	"github.com/seatrial/seatrial/framework/internal/report"
-	"github.com/seatrial/seatrial/framework/internal/traffic/ownership"
 	"github.com/seatrial/seatrial/internal/secret"
 )
 
-// Redact takes the trial's secrets out of an error on its way to the test, and those of the plans, which need not have been applied.
-func (t *Trial) Redact(err error, plans ...Plan) error {
-	if err == nil || len(plans) == 0 && explained(err) {
-		return err
-	}
-	ctx, cancel := context.WithTimeout(context.Background(), lookLimit)
-	defer cancel()
-	r := t.redactor(ctx)
-	for _, plan := range plans {
-		learnPlan(r, plan)
-	}
-	return redactError(r, err)
+// secrets knows the texts that no report or artefact of a trial may show.
+type secrets struct {
+	*scope
+	subjects *subjects
+	objects  *Objects
 }
 
 func redactError(r *redact.Redactor, err error) error {
@@ -60,83 +49,53 @@ func explained(err error) bool {
 }
 
 // redactor knows the secrets of the trial's history and the live Secrets.
-func (t *Trial) redactor(ctx context.Context) *redact.Redactor {
-	r := t.pastSecrets()
-	if t.plane != nil && t.place.Alive().Err() == nil {
-		secrets, _ := t.liveSecrets(ctx)
+func (s *secrets) redactor(ctx context.Context) *redact.Redactor {
+	r := s.past()
+	if s.reachable() {
+		secrets, _ := s.live(ctx)
 		if len(secrets) > 0 { // one may hold a word that is also the name of an object or of a key
-			inventory, _ := t.Inventory(ctx)
+			inventory, _ := s.objects.Inventory(ctx)
 			secrets = append(secrets, inventory...)
 		}
-		t.learnObjects(r, secrets)
+		s.learn(r, secrets)
 	}
 	return r
 }
 
-// pastSecrets knows those of the trial's configs and fixtures, and of all that the test and the controllers have written.
-func (t *Trial) pastSecrets() *redact.Redactor {
+// past knows those of the trial's configs and fixtures, and of all that the test and the controllers have written.
+func (s *secrets) past() *redact.Redactor {
 	r := &redact.Redactor{}
-	r.Learn(t.Options.Objects)
-	for _, s := range t.Subjects() {
-		for _, plan := range s.History() {
-			learnPlan(r, plan)
+	r.Learn(s.Options.Objects)
+	for _, subject := range s.subjects.all() {
+		for _, revision := range subject.revisions() {
+			r.Learn(revision.Config)
+			r.Learn(revision.Objects)
 		}
 	}
-	t.learnObjects(r, t.sent.objects())
-	if t.host != nil {
-		for _, w := range t.host.Writes() {
+	s.learn(r, s.objects.sent.objects())
+	if s.record != nil {
+		for _, w := range s.record.Writes() {
 			if r.Keep(w.Name); w.Object != nil {
-				r.LearnObject(w.Object.Object, t.tagged(w.Object))
+				r.LearnObject(w.Object.Object, s.tagged(w.Object))
 			}
 		}
 	}
 	return r
 }
 
-func (t *Trial) liveSecrets(ctx context.Context) ([]*unstructured.Unstructured, error) {
-	return t.Read(ctx, Target{Ref: object.Ref{Kind: corev1.SchemeGroupVersion.WithKind("Secret")}})
+func (s *secrets) live(ctx context.Context) ([]*unstructured.Unstructured, error) {
+	return s.objects.Read(ctx, Target{Ref: object.Ref{Kind: corev1.SchemeGroupVersion.WithKind("Secret")}})
 }
 
-func (t *Trial) learnObjects(r *redact.Redactor, objects []*unstructured.Unstructured) {
+func (s *secrets) learn(r *redact.Redactor, objects []*unstructured.Unstructured) {
 	for _, obj := range objects {
-		r.LearnObject(obj.Object, t.tagged(obj))
+		r.LearnObject(obj.Object, s.tagged(obj))
 	}
-}
-
-// SecretsAround implements [normal.Source]. It brings no trial up.
-func (e *Env) SecretsAround(text string) ([]string, error) {
-	ctx, cancel := context.WithTimeout(quiet(context.Background()), e.Timeout())
-	defer cancel()
-	var all []string
-	for _, t := range e.openTrials() {
-		if !t.provisioned.Load() || !t.isIn(text) {
-			continue
-		}
-		secrets, err := t.liveSecrets(ctx)
-		if err != nil && !apierrors.IsForbidden(err) {
-			return nil, fmt.Errorf("list the trial's Secrets: %w", err)
-		}
-		r := t.pastSecrets()
-		t.learnObjects(r, secrets)
-		all = append(all, r.Secrets()...)
-	}
-	return all, nil
-}
-
-// isIn reports whether a text has the trial's name, or the UID of an object that it made outside its namespace.
-func (t *Trial) isIn(text string) bool {
-	return strings.Contains(text, t.Namespace) ||
-		slices.ContainsFunc(t.outside.set.Created(), func(obj ownership.Object) bool { return strings.Contains(text, string(obj.UID)) })
-}
-
-func learnPlan(r *redact.Redactor, plan Plan) {
-	r.Learn(plan.Config)
-	r.Learn(plan.Objects)
 }
 
 // tagged returns a custom resource in its Go type, whose tags may mark fields as secret. It is nil for any other object.
-func (t *Trial) tagged(obj *unstructured.Unstructured) any {
-	typed, err := t.Env.Scheme.New(obj.GroupVersionKind())
+func (s *secrets) tagged(obj *unstructured.Unstructured) any {
+	typed, err := s.Env.Scheme.New(obj.GroupVersionKind())
 	if err != nil || kinds.BuiltInScheme().Recognizes(obj.GroupVersionKind()) || runtime.DefaultUnstructuredConverter.FromUnstructured(obj.Object, typed) != nil {
 		return nil
 	}

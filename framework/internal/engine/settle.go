@@ -2,10 +2,25 @@ package engine
 
 import (
 	"context"
-	"errors"
 	"fmt"
+	"strings"
+	"sync"
 	"time"
+
+	"github.com/seatrial/seatrial/framework/internal/watch/workloads"
 )
+
+// settler brings the operator and the workloads of a trial to rest.
+type settler struct {
+	*scope
+	calls *calls
+	// turn lets one caller rest the trial at a time. Several would keep the operator busy for each other, with early requeues.
+	turn   chan struct{}
+	rested lastRest // guarded by the turn
+
+	mirrorOnce sync.Once
+	ownMirror  *workloads.Mirror
+}
 
 // rigour is what a caller asks of settling.
 type rigour struct {
@@ -21,49 +36,21 @@ var (
 	patient = rigour{polls: true}
 )
 
-// SettleControllers waits until the controllers have seen everything and have nothing running or due.
-func (t *Trial) SettleControllers(ctx context.Context) error { return t.settleControllers(ctx, strict) }
-
-func (t *Trial) settleControllers(ctx context.Context, r rigour) error {
-	return t.Do(ctx, func(ctx context.Context) error {
-		_, _, err := t.settleHost(ctx, r)
+// settleOperator waits until the operator has seen everything and has nothing running or due.
+func (s *settler) settleOperator(ctx context.Context, r rigour) error {
+	return s.calls.do(ctx, func(ctx context.Context) error {
+		_, _, err := s.settleRunner(ctx, r)
 		return err
 	})
 }
 
-// Settle waits until, at one moment, the controllers have settled, their
-// pending requeues change nothing, and every workload has rolled out or is held up.
-func (t *Trial) Settle(ctx context.Context) error {
-	_, err := t.settle(ctx, strict)
-	return err
-}
-
-// SettleFully is Settle for a test, which may go on to conclude that something does not happen.
-func (t *Trial) SettleFully(ctx context.Context) error {
-	still, err := t.settle(ctx, patient)
-	if err == nil {
-		t.endStep(still)
-	}
-	return err
-}
-
-func (t *Trial) settle(ctx context.Context, r rigour) (still stillness, err error) {
-	err = t.Do(ctx, func(ctx context.Context) (err error) {
-		still, err = t.rest(ctx, r)
+// settle is rest as one call of a test.
+func (s *settler) settle(ctx context.Context, r rigour) (still stillness, err error) {
+	err = s.calls.do(ctx, func(ctx context.Context) (err error) {
+		still, err = s.rest(ctx, r)
 		return err
 	})
 	return still, err
-}
-
-// Reconcile has the controllers reconcile once more all that they ever have, and settles before and after.
-func (t *Trial) Reconcile(ctx context.Context) error {
-	if err := t.Settle(ctx); err != nil {
-		return err
-	}
-	if t.host.Kick() == 0 {
-		return t.Explain(errors.New("there is nothing to reconcile: no controller of the trial has had a request"))
-	}
-	return t.Settle(ctx)
 }
 
 // Requeues are run early until fruitlessRequeues rounds in a row change nothing. A reconciler
@@ -88,70 +75,75 @@ type lastRest struct {
 }
 
 // rest brings the trial to the state that its last step leads to.
-func (t *Trial) rest(ctx context.Context, r rigour) (stillness, error) {
-	done, err := t.host.TakeTurn(ctx)
-	if err != nil {
+func (s *settler) rest(ctx context.Context, r rigour) (stillness, error) {
+	select {
+	case s.turn <- struct{}{}:
+		defer func() { <-s.turn }()
+	case <-ctx.Done():
+		err := context.Cause(ctx)
+		if busy := s.inspector().Running(0); len(busy) > 0 {
+			err = fmt.Errorf("%w (%s)", err, strings.Join(busy, "; "))
+		}
 		return stillness{}, fmt.Errorf("the trial does not settle: %w", err)
 	}
-	defer done()
-	defer t.host.PutOffRequeues()()
-	still, err := t.calm(ctx, r)
+	defer s.requeuer().PutOffRequeues()()
+	still, err := s.calm(ctx, r)
 	if err != nil {
 		return still, err
 	}
-	if still.progress != t.rested.progress {
-		t.rested = lastRest{}
+	if still.progress != s.rested.progress {
+		s.rested = lastRest{}
 	}
-	still, err = t.runRequeues(ctx, r, still)
+	still, err = s.runRequeues(ctx, r, still)
 	horizon := time.Now().Add(fixedHorizon)
 	for waits := 0; err == nil && waits < clockWaits; waits++ {
-		due, ok := t.dueSoon(horizon, r.polls)
+		due, ok := s.dueSoon(horizon, r.polls)
 		if !ok {
 			break
 		}
 		select {
 		case <-time.After(time.Until(due)):
-			still, err = t.runRequeues(ctx, r, still)
+			still, err = s.runRequeues(ctx, r, still)
 		case <-ctx.Done():
-			t.rested.polled = false
+			s.rested.polled = false
 			err = fmt.Errorf("the reconciler waits for a RequeueAfter: %w", context.Cause(ctx))
 		}
 	}
-	t.rested.progress = still.progress
+	s.rested.progress = still.progress
 	return still, err
 }
 
-func (t *Trial) runRequeues(ctx context.Context, r rigour, still stillness) (stillness, error) {
+func (s *settler) runRequeues(ctx context.Context, r rigour, still stillness) (stillness, error) {
 	rounds := fruitfulRequeues
-	if t.rested.stamps {
+	if s.rested.stamps {
 		rounds = fruitlessRequeues
 	}
 	for fruitless := 0; fruitless < fruitlessRequeues && rounds > 0; {
-		if !t.host.Hurry() && t.host.StillAt(still.progress) {
+		if !s.requeuer().Hurry() && s.requeuer().StillAt(still.progress) {
 			break
 		}
-		progress, _, err := t.settleHost(ctx, r)
+		progress, _, err := s.settleRunner(ctx, r)
 		if fruitless++; err == nil && progress != still.progress {
 			fruitless, rounds = 0, rounds-1
-			still, err = t.calm(ctx, r)
+			still, err = s.calm(ctx, r)
 		}
 		if err != nil {
 			return still, err
 		}
 	}
-	t.rested.stamps = rounds == 0
+	s.rested.stamps = rounds == 0
 	return still, nil
 }
 
 // dueSoon returns until when the requeues are worth waiting for. A fixed moment
 // may be the first of several. Polls have their time once, as they would come for ever.
-func (t *Trial) dueSoon(horizon time.Time, polls bool) (last time.Time, ok bool) {
-	for _, requeue := range t.host.Requeues() {
+func (s *settler) dueSoon(horizon time.Time, polls bool) (last time.Time, ok bool) {
+	for _, requeue := range s.requeuer().Requeues() {
 		due := requeue.Due
 		switch {
 		case requeue.Fixed && due.Before(horizon):
-		case polls && !t.rested.polled && time.Until(due) <= pollHorizon:
-			due, t.rested.polled = time.Now().Add(pollHorizon), true
+		case polls && !s.rested.polled && time.Until(due) <= pollHorizon:
+			due, s.rested.polled = time.Now().Add(pollHorizon), true
 		default:
 			continue
 		}

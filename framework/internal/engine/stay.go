@@ -12,22 +12,22 @@ import (
 // Stay checks every version of the assertion's objects while action, if any, runs, while the trial settles, through one
 // more reconcile, and then for a.Limit. Those on the way are for passing to judge, and once one has passed none may fail.
 // The last must meet the assertion itself.
-func (t *Trial) Stay(ctx context.Context, a Assertion, passing Judge, action func()) error {
+func (ws *Waits) Stay(ctx context.Context, a Assertion, passing Judge, action func()) error {
 	w, onTheWay := a.wait(), a
 	onTheWay.Judge = passing
-	if err := t.lacksPods(w); err != nil {
+	if err := ws.lacksPods(w); err != nil {
 		return err
 	}
-	if err := t.Up(ctx); err != nil {
+	if err := ws.calls.up(ctx); err != nil {
 		return err
 	}
-	sources, err := t.sources(w.Targets...)
+	sources, err := ws.objects.sources(w.Targets...)
 	if err != nil {
 		return err
 	}
 	watchCtx, cancel := context.WithCancel(quiet(ctx))
 	var watching sync.WaitGroup
-	defer watching.Wait() // action may end the goroutine, as t.Fatal does
+	defer watching.Wait() // action may end the goroutine, as ws.Fatal does
 	defer cancel()
 
 	v := &vigil{check: onTheWay.wait().Check, seen: make(chan struct{}, 1)}
@@ -44,16 +44,16 @@ func (t *Trial) Stay(ctx context.Context, a Assertion, passing Judge, action fun
 	if action != nil {
 		action()
 	}
-	if err := t.Settle(ctx); err != nil {
+	if _, err := ws.settler.settle(ctx, strict); err != nil {
 		return err
 	}
-	t.host.Kick()
+	ws.runner.Nudge()
 	select {
 	case <-time.After(a.Limit):
 	case <-over:
 	}
-	return t.Do(ctx, func(ctx context.Context) error {
-		still, err := t.restForGood(ctx, a)
+	return ws.calls.do(ctx, func(ctx context.Context) error {
+		still, err := ws.restForGood(ctx, a)
 		if _, doubtful := errors.AsType[*doubt](err); err != nil && !doubtful {
 			return err
 		}
@@ -70,7 +70,7 @@ func (t *Trial) Stay(ctx context.Context, a Assertion, passing Judge, action fun
 		if v.lapse != nil {
 			miss := v.lapse()
 			miss.Summary = "matched, but a later version " + miss.Summary
-			return t.missed(w, miss, nil)
+			return ws.reporter.missed(w, miss, nil)
 		}
 		if !errors.Is(v.err, context.Canceled) {
 			return v.err
@@ -78,23 +78,23 @@ func (t *Trial) Stay(ctx context.Context, a Assertion, passing Judge, action fun
 		if a.Midway {
 			still.stalls = nil
 		}
-		explain, err := t.weigh(ctx, a, still, final)
+		explain, err := ws.weigh(ctx, a, still, final)
 		if explain != nil {
-			return t.missed(w, explain(), err)
+			return ws.reporter.missed(w, explain(), err)
 		}
 		if d, ok := errors.AsType[*doubt](doubted); ok {
-			return t.missed(w, d.miss(), nil)
+			return ws.reporter.missed(w, d.miss(), nil)
 		}
-		t.passed(a, still)
+		ws.doubts.passed(a, still)
 		return err
 	})
 }
 
 // restForGood settles, and gives a reconciler that fails the time to recover. If it does not, the error is a *doubt.
-func (t *Trial) restForGood(ctx context.Context, a Assertion) (stillness, error) {
+func (ws *Waits) restForGood(ctx context.Context, a Assertion) (stillness, error) {
 	for {
-		still, err := t.rest(ctx, patient)
-		current := func() *doubt { return t.doubtOf(a, still, nil) }
+		still, err := ws.settler.rest(ctx, patient)
+		current := func() *doubt { return ws.doubts.about(a, still, nil) }
 		if err != nil {
 			return still, err
 		}
@@ -102,7 +102,7 @@ func (t *Trial) restForGood(ctx context.Context, a Assertion) (stillness, error)
 		if d == nil {
 			return still, nil
 		}
-		if t.outwait(ctx, 0, current, func(Explainer) {}) != nil {
+		if ws.doubts.outwait(ctx, 0, current, func(Explainer) {}) != nil {
 			return still, d
 		}
 	}

@@ -11,6 +11,7 @@ import (
 
 	"github.com/seatrial/seatrial/framework/internal/backend"
 	"github.com/seatrial/seatrial/framework/internal/object"
+	"github.com/seatrial/seatrial/framework/internal/object/kinds"
 	"github.com/seatrial/seatrial/internal/suggest"
 )
 
@@ -19,7 +20,7 @@ func (t *Trial) SteerPods(ctx context.Context, steer func(backend.Kubelet)) erro
 	if err := t.Env.Need(backend.PodControl); err != nil {
 		return err
 	}
-	return t.Do(ctx, func(ctx context.Context) error {
+	return t.calls.do(ctx, func(ctx context.Context) error {
 		steer(t.place.Kubelet())
 		return t.place.Kubelet().Sync(ctx)
 	})
@@ -28,7 +29,7 @@ func (t *Trial) SteerPods(ctx context.Context, steer func(backend.Kubelet)) erro
 // unmatchedPods refuses the names of pods that were held, failed or released, and that no pod has had.
 // A pod that its StatefulSet has not come to yet counts, since the test may be holding up an earlier one.
 func (t *Trial) unmatchedPods(ctx context.Context) error {
-	if t.host == nil {
+	if t.runner == nil {
 		if names := slices.Concat(t.Options.Holds...); len(names) > 0 {
 			return fmt.Errorf("the trial holds the pod %q, but nothing was applied", names[0])
 		}
@@ -38,11 +39,11 @@ func (t *Trial) unmatchedPods(ctx context.Context) error {
 	if kubelet == nil || len(kubelet.Unmatched()) == 0 {
 		return nil
 	}
-	return t.Do(ctx, func(ctx context.Context) error {
-		if _, err := t.rest(ctx, lenient); err != nil {
+	return t.calls.do(ctx, func(ctx context.Context) error {
+		if _, err := t.settler.rest(ctx, lenient); err != nil {
 			return err
 		}
-		objects, err := t.Read(ctx, Target{Ref: object.Ref{Kind: podKind}}, Target{Ref: object.Ref{Kind: appsv1.SchemeGroupVersion.WithKind("StatefulSet")}})
+		objects, err := t.Objects.Read(ctx, Target{Ref: object.Ref{Kind: kinds.Pod}}, Target{Ref: object.Ref{Kind: appsv1.SchemeGroupVersion.WithKind("StatefulSet")}})
 		errs := []error{err}
 		pods := podNames(objects)
 		for _, name := range kubelet.Unmatched() {
@@ -57,7 +58,7 @@ func (t *Trial) unmatchedPods(ctx context.Context) error {
 // podNames returns the names of the pods, and of those that the StatefulSets are to have.
 func podNames(objects []*unstructured.Unstructured) (names []string) {
 	for _, obj := range objects {
-		if obj.GetKind() == podKind.Kind {
+		if obj.GetKind() == kinds.Pod.Kind {
 			names = append(names, obj.GetName())
 		}
 		replicas, _, _ := unstructured.NestedInt64(obj.Object, "spec", "replicas")

@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"net/http"
 	"slices"
 	"strings"
 	"time"
@@ -24,45 +23,8 @@ import (
 	"github.com/seatrial/seatrial/framework/internal/traffic/ownership"
 )
 
-// strays keeps track of the objects that the trial makes outside its namespace, to be deleted with it.
-type strays struct {
-	set *ownership.Set
-	// These go through the set: client changes the subjects, and forTest is the test's own.
-	client, forTest client.Client
-}
-
-func (t *Trial) trackStrays(ctx context.Context) (err error) {
-	set := t.outside.set
-	set.Connect(t.plane.dynamic, t.plane.mapper)
-	if !t.Env.Has(backend.OwnCluster) {
-		if err := set.Guard(ctx, t.end); err != nil {
-			return err
-		}
-	}
-	through := func(transport http.RoundTripper) (client.Client, error) {
-		httpClient := &http.Client{Transport: transport, Timeout: t.plane.http.Timeout}
-		return client.New(t.plane.config, client.Options{HTTPClient: httpClient, Scheme: t.Env.Scheme, Mapper: t.plane.mapper})
-	}
-	tracked := set.ForTest(t.sent.record(t.plane.http.Transport))
-	if t.outside.client, err = through(tracked); err == nil {
-		t.outside.forTest, err = through(stepping{trial: t, next: tracked})
-	}
-	return err
-}
-
-// Outside lists what the test and the controllers have created outside the trial's namespace.
-func (t *Trial) Outside() []object.Ref {
-	if t.outside.set == nil {
-		return nil
-	}
-	var refs []object.Ref
-	for _, obj := range t.outside.set.Created() {
-		if ref := refOfStray(obj); !slices.Contains(refs, ref) {
-			refs = append(refs, ref)
-		}
-	}
-	return refs
-}
+// strays deletes, at the end of a trial, the objects that it has made outside its namespace.
+type strays struct{ *scope }
 
 func refOfStray(obj ownership.Object) object.Ref {
 	return object.Ref{Kind: obj.Kind, Namespace: obj.Namespace, Name: obj.Name}
@@ -74,35 +36,35 @@ const (
 	releasePoll = 20 * time.Millisecond
 )
 
-// purgeStrays deletes the strays, and returns those that the cluster's own controllers still hold.
-func (t *Trial) purgeStrays(ctx context.Context) (held []ownership.Object, err error) {
-	flushErr := t.outside.set.Flush(ctx)
-	held, createdErr := t.purgeAll(ctx, t.outside.set.Created())
-	claims, listErr := t.outside.set.Claims(ctx) // only now, since a StatefulSet would make its claims again
-	heldClaims, claimsErr := t.purgeAll(ctx, claims)
+// remove deletes the strays, and returns those that the cluster's own controllers still hold.
+func (s *strays) remove(ctx context.Context) (held []ownership.Object, err error) {
+	flushErr := s.owned.Flush(ctx)
+	held, createdErr := s.purgeAll(ctx, s.owned.Created())
+	claims, listErr := s.owned.Claims(ctx) // only now, since a StatefulSet would make its claims again
+	heldClaims, claimsErr := s.purgeAll(ctx, claims)
 	return append(held, heldClaims...), errors.Join(flushErr, createdErr, listErr, claimsErr)
 }
 
 // purgeAll deletes objects, last first, and returns those that are held.
-func (t *Trial) purgeAll(ctx context.Context, objects []ownership.Object) (held []ownership.Object, err error) {
+func (s *strays) purgeAll(ctx context.Context, objects []ownership.Object) (held []ownership.Object, err error) {
 	var errs []error
 	for _, obj := range slices.Backward(objects) {
-		used, err := t.outside.set.UsedByOthers(ctx, obj)
+		used, err := s.owned.UsedByOthers(ctx, obj)
 		if used && err == nil {
-			t.Options.Logf("%s stays, because others have made objects of that kind", refOfStray(obj))
+			s.Options.Logf("%s stays, because others have made objects of that kind", refOfStray(obj))
 			continue
 		}
 		var kept []string
 		if err == nil {
-			kept, err = t.purge(ctx, obj)
+			kept, err = s.purge(ctx, obj)
 		}
 		// Kubernetes empties these first, and the next trial may want the name.
-		emptied := obj.Kind.Kind == "CustomResourceDefinition" || obj.Kind.Kind == "Namespace" && t.Env.Has(backend.Pods)
+		emptied := obj.Kind.Kind == "CustomResourceDefinition" || obj.Kind.Kind == "Namespace" && s.Env.Has(backend.Pods)
 		switch {
 		case err != nil:
 		case emptied && len(held)+len(kept) == 0:
-			if left := t.awaitGone(ctx, t.Env.Timeout(), obj); len(left) > 0 {
-				err = timeoutError(t.Env.Timeout())
+			if left := s.awaitGone(ctx, s.Env.Timeout(), obj); len(left) > 0 {
+				err = timeoutError(s.Env.Timeout())
 			}
 		case emptied || len(kept) > 0:
 			held = append(held, obj)
@@ -114,14 +76,14 @@ func (t *Trial) purgeAll(ctx context.Context, objects []ownership.Object) (held 
 	return held, errors.Join(errs...)
 }
 
-func (t *Trial) api(obj ownership.Object) dynamic.ResourceInterface {
-	return t.plane.dynamic.Resource(obj.Resource).Namespace(obj.Namespace)
+func (s *strays) resource(obj ownership.Object) dynamic.ResourceInterface {
+	return s.api.dynamic.Resource(obj.Resource).Namespace(obj.Namespace)
 }
 
 // purge deletes an object unless another has taken its name, and takes off
 // the finalizers that nobody is left to take off. It returns the other finalizers.
-func (t *Trial) purge(ctx context.Context, obj ownership.Object) (kept []string, err error) {
-	err = t.api(obj).Delete(ctx, obj.Name, metav1.DeleteOptions{
+func (s *strays) purge(ctx context.Context, obj ownership.Object) (kept []string, err error) {
+	err = s.resource(obj).Delete(ctx, obj.Name, metav1.DeleteOptions{
 		Preconditions: &metav1.Preconditions{UID: &obj.UID}, PropagationPolicy: new(metav1.DeletePropagationBackground),
 	})
 	if err != nil && !apierrors.IsConflict(err) {
@@ -129,13 +91,13 @@ func (t *Trial) purge(ctx context.Context, obj ownership.Object) (kept []string,
 	}
 	err = retry.OnError(retry.DefaultRetry, apierrors.IsInvalid, func() error {
 		kept = nil
-		live, err := t.api(obj).Get(ctx, obj.Name, metav1.GetOptions{})
+		live, err := s.resource(obj).Get(ctx, obj.Name, metav1.GetOptions{})
 		if err != nil || live.GetUID() != obj.UID {
 			return err
 		}
 		var patch []byte
-		if kept, patch = finalizers.Strip(live, func(name string) bool { return t.honours(live, name) }); patch != nil {
-			_, err = t.api(obj).Patch(ctx, obj.Name, types.JSONPatchType, patch, metav1.PatchOptions{})
+		if kept, patch = finalizers.Strip(live, func(name string) bool { return s.honours(live, name) }); patch != nil {
+			_, err = s.resource(obj).Patch(ctx, obj.Name, types.JSONPatchType, patch, metav1.PatchOptions{})
 		}
 		return err
 	})
@@ -146,17 +108,17 @@ func (t *Trial) purge(ctx context.Context, obj ownership.Object) (kept []string,
 const crdCleanup = "customresourcecleanup.apiextensions.k8s.io"
 
 // honours reports whether a controller that outlives the trial still has work to do under a finalizer.
-func (t *Trial) honours(obj metav1.Object, finalizer string) bool {
-	simulated := !t.Env.Has(backend.Containers) // there is then no disk, no load balancer and no other operator
-	return finalizer == crdCleanup || !simulated && (finalizers.Releases(finalizer) || !t.outside.set.Placed(obj, finalizer))
+func (s *strays) honours(obj metav1.Object, finalizer string) bool {
+	simulated := !s.Env.Has(backend.Containers) // there is then no disk, no load balancer and no other operator
+	return finalizer == crdCleanup || !simulated && (finalizers.Releases(finalizer) || !s.owned.Placed(obj, finalizer))
 }
 
 // awaitGone returns those of the objects that are still there after the limit.
-func (t *Trial) awaitGone(ctx context.Context, limit time.Duration, objects ...ownership.Object) (left []*unstructured.Unstructured) {
+func (s *strays) awaitGone(ctx context.Context, limit time.Duration, objects ...ownership.Object) (left []*unstructured.Unstructured) {
 	_ = wait.PollUntilContextTimeout(ctx, releasePoll, limit, true, func(context.Context) (bool, error) {
 		left = nil
 		for _, obj := range objects {
-			if live, err := t.api(obj).Get(ctx, obj.Name, metav1.GetOptions{}); err == nil && live.GetUID() == obj.UID {
+			if live, err := s.resource(obj).Get(ctx, obj.Name, metav1.GetOptions{}); err == nil && live.GetUID() == obj.UID {
 				left = append(left, live)
 			}
 		}
@@ -166,19 +128,19 @@ func (t *Trial) awaitGone(ctx context.Context, limit time.Duration, objects ...o
 }
 
 // noteHeld names what has been deleted, but is slow to go.
-func (t *Trial) noteHeld(ctx context.Context, held []ownership.Object) {
-	for _, obj := range t.awaitGone(ctx, releaseTime, held...) {
+func (s *strays) noteHeld(ctx context.Context, held []ownership.Object) {
+	for _, obj := range s.awaitGone(ctx, releaseTime, held...) {
 		why := "what is in it"
 		if len(obj.GetFinalizers()) > 0 {
 			why = "the finalizer " + strings.Join(obj.GetFinalizers(), " and ")
 		}
-		t.Options.Logf("%s is deleted, and stays until the cluster's controllers have dealt with %s", object.RefOf(obj), why)
+		s.Options.Logf("%s is deleted, and stays until the cluster's controllers have dealt with %s", object.RefOf(obj), why)
 	}
 }
 
 // noteNamespace says so if the trial's namespace outlasts the teardown.
-func (t *Trial) noteNamespace(ctx context.Context) {
-	if live, err := t.plane.core.Namespaces().Get(ctx, t.Namespace, metav1.GetOptions{}); err == nil && live.DeletionTimestamp != nil {
-		t.Options.Logf("Namespace %q is deleted, and stays until the cluster's controllers have dealt with what is in it", t.Namespace)
+func (s *strays) noteNamespace(ctx context.Context) {
+	if live, err := s.api.typed.CoreV1().Namespaces().Get(ctx, s.Namespace, metav1.GetOptions{}); err == nil && live.DeletionTimestamp != nil {
+		s.Options.Logf("Namespace %q is deleted, and stays until the cluster's controllers have dealt with what is in it", s.Namespace)
 	}
 }

@@ -4,108 +4,101 @@ import (
 	"context"
 	"errors"
 	"slices"
-	"strings"
-	"time"
 
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
-	"k8s.io/apimachinery/pkg/types"
+	"sigs.k8s.io/controller-runtime/pkg/client"
 
+	"github.com/seatrial/seatrial/fillers/fill"
 	"github.com/seatrial/seatrial/framework/internal/backend"
-	"github.com/seatrial/seatrial/framework/internal/object"
-	"github.com/seatrial/seatrial/framework/internal/report"
-	"github.com/seatrial/seatrial/framework/internal/watch"
 )
 
-// Subject is something that was applied in a trial.
-type Subject struct {
-	Trial *Trial
-
-	// These are guarded by the trial's lock.
-	history []Plan
-	objects []*unstructured.Unstructured
-	nodes   []backend.Node
-	deleted bool
+// Plan is one desired state. It belongs to no trial, so it can be played again in another.
+type Plan struct {
+	Objects []client.Object
+	Nodes   []backend.Node
+	Stages  [][]backend.Node
+	Steps   []NodeStep
 }
 
-// Update takes the nodes through the plan's stages and patches what differs. The controllers
-// settle before, or they might never see the state that it starts from, and after.
-func (s *Subject) Update(ctx context.Context, plan Plan) error {
+// Revision is one config of a subject, with what it comes to.
+type Revision[C any] struct {
+	Config C
+	// Writes are all that fillers have done to the config since its base.
+	Writes fill.Writes
+	Plan
+
+	adopted []*unstructured.Unstructured // the plan's objects as they were sent
+}
+
+// Subject is a config of type C that was applied in a trial. It is the only keeper of that config's history.
+type Subject[C any] struct {
+	*subject
+	history []Revision[C] // guarded by the lock of the trial's subjects
+}
+
+// Apply provisions the revision's nodes and creates its objects. It does not wait for the operator.
+func Apply[C any](ctx context.Context, t *Trial, first Revision[C]) (*Subject[C], error) {
+	if err := t.upOn(ctx, first.Nodes); err != nil {
+		return nil, err
+	}
+	s := &Subject[C]{}
+	s.subject = &subject{trial: t, revisions: s.untyped}
+	t.subjects.add(s.subject)
+	first.Stages, first.Steps = nil, nil
+	if err := s.moveTo(ctx, first); err != nil {
+		return nil, err
+	}
+	return s, nil
+}
+
+// Update takes the nodes through the revision's stages and patches what differs. The operator
+// settles before, or it might never see the state that the update starts from, and after.
+func (s *Subject[C]) Update(ctx context.Context, next Revision[C]) error {
 	if s.Deleted() {
 		return errors.New("the subject has been deleted")
 	}
-	if err := s.Trial.beginStep(ctx); err != nil {
+	if err := s.trial.beginStep(ctx); err != nil {
 		return err
 	}
-	if err := s.move(ctx, plan); err != nil {
+	if err := s.moveTo(ctx, next); err != nil {
 		return err
 	}
-	return s.Trial.settleControllers(ctx, lenient)
+	return s.trial.settler.settleOperator(ctx, lenient)
 }
 
-// Delete lets the controllers settle, deletes the subject's objects, last first, and waits until they are gone.
-// The nodes stay, and what the objects own is left to the garbage collector.
-func (s *Subject) Delete(ctx context.Context) error {
-	t := s.Trial
-	objects := s.Objects()
-	if err := t.beginStep(ctx); err != nil {
+// Current returns the last revision whose objects were applied.
+func (s *Subject[C]) Current() Revision[C] {
+	defer s.trial.subjects.lock()()
+	return s.history[len(s.history)-1]
+}
+
+func (s *Subject[C]) moveTo(ctx context.Context, next Revision[C]) (err error) {
+	t := s.trial
+	if next.adopted, err = t.Objects.adopt(next.Objects); err != nil {
 		return err
 	}
-	if err := t.Do(ctx, func(ctx context.Context) error { return s.setObjects(ctx, nil) }); err != nil {
+	if err := s.rollOut(ctx, next.Plan); err != nil {
 		return err
 	}
-	t.mu.Lock()
-	s.deleted = true
-	t.mu.Unlock()
-	for _, obj := range objects {
-		if err := t.AwaitAbsence(ctx, object.RefOf(obj), "", 0); err != nil {
-			return err
-		}
+	// New nodes come before the objects, and old ones go after them, so that pods always have the most room.
+	if err := s.setNodes(ctx, union(s.currentNodes(), next.Nodes)); err != nil {
+		return err
 	}
-	return nil
-}
-
-// AwaitAbsence waits until an object is gone, or no longer has the UID if one is given. A limit of 0 means the Env's.
-func (t *Trial) AwaitAbsence(ctx context.Context, ref object.Ref, uid types.UID, limit time.Duration) error {
-	return t.Await(ctx, Wait{What: ref.String(), Targets: []Target{{Ref: ref}}, Limit: limit, Check: func(state watch.State) (Explainer, error) {
-		if len(state[0]) == 0 || uid != "" && state[0][0].GetUID() != uid {
-			return nil, nil
-		}
-		return func() report.Miss { return Lingering(state[0][0]) }, nil
-	}})
-}
-
-// Lingering says why an object that should be gone is not.
-func Lingering(obj *unstructured.Unstructured) report.Miss {
-	if obj.GetDeletionTimestamp() == nil || len(obj.GetFinalizers()) == 0 {
-		return report.Miss{Summary: "still exists"}
+	if err := s.setObjects(ctx, next.adopted); err != nil {
+		return err
 	}
-	return report.Miss{Summary: "is stuck in deletion, held by the finalizer " + strings.Join(obj.GetFinalizers(), " and ")}
+	unlock := t.subjects.lock()
+	s.history = append(s.history, next)
+	unlock()
+	return s.setNodes(ctx, next.Nodes)
 }
 
-// Objects returns the desired objects as they were last applied. Do not change them.
-func (s *Subject) Objects() []*unstructured.Unstructured {
-	s.Trial.mu.Lock()
-	defer s.Trial.mu.Unlock()
-	return slices.Clone(s.objects)
-}
-
-// History returns the plan that was applied, followed by those of the updates.
-func (s *Subject) History() []Plan {
-	s.Trial.mu.Lock()
-	defer s.Trial.mu.Unlock()
-	return slices.Clone(s.history)
-}
-
-// Deleted reports whether Delete has been called.
-func (s *Subject) Deleted() bool {
-	s.Trial.mu.Lock()
-	defer s.Trial.mu.Unlock()
-	return s.deleted
-}
-
-// Subjects returns the trial's subjects in the order in which they were applied.
-func (t *Trial) Subjects() []*Subject {
-	t.mu.Lock()
-	defer t.mu.Unlock()
-	return slices.Clone(t.subjects)
+// untyped is the history for those who deal with subjects of every type: reports and forks.
+func (s *Subject[C]) untyped() []Revision[any] {
+	defer s.trial.subjects.lock()()
+	all := slices.Grow([]Revision[any](nil), len(s.history))
+	for _, r := range s.history {
+		all = append(all, Revision[any]{Config: r.Config, Writes: r.Writes, Plan: r.Plan, adopted: r.adopted})
+	}
+	return all
 }

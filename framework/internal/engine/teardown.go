@@ -19,7 +19,7 @@ func (t *Trial) tearDown(ctx context.Context, failed bool) error {
 	defer t.unwatch()
 	var errs []error
 	if failed && t.Env.Settings.Artifacts != "" {
-		dir, err := t.saveArtifacts(ctx)
+		dir, err := t.Reporter.saveArtifacts(ctx)
 		if err != nil {
 			errs = append(errs, fmt.Errorf("save artefacts: %w", err))
 		}
@@ -32,17 +32,17 @@ func (t *Trial) tearDown(ctx context.Context, failed bool) error {
 	var held []ownership.Object
 	if alive {
 		var err error
-		held, err = t.purgeStrays(ctx)
+		held, err = t.strays.remove(ctx)
 		errs = append(errs, err)
 	}
 	if err := t.place.Close(ctx); err != nil && alive {
 		errs = append(errs, fmt.Errorf("tear down: %w", err))
 	}
-	if alive && !t.Env.Has(backend.OwnCluster) && t.plane != nil {
-		t.noteNamespace(ctx)
+	if alive && !t.Env.Has(backend.OwnCluster) && t.api != nil {
+		t.strays.noteNamespace(ctx)
 	}
 	if len(held) > 0 {
-		t.noteHeld(ctx, held) // only now, since a volume goes after its claim
+		t.strays.noteHeld(ctx, held) // only now, since a volume goes after its claim
 	}
 	return errors.Join(errs...)
 }

@@ -4,156 +4,106 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"fmt"
 	"sync"
 	"sync/atomic"
-	"time"
 
-	"github.com/go-logr/logr"
-	corev1 "k8s.io/api/core/v1"
-	"k8s.io/client-go/rest"
-	"sigs.k8s.io/controller-runtime/pkg/client"
+	"k8s.io/apimachinery/pkg/util/sets"
 
-	"github.com/seatrial/seatrial/framework/internal/backend"
-	"github.com/seatrial/seatrial/framework/internal/operator/inprocess"
-	"github.com/seatrial/seatrial/framework/internal/watch/workloads"
+	"github.com/seatrial/seatrial/framework/internal/traffic"
 )
 
-// Options is what a test asks of a trial.
-type Options struct {
-	Name      string // of the test; it names the directory of artefacts
-	Objects   []client.Object
-	Nodes     []backend.Node
-	Holds     [][]string // one call of Kubelet.Hold each
-	Hooks     []func(context.Context, *corev1.Pod) error
-	Exclusive bool
-	Needs     []backend.Feature
-	Waived    []string
-	Expected  []string
-	Faults    []inprocess.Fault
-	// ExpectedErrors are texts of which a reconcile error may contain one.
-	ExpectedErrors []string
-	// Controllers replace the Env's when they are not nil.
-	Controllers []inprocess.Setup
-	Logf        func(format string, args ...any)
-	// Replays is the namespace of the trial that this one plays again. Where objects name it, they get this one's.
-	Replays string
-}
-
-// Trial is a namespace with nodes and controllers of its own. They are made on first need,
-// by Up, because on some backends the nodes must be known beforehand, and the first config names them.
+// Trial is a namespace with nodes and an operator of its own. They are made on first need, by Up, because on some
+// backends the nodes must be known beforehand, and the first config names them. Objects and Nodes need a trial that is up.
 type Trial struct {
-	Env       *Env
-	Options   Options
-	Namespace string
+	*scope
+	Objects  *Objects
+	Nodes    *Nodes
+	Waits    *Waits
+	Rules    *Rules
+	Reporter *Reporter
 
-	life context.Context // ends with Close, or with the reason why the trial cannot go on
-	end  context.CancelCauseFunc
+	subjects *subjects
+	secrets  *secrets
+	calls    *calls
+	settler  *settler
+	steps    *steps
+	doubts   *doubts
+	strays   *strays
 
-	up    sync.Once
-	upErr error
-	place backend.Place
-	plane *plane
-	host  *inprocess.Host
-
+	up          sync.Once
+	upErr       error
 	provisioned atomic.Bool // set once Up has succeeded, for the goroutines of other tests
-	sent        sent
+	unwatch     func() bool
+	closed      sync.Once
 
 	parent          *Trial // of a fork
 	forksShareNames atomic.Bool
-
-	rested lastRest // guarded by the host's turn
-
-	closed        sync.Once
-	unwatch       func() bool
-	mu            sync.Mutex
-	subjects      []*Subject
-	outside       strays
-	fired         []string // the expected rules that have been broken
-	stepStart     *int     // how many writes the controllers had made before the latest step; nil during the first
-	knownRefusals []string // of the reconciler's writes, that the test has seen in a status
-	ownMirror     *workloads.Mirror
-	warned        map[string]bool
-	failures      []error // those already returned to the test
 }
 
-var errClosed = errors.New("the trial is closed")
+// assemble makes the parts of a trial, and gives each those that it uses.
+func assemble(s *scope) *Trial {
+	t := &Trial{scope: s, subjects: &subjects{}, Rules: &Rules{scope: s, warned: sets.New[string]()}, Objects: &Objects{scope: s}, strays: &strays{s}}
+	t.secrets = &secrets{scope: s, subjects: t.subjects, objects: t.Objects}
+	t.Reporter = &Reporter{scope: s, subjects: t.subjects, objects: t.Objects, secrets: t.secrets}
+	t.calls = &calls{scope: s, up: t.Up, reporter: t.Reporter}
+	t.settler = &settler{scope: s, calls: t.calls, turn: make(chan struct{}, 1)}
+	t.steps = &steps{scope: s, subjects: t.subjects}
+	t.doubts = &doubts{scope: s, subjects: t.subjects, objects: t.Objects, steps: t.steps, expected: s.Options.ExpectedErrors}
+	t.Waits = &Waits{
+		scope: s, objects: t.Objects, reporter: t.Reporter, calls: t.calls, settler: t.settler, doubts: t.doubts,
+		outlook: &outlook{scope: s, objects: t.Objects},
+	}
+	t.Nodes = &Nodes{scope: s, calls: t.calls, settler: t.settler, waits: t.Waits}
+	return t
+}
 
 // Context ends when the trial does, or cannot go on.
 func (t *Trial) Context() context.Context { return t.life }
 
-// Host is the trial's controllers.
-func (t *Trial) Host() *inprocess.Host { return t.host }
-
-// Place is the trial's part of the backend.
-func (t *Trial) Place() backend.Place { return t.place }
-
-// Admin reaches every namespace, and keeps no record of what it creates.
-func (t *Trial) Admin() client.Client { return t.plane.client }
-
-// RESTConfig has full rights. In somebody else's cluster its writes are checked as those of Client are.
-func (t *Trial) RESTConfig() *rest.Config {
-	config := rest.CopyConfig(t.plane.config)
-	config.Wrap(t.sent.record)
-	if t.outside.set.Guarded() {
-		config.Wrap(t.outside.set.ForTest)
-	}
-	return config
-}
-
 // Inject arms more faults.
-func (t *Trial) Inject(ctx context.Context, faults []inprocess.Fault) error {
+func (t *Trial) Inject(ctx context.Context, faults []traffic.Fault) error {
 	if err := cmp.Or(validate(faults), t.Up(ctx)); err != nil {
 		return err
 	}
-	t.host.Inject(faults...)
+	t.record.Inject(faults...)
 	return nil
 }
 
-// Do runs one step on a trial that is up, under the Env's timeout. The step ends early,
-// with the reason, when the trial cannot go on. Its error comes back as a full report.
-func (t *Trial) Do(ctx context.Context, step func(context.Context) error) error {
-	return t.doWithin(ctx, t.Env.Timeout(), step)
+// ExpectErrors adds to the texts that reconcile errors may have.
+func (t *Trial) ExpectErrors(texts []string) { t.doubts.expect(texts) }
+
+// Settle waits until, at one moment, the operator has settled, its pending
+// requeues change nothing, and every workload has rolled out or is held up.
+func (t *Trial) Settle(ctx context.Context) error {
+	_, err := t.settler.settle(ctx, strict)
+	return err
 }
 
-func (t *Trial) doWithin(ctx context.Context, limit time.Duration, step func(context.Context) error) error {
-	if err := t.Up(ctx); err != nil {
+// SettleFully is Settle for a test, which may go on to conclude that something does not happen.
+func (t *Trial) SettleFully(ctx context.Context) error {
+	still, err := t.settler.settle(ctx, patient)
+	if err == nil {
+		t.steps.finish(still)
+	}
+	return err
+}
+
+// Reconcile has the operator reconcile once more all that it ever has, and settles before and after.
+func (t *Trial) Reconcile(ctx context.Context) error {
+	if err := t.Settle(ctx); err != nil {
 		return err
 	}
-	ctx, cancel := context.WithCancelCause(quiet(ctx))
-	defer cancel(nil)
-	defer context.AfterFunc(t.life, func() { cancel(context.Cause(t.life)) })()
-	ctx, stop := context.WithTimeoutCause(ctx, limit, timeoutError(limit))
-	defer stop()
-
-	err := context.Cause(t.life)
-	if err == nil {
-		err = step(ctx)
+	if !t.runner.Nudge() {
+		return t.Reporter.Explain(errors.New("there is nothing to reconcile: no controller of the trial has had a request"))
 	}
-	if fatal := t.fatal(err); fatal != nil && !errors.Is(err, fatal) {
-		err = fatal // the step's own error, or its success, only follows from that
-	}
-	return t.Explain(err)
+	return t.Settle(ctx)
 }
 
-// quiet keeps client-go from logging to stderr each request that the end of a wait cuts short.
-func quiet(ctx context.Context) context.Context { return logr.NewContext(ctx, logr.Discard()) }
-
-// deathLag is how long after a connection breaks the news of the control plane's death may come.
-const deathLag = 2 * time.Second
-
-// fatal returns why the trial cannot go on, if it cannot, given the outcome of a step.
-func (t *Trial) fatal(err error) error {
-	if brokenConnection(err) {
-		select {
-		case <-t.life.Done():
-		case <-time.After(deathLag):
-		}
+// beginStep lets the operator settle, or it might never see the state that the step starts from.
+func (t *Trial) beginStep(ctx context.Context) error {
+	if err := t.settler.settleOperator(ctx, lenient); err != nil {
+		return err
 	}
-	return context.Cause(t.life)
+	t.steps.mark(t.record.WriteCount())
+	return nil
 }
-
-type timeoutError time.Duration
-
-func (e timeoutError) Error() string      { return fmt.Sprintf("%s have passed", time.Duration(e)) }
-func (timeoutError) Is(target error) bool { return target == context.DeadlineExceeded }

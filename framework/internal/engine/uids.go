@@ -3,7 +3,6 @@ package engine
 import (
 	"context"
 	"fmt"
-	"strings"
 
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
@@ -11,19 +10,18 @@ import (
 	"k8s.io/apimachinery/pkg/util/sets"
 
 	"github.com/seatrial/seatrial/framework/internal/object/normalize"
-	"github.com/seatrial/seatrial/framework/internal/object/trialname"
 )
 
 // UIDs returns those of the trial's objects, of the deleted ones that its reconciler wrote to or an event
 // tells of, and of the cluster's namespaces, nodes and volumes. The trial must be up.
-func (t *Trial) UIDs(ctx context.Context) (sets.Set[string], error) {
-	ctx, cancel := context.WithTimeout(quiet(ctx), t.Env.Timeout())
+func (o *Objects) UIDs(ctx context.Context) (sets.Set[string], error) {
+	ctx, cancel := context.WithTimeout(quiet(ctx), o.Env.Timeout())
 	defer cancel()
-	objects, err := t.Inventory(ctx)
+	objects, err := o.Inventory(ctx)
 	if err != nil {
 		return nil, fmt.Errorf("list the trial's objects: %w", err)
 	}
-	for _, w := range t.host.Writes() {
+	for _, w := range o.record.Writes() {
 		if w.Object != nil {
 			objects = append(objects, w.Object)
 		}
@@ -36,7 +34,7 @@ func (t *Trial) UIDs(ctx context.Context) (sets.Set[string], error) {
 	}
 	for _, kind := range []string{"Namespace", "Node", "PersistentVolume"} {
 		list := &metav1.PartialObjectMetadataList{TypeMeta: metav1.TypeMeta{APIVersion: "v1", Kind: kind + "List"}}
-		if err := t.plane.client.List(ctx, list); err != nil && !apierrors.IsForbidden(err) {
+		if err := o.api.client.List(ctx, list); err != nil && !apierrors.IsForbidden(err) {
 			return nil, fmt.Errorf("list the %s objects: %w", kind, err)
 		}
 		for _, item := range list.Items {
@@ -44,22 +42,4 @@ func (t *Trial) UIDs(ctx context.Context) (sets.Set[string], error) {
 		}
 	}
 	return uids, nil
-}
-
-// UIDsAround implements [normalize.Source]. It brings no trial up.
-func (e *Env) UIDsAround(text string) (sets.Set[string], error) {
-	all := sets.New[string]()
-	for _, t := range e.openTrials() {
-		// A trial that the text does not name may be another test's, and on its way up. One with a subject is up.
-		named := strings.Contains(text, t.Namespace)
-		if named && t.host == nil || !named && (trialname.OnlyOthers(text, t.Namespace) || len(t.Subjects()) == 0) {
-			continue
-		}
-		uids, err := t.UIDs(t.life)
-		if err != nil && named {
-			return nil, err
-		}
-		all = all.Union(uids)
-	}
-	return all, nil
 }

@@ -14,15 +14,23 @@ import (
 
 	"github.com/seatrial/seatrial/framework/internal/backend"
 	"github.com/seatrial/seatrial/framework/internal/object"
+	"github.com/seatrial/seatrial/framework/internal/object/garbage"
+	"github.com/seatrial/seatrial/framework/internal/operator"
 )
 
-// vanishing says so if one of the objects is about to be removed by Kubernetes, whose work settling does not cover.
+// outlook tells what Kubernetes' own controllers are about to do to an object, which settling does not cover.
+type outlook struct {
+	*scope
+	objects *Objects
+}
+
+// vanishing says so if one of the objects is about to be removed by Kubernetes.
 // An object that is being deleted may pass if the assertion is about that: if it would not pass otherwise.
-func (t *Trial) vanishing(ctx context.Context, objects []*unstructured.Unstructured, passes func([]*unstructured.Unstructured) bool) string {
-	if !t.Env.Has(backend.Pods) {
+func (o *outlook) vanishing(ctx context.Context, objects []*unstructured.Unstructured, passes func([]*unstructured.Unstructured) bool) string {
+	if !o.Env.Has(backend.Pods) {
 		return ""
 	}
-	family := lineage{trial: t, gone: map[types.UID]bool{}}
+	family := lineage{outlook: o, gone: map[types.UID]bool{}}
 	for i, obj := range objects {
 		if obj.GetDeletionTimestamp() != nil {
 			undeleted := slices.Clone(objects)
@@ -30,10 +38,10 @@ func (t *Trial) vanishing(ctx context.Context, objects []*unstructured.Unstructu
 			undeleted[i].SetDeletionTimestamp(nil)
 			undeleted[i].SetDeletionGracePeriodSeconds(nil)
 			// What holds a namespace up is in it, and not among its finalizers.
-			if obj.GetKind() != "Namespace" && len(Collectable(objects[i:i+1])) > 0 && passes(undeleted) {
+			if obj.GetKind() != "Namespace" && len(garbage.Collectable(objects[i:i+1])) > 0 && passes(undeleted) {
 				return fmt.Sprintf("is as wanted for now, but %s is being deleted", object.RefOf(obj))
 			}
-		} else if t.CanCollect(obj) && family.orphaned(ctx, obj) {
+		} else if o.objects.CanCollect(obj) && family.orphaned(ctx, obj) {
 			return fmt.Sprintf("is as wanted for now, but the owners of %s are gone, so it will be collected", object.RefOf(obj))
 		}
 	}
@@ -42,8 +50,8 @@ func (t *Trial) vanishing(ctx context.Context, objects []*unstructured.Unstructu
 
 // lineage looks owners up, each once.
 type lineage struct {
-	trial *Trial
-	gone  map[types.UID]bool
+	*outlook
+	gone map[types.UID]bool
 }
 
 // orphaned reports whether an object has owners, and all of them are gone or will be.
@@ -60,7 +68,7 @@ func (l lineage) orphaned(ctx context.Context, obj metav1.Object) bool {
 
 func (l lineage) isGone(ctx context.Context, namespace string, ref metav1.OwnerReference) bool {
 	kind := schema.FromAPIVersionAndKind(ref.APIVersion, ref.Kind)
-	mapping, err := l.trial.mapping(kind)
+	mapping, err := l.objects.mapping(kind)
 	if err != nil {
 		return false // the garbage collector cannot tell either
 	}
@@ -68,11 +76,14 @@ func (l lineage) isGone(ctx context.Context, namespace string, ref metav1.OwnerR
 		namespace = ""
 	}
 	key := client.ObjectKey{Namespace: namespace, Name: ref.Name}
-	owner := l.trial.host.Cached(kind.GroupKind(), key) // settling has just brought the cache up to date
+	var owner metav1.Object
+	if cache, ok := l.runner.(operator.CacheReader); ok {
+		owner = cache.Cached(kind.GroupKind(), key) // settling has just brought it up to date
+	}
 	if owner == nil {
 		live := &metav1.PartialObjectMetadata{}
 		live.SetGroupVersionKind(kind)
-		if err := l.trial.plane.client.Get(ctx, key, live); err != nil {
+		if err := l.api.client.Get(ctx, key, live); err != nil {
 			return client.IgnoreNotFound(err) == nil
 		}
 		owner = live

@@ -9,37 +9,27 @@ import (
 	"sync"
 	"time"
 
-	corev1 "k8s.io/api/core/v1"
-	"k8s.io/apimachinery/pkg/api/meta"
-	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
-	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
-	"k8s.io/apimachinery/pkg/fields"
+	"k8s.io/apimachinery/pkg/types"
+
 	"k8s.io/apimachinery/pkg/runtime/schema"
 
 	"github.com/seatrial/seatrial/framework/internal/backend"
 	"github.com/seatrial/seatrial/framework/internal/object"
-	"github.com/seatrial/seatrial/framework/internal/operator/inprocess"
+	"github.com/seatrial/seatrial/framework/internal/object/garbage"
 	"github.com/seatrial/seatrial/framework/internal/report"
+	"github.com/seatrial/seatrial/framework/internal/traffic"
 	"github.com/seatrial/seatrial/framework/internal/watch"
 )
 
-var podKind = corev1.SchemeGroupVersion.WithKind("Pod")
-
-// HasPods reports whether a kind is a pod or one of Kubernetes' own workloads.
-func HasPods(kind schema.GroupVersionKind) bool {
-	return kind == podKind || kind.Group == "apps" || kind.Group == "batch"
-}
-
-// Target is the objects of one kind that a wait looks at: all, or the one with a name, or those
-// with labels. An empty namespace is the trial's. Other trials' cluster-scoped objects are left out.
-type Target struct {
-	object.Ref
-	Labels, Fields string
-}
-
-// covers reports whether an object is of the target's kind and, if that has a name, has it too.
-func (t Target) covers(ref object.Ref) bool {
-	return ref.Kind.GroupKind() == t.Kind.GroupKind() && (t.Name == "" || ref.Name == t.Name)
+// Waits follows live objects until a claim about them holds, or explains why it does not.
+type Waits struct {
+	*scope
+	objects  *Objects
+	reporter *Reporter
+	calls    *calls
+	settler  *settler
+	doubts   *doubts
+	outlook  *outlook
 }
 
 // Explainer describes a state that is not the wanted one. It is called only if the wait fails in that state.
@@ -57,42 +47,9 @@ type Wait struct {
 	NeedsPods bool
 }
 
-func (t *Trial) sources(targets ...Target) ([]watch.Source, error) {
-	sources := make([]watch.Source, len(targets))
-	for i, target := range targets {
-		mapping, err := t.mapping(target.Kind)
-		if err != nil {
-			return nil, err
-		}
-		namespace := ""
-		if mapping.Scope.Name() == meta.RESTScopeNameNamespace {
-			namespace = cmp.Or(target.Namespace, t.Namespace)
-		}
-		if target.Name != "" {
-			target.Fields = fields.OneTermEqualSelector("metadata.name", target.Name).String()
-		}
-		sources[i] = watch.Source{
-			Resource: t.plane.dynamic.Resource(mapping.Resource).Namespace(namespace),
-			Options:  metav1.ListOptions{LabelSelector: target.Labels, FieldSelector: target.Fields},
-			Skip:     func(obj *unstructured.Unstructured) bool { return inprocess.Foreign(obj, t.Namespace) },
-		}
-	}
-	return sources, nil
-}
-
-// Read returns the targets' objects as they are now.
-func (t *Trial) Read(ctx context.Context, targets ...Target) ([]*unstructured.Unstructured, error) {
-	sources, err := t.sources(targets...)
-	if err != nil {
-		return nil, err
-	}
-	state, err := watch.Read(ctx, sources)
-	return slices.Concat(state...), err
-}
-
 // Await follows the targets until the check is content. Its error is a *report.Failure.
-func (t *Trial) Await(ctx context.Context, w Wait) error {
-	return t.pursue(ctx, w, func(ctx context.Context, sources []watch.Source, missing func(Explainer)) error {
+func (ws *Waits) Await(ctx context.Context, w Wait) error {
+	return ws.pursue(ctx, w, func(ctx context.Context, sources []watch.Source, missing func(Explainer)) error {
 		return watch.Until(ctx, sources, func(state watch.State) (bool, error) {
 			explain, err := w.Check(state)
 			missing(explain)
@@ -101,14 +58,24 @@ func (t *Trial) Await(ctx context.Context, w Wait) error {
 	})
 }
 
+// AwaitAbsence waits until an object is gone, or no longer has the UID if one is given. A limit of 0 means the Env's.
+func (ws *Waits) AwaitAbsence(ctx context.Context, ref object.Ref, uid types.UID, limit time.Duration) error {
+	return ws.Await(ctx, Wait{What: ref.String(), Targets: []Target{{Ref: ref}}, Limit: limit, Check: func(state watch.State) (Explainer, error) {
+		if len(state[0]) == 0 || uid != "" && state[0][0].GetUID() != uid {
+			return nil, nil
+		}
+		return func() report.Miss { return report.Miss{Summary: garbage.Lingering(state[0][0])} }, nil
+	}})
+}
+
 // pursue runs a wait under its limit, and ends it early when there is no hope.
 // If it fails, the report is that of the last miss that it has passed to missing.
-func (t *Trial) pursue(ctx context.Context, w Wait, wait func(_ context.Context, _ []watch.Source, missing func(Explainer)) error) error {
-	if err := t.lacksPods(w); err != nil {
+func (ws *Waits) pursue(ctx context.Context, w Wait, wait func(_ context.Context, _ []watch.Source, missing func(Explainer)) error) error {
+	if err := ws.lacksPods(w); err != nil {
 		return err
 	}
-	return t.doWithin(ctx, cmp.Or(w.Limit, t.Env.Timeout()), func(ctx context.Context) error {
-		sources, err := t.sources(w.Targets...)
+	return ws.calls.doWithin(ctx, cmp.Or(w.Limit, ws.Env.Timeout()), func(ctx context.Context) error {
+		sources, err := ws.objects.sources(w.Targets...)
 		if err != nil {
 			return err
 		}
@@ -116,8 +83,8 @@ func (t *Trial) pursue(ctx context.Context, w Wait, wait func(_ context.Context,
 		var lookout sync.WaitGroup
 		defer lookout.Wait()
 		defer giveUp(nil)
-		if w.Limit == 0 && t.canLoseHope(w.Targets[0].Kind) {
-			lookout.Go(func() { giveUp(t.awaitHopeless(ctx)) })
+		if w.Limit == 0 && ws.canLoseHope(w.Targets[0].Kind) {
+			lookout.Go(func() { giveUp(ws.awaitHopeless(ctx)) })
 		}
 
 		var last Explainer
@@ -132,12 +99,12 @@ func (t *Trial) pursue(ctx context.Context, w Wait, wait func(_ context.Context,
 		if last == nil {
 			return fmt.Errorf("%s: %w", w.What, err)
 		}
-		return t.missed(w, last(), err)
+		return ws.reporter.missed(w, last(), err)
 	})
 }
 
-func (t *Trial) lacksPods(w Wait) error {
-	if reason := t.Env.provider.Lacks(backend.Pods); w.NeedsPods && reason != "" {
+func (ws *Waits) lacksPods(w Wait) error {
+	if reason := ws.Env.started.Lacks(backend.Pods); w.NeedsPods && reason != "" {
 		return &report.Failure{What: w.What, Miss: report.Miss{Summary: "cannot be waited for, as that needs pods: " + reason}}
 	}
 	return nil
@@ -155,13 +122,13 @@ const (
 
 // canLoseHope is false where something that rest does not cover may yet act: real
 // kubelets, which retry at long intervals, and the controllers of kinds that are no workloads.
-func (t *Trial) canLoseHope(kind schema.GroupVersionKind) bool {
+func (ws *Waits) canLoseHope(kind schema.GroupVersionKind) bool {
 	others := []string{"Namespace", "Event", "ServiceAccount", "PersistentVolume", "PersistentVolumeClaim", "PodDisruptionBudget"}
-	return !t.Env.Has(backend.Containers) && !slices.Contains(others, kind.Kind)
+	return !ws.Env.Has(backend.Containers) && !slices.Contains(others, kind.Kind)
 }
 
 // awaitHopeless returns a reason to give up, or that for which ctx ended.
-func (t *Trial) awaitHopeless(ctx context.Context) error {
+func (ws *Waits) awaitHopeless(ctx context.Context) error {
 	deadline, _ := ctx.Deadline()
 	var previous *stillness
 	for pause := patience; ; pause = quietSpell {
@@ -170,11 +137,11 @@ func (t *Trial) awaitHopeless(ctx context.Context) error {
 			return context.Cause(ctx)
 		case <-time.After(pause):
 		}
-		still, err := t.calm(ctx, strict)
-		if _, hot := errors.AsType[*inprocess.HotLoopError](err); hot {
+		still, err := ws.settler.calm(ctx, strict)
+		if _, hot := errors.AsType[*traffic.HotLoopError](err); hot {
 			return err
 		}
-		if err == nil && previous != nil && still.same(*previous) && !t.host.RequeuesBefore(deadline) && !t.collecting(ctx) {
+		if err == nil && previous != nil && still.same(*previous) && !ws.requeuer().RequeuesBefore(deadline) && !ws.objects.collecting(ctx) {
 			return ErrHopeless
 		}
 		previous = &still

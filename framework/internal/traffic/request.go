@@ -1,5 +1,3 @@
-// Package traffic reads the HTTP requests of a Kubernetes client, and their answers,
-// in Kubernetes terms, whichever encoding they use.
 package traffic
 
 import (

@@ -1,8 +1,6 @@
 package normalize
 
 import (
-	"fmt"
-	"sync"
 	"time"
 
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
@@ -38,56 +36,4 @@ func OwnUIDs(objects []*unstructured.Unstructured) sets.Set[string] {
 		}
 	}
 	return uids
-}
-
-// Source knows the objects of open trials.
-type Source interface {
-	// UIDsAround returns the UIDs in the trials that a text names, or in all if it names none.
-	UIDsAround(text string) (sets.Set[string], error)
-	// SecretsAround returns the secrets of the trials that a text names, or of which it has the UID of an object.
-	SecretsAround(text string) ([]string, error)
-}
-
-// sources is process-wide because a Gomega matcher is given nothing but the value to match.
-var sources sync.Map
-
-// AddSource has [LiveUIDs] and [LiveSecrets] ask a source.
-func AddSource(s Source) { sources.Store(s, true) }
-
-// RemoveSource undoes [AddSource].
-func RemoveSource(s Source) { sources.Delete(s) }
-
-// LiveUIDs returns the UIDs in the trials that the objects come from. It makes many requests.
-func LiveUIDs(objects []*unstructured.Unstructured) (sets.Set[string], error) {
-	all, text := sets.New[string](), textOf(objects)
-	for source := range sources.Range {
-		uids, err := source.(Source).UIDsAround(text)
-		if err != nil {
-			return nil, err
-		}
-		all = all.Union(uids)
-	}
-	return all, nil
-}
-
-// LiveSecrets returns the secrets of the trials that the objects come from.
-func LiveSecrets(objects []*unstructured.Unstructured) ([]string, error) {
-	var all []string
-	text := textOf(objects)
-	for source := range sources.Range {
-		secrets, err := source.(Source).SecretsAround(text)
-		if err != nil {
-			return nil, err
-		}
-		all = append(all, secrets...)
-	}
-	return all, nil
-}
-
-func textOf(objects []*unstructured.Unstructured) string {
-	var text []byte
-	for _, obj := range objects {
-		text = fmt.Append(text, obj.Object)
-	}
-	return string(text)
 }

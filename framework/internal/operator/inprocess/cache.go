@@ -18,13 +18,14 @@ import (
 // controller-runtime would refuse them: operators look up settings in a namespace of their own.
 type trialCache struct {
 	cache.Cache
-	host   *Host
+	runner *runner
 	run    *run
 	direct client.Reader
 }
 
-func (h *Host) newCache(r *run, cfg *rest.Config, opts cache.Options) (cache.Cache, error) {
-	// Lists and watches are not journaled, so they can take the cheaper protocol buffers.
+func (r *run) newCache(cfg *rest.Config, opts cache.Options) (cache.Cache, error) {
+	op := r.runner
+	// Lists and watches are not recorded, so they can take the cheaper protocol buffers.
 	binary := rest.CopyConfig(cfg)
 	binary.ContentType, binary.AcceptContentTypes = "", ""
 	inner, err := cache.New(binary, opts)
@@ -35,14 +36,14 @@ func (h *Host) newCache(r *run, cfg *rest.Config, opts cache.Options) (cache.Cac
 	if err != nil {
 		return nil, err
 	}
-	if h.cfg.Owned.Guarded() {
-		inner = guardedCache{Cache: inner, cfg: h.cfg, run: r}
+	if op.cfg.Owned.Guarded() {
+		inner = guardedCache{Cache: inner, cfg: op.cfg, run: r}
 	}
-	return &trialCache{Cache: inner, host: h, run: r, direct: direct}, nil
+	return &trialCache{Cache: inner, runner: op, run: r, direct: direct}, nil
 }
 
 func (c *trialCache) reader(namespace string) client.Reader {
-	if namespace == "" || namespace == c.host.cfg.Namespace {
+	if namespace == "" || namespace == c.runner.cfg.Namespace {
 		return c.Cache
 	}
 	return c.direct
@@ -63,9 +64,9 @@ func (c *trialCache) GetInformer(ctx context.Context, obj client.Object, opts ..
 	switch {
 	case c.run.ctx.Err() != nil:
 	case meta.IsNoMatchError(err):
-		c.host.cfg.Fatal(fmt.Errorf("a controller watches %T: %w; add its CRD with framework.WithCRDPaths", obj, err))
+		c.runner.cfg.Fatal(fmt.Errorf("a controller watches %T: %w; add its CRD with framework.WithCRDPaths", obj, err))
 	case runtime.IsNotRegisteredError(err):
-		c.host.cfg.Fatal(fmt.Errorf("a controller watches %T, which is not in the scheme; add it with framework.WithScheme", obj))
+		c.runner.cfg.Fatal(fmt.Errorf("a controller watches %T, which is not in the scheme; add it with framework.WithScheme", obj))
 	}
 	return informer, err
 }
@@ -79,13 +80,13 @@ func (c *trialCache) WaitForCacheSync(ctx context.Context) bool {
 }
 
 // Cached returns an object from the controllers' cache, or nil if that does not have it. Do not change it.
-func (h *Host) Cached(kind schema.GroupKind, key client.ObjectKey) metav1.Object {
-	h.mu.Lock()
-	defer h.mu.Unlock()
-	if h.run == nil {
+func (op *runner) Cached(kind schema.GroupKind, key client.ObjectKey) metav1.Object {
+	op.mu.Lock()
+	defer op.mu.Unlock()
+	if op.run == nil {
 		return nil
 	}
-	for _, i := range h.run.informers {
+	for _, i := range op.run.informers {
 		if obj, ok, _ := i.GetStore().GetByKey(toolscache.NewObjectName(key.Namespace, key.Name).String()); ok && i.kind == kind {
 			return obj.(metav1.Object)
 		}

@@ -27,13 +27,13 @@ func (i *informer) AddEventHandlerWithOptions(inner toolscache.ResourceEventHand
 	if h.ResourceEventHandlerRegistration, err = i.SharedIndexInformer.AddEventHandlerWithOptions(h, opts); err != nil {
 		return nil, err
 	}
-	i.host.update(func() { i.handlers = append(i.handlers, h) })
+	i.runner.update(func() { i.handlers = append(i.handlers, h) })
 	return h, nil
 }
 
 func (i *informer) RemoveEventHandler(registration toolscache.ResourceEventHandlerRegistration) error {
 	if h, ok := registration.(*handler); ok {
-		i.host.update(func() { i.handlers = slices.DeleteFunc(i.handlers, func(other *handler) bool { return other == h }) })
+		i.runner.update(func() { i.handlers = slices.DeleteFunc(i.handlers, func(other *handler) bool { return other == h }) })
 		registration = h.ResourceEventHandlerRegistration
 	}
 	return i.SharedIndexInformer.RemoveEventHandler(registration)
@@ -45,7 +45,7 @@ type handler struct {
 	informer *informer
 	inner    toolscache.ResourceEventHandler
 	queue    *queue            // of the controller whose handler it is, if any
-	seen     map[string]string // guarded by the Host's lock
+	seen     map[string]string // guarded by the runner's lock
 }
 
 func (h *handler) OnAdd(obj any, initial bool) {
@@ -57,12 +57,12 @@ func (h *handler) OnUpdate(old, obj any) {
 func (h *handler) OnDelete(obj any) { h.deliver(obj, true, func() { h.inner.OnDelete(obj) }) }
 
 func (h *handler) deliver(obj any, gone bool, call func()) {
-	host := h.informer.host
-	defer host.catch("an event handler for " + h.informer.kind.Kind)
+	owner := h.informer.runner
+	defer h.informer.run.catch("an event handler for " + h.informer.kind.Kind)
 	call()
 	key, _ := toolscache.DeletionHandlingMetaNamespaceKeyFunc(obj) // the store has used the same key
-	host.update(func() {
-		host.progress++
+	owner.update(func() {
+		owner.progress++
 		if gone {
 			delete(h.seen, key)
 		} else {

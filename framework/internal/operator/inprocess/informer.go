@@ -20,52 +20,36 @@ import (
 // informer knows which version of each object every one of its handlers has been given.
 type informer struct {
 	toolscache.SharedIndexInformer
-	host   *Host
+	runner *runner
 	run    *run
 	kind   schema.GroupKind
 	source toolscache.ListerWatcherWithContext
 	life   context.Context // ends with the run, or when the informer is removed from the cache
 	end    context.CancelFunc
 
-	// These are guarded by the Host's lock.
+	// These are guarded by the runner's lock.
 	handlers []*handler
 	watching bool
 }
 
-func (h *Host) newInformer(r *run, source toolscache.ListerWatcher, example runtime.Object, resync time.Duration, indexers toolscache.Indexers) *informer {
-	gvk, _ := apiutil.GVKForObject(example, h.cfg.Scheme) // the cache has just resolved it
-	i := &informer{host: h, run: r, kind: gvk.GroupKind(), source: toolscache.ToListerWatcherWithContext(source)}
+func (r *run) newInformer(source toolscache.ListerWatcher, example runtime.Object, resync time.Duration, indexers toolscache.Indexers) *informer {
+	op := r.runner
+	gvk, _ := apiutil.GVKForObject(example, op.cfg.Scheme) // the cache has just resolved it
+	i := &informer{runner: op, run: r, kind: gvk.GroupKind(), source: toolscache.ToListerWatcherWithContext(source)}
 	i.life, i.end = context.WithCancel(r.ctx)
 	i.SharedIndexInformer = toolscache.NewSharedIndexInformer(
 		watch.ListThenWatch{ListWatch: &toolscache.ListWatch{ListWithContextFunc: i.relist, WatchFuncWithContext: i.watch}}, example, resync, indexers)
 	// This handler stands for the store, which some kinds are only read from.
 	_, _ = i.AddEventHandler(toolscache.ResourceEventHandlerFuncs{}) // fails only on a stopped informer
-	h.update(func() { r.informers = append(r.informers, i) })
+	op.update(func() { r.informers = append(r.informers, i) })
 	return i
 }
 
-// Foreign reports whether a cluster-scoped object belongs to a trial other than the one in namespace.
-func Foreign(obj runtime.Object, namespace string) bool {
-	object, ok := obj.(metav1.Object)
-	if !ok || object.GetNamespace() != "" {
-		return false
-	}
-	if trial := object.GetLabels()[trialname.Label]; trial != "" {
-		return trial != namespace
-	}
-	// What a reconciler makes has no such label, but it or its owner is named after the trial.
-	names := object.GetName()
-	for _, owner := range object.GetOwnerReferences() {
-		names += " " + owner.Name
-	}
-	return trialname.OnlyOthers(names, namespace)
-}
-
 func (i *informer) foreign(obj runtime.Object) bool {
-	if i.host.cfg.Owned.Guarded() && i.kind == (schema.GroupKind{Kind: "Node"}) {
+	if i.runner.cfg.Owned.Guarded() && i.kind == (schema.GroupKind{Kind: "Node"}) {
 		return false // on an existing cluster the trial's pods may land on any Node
 	}
-	return Foreign(obj, i.host.cfg.Namespace)
+	return trialname.Foreign(obj, i.runner.cfg.Namespace)
 }
 
 func (i *informer) list(ctx context.Context, opts metav1.ListOptions) (runtime.Object, error) {
@@ -85,7 +69,7 @@ func (i *informer) list(ctx context.Context, opts metav1.ListOptions) (runtime.O
 func (i *informer) relist(ctx context.Context, opts metav1.ListOptions) (runtime.Object, error) {
 	list, err := i.list(ctx, opts)
 	if err == nil {
-		i.host.update(func() { i.host.progress++ })
+		i.runner.update(func() { i.runner.progress++ })
 	}
 	return list, err
 }
@@ -94,8 +78,8 @@ func (i *informer) relist(ctx context.Context, opts metav1.ListOptions) (runtime
 func (i *informer) RunWithContext(ctx context.Context) {
 	i.SharedIndexInformer.RunWithContext(ctx)
 	i.end()
-	i.host.update(func() {
-		i.host.progress++
+	i.runner.update(func() {
+		i.runner.progress++
 		i.run.informers = slices.DeleteFunc(i.run.informers, func(other *informer) bool { return other == i })
 	})
 }
@@ -107,7 +91,7 @@ func (i *informer) watch(ctx context.Context, opts metav1.ListOptions) (apiwatch
 		cancel()
 		return nil, err
 	}
-	i.host.update(func() { i.watching = true })
+	i.runner.update(func() { i.watching = true })
 	events := make(chan apiwatch.Event)
 	go func() {
 		defer close(events)
@@ -116,7 +100,7 @@ func (i *informer) watch(ctx context.Context, opts metav1.ListOptions) (apiwatch
 			if i.foreign(event.Object) {
 				continue
 			}
-			if i.host.await(ctx, func() bool { return !i.host.sabotage.holds(i.kind) }) != nil || ctx.Err() != nil {
+			if ctx.Err() != nil {
 				return
 			}
 			select {

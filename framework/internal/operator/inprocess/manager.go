@@ -39,19 +39,20 @@ type silentServer struct{ webhook.Server }
 func (silentServer) Start(ctx context.Context) error { <-ctx.Done(); return nil }
 func (silentServer) StartedChecker() healthz.Checker { return healthz.Ping }
 
-func (h *Host) newManager(r *run) (manager.Manager, error) {
-	cfg := rest.CopyConfig(h.cfg.REST)
+func (r *run) newManager() (manager.Manager, error) {
+	op := r.runner
+	cfg := rest.CopyConfig(op.cfg.REST)
 	cfg.ContentType = runtime.ContentTypeJSON // which is the cheapest for the transport to read
 	cfg.AcceptContentTypes = runtime.ContentTypeJSON
 	cfg.UserAgent = "reconciler"
-	cfg.Wrap(func(next http.RoundTripper) http.RoundTripper { return &transport{host: h, run: r, next: next} })
+	cfg.Wrap(r.transport)
 
-	opts := ManagerOptions(h.cfg.Scheme, h.cfg.Mapper, &h.log, http.NewServeMux())
-	opts.NewCache = func(cfg *rest.Config, opts cache.Options) (cache.Cache, error) { return h.newCache(r, cfg, opts) }
+	opts := ManagerOptions(op.cfg.Scheme, op.cfg.Mapper, &op.log, http.NewServeMux())
+	opts.NewCache = r.newCache
 	opts.Cache = cache.Options{
-		DefaultNamespaces: map[string]cache.Config{h.cfg.Namespace: {}},
+		DefaultNamespaces: map[string]cache.Config{op.cfg.Namespace: {}},
 		NewInformer: func(source toolscache.ListerWatcher, example runtime.Object, resync time.Duration, indexers toolscache.Indexers) toolscache.SharedIndexInformer {
-			return h.newInformer(r, source, example, resync, indexers)
+			return r.newInformer(source, example, resync, indexers)
 		},
 		DefaultWatchErrorHandler: func(_ context.Context, reflector *toolscache.Reflector, err error) {
 			opts.Logger.Error(err, "Watch failed", "type", reflector.TypeDescription())
@@ -61,8 +62,8 @@ func (h *Host) newManager(r *run) (manager.Manager, error) {
 	if err != nil {
 		return nil, fmt.Errorf("make the manager: %w", err)
 	}
-	for _, setup := range h.cfg.Setups {
-		if err := setup(&trackingManager{Manager: mgr, host: h, run: r}); err != nil {
+	for _, setup := range op.setups {
+		if err := setup(&trackingManager{Manager: mgr, run: r}); err != nil {
 			return nil, fmt.Errorf("set up the controllers: %w", err)
 		}
 	}

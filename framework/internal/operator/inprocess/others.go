@@ -12,6 +12,8 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/client"
 	"sigs.k8s.io/controller-runtime/pkg/client/apiutil"
 
+	"github.com/seatrial/seatrial/framework/internal/object/trialname"
+	"github.com/seatrial/seatrial/framework/internal/operator"
 	"github.com/seatrial/seatrial/framework/internal/traffic/ownership"
 )
 
@@ -19,7 +21,7 @@ import (
 // of the informers, except for the common kinds, such as Nodes, which can be read but cause no event.
 type guardedCache struct {
 	cache.Cache
-	cfg Config
+	cfg operator.Config
 	run *run
 }
 
@@ -45,7 +47,7 @@ func (c guardedCache) Get(ctx context.Context, key client.ObjectKey, obj client.
 	if err != nil {
 		return err
 	}
-	if ours || Foreign(live, c.cfg.Namespace) {
+	if ours || trialname.Foreign(live, c.cfg.Namespace) {
 		return miss
 	}
 	return c.cfg.Admin.Get(ctx, key, obj, opts...)

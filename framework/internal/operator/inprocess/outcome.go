@@ -1,72 +1,60 @@
 package inprocess
 
 import (
-	"errors"
 	"fmt"
 	"slices"
 	"strings"
 	"time"
 
+	"k8s.io/apimachinery/pkg/util/sets"
+
 	"k8s.io/apimachinery/pkg/runtime/schema"
 	"sigs.k8s.io/controller-runtime/pkg/reconcile"
 
 	"github.com/seatrial/seatrial/framework/internal/object"
+	"github.com/seatrial/seatrial/framework/internal/operator"
 )
-
-// ReconcileError is an error that a reconciler returned.
-type ReconcileError struct {
-	Controller string
-	Request    reconcile.Request
-	Err        error
-	// Current is false once a later reconcile of the same request has succeeded.
-	Current bool
-}
-
-func (e ReconcileError) Error() string {
-	return fmt.Sprintf("controller %s, reconciling %q: %v", e.Controller, e.Request.Name, e.Err)
-}
-
-func (e ReconcileError) Unwrap() error { return e.Err }
-
-// Terminal reports whether the controller will not try again by itself.
-func (e ReconcileError) Terminal() bool { return errors.Is(e.Err, reconcile.TerminalError(nil)) }
 
 // errorLimit bounds how many different errors are remembered.
 const errorLimit = 1000
 
 // outcomes is what the reconciles have come to, over all runs of the manager.
 type outcomes struct {
-	last   *ReconcileError
+	last   *operator.ReconcileError
 	errors map[string]bool
-	tended map[schema.GroupKind]bool
+	tended sets.Set[schema.GroupKind]
 	// These are by the text of a Refusal.
 	reportedIn  map[string]object.Ref
 	doneWithout map[string]bool
 }
 
+func newOutcomes() outcomes {
+	return outcomes{errors: map[string]bool{}, tended: sets.New[schema.GroupKind](), reportedIn: map[string]object.Ref{}, doneWithout: map[string]bool{}}
+}
+
 // conclude notes how a reconcile has ended. The caller holds the lock.
 func (q *queue) conclude(this *attempt, requeued bool, err error) {
-	h, req := q.host, this.request
+	op, req := q.runner, this.request
 	if earlier := q.failing[req]; earlier != nil {
 		earlier.Current = false
 		delete(q.failing, req)
 	}
 	if err != nil {
-		h.outcomes.last = &ReconcileError{Controller: q.name, Request: req, Err: err, Current: true}
-		h.outcomes.remember(err.Error())
-		q.failing[req] = h.outcomes.last
+		op.outcomes.last = &operator.ReconcileError{Controller: q.name, Name: req.Name, Err: err, Current: true}
+		op.outcomes.remember(err.Error())
+		q.failing[req] = op.outcomes.last
 		delete(q.refused, req)
 	} else {
-		q.refused[req] = this.refusals(requeued, &h.outcomes)
+		q.refused[req] = this.refusals(requeued, &op.outcomes)
 		for _, refusal := range q.refused[req] {
-			h.outcomes.remember(refusal.Message)
+			op.outcomes.remember(refusal.Message)
 		}
 	}
 	for _, i := range q.run.informers {
 		feeds := func(h *handler) bool { return h.queue == q }
 		watched := func(h *handler) bool { return h.queue != nil }
 		if slices.ContainsFunc(i.handlers, feeds) || !slices.ContainsFunc(i.handlers, watched) {
-			h.outcomes.tended[i.kind] = true
+			op.outcomes.tended.Insert(i.kind)
 		}
 	}
 }
@@ -77,9 +65,8 @@ func (o *outcomes) remember(text string) {
 	}
 }
 
-// Failing returns the error of each request whose latest reconcile has failed.
-func (h *Host) Failing() (failing []ReconcileError) {
-	h.eachRequest(func(q *queue, req reconcile.Request) {
+func (op *runner) Failing() (failing []operator.ReconcileError) {
+	op.eachRequest(func(q *queue, req reconcile.Request) {
 		if failure := q.failing[req]; failure != nil {
 			failing = append(failing, *failure)
 		}
@@ -87,9 +74,8 @@ func (h *Host) Failing() (failing []ReconcileError) {
 	return failing
 }
 
-// Running describes each reconcile that has been under way for at least that long.
-func (h *Host) Running(atLeast time.Duration) (running []string) {
-	h.eachRequest(func(q *queue, req reconcile.Request) {
+func (op *runner) Running(atLeast time.Duration) (running []string) {
+	op.eachRequest(func(q *queue, req reconcile.Request) {
 		if since, ok := q.running[req]; ok && time.Since(since) >= atLeast {
 			running = append(running, fmt.Sprintf("controller %s is still reconciling %q", q.name, req.Name))
 		}
@@ -97,34 +83,32 @@ func (h *Host) Running(atLeast time.Duration) (running []string) {
 	return running
 }
 
-func (h *Host) eachRequest(do func(*queue, reconcile.Request)) {
-	h.mu.Lock()
-	defer h.mu.Unlock()
-	for _, q := range h.queues() {
+func (op *runner) eachRequest(do func(*queue, reconcile.Request)) {
+	op.mu.Lock()
+	defer op.mu.Unlock()
+	for _, q := range op.queues() {
 		for _, req := range q.known {
 			do(q, req)
 		}
 	}
 }
 
-// LastError returns the latest error of a request that is still failing, or else the latest of any.
-func (h *Host) LastError() (last ReconcileError, ok bool) {
-	h.mu.Lock()
-	if ok = h.outcomes.last != nil; ok {
-		last = *h.outcomes.last
+func (op *runner) LastError() (last operator.ReconcileError, ok bool) {
+	op.mu.Lock()
+	if ok = op.outcomes.last != nil; ok {
+		last = *op.outcomes.last
 	}
-	h.mu.Unlock()
-	if failing := h.Failing(); !last.Current && len(failing) > 0 {
+	op.mu.Unlock()
+	if failing := op.Failing(); !last.Current && len(failing) > 0 {
 		return failing[0], true
 	}
 	return last, ok
 }
 
-// HasFailedWith reports whether any reconcile error or refusal so far contains the text.
-func (h *Host) HasFailedWith(text string) bool {
-	h.mu.Lock()
-	defer h.mu.Unlock()
-	for err := range h.outcomes.errors {
+func (op *runner) HasFailedWith(text string) bool {
+	op.mu.Lock()
+	defer op.mu.Unlock()
+	for err := range op.outcomes.errors {
 		if strings.Contains(err, text) {
 			return true
 		}
@@ -132,29 +116,8 @@ func (h *Host) HasFailedWith(text string) bool {
 	return false
 }
 
-// HasReconciled reports whether any controller has reconciled anything.
-func (h *Host) HasReconciled() bool {
-	h.mu.Lock()
-	defer h.mu.Unlock()
-	return len(h.outcomes.tended) > 0
-}
-
-// Tends reports whether a controller that watches a kind, or reads it, has reconciled anything.
-func (h *Host) Tends(kind schema.GroupKind) bool {
-	h.mu.Lock()
-	defer h.mu.Unlock()
-	return h.outcomes.tended[kind]
-}
-
-// ChangesSince returns the writes after the first count that gave an object a new version.
-func (h *Host) ChangesSince(count int) (changes []Write) {
-	h.mu.Lock()
-	defer h.mu.Unlock()
-	for _, indexes := range h.journal.changes {
-		first, _ := slices.BinarySearch(indexes, count)
-		for _, i := range indexes[first:] {
-			changes = append(changes, h.journal.writes[i])
-		}
-	}
-	return changes
+func (op *runner) Tended() sets.Set[schema.GroupKind] {
+	op.mu.Lock()
+	defer op.mu.Unlock()
+	return op.outcomes.tended.Clone()
 }

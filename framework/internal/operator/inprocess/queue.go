@@ -9,12 +9,13 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/reconcile"
 
 	"github.com/seatrial/seatrial/framework/internal/object/trialname"
+	"github.com/seatrial/seatrial/framework/internal/operator"
 )
 
-// queue is a controller's work queue. It behaves like client-go's, but lives under the Host's lock,
+// queue is a controller's work queue. It behaves like client-go's, but lives under the runner's lock,
 // so that "nothing queued and nothing running" can be read for all controllers at one instant.
 type queue struct {
-	host    *Host
+	runner  *runner
 	run     *run
 	name    string
 	limiter workqueue.TypedRateLimiter[reconcile.Request]
@@ -26,8 +27,8 @@ type queue struct {
 	delayed map[reconcile.Request]*delay
 	asked   map[reconcile.Request]*delay // the latest RequeueAfter, run or not
 	known   []reconcile.Request
-	failing map[reconcile.Request]*ReconcileError
-	refused map[reconcile.Request][]Refusal // in the latest reconcile, if that returned no error
+	failing map[reconcile.Request]*operator.ReconcileError
+	refused map[reconcile.Request][]operator.Refusal // in the latest reconcile, if that returned no error
 }
 
 type delay struct {
@@ -36,27 +37,28 @@ type delay struct {
 	after time.Duration
 	retry bool // a back-off, not a RequeueAfter
 	asked bool // by the reconciler: a RequeueAfter, or the back-off of a Requeue with no error
-	fixed bool // see Requeue
+	fixed bool // see operator.Requeue
 }
 
-func (h *Host) newQueue(r *run, name string) *queue {
+func (r *run) newQueue(name string) *queue {
+	op := r.runner
 	q := &queue{
-		host: h, run: r, name: name,
+		runner: op, run: r, name: name,
 		running: map[reconcile.Request]time.Time{},
 		asked:   map[reconcile.Request]*delay{},
-		refused: map[reconcile.Request][]Refusal{},
+		refused: map[reconcile.Request][]operator.Refusal{},
 		delayed: map[reconcile.Request]*delay{},
-		failing: map[reconcile.Request]*ReconcileError{},
+		failing: map[reconcile.Request]*operator.ReconcileError{},
 	}
-	h.update(func() { r.queues = append(r.queues, q) })
+	op.update(func() { r.queues = append(r.queues, q) })
 	return q
 }
 
-func (q *queue) Add(req reconcile.Request) { q.host.update(func() { q.add(req) }) }
+func (q *queue) Add(req reconcile.Request) { q.runner.update(func() { q.add(req) }) }
 
 func (q *queue) add(req reconcile.Request) {
 	// A cluster-scoped object can map to a request in another trial, which has a reconciler of its own.
-	if q.closed || trialname.OnlyOthers(req.Namespace+"/"+req.Name, q.host.cfg.Namespace) {
+	if q.closed || trialname.OnlyOthers(req.Namespace+"/"+req.Name, q.runner.cfg.Namespace) {
 		return
 	}
 	if d := q.delayed[req]; d != nil {
@@ -86,7 +88,7 @@ func (q *queue) NumRequeues(req reconcile.Request) int               { return q.
 const sameMoment = 100 * time.Millisecond
 
 func (q *queue) addLater(req reconcile.Request, after time.Duration, retry bool) {
-	q.host.update(func() {
+	q.runner.update(func() {
 		d := &delay{due: time.Now().Add(after), after: after, retry: retry, asked: !retry || q.failing[req] == nil}
 		if last := q.asked[req]; !retry {
 			d.fixed = last != nil && after < last.after && d.due.Sub(last.due).Abs() < sameMoment
@@ -101,8 +103,8 @@ func (q *queue) addLater(req reconcile.Request, after time.Duration, retry bool)
 		}
 		q.delayed[req] = d
 		d.timer = time.AfterFunc(after, func() {
-			q.host.update(func() {
-				if q.host.settling == 0 {
+			q.runner.update(func() {
+				if q.runner.settling == 0 {
 					q.promote((*delay).elapsed)
 				}
 			})
@@ -125,10 +127,10 @@ func (q *queue) promote(chosen func(*delay) bool) (some bool) {
 
 func (q *queue) Get() (req reconcile.Request, shutdown bool) {
 	// The queue is shut down when the manager stops, so this needs no context of its own.
-	_ = q.host.await(context.Background(), func() bool {
+	_ = q.runner.await(context.Background(), func() bool {
 		if !q.started {
 			q.started = true
-			q.host.wake()
+			q.runner.wake()
 		}
 		if shutdown = q.closed; shutdown {
 			return true
@@ -145,18 +147,18 @@ func (q *queue) Get() (req reconcile.Request, shutdown bool) {
 	return req, shutdown
 }
 
-func (q *queue) Done(req reconcile.Request) { q.host.update(func() { delete(q.running, req) }) }
+func (q *queue) Done(req reconcile.Request) { q.runner.update(func() { delete(q.running, req) }) }
 
 func (q *queue) idle() bool { return q.started && len(q.ready) == 0 && len(q.running) == 0 }
 
 func (q *queue) Len() int {
-	q.host.mu.Lock()
-	defer q.host.mu.Unlock()
+	q.runner.mu.Lock()
+	defer q.runner.mu.Unlock()
 	return len(q.ready)
 }
 
 func (q *queue) ShutDown() {
-	q.host.update(func() {
+	q.runner.update(func() {
 		q.closed = true
 		for _, d := range q.delayed {
 			d.timer.Stop()
@@ -167,11 +169,11 @@ func (q *queue) ShutDown() {
 
 func (q *queue) ShutDownWithDrain() {
 	q.ShutDown()
-	_ = q.host.await(context.Background(), func() bool { return len(q.running) == 0 })
+	_ = q.runner.await(context.Background(), func() bool { return len(q.running) == 0 })
 }
 
 func (q *queue) ShuttingDown() bool {
-	q.host.mu.Lock()
-	defer q.host.mu.Unlock()
+	q.runner.mu.Lock()
+	defer q.runner.mu.Unlock()
 	return q.closed
 }

@@ -11,17 +11,19 @@ import (
 
 // observed wraps a user's reconciler.
 type observed struct {
-	host  *Host
-	queue *queue
-	inner reconcile.Reconciler
+	runner *runner
+	queue  *queue
+	inner  reconcile.Reconciler
 }
 
 func (o *observed) Reconcile(ctx context.Context, req reconcile.Request) (reconcile.Result, error) {
-	ctx, this, end := o.host.begin(ctx, req)
+	this := &attempt{runner: o.runner, request: req}
+	ctx, end := o.runner.attempts.begin(ctx, this)
 	defer end()
 	result, err := o.once(ctx, this)
-	if release := o.host.takeStaleTurn(ctx, o.queue.run, this); release != nil {
-		defer release()
+	if recorder := o.runner.cfg.Traffic; recorder.ClaimHold(this) {
+		defer recorder.ReleaseWatches()
+		o.queue.run.catchUpFully(ctx)
 		if again, errAgain := o.once(ctx, this); errAgain != nil || !again.IsZero() {
 			return again, errAgain
 		}
@@ -29,20 +31,23 @@ func (o *observed) Reconcile(ctx context.Context, req reconcile.Request) (reconc
 	return result, err
 }
 
+// ReconcilesStale says that Reconcile runs once more, against the cache that lags, when its write has begun a hold.
+func (*runner) ReconcilesStale() {}
+
 func (o *observed) once(ctx context.Context, this *attempt) (result reconcile.Result, err error) {
 	req := this.request
-	defer o.host.catch(fmt.Sprintf("controller %s, reconciling %q,", o.queue.name, req.Name))
+	defer o.queue.run.catch(fmt.Sprintf("controller %s, reconciling %q,", o.queue.name, req.Name))
 	result, err = o.inner.Reconcile(ctx, req)
 	if o.queue.run.ctx.Err() == nil {
-		o.host.update(func() { o.queue.conclude(this, !result.IsZero(), err) })
+		o.runner.update(func() { o.queue.conclude(this, !result.IsZero(), err) })
 	}
 	return result, err
 }
 
 // catch is deferred around users' code. A panic fails the trial: controller-runtime would log it and try again.
-func (h *Host) catch(who string) {
+func (r *run) catch(who string) {
 	if value := recover(); value != nil {
-		h.cfg.Fatal(fmt.Errorf("%s panicked: %v\n%s", who, value, panicFrames()))
+		r.runner.cfg.Fatal(fmt.Errorf("%s panicked: %v\n%s", who, value, panicFrames()))
 	}
 }
 

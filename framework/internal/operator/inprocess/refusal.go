@@ -7,26 +7,22 @@ import (
 
 	"sigs.k8s.io/controller-runtime/pkg/reconcile"
 
-	"github.com/seatrial/seatrial/framework/internal/object"
+	"github.com/seatrial/seatrial/framework/internal/operator"
+	"github.com/seatrial/seatrial/framework/internal/traffic"
 )
 
-// Refusal is a write or a dry run that the API server refused, in a reconcile that returned no error all the same.
-type Refusal struct {
-	Write
-	// ReportedIn is the object whose status the reconciler wrote after it, and where it can have said so.
-	ReportedIn object.Ref
-	// Retrying means that the reconcile asked to be run again, so it has not done without the write.
-	Retrying bool
+// refused is a write or a dry run that the API server has refused in a reconcile that is under way.
+type refused struct {
+	traffic.Write
 	// probe means that the request may only have been a question: a dry run, or a write to what may not be there.
 	// A reconciler that has once gone on to another write after it has its answer, and requeues for another reason.
 	probe bool
 }
 
-// Refusals returns those of the latest reconcile of each request.
-func (h *Host) Refusals() (refusals []Refusal) {
-	h.eachRequest(func(q *queue, req reconcile.Request) {
+func (op *runner) Refusals() (refusals []operator.Refusal) {
+	op.eachRequest(func(q *queue, req reconcile.Request) {
 		for _, r := range q.refused[req] {
-			r.ReportedIn = h.outcomes.reportedIn[r.String()]
+			r.ReportedIn = op.outcomes.reportedIn[r.String()]
 			refusals = append(refusals, r)
 		}
 	})
@@ -34,8 +30,8 @@ func (h *Host) Refusals() (refusals []Refusal) {
 }
 
 // note keeps the writes of a reconcile that were refused and not made good by a later one.
-func (a *attempt) note(w Write, dryRun bool, o *outcomes) {
-	a.refused = slices.DeleteFunc(a.refused, func(r Refusal) bool { return r.Ref == w.Ref && r.Subresource == w.Subresource })
+func (a *attempt) note(w traffic.Write, dryRun bool, o *outcomes) {
+	a.refused = slices.DeleteFunc(a.refused, func(r refused) bool { return r.Ref == w.Ref && r.Subresource == w.Subresource })
 	switch {
 	case w.Succeeded() && w.Subresource == "status":
 		for _, r := range a.refused {
@@ -46,21 +42,21 @@ func (a *attempt) note(w Write, dryRun bool, o *outcomes) {
 			o.doneWithout[r.String()] = r.probe
 		}
 	case w.Code >= http.StatusBadRequest && !routine(w):
-		a.refused = append(a.refused, Refusal{Write: w, probe: dryRun || w.Code == http.StatusNotFound})
+		a.refused = append(a.refused, refused{Write: w, probe: dryRun || w.Code == http.StatusNotFound})
 	}
 }
 
 // routine reports whether sound reconcilers pass over a refusal: of an object
 // that is gone or is there already, or of an eviction that must wait.
-func routine(w Write) bool {
+func routine(w traffic.Write) bool {
 	return w.Code == http.StatusTooManyRequests || w.Code == http.StatusConflict && w.Verb == "create" ||
 		w.Code == http.StatusNotFound && (strings.HasPrefix(w.Verb, "delete") || w.Subresource == "eviction")
 }
 
 // refusals counts a conflict or a missing object only if the reconciler means to try again. Otherwise it leaves that to the next event.
-func (a *attempt) refusals(requeued bool, o *outcomes) (refusals []Refusal) {
-	for _, r := range a.refused {
-		r.Retrying = requeued && !o.doneWithout[r.String()]
+func (a *attempt) refusals(requeued bool, o *outcomes) (refusals []operator.Refusal) {
+	for _, w := range a.refused {
+		r := operator.Refusal{Write: w.Write, Retrying: requeued && !o.doneWithout[w.String()]}
 		if r.Retrying || r.Code != http.StatusConflict && r.Code != http.StatusNotFound {
 			refusals = append(refusals, r)
 		}

@@ -2,83 +2,70 @@ package inprocess
 
 import (
 	"time"
+
+	"github.com/seatrial/seatrial/framework/internal/operator"
 )
 
-// PutOffRequeues keeps delayed requests from running when their time comes, until resume is called.
-// Without it, a reconciler that polls quickly would never be idle for long enough.
-func (h *Host) PutOffRequeues() (resume func()) {
-	h.update(func() { h.settling++ })
+func (op *runner) PutOffRequeues() (resume func()) {
+	op.update(func() { op.settling++ })
 	return func() {
-		h.update(func() {
-			if h.settling--; h.settling == 0 {
-				h.fruitful = 0
-				h.promote((*delay).elapsed)
+		op.update(func() {
+			if op.settling--; op.settling == 0 {
+				op.fruitful = 0
+				op.promote((*delay).elapsed)
 			}
 		})
 	}
 }
 
-func (h *Host) promote(chosen func(*delay) bool) (some bool) {
-	for _, q := range h.queues() {
+func (op *runner) promote(chosen func(*delay) bool) (some bool) {
+	for _, q := range op.queues() {
 		some = q.promote(chosen) || some
 	}
 	return some
 }
 
-// Kick queues every request that the controllers have ever had, and returns how many there are.
-// Call it on a settled Host.
-func (h *Host) Kick() (requests int) {
-	h.update(func() {
-		for _, q := range h.queues() {
+// Nudge queues every request that the controllers have ever had.
+func (op *runner) Nudge() (some bool) {
+	op.update(func() {
+		for _, q := range op.queues() {
 			for _, req := range q.known {
 				q.add(req)
-				requests++
+				some = true
 			}
 		}
 	})
-	return requests
-}
-
-// Hurry makes every requeue that a reconciler has asked for due now, and reports whether there was one.
-func (h *Host) Hurry() (some bool) {
-	h.update(func() { some = h.promote(func(d *delay) bool { return d.asked }) })
 	return some
 }
 
-// StillAt reports whether the controllers are idle, and have seen and done nothing since Settle returned that progress.
-func (h *Host) StillAt(progress int) bool {
-	h.mu.Lock()
-	defer h.mu.Unlock()
-	return h.run == nil || h.idle() && h.progress == progress
+func (op *runner) Hurry() (some bool) {
+	op.update(func() { some = op.promote(func(d *delay) bool { return d.asked }) })
+	return some
 }
 
-// Requeue is one that a reconciler has asked for, and that has not run yet.
-type Requeue struct {
-	Due time.Time
-	// Fixed means that the reconciler has asked for this same moment twice running.
-	// It waits for the clock, so to run it early is of no use.
-	Fixed bool
+func (op *runner) StillAt(progress int) bool {
+	op.mu.Lock()
+	defer op.mu.Unlock()
+	return op.run == nil || op.idle() && op.progress == progress
 }
 
-// Requeues returns those that are pending.
-func (h *Host) Requeues() (pending []Requeue) {
-	h.mu.Lock()
-	defer h.mu.Unlock()
-	for _, q := range h.queues() {
+func (op *runner) Requeues() (pending []operator.Requeue) {
+	op.mu.Lock()
+	defer op.mu.Unlock()
+	for _, q := range op.queues() {
 		for _, d := range q.delayed {
 			if d.asked {
-				pending = append(pending, Requeue{Due: d.due, Fixed: d.fixed})
+				pending = append(pending, operator.Requeue{Due: d.due, Fixed: d.fixed})
 			}
 		}
 	}
 	return pending
 }
 
-// RequeuesBefore reports whether a reconciler is busy, or has asked to be run again before the given time.
-func (h *Host) RequeuesBefore(t time.Time) bool {
-	h.mu.Lock()
-	defer h.mu.Unlock()
-	for _, q := range h.queues() {
+func (op *runner) RequeuesBefore(t time.Time) bool {
+	op.mu.Lock()
+	defer op.mu.Unlock()
+	for _, q := range op.queues() {
 		if !q.idle() {
 			return true
 		}

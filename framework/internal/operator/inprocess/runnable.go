@@ -18,18 +18,18 @@ const startLimit = 250 * time.Millisecond
 
 // spyOn wraps a Runnable that may start a controller from a closure, where search cannot reach. The run does
 // not settle until the Runnable has shown what it is. Those that the manager treats by their type stay as they are.
-func (h *Host) spyOn(r *run, runnable manager.Runnable) manager.Runnable {
+func (r *run) spyOn(runnable manager.Runnable) manager.Runnable {
+	op := r.runner
 	switch runnable.(type) {
 	case *manager.Server, webhook.Server, interface{ GetCache() cache.Cache }, interface{ Warmup(context.Context) error }:
 		return runnable
 	}
-	h.update(func() { r.starting++ })
-	return &spiedRunnable{inner: runnable, host: h, run: r, started: sync.OnceFunc(func() { h.update(func() { r.starting-- }) })}
+	op.update(func() { r.starting++ })
+	return &spiedRunnable{inner: runnable, run: r, started: sync.OnceFunc(func() { op.update(func() { r.starting-- }) })}
 }
 
 type spiedRunnable struct {
 	inner   manager.Runnable
-	host    *Host
 	run     *run
 	started func()
 }
@@ -56,7 +56,7 @@ func (c spiedContext) Done() <-chan struct{} {
 	pcs := make([]uintptr, 1)
 	caller, _ := runtime.CallersFrames(pcs[:runtime.Callers(2, pcs)]).Next()
 	if strings.HasPrefix(caller.Function, controllerPackage+".") {
-		s.host.flag(s.run, hidden(fmt.Sprintf("a %T starts a controller of its own", s.inner)))
+		s.run.flag(hidden(fmt.Sprintf("a %T starts a controller of its own", s.inner)))
 	}
 	if !strings.HasPrefix(caller.Function, "context.") {
 		s.started()

@@ -8,6 +8,8 @@ import (
 
 	"golang.org/x/sync/errgroup"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
+
+	"github.com/seatrial/seatrial/framework/internal/traffic"
 )
 
 // fruitlessRetries is how often a request in back-off is tried against an up-to-date
@@ -20,47 +22,44 @@ const fruitfulRetries = 32
 // Settle returns once the controllers have been given the latest version of all that they watch or
 // read from their cache, and have nothing running or due. A RequeueAfter that lies ahead is not due.
 // Retries after an error are due, and are made at once, until they change nothing any more.
-//
-// The number returned grows whenever the controllers see or do something new. It is
-// valid with an *UntrackedError too, which means that the other controllers have settled.
-func (h *Host) Settle(ctx context.Context) (progress int, err error) {
-	if len(h.cfg.Setups) == 0 {
+func (op *runner) Settle(ctx context.Context) (progress int, err error) {
+	if len(op.setups) == 0 {
 		return 0, nil
 	}
-	defer h.PutOffRequeues()()
-	first := h.WriteCount()
+	defer op.PutOffRequeues()()
+	first := op.cfg.Traffic.WriteCount()
 
 	for fruitless, retriedAt := 0, -1; ; {
 		var r *run
 		var hot error
 		before := progress
-		err := h.await(ctx, func() bool {
-			r, progress, hot = h.run, h.progress, h.journal.hotLoop(first)
-			return hot != nil || h.idle()
+		err := op.await(ctx, func() bool {
+			r, progress, hot = op.run, op.progress, op.cfg.Traffic.HotLoop(first)
+			return hot != nil || op.idle()
 		})
 		switch {
 		case err != nil:
-			return 0, h.unsettled(err)
+			return 0, op.unsettled(err)
 		case hot != nil:
 			return 0, hot
 		case progress != before:
 			fruitless = 0
 		}
-		if err := h.catchUp(ctx, r, progress); err != nil {
-			return 0, h.unsettled(err)
+		if err := r.catchUp(ctx, progress); err != nil {
+			return 0, op.unsettled(err)
 		}
 
 		settled := false
-		h.update(func() {
-			if h.run != r || !h.idle() || h.progress != progress {
+		op.update(func() {
+			if op.run != r || !op.idle() || op.progress != progress {
 				return
 			}
 			fruitless++
-			if retriedAt >= 0 && slices.ContainsFunc(h.journal.writes[retriedAt:], Write.Succeeded) && fruitless == 1 {
-				h.fruitful++
+			if retriedAt >= 0 && slices.ContainsFunc(op.cfg.Traffic.WritesSince(retriedAt), traffic.Write.Succeeded) && fruitless == 1 {
+				op.fruitful++
 			}
-			retriedAt = len(h.journal.writes)
-			settled = fruitless > fruitlessRetries || h.fruitful >= fruitfulRetries || !h.promote(func(d *delay) bool { return d.retry })
+			retriedAt = op.cfg.Traffic.WriteCount()
+			settled = fruitless > fruitlessRetries || op.fruitful >= fruitfulRetries || !op.promote(func(d *delay) bool { return d.retry })
 			if r.untracked != nil {
 				err = r.untracked
 			}
@@ -71,27 +70,17 @@ func (h *Host) Settle(ctx context.Context) (progress int, err error) {
 	}
 }
 
-// TakeTurn waits until no other caller has the turn. Those who settle at the same
-// time would keep the controllers busy for each other, with early retries and requeues.
-func (h *Host) TakeTurn(ctx context.Context) (done func(), err error) {
-	select {
-	case h.turn <- struct{}{}:
-		return func() { <-h.turn }, nil
-	case <-ctx.Done():
-		return nil, h.unsettled(context.Cause(ctx))
-	}
-}
-
-func (h *Host) idle() bool {
-	return h.run != nil && h.run.starting == 0 && !slices.ContainsFunc(h.run.queues, func(q *queue) bool { return !q.idle() })
+func (op *runner) idle() bool {
+	return op.run != nil && op.run.starting == 0 && !slices.ContainsFunc(op.run.queues, func(q *queue) bool { return !q.idle() })
 }
 
 // catchUp returns once every handler has been given what the API server holds now, or sooner
 // when progress has moved on, since the handlers may then be ahead of what was listed.
-func (h *Host) catchUp(ctx context.Context, r *run, progress int) error {
-	h.mu.Lock()
-	informers := slices.DeleteFunc(slices.Clone(r.informers), func(i *informer) bool { return h.sabotage.holds(i.kind) })
-	h.mu.Unlock()
+func (r *run) catchUp(ctx context.Context, progress int) error {
+	op := r.runner
+	op.mu.Lock()
+	informers := slices.DeleteFunc(slices.Clone(r.informers), func(i *informer) bool { return op.cfg.Traffic.Holds(i.kind) })
+	op.mu.Unlock()
 
 	group, ctx := errgroup.WithContext(ctx)
 	for _, i := range informers {
@@ -103,7 +92,7 @@ func (h *Host) catchUp(ctx context.Context, r *run, progress int) error {
 			if err != nil {
 				return fmt.Errorf("list %s: %w", i.kind.Kind, err)
 			}
-			return h.await(ctx, func() bool { return h.progress != progress || i.delivered(live) })
+			return op.await(ctx, func() bool { return op.progress != progress || i.delivered(live) })
 		})
 	}
 	if err := group.Wait(); r.ctx.Err() == nil {
@@ -112,12 +101,25 @@ func (h *Host) catchUp(ctx context.Context, r *run, progress int) error {
 	return nil
 }
 
+// catchUpFully repeats catchUp until the handlers have been given all there is, of the kinds that are not held back.
+func (r *run) catchUpFully(ctx context.Context) {
+	for seen := -1; ; {
+		r.runner.mu.Lock()
+		progress := r.runner.progress
+		r.runner.mu.Unlock()
+		if progress == seen || r.catchUp(ctx, progress) != nil {
+			return
+		}
+		seen = progress
+	}
+}
+
 // unsettled adds to err what the controllers are still doing.
-func (h *Host) unsettled(err error) error {
-	busy := h.Running(0)
-	h.mu.Lock()
-	defer h.mu.Unlock()
-	for _, q := range h.queues() {
+func (op *runner) unsettled(err error) error {
+	busy := op.Running(0)
+	op.mu.Lock()
+	defer op.mu.Unlock()
+	for _, q := range op.queues() {
 		if !q.started {
 			busy = append(busy, fmt.Sprintf("controller %s has not started", q.name))
 		}

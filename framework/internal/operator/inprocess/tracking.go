@@ -9,6 +9,8 @@ import (
 	"k8s.io/client-go/util/workqueue"
 	"sigs.k8s.io/controller-runtime/pkg/manager"
 	"sigs.k8s.io/controller-runtime/pkg/reconcile"
+
+	"github.com/seatrial/seatrial/framework/internal/operator"
 )
 
 // controller-runtime keeps its controller and its event handler in these internal packages.
@@ -17,21 +19,16 @@ const (
 	sourcePackage     = "sigs.k8s.io/controller-runtime/pkg/internal/source"
 )
 
-// UntrackedError says that there is a controller whose queue cannot be observed.
-type UntrackedError struct{ why string }
-
-func (e *UntrackedError) Error() string { return e.why }
-
-func customRequest(controller string) *UntrackedError {
-	return &UntrackedError{fmt.Sprintf("controller %s: seatrial can tell that a controller has settled only if it takes reconcile.Request", controller)}
+func customRequest(controller string) *operator.UntrackedError {
+	return &operator.UntrackedError{Reason: fmt.Sprintf("controller %s: seatrial can tell that a controller has settled only if it takes reconcile.Request", controller)}
 }
 
-func hidden(how string) *UntrackedError {
-	return &UntrackedError{how + ", so seatrial cannot tell when it has settled; add it to the manager, by itself or as a field of the Runnable that wraps it"}
+func hidden(how string) *operator.UntrackedError {
+	return &operator.UntrackedError{Reason: how + ", so seatrial cannot tell when it has settled; add it to the manager, by itself or as a field of the Runnable that wraps it"}
 }
 
-func (h *Host) flag(r *run, err *UntrackedError) {
-	h.update(func() {
+func (r *run) flag(err *operator.UntrackedError) {
+	r.runner.update(func() {
 		if r.untracked == nil {
 			r.untracked = err
 		}
@@ -41,8 +38,7 @@ func (h *Host) flag(r *run, err *UntrackedError) {
 // trackingManager is the manager that a setup sees.
 type trackingManager struct {
 	manager.Manager
-	host *Host
-	run  *run
+	run *run
 }
 
 // Add tracks the controller that a Runnable is, or those that it has in its fields.
@@ -54,7 +50,7 @@ func (m *trackingManager) Add(runnable manager.Runnable) error {
 		}
 	}
 	if added == 0 {
-		runnable = m.host.spyOn(m.run, runnable)
+		runnable = m.run.spyOn(runnable)
 	}
 	return m.Manager.Add(runnable)
 }
@@ -71,14 +67,14 @@ func (m *trackingManager) track(controller reflect.Value) bool {
 	do, hasDo := field[reconcile.Reconciler](controller, "Do")
 	newQueue, hasQueue := field[newQueueFunc](controller, "NewQueue")
 	if !hasDo || !hasQueue {
-		m.host.flag(m.run, customRequest(*name))
+		m.run.flag(customRequest(*name))
 		return true
 	}
 	if _, tracked := (*do).(*observed); tracked {
 		return false
 	}
-	q := m.host.newQueue(m.run, *name)
-	*do = &observed{host: m.host, queue: q, inner: *do}
+	q := m.run.newQueue(*name)
+	*do = &observed{runner: m.run.runner, queue: q, inner: *do}
 	*newQueue = func(_ string, limiter workqueue.TypedRateLimiter[reconcile.Request]) workqueue.TypedRateLimitingInterface[reconcile.Request] {
 		q.limiter = limiter
 		return q
@@ -129,7 +125,7 @@ func search(value reflect.Value, depth int, wanted func(reflect.Type) bool) (fou
 // foreignTo reports whether a type is of no use to search: one of the standard library, of Kubernetes, or ours.
 func foreignTo(t reflect.Type) bool {
 	path := t.PkgPath()
-	return path == reflect.TypeFor[Host]().PkgPath() || slices.Contains([]string{"sync", "sync/atomic", "context", "time", "net/http"}, path) ||
+	return path == reflect.TypeFor[runner]().PkgPath() || slices.Contains([]string{"sync", "sync/atomic", "context", "time", "net/http"}, path) ||
 		strings.HasPrefix(path, "k8s.io/") || strings.HasPrefix(path, "sigs.k8s.io/controller-runtime/") && path != controllerPackage
 }
 
@@ -143,6 +139,6 @@ func (i *informer) queueBehind(handler any) *queue {
 	for _, q := range search(value.FieldByName("queue"), 0, func(t reflect.Type) bool { return t == reflect.TypeFor[queue]() }) {
 		return q.Addr().Interface().(*queue)
 	}
-	i.host.flag(i.run, hidden("a controller that the manager does not know watches "+i.kind.Kind))
+	i.run.flag(hidden("a controller that the manager does not know watches " + i.kind.Kind))
 	return nil
 }

@@ -4,11 +4,9 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"net/url"
-	"slices"
-
-	apierrors "k8s.io/apimachinery/pkg/api/errors"
 )
+
+var errClosed = errors.New("the trial is closed")
 
 // Outcome is how the test that used a trial has ended.
 type Outcome int
@@ -28,15 +26,15 @@ func (t *Trial) Close(ctx context.Context) error { return t.Finish(ctx, Abandone
 func (t *Trial) Finish(ctx context.Context, outcome Outcome) (err error) {
 	t.closed.Do(func() {
 		t.up.Do(func() { t.upErr = errClosed })
-		if outcome == Passed && t.host != nil && (t.host.Unfired() != nil || len(t.Options.ExpectedErrors) > 0) {
-			err = t.SettleControllers(ctx) // the write or the error that the test counts on may be on its way
+		if outcome == Passed && t.runner != nil && (t.record.Unfired() != nil || len(t.doubts.expectedErrors()) > 0) {
+			err = t.settler.settleOperator(ctx, strict) // the write or the error that the test counts on may be on its way
 		}
 		if outcome == Passed && t.life.Err() == nil {
 			err = errors.Join(err, t.unmatchedPods(ctx))
 		}
-		if t.host != nil {
+		if t.runner != nil {
 			ctx, cancel := context.WithTimeout(ctx, t.Env.Timeout())
-			err = errors.Join(err, t.host.Stop(ctx))
+			err = errors.Join(err, t.runner.Stop(ctx))
 			cancel()
 		}
 		if t.parent != nil && t.takesSharedNames() {
@@ -45,7 +43,7 @@ func (t *Trial) Finish(ctx context.Context, outcome Outcome) (err error) {
 		if outcome == Passed {
 			if err = errors.Join(err, t.unnoticed()); err != nil {
 				outcome = Failed
-				t.Reported(err)
+				t.Reporter.Reported(err)
 			}
 		}
 		err = errors.Join(err, t.tearDown(ctx, outcome == Failed))
@@ -59,32 +57,21 @@ func (t *Trial) Finish(ctx context.Context, outcome Outcome) (err error) {
 
 func (t *Trial) unnoticed() error {
 	var errs []error
-	t.mu.Lock()
-	if fatal := context.Cause(t.life); !slices.ContainsFunc(t.failures, func(err error) bool { return errors.Is(err, fatal) }) {
+	if fatal := context.Cause(t.life); !t.Reporter.hasReported(fatal) {
 		errs = append(errs, fatal)
 	}
-	for _, id := range t.Options.Expected {
-		if !slices.Contains(t.fired, id) {
-			errs = append(errs, fmt.Errorf("rule %s was expected, but no config of the trial broke it", id))
-		}
-	}
-	for _, text := range t.Options.ExpectedErrors {
+	errs = append(errs, t.Rules.expectedInVain()...)
+	for _, text := range t.doubts.expectedErrors() {
 		if text == "" {
 			errs = append(errs, errors.New("ExpectReconcileErrors has an empty text, which any error would contain"))
-		} else if t.host == nil || !t.host.HasFailedWith(text) {
+		} else if t.runner == nil || !t.inspector().HasFailedWith(text) {
 			errs = append(errs, fmt.Errorf("a reconcile error with %q was expected, but there was none", text))
 		}
 	}
-	t.mu.Unlock()
-	if t.host != nil {
-		errs = append(errs, t.host.Unfired())
+	if t.runner != nil {
+		errs = append(errs, t.record.Unfired())
 	} else if len(t.Options.Faults) > 0 {
 		errs = append(errs, errors.New("the trial has faults, but nothing was applied"))
 	}
-	return t.Explain(errors.Join(errs...))
-}
-
-func brokenConnection(err error) bool {
-	_, failed := errors.AsType[*url.Error](err)
-	return failed && !errors.Is(err, context.Canceled) && !errors.Is(err, context.DeadlineExceeded) || apierrors.IsServiceUnavailable(err)
+	return t.Reporter.Explain(errors.Join(errs...))
 }

@@ -1,4 +1,4 @@
-package inprocess
+package traffic
 
 import (
 	"cmp"
@@ -17,7 +17,7 @@ const (
 	Conflict    Effect = "conflict"     // refused with 409, unsent
 	ServerError Effect = "server error" // refused with 500, unsent
 	LostReply   Effect = "lost reply"   // carried out, and answered with a timeout
-	Restart     Effect = "restart"      // carried out; the manager dies before the answer and starts afresh
+	Restart     Effect = "restart"      // carried out; the operator dies before the answer and starts afresh
 	// StaleCache lets the write through but keeps its kind's events from the cache. When the reconcile ends,
 	// the other kinds catch up, the same request is reconciled once more, and then the events flow again.
 	StaleCache Effect = "stale cache"
@@ -56,10 +56,10 @@ func (f Fault) target() string {
 	return strings.TrimSpace(text + " " + f.Subresource)
 }
 
-func (f Fault) matches(r request) bool {
+func (f Fault) matches(c call) bool {
 	fits := func(want, got string) bool { return want == "" || strings.EqualFold(want, got) }
-	return (f.Verb != "" || r.writes()) &&
-		fits(f.Verb, r.verb) && fits(f.Kind, r.Kind.Kind) && fits(f.Subresource, r.subresource) && fits(f.Name, r.Name)
+	return (f.Verb != "" || c.writes()) &&
+		fits(f.Verb, c.Verb) && fits(f.Kind, c.kind.Kind) && fits(f.Subresource, c.Subresource) && fits(f.Name, c.Name)
 }
 
 type armedFault struct {
@@ -70,20 +70,20 @@ type armedFault struct {
 func (f *armedFault) spent() bool { return f.fired >= max(f.Times, 1) }
 
 // Inject arms faults.
-func (h *Host) Inject(faults ...Fault) {
-	h.update(func() {
-		for _, f := range faults {
-			h.faults = append(h.faults, &armedFault{Fault: f})
-		}
-	})
+func (r *Recorder) Inject(faults ...Fault) {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	for _, f := range faults {
+		r.faults = append(r.faults, &armedFault{Fault: f})
+	}
 }
 
 // Unfired names the declared faults that fired less often than they were meant to.
-func (h *Host) Unfired() error {
-	h.mu.Lock()
-	defer h.mu.Unlock()
+func (r *Recorder) Unfired() error {
+	r.mu.Lock()
+	defer r.mu.Unlock()
 	var errs []error
-	for _, f := range h.faults {
+	for _, f := range r.faults {
 		if f.spent() {
 			continue
 		}
@@ -110,27 +110,20 @@ func (i interference) String() string {
 }
 
 // admit numbers a write and decides what happens to the request.
-func (h *Host) admit(r request, by *attempt) (number int, plot interference) {
-	h.mu.Lock()
-	defer h.mu.Unlock()
-	if by != nil && (r.verb == "get" || r.verb == "list") {
-		h.outcomes.tended[r.Kind.GroupKind()] = true
-	}
-	if r.writes() {
-		h.journal.sent++
-		number = h.journal.sent
-		if h.strike(r, by) {
-			plot.effect = h.sabotage.Effect
+func (r *Recorder) admit(c call, by Reconcile) (number int, plot interference) {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	if c.writes() {
+		r.journal.sent++
+		number = r.journal.sent
+		if r.strike(c, by) {
+			plot.effect = r.sabotage.Effect
 		}
 	}
-	if i := slices.IndexFunc(h.faults, func(f *armedFault) bool { return !f.spent() && f.matches(r) }); i >= 0 && plot.effect == "" {
-		f := h.faults[i]
+	if i := slices.IndexFunc(r.faults, func(f *armedFault) bool { return !f.spent() && f.matches(c) }); i >= 0 && plot.effect == "" {
+		f := r.faults[i]
 		f.fired++
 		plot = interference{effect: f.Effect, delay: f.Delay}
-	}
-	if plot != (interference{}) {
-		h.progress++
-		h.wake()
 	}
 	return number, plot
 }

@@ -14,7 +14,6 @@ import (
 	"k8s.io/client-go/discovery"
 	"k8s.io/client-go/dynamic"
 	"k8s.io/client-go/kubernetes"
-	corev1client "k8s.io/client-go/kubernetes/typed/core/v1"
 	"k8s.io/client-go/rest"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 	"sigs.k8s.io/controller-runtime/pkg/client/apiutil"
@@ -23,8 +22,8 @@ import (
 	"github.com/seatrial/seatrial/framework/internal/watch/workloads"
 )
 
-// plane holds what the trials of one control plane share.
-type plane struct {
+// connection holds the clients and watches that the trials of one control plane share.
+type connection struct {
 	once sync.Once
 	err  error
 
@@ -33,82 +32,78 @@ type plane struct {
 	mapper  meta.RESTMapper
 	dynamic dynamic.Interface
 	client  client.Client
-	core    corev1client.CoreV1Interface
 	typed   kubernetes.Interface
 	mirror  *workloads.Mirror // of all namespaces; nil on a real cluster
 	// namespacedKinds lists every kind that a namespace can hold.
 	namespacedKinds func() ([]schema.GroupVersionKind, error)
 }
 
-func (e *Env) plane(ctx context.Context, place backend.Place) (*plane, error) {
+func (e *Env) connectionTo(ctx context.Context, place backend.Place) (*connection, error) {
 	config := place.Config()
 	e.mu.Lock()
-	p := e.planes[config]
-	if p == nil {
-		p = &plane{}
-		e.planes[config] = p
+	c := e.connections[config]
+	if c == nil {
+		c = &connection{}
+		e.connections[config] = c
 		context.AfterFunc(place.Alive(), func() { // kind deletes idle clusters
 			e.mu.Lock()
 			defer e.mu.Unlock()
-			delete(e.planes, config)
+			delete(e.connections, config)
 		})
 	}
 	e.mu.Unlock()
 	// Later trials get this result too, so it must not hang on the first one's context.
-	p.once.Do(func() {
-		if p.err = p.connect(context.WithoutCancel(ctx), e, config); p.err == nil && e.Has(backend.Pods) && !e.Has(backend.Containers) {
-			p.mirror = workloads.NewMirror(place.Alive(), p.typed, metav1.NamespaceAll)
+	c.once.Do(func() {
+		if c.err = c.connect(context.WithoutCancel(ctx), e, config); c.err == nil && e.Has(backend.Pods) && !e.Has(backend.Containers) {
+			c.mirror = workloads.NewMirror(place.Alive(), c.typed, metav1.NamespaceAll)
 		}
 	})
-	return p, p.err
+	return c, c.err
 }
 
 // stopMirrors ends the watches on control planes that outlive the Env, as a warm one does.
 func (e *Env) stopMirrors() {
 	e.mu.Lock()
-	planes := slices.Collect(maps.Values(e.planes))
+	all := slices.Collect(maps.Values(e.connections))
 	e.mu.Unlock()
-	for _, p := range planes {
-		if p.mirror != nil {
-			p.mirror.Stop()
+	for _, c := range all {
+		if c.mirror != nil {
+			c.mirror.Stop()
 		}
 	}
 }
 
-func (p *plane) connect(ctx context.Context, e *Env, config *rest.Config) error {
-	p.config = rest.CopyConfig(config)
-	p.config.WarningHandlerWithContext = rest.NoWarnings{}
-	httpClient, err := rest.HTTPClientFor(p.config)
+func (c *connection) connect(ctx context.Context, e *Env, config *rest.Config) error {
+	c.config = rest.CopyConfig(config)
+	c.config.WarningHandlerWithContext = rest.NoWarnings{}
+	httpClient, err := rest.HTTPClientFor(c.config)
 	if err != nil {
 		return err
 	}
-	p.http = httpClient
-	if p.mapper, err = apiutil.NewDynamicRESTMapper(p.config, httpClient); err != nil {
+	c.http = httpClient
+	if c.mapper, err = apiutil.NewDynamicRESTMapper(c.config, httpClient); err != nil {
 		return err
 	}
-	if p.dynamic, err = dynamic.NewForConfigAndClient(p.config, httpClient); err != nil {
+	if c.dynamic, err = dynamic.NewForConfigAndClient(c.config, httpClient); err != nil {
 		return err
 	}
-	if p.client, err = client.New(p.config, client.Options{HTTPClient: httpClient, Scheme: e.Scheme, Mapper: p.mapper}); err != nil {
+	if c.client, err = client.New(c.config, client.Options{HTTPClient: httpClient, Scheme: e.Scheme, Mapper: c.mapper}); err != nil {
 		return err
 	}
-	if p.core, err = corev1client.NewForConfigAndClient(p.config, httpClient); err != nil {
-		return err
-	}
-	binary := rest.CopyConfig(p.config)
+	binary := rest.CopyConfig(c.config)
 	binary.ContentType = runtime.ContentTypeProtobuf
-	if p.typed, err = kubernetes.NewForConfigAndClient(binary, httpClient); err != nil {
+	if c.typed, err = kubernetes.NewForConfigAndClient(binary, httpClient); err != nil {
 		return err
 	}
-	discover, err := discovery.NewDiscoveryClientForConfigAndClient(p.config, httpClient)
+	discover, err := discovery.NewDiscoveryClientForConfigAndClient(c.config, httpClient)
 	if err != nil {
 		return err
 	}
-	p.namespacedKinds = sync.OnceValues(func() ([]schema.GroupVersionKind, error) { return listableKinds(discover) })
+	c.namespacedKinds = sync.OnceValues(func() ([]schema.GroupVersionKind, error) { return listableKinds(discover) })
 	if e.webhooks == nil {
 		return nil
 	}
-	return e.webhooks.Install(ctx, p.config, p.mapper, p.client)
+	return e.webhooks.Install(ctx, c.config, c.mapper, c.client)
 }
 
 func listableKinds(discover discovery.DiscoveryInterface) ([]schema.GroupVersionKind, error) {
@@ -116,16 +111,16 @@ func listableKinds(discover discovery.DiscoveryInterface) ([]schema.GroupVersion
 	if err != nil && !discovery.IsGroupDiscoveryFailedError(err) { // a real cluster may have an extension that is down
 		return nil, err
 	}
-	var kinds []schema.GroupVersionKind
+	var listable []schema.GroupVersionKind
 	for _, group := range groups {
 		for _, resource := range group.APIResources {
 			kind := schema.FromAPIVersionAndKind(group.GroupVersion, resource.Kind)
 			if stored(resource) && kind.Group != "events.k8s.io" { // the core group shows the same events
-				kinds = append(kinds, kind)
+				listable = append(listable, kind)
 			}
 		}
 	}
-	return kinds, nil
+	return listable, nil
 }
 
 func stored(resource metav1.APIResource) bool {

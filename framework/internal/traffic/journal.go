@@ -1,62 +1,19 @@
-package inprocess
+package traffic
 
 import (
+	"cmp"
 	"fmt"
-	"net/http"
 	"slices"
 	"strings"
 
-	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/types"
+
+	"github.com/seatrial/seatrial/framework/internal/object/kinds"
 
 	"github.com/seatrial/seatrial/framework/internal/object"
 	"github.com/seatrial/seatrial/framework/internal/object/diff"
 )
-
-// Write is one request of the controllers to change something. Events and dry runs are left out.
-type Write struct {
-	object.Ref
-	Number      int    // counted from 1, in the order of sending
-	Verb        string // create, update, patch, delete or deletecollection
-	Subresource string
-	For         string // the name being reconciled; empty when the request was no part of a reconcile
-	// Code is the API server's HTTP status: 0 when the request never got there or had no answer.
-	Code    int
-	Message string // of a refusal
-	Fault   string // what was done to the request on purpose
-	// Object is what the API server answered with, when that was the object. Do not change it.
-	Object *unstructured.Unstructured
-	// Sent is what a write that created an object asked for, before the server's defaults. Its numbers are float64.
-	Sent map[string]any
-}
-
-// Succeeded reports whether the API server carried the write out, whatever the reconciler was told.
-func (w Write) Succeeded() bool {
-	return w.Code >= http.StatusOK && w.Code < http.StatusMultipleChoices
-}
-
-// Created reports whether the write made an object, by create or by server-side apply.
-func (w Write) Created() bool { return w.Code == http.StatusCreated && w.Subresource == "" }
-
-func (w Write) String() string {
-	text := w.Verb + " " + w.Ref.String()
-	if w.Subresource != "" {
-		text += " " + w.Subresource
-	}
-	if w.Message != "" {
-		text += ": " + w.Message
-	}
-	if w.Fault != "" {
-		text += " [injected: " + w.Fault + "]"
-	}
-	return text
-}
-
-// Writes returns the finished writes in the order in which they finished.
-func (h *Host) Writes() []Write {
-	h.mu.Lock()
-	defer h.mu.Unlock()
-	return slices.Clone(h.journal.writes)
-}
 
 // hotLimit is how many changes to one object, within one wait to settle, make a hot loop.
 const hotLimit = 200
@@ -66,10 +23,40 @@ type journal struct {
 	writes []Write
 	// changes holds, for each object, the indexes of the writes that gave it a new version.
 	changes map[object.Ref][]int
+	// madeFor holds the For of the write that created each object.
+	madeFor map[types.UID]string
+}
+
+// account returns the name of the object that a write serves, going by owner references. What the operator made for
+// an object passes that on to what it owns. A change to a custom resource that has no owner serves the resource itself.
+func (j *journal) account(w Write) string {
+	if w.Object == nil {
+		return ""
+	}
+	owners := w.Object.GetOwnerReferences()
+	if controller := metav1.GetControllerOf(w.Object); controller != nil {
+		owners = []metav1.OwnerReference{*controller}
+	}
+	switch {
+	case len(owners) > 0:
+		return cmp.Or(j.madeFor[owners[0].UID], owners[0].Name)
+	case !w.Created() && kinds.IsCustom(w.Kind):
+		return w.Name
+	}
+	return ""
 }
 
 // record adds a write and reports whether it may have changed anything.
 func (j *journal) record(w Write) bool {
+	if j.changes == nil {
+		j.changes, j.madeFor = map[object.Ref][]int{}, map[types.UID]string{}
+	}
+	if !w.InReconcile {
+		w.For = j.account(w)
+	}
+	if w.Created() && w.Object != nil {
+		j.madeFor[w.Object.GetUID()] = w.For
+	}
 	j.writes = append(j.writes, w)
 	if !w.Succeeded() {
 		return false
@@ -79,14 +66,11 @@ func (j *journal) record(w Write) bool {
 			return false
 		}
 	}
-	if j.changes == nil {
-		j.changes = map[object.Ref][]int{}
-	}
 	j.changes[w.Ref] = append(j.changes[w.Ref], len(j.writes)-1)
 	return true
 }
 
-// HotLoopError says that the controllers never stop changing an object.
+// HotLoopError says that the operator never stops changing an object.
 type HotLoopError struct {
 	Ref    object.Ref
 	Fields []string // those in which its last versions differ

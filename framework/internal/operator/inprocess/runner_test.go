@@ -12,6 +12,9 @@ import (
 	"k8s.io/apimachinery/pkg/runtime"
 	"k8s.io/client-go/rest"
 	"sigs.k8s.io/controller-runtime/pkg/manager"
+
+	"github.com/seatrial/seatrial/framework/internal/operator"
+	"github.com/seatrial/seatrial/framework/internal/traffic"
 )
 
 func TestStopEndsTheManagerThatARestartIsLaunching(t *testing.T) {
@@ -21,24 +24,24 @@ func TestStopEndsTheManagerThatARestartIsLaunching(t *testing.T) {
 	ctx, cancel := context.WithTimeout(t.Context(), time.Minute)
 	defer cancel()
 
-	var h *Host
+	var op *runner
 	relaunching := make(chan struct{})
-	h, err := Start(Config{
+	started, err := Manager(func(manager.Manager) error {
+		if op == nil {
+			return nil
+		}
+		close(relaunching)
+		return op.await(ctx, func() bool { return op.stopped })
+	})(operator.Config{
 		REST: &rest.Config{Host: unasked.URL}, Scheme: runtime.NewScheme(), Mapper: meta.NewDefaultRESTMapper(nil),
-		Fatal: func(err error) { t.Error(err) },
-		Setups: []Setup{func(manager.Manager) error {
-			if h == nil {
-				return nil
-			}
-			close(relaunching)
-			return h.await(ctx, func() bool { return h.stopped })
-		}},
+		Traffic: &traffic.Recorder{}, Fatal: func(err error) { t.Error(err) },
 	})
 	g.Expect(err).NotTo(HaveOccurred())
 
-	h.restart(h.run)
+	op = started.(*runner)
+	op.Restart()
 	<-relaunching
-	g.Expect(h.Stop(ctx)).To(Succeed())
-	g.Expect(h.run).NotTo(BeNil(), "Stop has not waited for the restart")
-	g.Expect(h.run.done).To(BeClosed())
+	g.Expect(op.Stop(ctx)).To(Succeed())
+	g.Expect(op.run).NotTo(BeNil(), "Stop has not waited for the restart")
+	g.Expect(op.run.done).To(BeClosed())
 }

@@ -1,0 +1,34 @@
+package engine
+
+import (
+	"context"
+
+	"github.com/seatrial/seatrial/framework/internal/backend"
+	"github.com/seatrial/seatrial/framework/internal/operator"
+	"github.com/seatrial/seatrial/framework/internal/traffic"
+	"github.com/seatrial/seatrial/framework/internal/traffic/ownership"
+)
+
+// scope is what all the parts of a trial share: where it is, and whether it can go on.
+type scope struct {
+	Env       *Env
+	Options   Options
+	Namespace string
+
+	life context.Context // ends with Close, or with the reason why the trial cannot go on
+	end  context.CancelCauseFunc
+
+	// These are set in this order while the trial comes up. After a failure, the later ones are nil.
+	owned  *ownership.Set
+	place  backend.Place
+	api    *connection
+	record *traffic.Recorder
+	runner operator.Runner
+}
+
+// reachable reports whether the trial has a control plane that still answers.
+func (s *scope) reachable() bool { return s.api != nil && s.place.Alive().Err() == nil }
+
+func (s *scope) requeuer() operator.Requeuer { return operator.RequeuerOf(s.runner) }
+
+func (s *scope) inspector() operator.Inspector { return operator.InspectorOf(s.runner, s.record) }

@@ -1,0 +1,112 @@
+package engine
+
+import (
+	"context"
+	"slices"
+	"sync"
+
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+
+	"github.com/seatrial/seatrial/framework/internal/backend"
+	"github.com/seatrial/seatrial/framework/internal/object"
+)
+
+// subjects lists what has been applied in a trial. Its lock guards the state of each.
+type subjects struct {
+	mu   sync.Mutex
+	list []*subject
+}
+
+func (ss *subjects) lock() (unlock func()) {
+	ss.mu.Lock()
+	return ss.mu.Unlock
+}
+
+func (ss *subjects) add(s *subject) {
+	defer ss.lock()()
+	ss.list = append(ss.list, s)
+}
+
+// all returns the subjects in the order in which they were applied.
+func (ss *subjects) all() []*subject {
+	defer ss.lock()()
+	return slices.Clone(ss.list)
+}
+
+// have reports whether an object is one of a subject's.
+func (ss *subjects) have(ref object.Ref) bool {
+	return slices.ContainsFunc(ss.all(), func(s *subject) bool {
+		return slices.ContainsFunc(s.Objects(), func(obj *unstructured.Unstructured) bool { return Target{Ref: ref}.covers(object.RefOf(obj)) })
+	})
+}
+
+// subject is the part of a [Subject] that does not depend on the type of its config: what it has in the cluster.
+type subject struct {
+	trial     *Trial
+	revisions func() []Revision[any]
+
+	objects []*unstructured.Unstructured
+	nodes   []backend.Node
+	deleted bool
+}
+
+// latest returns false for a subject whose Apply has failed.
+func (s *subject) latest() (last Revision[any], ok bool) {
+	all := s.revisions()
+	if len(all) == 0 {
+		return last, false
+	}
+	return all[len(all)-1], true
+}
+
+// Objects returns the desired objects as they were last applied. Do not change them.
+func (s *subject) Objects() []*unstructured.Unstructured {
+	defer s.trial.subjects.lock()()
+	return slices.Clone(s.objects)
+}
+
+func (s *subject) currentNodes() []backend.Node {
+	defer s.trial.subjects.lock()()
+	return s.nodes
+}
+
+// Ended reports whether the subject's trial is over, or cannot go on.
+func (s *subject) Ended() bool { return s.trial.life.Err() != nil }
+
+// Deleted reports whether Delete has been called.
+func (s *subject) Deleted() bool {
+	defer s.trial.subjects.lock()()
+	return s.deleted
+}
+
+// Delete lets the operator settle, deletes the subject's objects, last first, and waits until they are gone.
+// The nodes stay, and what the objects own is left to the garbage collector.
+func (s *subject) Delete(ctx context.Context) error {
+	t := s.trial
+	objects := s.Objects()
+	if err := t.beginStep(ctx); err != nil {
+		return err
+	}
+	if err := s.setObjects(ctx, nil); err != nil {
+		return err
+	}
+	unlock := t.subjects.lock()
+	s.deleted = true
+	unlock()
+	for _, obj := range objects {
+		if err := t.Waits.AwaitAbsence(ctx, object.RefOf(obj), "", 0); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// setObjects keeps each change that succeeds, so that an update after a refused one starts from what is live.
+func (s *subject) setObjects(ctx context.Context, next []*unstructured.Unstructured) error {
+	return s.trial.calls.do(ctx, func(ctx context.Context) error {
+		live, err := s.trial.Objects.change(ctx, s.Objects(), next)
+		defer s.trial.subjects.lock()()
+		s.objects = live
+		return err
+	})
+}

@@ -1,0 +1,18 @@
+package traffic
+
+import (
+	"k8s.io/apimachinery/pkg/runtime/schema"
+
+	"github.com/seatrial/seatrial/framework/internal/object"
+)
+
+// call is a request whose kind is known.
+type call struct {
+	Request
+	kind schema.GroupVersionKind
+}
+
+func (c call) ref() object.Ref { return object.Ref{Kind: c.kind, Namespace: c.Namespace, Name: c.Name} }
+
+// writes reports whether the call belongs in the record. Events do not: they are sent in the background, at no fixed point of a run.
+func (c call) writes() bool { return c.Stores() && !c.IsEvent() }

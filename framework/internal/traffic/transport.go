@@ -1,0 +1,182 @@
+package traffic
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"net/http"
+	"path"
+	"strings"
+	"time"
+
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+	"k8s.io/apimachinery/pkg/runtime"
+)
+
+// transport carries the requests of one life of an operator.
+type transport struct {
+	recorder *Recorder
+	sender   Sender
+	next     http.RoundTripper
+}
+
+var errStopped = errors.New("the reconciler was stopped")
+
+func (t *transport) RoundTrip(req *http.Request) (*http.Response, error) {
+	if t.sender.Life.Err() != nil {
+		Drop(req)
+		return nil, errStopped
+	}
+	parsed, ok := Parse(req)
+	if !ok {
+		return t.next.RoundTrip(req)
+	}
+	kind, err := parsed.Kind(t.recorder.Mapper)
+	if err != nil {
+		return t.next.RoundTrip(req)
+	}
+	if req, err = parsed.ReadBody(req); err != nil {
+		return nil, err
+	}
+	c := call{parsed, kind}
+	resp, plot, err := t.exchange(req, c)
+	switch {
+	case err != nil:
+		return nil, err
+	case plot.effect == LostReply:
+		resp.Body.Close()
+		return Refuse(req, apierrors.NewTimeoutError("seatrial dropped the reply", 0))
+	case plot.effect == Restart:
+		resp.Body.Close()
+		t.sender.Restart()
+		return nil, errStopped
+	case c.Verb == "watch":
+		open, cancel := context.WithCancel(req.Context())
+		resp.Body = watchBody{ReadCloser: resp.Body, recorder: t.recorder, kind: kind.GroupKind(), open: open, close: cancel}
+	}
+	return resp, nil
+}
+
+// exchange decides what happens to a request, sends it unless that forbids it, and records the outcome.
+func (t *transport) exchange(req *http.Request, c call) (*http.Response, interference, error) {
+	write := Write{Ref: c.ref(), Verb: c.Verb, Subresource: c.Subresource}
+	var by Reconcile
+	if t.sender.Reconciling != nil {
+		by = t.sender.Reconciling(req)
+	}
+	if by != nil {
+		write.For, write.InReconcile = by.Name(), true
+		if c.Verb == "get" || c.Verb == "list" {
+			by.Read(c.kind.GroupKind())
+		}
+	}
+	number, plot := t.recorder.admit(c, by)
+	write.Number, write.Fault = number, plot.String()
+	if plot != (interference{}) {
+		t.sender.Notify(true)
+	}
+
+	resp, err := t.send(req, c, plot, &write)
+	if write.Created() && c.Body != nil {
+		write.Sent = asJSON(c.Body)
+	}
+	if by != nil && (c.writes() || c.DryRun) {
+		by.Wrote(write, c.DryRun)
+	}
+	if c.writes() {
+		t.sender.Notify(t.recorder.record(write))
+	}
+	return resp, plot, err
+}
+
+func (t *transport) send(req *http.Request, c call, plot interference, write *Write) (*http.Response, error) {
+	if plot.delay > 0 {
+		select {
+		case <-time.After(plot.delay):
+		case <-req.Context().Done():
+		}
+	}
+	switch plot.effect {
+	case Conflict:
+		if c.Verb == "create" {
+			return Refuse(req, apierrors.NewAlreadyExists(c.Resource.GroupResource(), c.Name))
+		}
+		return Refuse(req, apierrors.NewConflict(c.Resource.GroupResource(), c.Name, errors.New("injected by seatrial")))
+	case ServerError:
+		return Refuse(req, apierrors.NewInternalError(errors.New("injected by seatrial")))
+	}
+
+	if c.writes() {
+		ctx, cancel := t.outlastStop(req.Context())
+		defer cancel() // the body has been read by then
+		req = wholeAnswer(req.WithContext(ctx))
+	}
+	resp, err := t.next.RoundTrip(req)
+	if err != nil || !c.writes() && !c.DryRun && resp.StatusCode != http.StatusForbidden {
+		return resp, err
+	}
+	answer, err := ReadAnswer(resp)
+	if err != nil {
+		return nil, err
+	}
+	write.Code = resp.StatusCode
+	switch {
+	case answer == nil:
+	case !write.Succeeded():
+		write.Message, _, _ = unstructured.NestedString(answer.Object, "message")
+	case answer.GetKind() == c.kind.Kind || answer.GetKind() == "PartialObjectMetadata":
+		answer.SetGroupVersionKind(c.kind)
+		write.Object, write.Name = answer, answer.GetName()
+	}
+	if t.recorder.MissingRight != nil && resp.StatusCode == http.StatusForbidden && strings.Contains(write.Message, " cannot "+c.Verb+" resource ") {
+		t.recorder.MissingRight(missingRule(c))
+	}
+	return resp, nil
+}
+
+// asJSON returns an object as encoding/json would have read it, with every number a float64.
+func asJSON(obj *unstructured.Unstructured) (content map[string]any) {
+	if text, err := json.Marshal(obj.Object); err == nil {
+		_ = json.Unmarshal(text, &content) // it has just been written
+	}
+	return content
+}
+
+// wholeAnswer asks for the whole object, which the journal needs, when a client that wants only the metadata takes that too.
+func wholeAnswer(req *http.Request) *http.Request {
+	if accept := req.Header.Get("Accept"); strings.Contains(accept, "as=PartialObjectMetadata") && strings.HasSuffix(accept, ","+runtime.ContentTypeJSON) {
+		return WithHeader(req, "Accept", runtime.ContentTypeJSON)
+	}
+	return req
+}
+
+// writeLimit is the API server's own limit on a request.
+const writeLimit = time.Minute
+
+// outlastStop lets a write that is under way when the operator stops get its answer.
+// Otherwise an object could be made that the journal does not know.
+func (t *transport) outlastStop(parent context.Context) (context.Context, context.CancelFunc) {
+	ctx, cancel := context.WithTimeout(context.WithoutCancel(parent), writeLimit)
+	unlink := context.AfterFunc(parent, func() {
+		if t.sender.Life.Err() == nil {
+			cancel()
+		}
+	})
+	return ctx, func() { unlink(); cancel() }
+}
+
+func missingRule(c call) error {
+	resource := path.Join(c.Resource.Resource, c.Subresource)
+	group := c.Resource.Group
+	if group == "" {
+		group = "core"
+	}
+	return fmt.Errorf(`the reconciler's role does not let it %[1]s %[2]s; add this rule:
+  - apiGroups: [%[3]q]
+    resources: [%[2]s]
+    verbs: [%[1]s]
+or this marker:
+  // +kubebuilder:rbac:groups=%[4]s,resources=%[2]s,verbs=%[1]s`, c.Verb, resource, c.Resource.Group, group)
+}
