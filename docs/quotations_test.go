@@ -37,8 +37,13 @@ func (b block) isIn(file string) bool {
 	if b.language != "go" {
 		return strings.Contains(file, b.text)
 	}
-	rest := bareLines(file)
-	for part := range strings.SplitSeq(bareLines(b.text), "\n// ...\n") {
+	return hasLines(file, b.text, "// ...")
+}
+
+// hasLines reports whether a text has the lines of an excerpt, in which the line gap stands for any lines.
+func hasLines(text, excerpt, gap string) bool {
+	rest := bareLines(text)
+	for part := range strings.SplitSeq(bareLines(excerpt), "\n"+gap+"\n") {
 		_, after, found := strings.Cut(rest, "\n"+strings.Trim(part, "\n")+"\n")
 		if !found {
 			return false

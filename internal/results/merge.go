@@ -7,7 +7,7 @@ import (
 	"slices"
 )
 
-// Report is the merged outcome of a run. Its JSON form is documented in docs/guides/nightly.md.
+// Report is the merged outcome of a run. Its JSON form is documented in docs/reference/results.md.
 type Report struct {
 	// Status is Pass when a case passed and neither a case nor a job failed, and otherwise Fail.
 	Status Status `json:"status"`

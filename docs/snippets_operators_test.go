@@ -1,0 +1,28 @@
+package docs_test
+
+import (
+	"testing"
+
+	. "github.com/onsi/gomega"
+
+	"github.com/seatrial/seatrial/framework"
+	"github.com/seatrial/seatrial/framework/golden"
+	"github.com/seatrial/seatrial/framework/verify"
+	cachev1 "github.com/seatrial/seatrial/suites/operator/api/v1"
+)
+
+// The sweeps take long, and "make planted-bugs" runs them on this operator already.
+func _(t *testing.T) {
+	m := framework.Run(t, env, sample, WithSize(3))
+	m.Update(WithSize(1))
+	m.Verify(verify.Idempotent(), verify.SelfHealing(), verify.PathIndependent(),
+		verify.CrashSafe(), verify.StaleSafe(), verify.LeavesNothing())
+}
+
+func _(m *framework.Subject[cachev1.Memcached]) {
+	password := verify.Ignoring("Secret/credentials", "data[password]")
+	m.Verify(verify.SelfHealing(password), verify.CrashSafe(password))
+
+	m.StatefulSet("sample").Should(golden.Match("testdata/sample.yaml"))
+	Expect(m.Objects()).To(golden.Match("testdata/all.yaml", golden.Ignoring("metadata.annotations")))
+}
