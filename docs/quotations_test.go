@@ -90,6 +90,17 @@ func TestQuotationsAreInTheirFiles(t *testing.T) {
 	}
 }
 
+// The tutorial's files have no other source, because its own test compiles and runs them.
+func TestEveryGoBlockIsCompiled(t *testing.T) {
+	for _, page := range append(pages(t), "../README.md") {
+		for _, b := range blocks(read(t, page)) {
+			if b.language == "go" && b.verb != "from" && page != "tutorial.md" {
+				t.Errorf("%s:%d: a Go block needs the line <!-- from PATH --> before it", page, b.line)
+			}
+		}
+	}
+}
+
 func TestWhatCountsAsAQuotation(t *testing.T) {
 	const file = "func f() {\n\ta := 1   // one\n\n\tb := 2\n\tuse(a, b)\n}\n"
 	for _, c := range []struct {
