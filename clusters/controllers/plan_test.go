@@ -33,6 +33,9 @@ func withWorkers(n int) fillers.Filler {
 }
 
 func TestTooManyMachinesAreRefusedBeforeAnyIsMade(t *testing.T) {
+	if testing.Short() {
+		t.Skip("filling in 3,000 machines takes long under the race detector")
+	}
 	t.Parallel()
 	trial := env.Trial(t)
 	_, err := framework.TryApply(t.Context(), trial, clusters.New("prod"), withWorkers(3_000))

@@ -40,7 +40,7 @@ var _ = Describe("An upgrade", func() {
 		c.ConfigMap("prod-machines").Should(HaveField("Data", HaveEach(ContainSubstring("ubuntu-kube-1.35.gz"))))
 	})
 
-	It("costs etcd its quorum when two machines go at once and there is no budget", func() {
+	It("costs etcd its quorum when two machines go at once and there is no budget", Label("nightly"), func() {
 		c := running(twoAtATime, withStore(fillers.WithEtcdAntiAffinity()))
 
 		fewest := int32(3)
@@ -62,7 +62,7 @@ var _ = Describe("An upgrade", func() {
 		}, match.BeReady())
 	})
 
-	It("is blocked by an anti-affinity rule that leaves an evicted member nowhere to go", func(ctx context.Context) {
+	It("is blocked by an anti-affinity rule that leaves an evicted member nowhere to go", Label("nightly"), func(ctx context.Context) {
 		c := running(twoAtATime, withStore(fillers.WithEtcdAntiAffinity(), fillers.WithEtcdBudget()))
 
 		c.StatefulSet("store").ShouldStayDuring(func() {
@@ -72,7 +72,7 @@ var _ = Describe("An upgrade", func() {
 		}, haveQuorum)
 	})
 
-	It("goes through at the same pace without that rule", func() {
+	It("goes through at the same pace without that rule", Label("nightly"), func() {
 		c := running(twoAtATime, withStore(fillers.WithEtcdBudget()))
 
 		c.StatefulSet("store").ShouldStayDuring(func() { c.Update(withVersion("1.35")) }, haveQuorum)
@@ -88,7 +88,7 @@ var _ = Describe("An upgrade", func() {
 		c.Pod("store-0").Should(HaveField("UID", before.UID))
 	})
 
-	It("moves external etcd to its new machines one member at a time", func() {
+	It("moves external etcd to its new machines one member at a time", Label("nightly"), func() {
 		c := framework.Apply(trial(framework.WaiveRules("etcd-external"), framework.Needs(framework.NodeChanges)), clusters.New("prod"),
 			withExternalEtcd(3, 1), fillers.WithControlPlaneHardware(2), withWorkers(1, 1))
 		members := c.StatefulSet("prod-etcd")
