@@ -74,6 +74,100 @@ linters:
               desc: render and check do no I/O
             - pkg: sigs.k8s.io/controller-runtime/pkg/client
               desc: render and check do no I/O
+        # Inside the framework, imports point down this list: engine, operator, backend, traffic, watch, report, proc, object, cases.
+        # docs/architecture.md has the picture.
+        inside-operator:
+          files: ["**/framework/internal/operator/**", "!$test"]
+          deny:
+            - {pkg: github.com/seatrial/seatrial/framework/internal/engine, desc: imports point down}
+        inside-backend:
+          files: ["**/framework/internal/backend/**", "!$test"]
+          deny:
+            - {pkg: github.com/seatrial/seatrial/framework/internal/engine, desc: imports point down}
+            - {pkg: github.com/seatrial/seatrial/framework/internal/operator, desc: imports point down}
+        inside-traffic:
+          files: ["**/framework/internal/traffic/**", "!$test"]
+          deny:
+            - {pkg: github.com/seatrial/seatrial/framework/internal/engine, desc: imports point down}
+            - {pkg: github.com/seatrial/seatrial/framework/internal/operator, desc: imports point down}
+            - {pkg: github.com/seatrial/seatrial/framework/internal/backend, desc: imports point down}
+        inside-watch:
+          files: ["**/framework/internal/watch/**", "!$test"]
+          deny:
+            - {pkg: github.com/seatrial/seatrial/framework/internal/engine, desc: imports point down}
+            - {pkg: github.com/seatrial/seatrial/framework/internal/operator, desc: imports point down}
+            - {pkg: github.com/seatrial/seatrial/framework/internal/backend, desc: imports point down}
+            - {pkg: github.com/seatrial/seatrial/framework/internal/traffic, desc: imports point down}
+        inside-report:
+          files: ["**/framework/internal/report/**", "!$test"]
+          deny:
+            - {pkg: github.com/seatrial/seatrial/framework/internal/engine, desc: imports point down}
+            - {pkg: github.com/seatrial/seatrial/framework/internal/operator, desc: imports point down}
+            - {pkg: github.com/seatrial/seatrial/framework/internal/backend, desc: imports point down}
+            - {pkg: github.com/seatrial/seatrial/framework/internal/traffic, desc: imports point down}
+            - {pkg: github.com/seatrial/seatrial/framework/internal/watch, desc: imports point down}
+        inside-proc:
+          files: ["**/framework/internal/proc/**", "!$test"]
+          deny:
+            - {pkg: github.com/seatrial/seatrial/framework/internal/engine, desc: imports point down}
+            - {pkg: github.com/seatrial/seatrial/framework/internal/operator, desc: imports point down}
+            - {pkg: github.com/seatrial/seatrial/framework/internal/backend, desc: imports point down}
+            - {pkg: github.com/seatrial/seatrial/framework/internal/traffic, desc: imports point down}
+            - {pkg: github.com/seatrial/seatrial/framework/internal/watch, desc: imports point down}
+            - {pkg: github.com/seatrial/seatrial/framework/internal/report, desc: imports point down}
+        inside-object:
+          files: ["**/framework/internal/object/**", "!$test"]
+          deny:
+            - {pkg: github.com/seatrial/seatrial/framework/internal/engine, desc: imports point down}
+            - {pkg: github.com/seatrial/seatrial/framework/internal/operator, desc: imports point down}
+            - {pkg: github.com/seatrial/seatrial/framework/internal/backend, desc: imports point down}
+            - {pkg: github.com/seatrial/seatrial/framework/internal/traffic, desc: imports point down}
+            - {pkg: github.com/seatrial/seatrial/framework/internal/watch, desc: imports point down}
+            - {pkg: github.com/seatrial/seatrial/framework/internal/report, desc: imports point down}
+            - {pkg: github.com/seatrial/seatrial/framework/internal/proc, desc: imports point down}
+        inside-cases:
+          files: ["**/framework/internal/cases/**", "!$test"]
+          deny:
+            - {pkg: github.com/seatrial/seatrial/framework/internal/engine, desc: imports point down}
+            - {pkg: github.com/seatrial/seatrial/framework/internal/operator, desc: imports point down}
+            - {pkg: github.com/seatrial/seatrial/framework/internal/backend, desc: imports point down}
+            - {pkg: github.com/seatrial/seatrial/framework/internal/traffic, desc: imports point down}
+            - {pkg: github.com/seatrial/seatrial/framework/internal/watch, desc: imports point down}
+            - {pkg: github.com/seatrial/seatrial/framework/internal/report, desc: imports point down}
+            - {pkg: github.com/seatrial/seatrial/framework/internal/proc, desc: imports point down}
+            - {pkg: github.com/seatrial/seatrial/framework/internal/object, desc: imports point down}
+        engine:
+          files: ["**/framework/internal/engine/**", "!$test"]
+          deny:
+            - pkg: github.com/seatrial/seatrial/framework/internal/backend/simulated$
+              desc: the engine knows a backend by its contract
+            - pkg: github.com/seatrial/seatrial/framework/internal/backend/controlplane
+              desc: the engine knows a backend by its contract
+            - pkg: github.com/seatrial/seatrial/framework/internal/backend/remote
+              desc: the engine knows a backend by its contract
+        remote:
+          files: ["**/framework/internal/backend/remote/**", "!$test"]
+          deny:
+            - pkg: github.com/seatrial/seatrial/framework/internal/backend/simulated
+              desc: a real cluster simulates nothing
+            - pkg: github.com/seatrial/seatrial/framework/internal/backend/controlplane
+              desc: a real cluster has a control plane of its own
+        object:
+          files: ["**/framework/internal/object/**", "!$test"]
+          deny:
+            - pkg: os
+              desc: these are functions on objects, which do no I/O
+            - pkg: net/http
+              desc: these are functions on objects, which do no I/O
+            - pkg: sigs.k8s.io/controller-runtime/pkg/client
+              desc: these are functions on objects, which do no I/O
+        checks:
+          files: ["**/framework/verify/**", "!$test"]
+          deny:
+            - pkg: github.com/seatrial/seatrial/framework/internal/engine$
+              desc: a check uses only the interfaces of engine/checks
+            - pkg: github.com/seatrial/seatrial/framework/internal/operator
+              desc: a check uses only the interfaces of engine/checks
         sample-operator:
           files: ["**/suites/operator/**"]
           deny:

@@ -1,4 +1,8 @@
-// Package report lays out what a person reads when a trial fails.
+// Package report lays out what a person reads when a trial fails. A report names what failed, each field that
+// differs with the filler that set it, and why the wait ended, in that order and without secrets.
+//
+// A [Failure] keeps these parts apart until it is printed, so that the engine can add the state of the trial
+// and redact each part, and so that two failures can be compared while shrinking.
 package report
 
 import (

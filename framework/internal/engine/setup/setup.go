@@ -1,5 +1,5 @@
-// Package setup holds what the options of an Env fill in. It is internal so that
-// the options are sealed, and apart from the engine so that backends can add themselves.
+// Package setup holds what the options of an Env fill in. No program can write an option of its own, because the
+// type that an option changes is internal. It is apart from the engine because the packages of the backends fill it in too.
 package setup
 
 import (

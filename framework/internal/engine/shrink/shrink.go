@@ -1,4 +1,5 @@
 // Package shrink cuts a failing list down to a part that still fails.
+// It does so by leaving items out and asking again whether the rest fails.
 package shrink
 
 import "slices"

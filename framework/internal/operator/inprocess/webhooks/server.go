@@ -1,4 +1,6 @@
-// Package webhooks serves a suite's admission and conversion webhooks from the test process.
+// Package webhooks serves a suite's admission and conversion webhooks from the test process, so that the real
+// API server calls the operator's own handlers. It listens on the loopback address with a certificate of its own,
+// and installs the suite's webhook configurations with their services replaced by that address.
 package webhooks
 
 import (

@@ -1,0 +1,41 @@
+package verify_test
+
+import (
+	"context"
+	"testing"
+
+	. "github.com/onsi/gomega"
+
+	"github.com/seatrial/seatrial/framework"
+	"github.com/seatrial/seatrial/framework/internal/engine/checks"
+	"github.com/seatrial/seatrial/framework/internal/traffic"
+	"github.com/seatrial/seatrial/framework/verify"
+)
+
+func findingsOf(t *testing.T, reconciler copier, check framework.Check) (findings []checks.Finding, err error) {
+	t.Helper()
+	reconciler.apply(t, env).Verify(func(ctx context.Context, s checks.Subject) ([]checks.Finding, error) {
+		findings, err = check(ctx, s)
+		return nil, nil
+	})
+	return findings, err
+}
+
+func TestAFindingHasItsPartsApart(t *testing.T) {
+	t.Parallel()
+	NewWithT(t).Expect(findingsOf(t, copier{generated: true}, verify.StaleSafe())).To(ConsistOf(And(
+		HaveField("Check", "StaleSafe"),
+		HaveField("Disturbance.Effect", traffic.StaleCache),
+		HaveField("Disturbance.Write.Verb", "create"),
+		HaveField("What", "the creation"),
+		HaveField("Miss.Mismatches", ConsistOf(HaveField("Path", `Secret "copy-"`))),
+	)))
+}
+
+func TestACheckThatCannotBeCarriedOutHasNoFinding(t *testing.T) {
+	t.Parallel()
+	g := NewWithT(t)
+	findings, err := findingsOf(t, copier{}, verify.PathIndependent())
+	g.Expect(findings).To(BeEmpty())
+	g.Expect(err).To(MatchError(ContainSubstring("has had no Update")))
+}
