@@ -66,9 +66,9 @@ func (existing) Start(ctx context.Context, opts backend.Options) (backend.Starte
 		cluster.Disconnect()
 		return nil, err
 	}
-	p := &provider{cluster: cluster, kubeconfig: kubeconfig, context: opts.Settings.Context}
-	p.alive, p.stopMonitor = cluster.Monitor(patience, nil)
-	return p, nil
+	s := &started{cluster: cluster, kubeconfig: kubeconfig, context: opts.Settings.Context}
+	s.alive, s.stopMonitor = cluster.Monitor(patience, nil)
+	return s, nil
 }
 
 func prepare(ctx context.Context, cluster *remote.Cluster, opts backend.Options) error {
@@ -87,7 +87,8 @@ func prepare(ctx context.Context, cluster *remote.Cluster, opts backend.Options)
 	return err
 }
 
-type provider struct {
+// started implements [backend.Started].
+type started struct {
 	cluster             *remote.Cluster
 	kubeconfig, context string
 	alive               context.Context
@@ -106,26 +107,26 @@ var (
 	}
 )
 
-func (*provider) Lacks(feature backend.Feature) string { return lacks[feature] }
+func (*started) Lacks(feature backend.Feature) string { return lacks[feature] }
 
-func (p *provider) Open(ctx context.Context, req backend.Request) (backend.Place, error) {
+func (s *started) Open(ctx context.Context, req backend.Request) (backend.Place, error) {
 	if req.Exclusive {
 		return nil, &backend.UnsupportedError{Reason: "the trial needs a control plane to itself, and an existing cluster has other users"}
 	}
-	nodes, err := p.nodes(ctx)
+	nodes, err := s.nodes(ctx)
 	if err != nil {
 		return nil, err
 	}
-	namespace, err := p.cluster.CreateNamespace(ctx, req.Namespace)
+	namespace, err := s.cluster.CreateNamespace(ctx, req.Namespace)
 	if err != nil {
 		return nil, err
 	}
 	namespace.Owner = req.Owner
-	return &place{provider: p, name: req.Namespace, namespace: namespace, nodes: nodes}, nil
+	return &place{started: s, name: req.Namespace, namespace: namespace, nodes: nodes}, nil
 }
 
-func (p *provider) Stop(context.Context) error {
-	p.stopMonitor()
-	p.cluster.Disconnect()
+func (s *started) Stop(context.Context) error {
+	s.stopMonitor()
+	s.cluster.Disconnect()
 	return nil
 }

@@ -37,7 +37,7 @@ import (
 	"github.com/seatrial/seatrial/internal/settings"
 )
 
-// The existing cluster of these tests is a light control plane with one node.
+// The existing cluster of these tests is a control plane of the envtest backend, with one simulated node.
 var (
 	cluster *rest.Config
 	admin   client.Client
@@ -59,12 +59,12 @@ func runWithCluster(m *testing.M) (code int, err error) {
 	if err != nil {
 		return 0, err
 	}
-	provider, err := simulated.Backend{}.Start(ctx, backend.Options{Settings: s, Private: true, Progress: os.Stderr})
+	started, err := simulated.Backend{}.Start(ctx, backend.Options{Settings: s, Private: true, Progress: os.Stderr})
 	if err != nil {
 		return 0, err
 	}
-	defer func() { err = errors.Join(err, provider.Stop(ctx)) }()
-	resident, err := provider.Open(ctx, backend.Request{Namespace: "resident", Nodes: []backend.Node{{Hostname: "only", Role: "worker"}}})
+	defer func() { err = errors.Join(err, started.Stop(ctx)) }()
+	resident, err := started.Open(ctx, backend.Request{Namespace: "resident", Nodes: []backend.Node{{Hostname: "only", Role: "worker"}}})
 	if err != nil {
 		return 0, err
 	}
@@ -95,16 +95,16 @@ func options(t *testing.T, server *rest.Config) backend.Options {
 
 func start(t *testing.T, opts backend.Options) backend.Started {
 	g := NewWithT(t)
-	provider, err := existing{}.Start(t.Context(), opts)
+	started, err := existing{}.Start(t.Context(), opts)
 	g.Expect(err).NotTo(HaveOccurred())
-	t.Cleanup(func() { g.Expect(provider.Stop(context.WithoutCancel(t.Context()))).To(Succeed()) })
-	return provider
+	t.Cleanup(func() { g.Expect(started.Stop(context.WithoutCancel(t.Context()))).To(Succeed()) })
+	return started
 }
 
 // open returns a place and its namespace, whose name no other test has.
-func open(t *testing.T, provider backend.Started) (backend.Place, string) {
+func open(t *testing.T, started backend.Started) (backend.Place, string) {
 	namespace := unique()
-	place, err := provider.Open(t.Context(), backend.Request{Namespace: namespace, Nodes: []backend.Node{{Hostname: "wished-for"}}})
+	place, err := started.Open(t.Context(), backend.Request{Namespace: namespace, Nodes: []backend.Node{{Hostname: "wished-for"}}})
 	NewWithT(t).Expect(err).NotTo(HaveOccurred())
 	return place, namespace
 }
@@ -294,13 +294,13 @@ func TestAUserWithFewRightsLeavesTheRestToTheNamespaceController(t *testing.T) {
 
 func TestKeepSaysHowToRemoveTheNamespace(t *testing.T) {
 	g, opts := NewWithT(t), options(t, cluster)
-	provider := start(t, opts)
-	place, namespace := open(t, provider)
+	started := start(t, opts)
+	place, namespace := open(t, started)
 	path := opts.Settings.Kubeconfig
 	g.Expect(place.Keep(t.Context())).To(Equal(backend.Kept{
 		Kubeconfig: path, Context: "lab",
 		Remove: "kubectl --kubeconfig '" + path + "' --context lab delete namespace " + namespace,
 	}))
-	g.Expect(provider.Stop(t.Context())).To(Succeed())
+	g.Expect(started.Stop(t.Context())).To(Succeed())
 	g.Expect(exists(t, namespaceNamed(namespace))).To(BeTrue())
 }

@@ -17,35 +17,35 @@ import (
 )
 
 type place struct {
-	provider  *provider
+	started   *started
 	name      string
 	namespace *remote.Namespace
 	nodes     map[string]backend.Node
 }
 
-func (s *place) Config() *rest.Config                        { return s.provider.cluster.Config }
-func (s *place) Nodes() map[string]backend.Node              { return maps.Clone(s.nodes) }
-func (s *place) PutNode(context.Context, backend.Node) error { return errNodesFixed }
-func (s *place) RemoveNode(context.Context, string) error    { return errNodesFixed }
-func (s *place) Kubelet() backend.Kubelet                    { return nil }
-func (s *place) Alive() context.Context                      { return s.provider.alive }
-func (s *place) Close(ctx context.Context) error             { return s.namespace.Remove(ctx) }
+func (p *place) Config() *rest.Config                        { return p.started.cluster.Config }
+func (p *place) Nodes() map[string]backend.Node              { return maps.Clone(p.nodes) }
+func (p *place) PutNode(context.Context, backend.Node) error { return errNodesFixed }
+func (p *place) RemoveNode(context.Context, string) error    { return errNodesFixed }
+func (p *place) Kubelet() backend.Kubelet                    { return nil }
+func (p *place) Alive() context.Context                      { return p.started.alive }
+func (p *place) Close(ctx context.Context) error             { return p.namespace.Remove(ctx) }
 
 // SaveLogs saves nothing: the logs of the control plane and the nodes hold other people's data.
-func (s *place) SaveLogs(context.Context, string) error { return nil }
+func (p *place) SaveLogs(context.Context, string) error { return nil }
 
-func (s *place) Keep(context.Context) (backend.Kept, error) {
-	p := s.provider
+func (p *place) Keep(context.Context) (backend.Kept, error) {
+	s := p.started
 	return backend.Kept{
-		Kubeconfig: p.kubeconfig,
-		Context:    p.context,
-		Remove:     shellescape.QuoteCommand([]string{"kubectl", "--kubeconfig", p.kubeconfig, "--context", p.context, "delete", "namespace", s.name}),
+		Kubeconfig: s.kubeconfig,
+		Context:    s.context,
+		Remove:     shellescape.QuoteCommand([]string{"kubectl", "--kubeconfig", s.kubeconfig, "--context", s.context, "delete", "namespace", p.name}),
 	}, nil
 }
 
 // nodes describes the cluster's own nodes, each with its name as its hostname.
-func (p *provider) nodes(ctx context.Context) (map[string]backend.Node, error) {
-	list, err := p.cluster.Client.CoreV1().Nodes().List(ctx, metav1.ListOptions{})
+func (s *started) nodes(ctx context.Context) (map[string]backend.Node, error) {
+	list, err := s.cluster.Client.CoreV1().Nodes().List(ctx, metav1.ListOptions{})
 	if err != nil {
 		return nil, fmt.Errorf("list nodes: %w", err)
 	}

@@ -31,8 +31,8 @@ func (f *factory) progress(format string, args ...any) {
 	fmt.Fprintf(f.opts.Progress, "seatrial: "+format+"\n", args...)
 }
 
-// sweep removes the clusters of dead runs and the surplus of parked ones, and forgets those that are gone.
-func (f *factory) sweep() error {
+// removeAbandoned removes the clusters of dead runs and the surplus of parked ones, and forgets those that are gone.
+func (f *factory) removeAbandoned() error {
 	entries, err := f.ledger.unattended()
 	if err != nil || len(entries) == 0 {
 		return err
@@ -142,7 +142,7 @@ func (f *factory) create(ctx context.Context, e *entry) error {
 		case <-done:
 			return errors.Join(context.Cause(ctx), f.destroy(e))
 		case <-deadline:
-			// kind is still pulling the image. The entry stays locked, and the next run sweeps it.
+			// kind is still pulling the image. The entry stays locked, and the next run removes the cluster.
 			return context.Cause(ctx)
 		case <-time.After(time.Second):
 		}

@@ -107,7 +107,7 @@ func (c *config) Start(ctx context.Context, opts backend.Options) (backend.Start
 		return nil, err
 	}
 	f := &factory{config: c, opts: opts, image: image, engine: engine, ledger: ledger{dir: filepath.Join(cache, "kind"), engine: engine.id}}
-	if err := f.sweep(); err != nil {
+	if err := f.removeAbandoned(); err != nil {
 		return nil, err
 	}
 	return newPool(f, c.maxIdle), nil

@@ -140,17 +140,17 @@ info*) echo out of inotify instances; exit 1 ;;
 esac`})
 	var progress strings.Builder
 	cache := t.TempDir()
-	provider, err := start(t, backend.Options{Settings: settings.Settings{Cache: cache}, Progress: &progress})
+	started, err := start(t, backend.Options{Settings: settings.Settings{Cache: cache}, Progress: &progress})
 	g.Expect(err).NotTo(HaveOccurred())
 	for range 2 {
-		_, err := provider.Open(t.Context(), backend.Request{Namespace: "trial"})
+		_, err := started.Open(t.Context(), backend.Request{Namespace: "trial"})
 		g.Expect(err).To(MatchError(And(ContainSubstring("create a 3-node kind cluster"), ContainSubstring("out of inotify instances"))))
 	}
 	g.Expect(strings.Count(progress.String(), "creating")).To(Equal(1))
 	g.Expect(os.ReadDir(filepath.Join(cache, "kind"))).To(BeEmpty())
 
-	g.Expect(provider.Stop(t.Context())).To(Succeed())
-	g.Expect(provider.Open(t.Context(), backend.Request{Namespace: "trial"})).Error().To(MatchError(errStopped))
+	g.Expect(started.Stop(t.Context())).To(Succeed())
+	g.Expect(started.Open(t.Context(), backend.Request{Namespace: "trial"})).Error().To(MatchError(errStopped))
 }
 
 func TestSetUpOutlastsARestartOfTheAPIServerButNotARefusal(t *testing.T) {

@@ -16,7 +16,8 @@ import (
 
 // ledger is the proof of which clusters are ours: a directory for each, named like the cluster and
 // written before it is created. A process holds the directory's lock for as long as it uses the
-// cluster, so a cluster in use whose lock is free belongs to a run that died.
+// cluster, so a cluster in use whose lock is free belongs to a run that died. The nodes are containers, which
+// are not children of this process, so package proc cannot end them; the next run does.
 type ledger struct {
 	dir    string
 	engine string

@@ -23,23 +23,23 @@ type place struct {
 	ended     sync.Once
 }
 
-func (s *place) Config() *rest.Config                        { return s.cluster.api.Config }
-func (s *place) PutNode(context.Context, backend.Node) error { return errNodesFixed }
-func (s *place) RemoveNode(context.Context, string) error    { return errNodesFixed }
-func (s *place) Kubelet() backend.Kubelet                    { return nil }
-func (s *place) Alive() context.Context                      { return s.cluster.alive }
+func (p *place) Config() *rest.Config                        { return p.cluster.api.Config }
+func (p *place) PutNode(context.Context, backend.Node) error { return errNodesFixed }
+func (p *place) RemoveNode(context.Context, string) error    { return errNodesFixed }
+func (p *place) Kubelet() backend.Kubelet                    { return nil }
+func (p *place) Alive() context.Context                      { return p.cluster.alive }
 
-func (s *place) Nodes() map[string]backend.Node {
-	nodes := make(map[string]backend.Node, len(s.layout))
-	for i, machine := range s.layout {
-		nodes[nodeName(s.cluster.name, i)] = machine
+func (p *place) Nodes() map[string]backend.Node {
+	nodes := make(map[string]backend.Node, len(p.layout))
+	for i, machine := range p.layout {
+		nodes[nodeName(p.cluster.name, i)] = machine
 	}
 	return nodes
 }
 
-func (s *place) SaveLogs(ctx context.Context, dir string) error {
+func (p *place) SaveLogs(ctx context.Context, dir string) error {
 	done := make(chan error, 1)
-	go func() { done <- s.pool.factory.engine.provider().CollectLogs(s.cluster.name, dir) }()
+	go func() { done <- p.pool.factory.engine.provider().CollectLogs(p.cluster.name, dir) }()
 	var err error
 	select {
 	case err = <-done:
@@ -56,26 +56,26 @@ func (s *place) SaveLogs(ctx context.Context, dir string) error {
 		return failed != nil && slices.Contains(failed.Command, "crictl")
 	})
 	if err := errors.Join(errs...); err != nil {
-		return fmt.Errorf("save the logs of kind cluster %s: %w", s.cluster.name, err)
+		return fmt.Errorf("save the logs of kind cluster %s: %w", p.cluster.name, err)
 	}
 	return nil
 }
 
-func (s *place) Keep(context.Context) (backend.Kept, error) {
-	if err := s.pool.keep(s.cluster); err != nil {
-		return backend.Kept{}, fmt.Errorf("keep kind cluster %s: %w", s.cluster.name, err)
+func (p *place) Keep(context.Context) (backend.Kept, error) {
+	if err := p.pool.keep(p.cluster); err != nil {
+		return backend.Kept{}, fmt.Errorf("keep kind cluster %s: %w", p.cluster.name, err)
 	}
-	s.ended.Do(func() {})
-	return backend.Kept{Kubeconfig: s.cluster.kubeconfig(), Remove: s.pool.factory.removeCommand(s.cluster.entry)}, nil
+	p.ended.Do(func() {})
+	return backend.Kept{Kubeconfig: p.cluster.kubeconfig(), Remove: p.pool.factory.removeCommand(p.cluster.entry)}, nil
 }
 
-func (s *place) Close(ctx context.Context) (err error) {
-	s.ended.Do(func() {
+func (p *place) Close(ctx context.Context) (err error) {
+	p.ended.Do(func() {
 		// The namespace of a dead cluster goes with the cluster.
-		if s.cluster.alive.Err() == nil {
-			err = s.namespace.Remove(ctx)
+		if p.cluster.alive.Err() == nil {
+			err = p.namespace.Remove(ctx)
 		}
-		err = errors.Join(err, s.pool.release(s.cluster, err != nil))
+		err = errors.Join(err, p.pool.release(p.cluster, err != nil))
 	})
 	return err
 }

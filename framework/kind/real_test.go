@@ -63,10 +63,10 @@ func newReal(t *testing.T) *realTest {
 }
 
 func (r *realTest) start(options ...Option) backend.Started {
-	provider, err := start(r.t, r.opts, options...)
+	started, err := start(r.t, r.opts, options...)
 	r.Expect(err).NotTo(HaveOccurred())
-	r.t.Cleanup(func() { r.Expect(provider.Stop(context.WithoutCancel(r.t.Context()))).To(Succeed()) })
-	return provider
+	r.t.Cleanup(func() { r.Expect(started.Stop(context.WithoutCancel(r.t.Context()))).To(Succeed()) })
+	return started
 }
 
 func (r *realTest) open(p backend.Started, namespace string, nodes ...backend.Node) (*place, client.Client) {
@@ -123,15 +123,15 @@ func TestTheLifeOfARealCluster(t *testing.T) {
 	r.importImage(image)
 	r.opts.Settings.KindReuse = true
 	r.opts.CRDs = []*apiextensionsv1.CustomResourceDefinition{remotetest.WidgetCRD("v1")}
-	provider := r.start(WithImages(image))
+	started := r.start(WithImages(image))
 
 	t.Log("nodes follow the layout, and trials with that layout share them")
-	first, c := r.open(provider, "first", worker("w", "ssd"), controlPlane("cp"))
+	first, c := r.open(started, "first", worker("w", "ssd"), controlPlane("cp"))
 	name := first.cluster.name
 	r.Expect(r.node(first, c, "cp").Spec.Taints).To(ConsistOf(controlPlaneTaint))
 	r.Expect(r.node(first, c, "w").Labels).To(And(HaveKeyWithValue("disk", "ssd"), HaveKey("node-role.kubernetes.io/worker")))
 	r.Expect(r.engine.run(ctx, "exec", nodeName(name, 1), "ctr", "--namespace=k8s.io", "images", "list")).To(ContainSubstring(image))
-	second, _ := r.open(provider, "second", controlPlane("x"), worker("y", "ssd"))
+	second, _ := r.open(started, "second", controlPlane("x"), worker("y", "ssd"))
 	r.Expect(second.Config()).To(BeIdenticalTo(first.Config()))
 	r.Expect(os.Stat(first.cluster.kubeconfig())).To(HaveField("Mode()", os.FileMode(0o600)))
 
@@ -152,10 +152,10 @@ func TestTheLifeOfARealCluster(t *testing.T) {
 	r.Expect(c.Get(ctx, client.ObjectKeyFromObject(stuck), stuck)).To(Satisfy(apierrors.IsNotFound))
 
 	t.Log("the next run adopts the cluster, with another layout and a changed CRD")
-	r.Expect(provider.Stop(ctx)).To(Succeed())
+	r.Expect(started.Stop(ctx)).To(Succeed())
 	r.opts.CRDs = []*apiextensionsv1.CustomResourceDefinition{remotetest.WidgetCRD("v2")}
-	provider = r.start()
-	third, c := r.open(provider, "third", worker("a", "hdd"), worker("b", "hdd"))
+	started = r.start()
+	third, c := r.open(started, "third", worker("a", "hdd"), worker("b", "hdd"))
 	r.Expect(third.cluster.name).To(Equal(name))
 	for _, hostname := range []string{"a", "b"} {
 		node := r.node(third, c, hostname)
@@ -172,7 +172,7 @@ func TestTheLifeOfARealCluster(t *testing.T) {
 	t.Log("a kept cluster survives its run and the next")
 	kept, err := third.Keep(ctx)
 	r.Expect(err).NotTo(HaveOccurred())
-	r.Expect(provider.Stop(ctx)).To(Succeed())
+	r.Expect(started.Stop(ctx)).To(Succeed())
 	r.start()
 	r.Expect(r.running()).To(ContainElement(name))
 	r.Expect(kept.Kubeconfig).To(BeAnExistingFile())
@@ -195,14 +195,14 @@ func TestARealClusterOfAnotherVersionIsRefused(t *testing.T) {
 
 func TestStopAbortsARealCreation(t *testing.T) {
 	r := newReal(t)
-	provider := r.start()
+	started := r.start()
 	failed := make(chan error, 1)
 	go func() {
-		_, err := provider.Open(t.Context(), backend.Request{Namespace: "trial", Nodes: machines(controlPlane("cp"))})
+		_, err := started.Open(t.Context(), backend.Request{Namespace: "trial", Nodes: machines(controlPlane("cp"))})
 		failed <- err
 	}()
 	name := r.awaitFirstNode()
-	r.Expect(provider.Stop(t.Context())).To(Succeed())
+	r.Expect(started.Stop(t.Context())).To(Succeed())
 	r.Expect(<-failed).To(MatchError(errStopped))
 	r.Expect(r.running()).NotTo(ContainElement(name))
 	r.Expect(r.recorded()).To(BeEmpty())

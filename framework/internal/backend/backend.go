@@ -1,4 +1,9 @@
-// Package backend is the contract between the harness and the places where a trial can run.
+// Package backend is the contract between the engine and the clusters that trials run on. Whatever the backend,
+// a trial gets a [Place] of its own, which is a namespace and nodes, and a call that fails leaves nothing behind.
+// A backend says which [Feature] it lacks, so that a trial that needs it is skipped and does not pass by accident.
+//
+// The engine starts a [Backend] once, and opens a Place on the [Started] backend for each trial. Package simulated
+// implements the contract for envtest. The public packages kind and existing implement it with package remote.
 package backend
 
 import (
@@ -15,7 +20,7 @@ import (
 	"github.com/seatrial/seatrial/internal/settings"
 )
 
-// Backend is one kind of place to run trials.
+// Backend is one kind of cluster on which trials can run.
 type Backend interface {
 	// Name is the value of SEATRIAL_BACKEND that chooses this backend.
 	Name() string

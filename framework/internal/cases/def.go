@@ -1,4 +1,9 @@
-// Package cases is the machinery of matrices. It knows the names of axes and values, and nothing of their fillers.
+// Package cases decides which cases of a matrix run, and in which process. The same definition and settings
+// always give the same cases, so separate processes can share the work without talking to each other.
+//
+// A [Def] holds a matrix's axes and exclusions, and a [Point] is one value for each axis. The package selects points
+// from the product or from a pairwise cover of it, narrows them by the environment variables, and divides them into shards
+// and jobs. A [Session] records which cases a process has to run. The package knows only names, and nothing of fillers.
 package cases
 
 import (

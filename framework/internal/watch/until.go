@@ -1,4 +1,9 @@
-// Package watch shows a function the state of some objects on the API server, again after each change.
+// Package watch follows live objects until a condition holds. The first state that the condition sees has every write
+// that returned before the call. After that it sees each change, and a broken watch does not end the wait.
+//
+// [Until] lists each [Source] from the API server, with no cache, and then watches from the version of that list.
+// A broken watch resumes from the last version seen. If the server no longer has that version, the objects are
+// listed again, and only then are the changes in between seen as one.
 package watch
 
 import (
@@ -136,6 +141,9 @@ func (s *stream) list(ctx context.Context) error {
 }
 
 // run watches until ctx ends or the API server refuses for good.
+//
+// client-go's RetryWatcher does not fit. It retries for ever when the kind is gone or cannot be watched, and when the
+// request itself is refused because the version is too old. It also waits up to a second to resume, and logs to klog.
 func (s *stream) run(ctx context.Context, changed func()) error {
 	for {
 		err := s.watch(ctx, changed)

@@ -17,7 +17,7 @@ import (
 
 // writeKeys makes the API server's certificate and the key that signs service account tokens.
 // It returns the certificate of the authority that clients must trust, whose own key is thrown away.
-func (p *Instance) writeKeys() (authority []byte, err error) {
+func (cp *Instance) writeKeys() (authority []byte, err error) {
 	authority, serving, key, err := servingCertificate()
 	if err != nil {
 		return nil, err
@@ -27,9 +27,9 @@ func (p *Instance) writeKeys() (authority []byte, err error) {
 		return nil, err
 	}
 	return authority, errors.Join(
-		os.WriteFile(p.dir.File(servingCertFile), serving, 0o600),
-		keyutil.WriteKey(p.dir.File(servingKeyFile), key),
-		keyutil.WriteKey(p.dir.File(signingKeyFile), signingKey))
+		os.WriteFile(cp.dir.File(servingCertFile), serving, 0o600),
+		keyutil.WriteKey(cp.dir.File(servingKeyFile), key),
+		keyutil.WriteKey(cp.dir.File(signingKeyFile), signingKey))
 }
 
 // servingCertificate returns PEM. It stands in for cert.GenerateSelfSignedCertKey,

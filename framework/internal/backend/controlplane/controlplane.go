@@ -42,7 +42,7 @@ const (
 // ErrStopped is the cause of [Instance.Alive] after Stop.
 var ErrStopped = errors.New("the control plane was stopped")
 
-// info is what a process needs to use a plane that another one started.
+// info is what a process needs to use a control plane that another one started.
 type info struct {
 	Host     string
 	CA       []byte
@@ -73,62 +73,62 @@ type Instance struct {
 }
 
 // Config has full rights and no rate limit. It is the same pointer every time.
-func (p *Instance) Config() *rest.Config { return p.config }
+func (cp *Instance) Config() *rest.Config { return cp.config }
 
 // Client uses Config, and protocol buffers.
-func (p *Instance) Client() *kubernetes.Clientset { return p.client }
+func (cp *Instance) Client() *kubernetes.Clientset { return cp.client }
 
 // Version is the API server's, such as v1.34.3.
-func (p *Instance) Version() string { return p.info.Version }
+func (cp *Instance) Version() string { return cp.info.Version }
 
-// Bare reports whether the plane has only etcd and the API server.
-func (p *Instance) Bare() bool { return !slices.Contains(p.info.Programs, binaries.Scheduler) }
+// Bare reports whether the control plane has only etcd and the API server.
+func (cp *Instance) Bare() bool { return !slices.Contains(cp.info.Programs, binaries.Scheduler) }
 
 // EtcdSocket is the path of the Unix socket that is the only way into etcd.
-func (p *Instance) EtcdSocket() string { return p.dir.File(etcdSocket) }
+func (cp *Instance) EtcdSocket() string { return cp.dir.File(etcdSocket) }
 
-// Alive is cancelled when a program of the plane ends. Its cause has the exit status and the end of the log.
-func (p *Instance) Alive() context.Context { return p.alive }
+// Alive is cancelled when a program of the control plane ends. Its cause has the exit status and the end of the log.
+func (cp *Instance) Alive() context.Context { return cp.alive }
 
-// Bound returns a context that also ends, with the same cause, when the plane does.
-func (p *Instance) Bound(ctx context.Context) (context.Context, context.CancelFunc) {
+// Bound returns a context that also ends, with the same cause, when the control plane does.
+func (cp *Instance) Bound(ctx context.Context) (context.Context, context.CancelFunc) {
 	ctx, cancel := context.WithCancelCause(ctx)
-	stop := context.AfterFunc(p.alive, func() { cancel(context.Cause(p.alive)) })
+	stop := context.AfterFunc(cp.alive, func() { cancel(context.Cause(cp.alive)) })
 	return ctx, func() {
 		stop()
 		cancel(nil)
 	}
 }
 
-// Explain returns the plane's death in place of an error that it caused.
-func (p *Instance) Explain(err error) error {
+// Explain returns the control plane's death in place of an error that it caused.
+func (cp *Instance) Explain(err error) error {
 	if err == nil {
 		return nil
 	}
-	if death := p.death(); death != nil {
-		p.die(death)
+	if death := cp.death(); death != nil {
+		cp.die(death)
 	}
-	if p.alive.Err() != nil {
-		return context.Cause(p.alive)
+	if cp.alive.Err() != nil {
+		return context.Cause(cp.alive)
 	}
 	return err
 }
 
-// Stop ends the plane and removes its directory. Of a plane that is kept or attached to, it only lets go.
-func (p *Instance) Stop() error {
-	p.die(ErrStopped)
-	<-p.watched
-	if p.group == nil {
+// Stop ends the control plane and removes its directory. Of a control plane that is kept or attached to, it only lets go.
+func (cp *Instance) Stop() error {
+	cp.die(ErrStopped)
+	<-cp.watched
+	if cp.group == nil {
 		return nil
 	}
-	return p.group.Close()
+	return cp.group.Close()
 }
 
 // SaveLogs copies the programs' logs into a directory.
-func (p *Instance) SaveLogs(dir string) error {
+func (cp *Instance) SaveLogs(dir string) error {
 	var errs []error
-	for _, name := range p.info.Programs {
-		log, err := p.dir.Log(name, 4<<20)
+	for _, name := range cp.info.Programs {
+		log, err := cp.dir.Log(name, 4<<20)
 		if err == nil {
 			err = os.WriteFile(filepath.Join(dir, name+".log"), log, 0o600)
 		}
@@ -137,38 +137,38 @@ func (p *Instance) SaveLogs(dir string) error {
 	return errors.Join(errs...)
 }
 
-func (p *Instance) connect() (err error) {
-	p.config = &rest.Config{
-		Host:            p.info.Host,
-		BearerToken:     p.info.Token,
-		TLSClientConfig: rest.TLSClientConfig{CAData: p.info.CA},
+func (cp *Instance) connect() (err error) {
+	cp.config = &rest.Config{
+		Host:            cp.info.Host,
+		BearerToken:     cp.info.Token,
+		TLSClientConfig: rest.TLSClientConfig{CAData: cp.info.CA},
 		QPS:             -1,
 	}
-	own := rest.CopyConfig(p.config)
+	own := rest.CopyConfig(cp.config)
 	own.ContentType = "application/vnd.kubernetes.protobuf"
 	own.WarningHandler = rest.NoWarnings{}
 	own.DisableCompression = true
-	p.client, err = kubernetes.NewForConfig(own)
+	cp.client, err = kubernetes.NewForConfig(own)
 	return err
 }
 
 // watch notices when a program dies, and keeps a kept control plane from counting as idle.
-func (p *Instance) watch() {
-	p.alive, p.die = context.WithCancelCause(context.Background())
-	p.watched = make(chan struct{})
+func (cp *Instance) watch() {
+	cp.alive, cp.die = context.WithCancelCause(context.Background())
+	cp.watched = make(chan struct{})
 	go func() {
-		defer close(p.watched)
-		p.die(poll(p.alive, pulse, func() (bool, error) {
-			p.dir.Touch()
-			return false, p.death()
+		defer close(cp.watched)
+		cp.die(poll(cp.alive, pulse, func() (bool, error) {
+			cp.dir.Touch()
+			return false, cp.death()
 		}))
 	}()
 }
 
-func (p *Instance) death() error {
-	p.mu.Lock()
-	defer p.mu.Unlock()
-	return causeOfDeath(p.dir, p.started)
+func (cp *Instance) death() error {
+	cp.mu.Lock()
+	defer cp.mu.Unlock()
+	return causeOfDeath(cp.dir, cp.started)
 }
 
 // causeOfDeath returns how the first of the programs that has ended did so, or nil if none has.
@@ -194,10 +194,10 @@ func poll(ctx context.Context, every time.Duration, done func() (bool, error)) e
 	return nil
 }
 
-func (p *Instance) saveInfo() error {
-	text, err := json.Marshal(p.info)
+func (cp *Instance) saveInfo() error {
+	text, err := json.Marshal(cp.info)
 	if err != nil {
 		return err
 	}
-	return os.WriteFile(p.dir.File(infoFile), text, 0o600)
+	return os.WriteFile(cp.dir.File(infoFile), text, 0o600)
 }

@@ -25,30 +25,30 @@ import (
 // digestAnnotation tells whether an installed CRD is the wanted one, without fetching or defaulting either.
 const digestAnnotation = "seatrial.test/digest"
 
-// updateCRDs installs the CRDs that are new or changed on a plane that already runs.
-func (p *Instance) updateCRDs(ctx context.Context, crds []*apiextensionsv1.CustomResourceDefinition) error {
-	changed, err := p.installCRDs(ctx, crds)
-	if err != nil || !changed || p.Bare() {
+// updateCRDs installs the CRDs that are new or changed on a control plane that already runs.
+func (cp *Instance) updateCRDs(ctx context.Context, crds []*apiextensionsv1.CustomResourceDefinition) error {
+	changed, err := cp.installCRDs(ctx, crds)
+	if err != nil || !changed || cp.Bare() {
 		return err
 	}
 	// The garbage collector would take up to 30 s to notice. The old process may put the
 	// service account back until it is dead, so that is deleted only after the restart.
-	if err := p.dir.Restart(ctx, binaries.ControllerManager); err != nil {
+	if err := cp.dir.Restart(ctx, binaries.ControllerManager); err != nil {
 		return err
 	}
-	err = p.client.CoreV1().ServiceAccounts(metav1.NamespaceSystem).Delete(ctx, "default", metav1.DeleteOptions{})
+	err = cp.client.CoreV1().ServiceAccounts(metav1.NamespaceSystem).Delete(ctx, "default", metav1.DeleteOptions{})
 	if err != nil && !apierrors.IsNotFound(err) {
 		return err
 	}
-	return p.awaitControllers(ctx)
+	return cp.awaitControllers(ctx)
 }
 
 // installCRDs returns once the CRDs are served and listed in discovery, and reports whether any had to be written.
-func (p *Instance) installCRDs(ctx context.Context, crds []*apiextensionsv1.CustomResourceDefinition) (bool, error) {
+func (cp *Instance) installCRDs(ctx context.Context, crds []*apiextensionsv1.CustomResourceDefinition) (bool, error) {
 	if len(crds) == 0 {
 		return false, nil
 	}
-	config := rest.CopyConfig(p.config)
+	config := rest.CopyConfig(cp.config)
 	config.WarningHandler = rest.NoWarnings{}
 	installed, err := metadata.NewForConfigOrDie(config).
 		Resource(apiextensionsv1.SchemeGroupVersion.WithResource("customresourcedefinitions")).List(ctx, metav1.ListOptions{})

@@ -11,7 +11,7 @@ import (
 	"github.com/seatrial/seatrial/framework/internal/proc"
 )
 
-// The programs run in the plane's directory, so that is where these files are.
+// The programs run in the control plane's directory, so that is where these files are.
 const (
 	tokenFile     = "tokens.csv"
 	auditFile     = "audit.yaml"
@@ -130,11 +130,11 @@ omitStages: [ResponseStarted, ResponseComplete]
 rules: [{level: Metadata, users: [seatrial-guest]}]
 `
 
-func (p *Instance) writeFiles(guestToken string) error {
-	tokens := fmt.Sprintf("%s,seatrial-admin,admin,system:masters\n%s,seatrial-guest,guest,system:masters\n", p.info.Token, guestToken)
+func (cp *Instance) writeFiles(guestToken string) error {
+	tokens := fmt.Sprintf("%s,seatrial-admin,admin,system:masters\n%s,seatrial-guest,guest,system:masters\n", cp.info.Token, guestToken)
 	var errs []error
 	for name, text := range map[string]string{tokenFile: tokens, auditFile: auditPolicy, egressFile: egressConfig, schedulerFile: schedulerConfig} {
-		errs = append(errs, os.WriteFile(p.dir.File(name), []byte(text), 0o600))
+		errs = append(errs, os.WriteFile(cp.dir.File(name), []byte(text), 0o600))
 	}
 	return errors.Join(errs...)
 }

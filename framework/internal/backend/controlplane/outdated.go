@@ -7,22 +7,22 @@ import (
 )
 
 // DialsNodes reports whether the API server would connect to the addresses of Nodes and pods,
-// as that of a warm plane does which an earlier release started.
-func (p *Instance) DialsNodes() bool { return !p.dir.Has(egressFile) }
+// as that of a warm control plane does which an earlier release started.
+func (cp *Instance) DialsNodes() bool { return !cp.dir.Has(egressFile) }
 
-// Retire keeps later runs from attaching to a warm plane. Its clients and its kept trials
+// Retire keeps later runs from attaching to a warm control plane. Its clients and its kept trials
 // are left in peace, and it stops when it has been idle for long enough.
-func (p *Instance) Retire() error {
-	retired := p.info
+func (cp *Instance) Retire() error {
+	retired := cp.info
 	retired.Warm = false
 	text, err := json.Marshal(retired)
 	if err != nil {
 		return err
 	}
 	// Other processes may be reading the file.
-	next := p.dir.File(rand.Text())
+	next := cp.dir.File(rand.Text())
 	if err := os.WriteFile(next, text, 0o600); err != nil {
 		return err
 	}
-	return os.Rename(next, p.dir.File(infoFile))
+	return os.Rename(next, cp.dir.File(infoFile))
 }

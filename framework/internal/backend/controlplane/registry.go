@@ -19,44 +19,46 @@ import (
 	"github.com/seatrial/seatrial/internal/settings"
 )
 
-// Registry is a directory with a link to each plane that outlives the process that started it.
+// Registry is a directory with a link to each control plane that outlives the process that started it.
 type Registry string
 
 // Keep lists the control plane in a registry, and lets it outlive this process until it has been idle for so long.
-func (p *Instance) Keep(registry Registry, idle time.Duration) error {
-	if p.kept {
+func (cp *Instance) Keep(registry Registry, idle time.Duration) error {
+	if cp.kept {
 		return nil
 	}
-	p.info.Idle = idle
-	if err := p.saveInfo(); err != nil {
+	cp.info.Idle = idle
+	if err := cp.saveInfo(); err != nil {
 		return err
 	}
 	if err := os.MkdirAll(string(registry), 0o700); err != nil {
 		return err
 	}
-	if err := os.Symlink(string(p.dir), filepath.Join(string(registry), p.Name())); err != nil {
+	if err := os.Symlink(string(cp.dir), filepath.Join(string(registry), cp.Name())); err != nil {
 		return err
 	}
-	err := p.group.HandOver(idle)
-	p.kept = err == nil
+	err := cp.group.HandOver(idle)
+	cp.kept = err == nil
 	return err
 }
 
-// Name is what `seatrial down` knows the plane by.
-func (p *Instance) Name() string { return strings.TrimPrefix(filepath.Base(string(p.dir)), dirPrefix) }
+// Name is what `seatrial down` knows the control plane by.
+func (cp *Instance) Name() string {
+	return strings.TrimPrefix(filepath.Base(string(cp.dir)), dirPrefix)
+}
 
-// Kubeconfig writes a file for a person to look at a namespace with. Using it keeps the plane from being idle.
-func (p *Instance) Kubeconfig(namespace string) (string, error) {
-	config, err := clientcmd.LoadFromFile(p.dir.File(guestKubeconfig))
+// Kubeconfig writes a file for a person to look at a namespace with. Using it keeps the control plane from being idle.
+func (cp *Instance) Kubeconfig(namespace string) (string, error) {
+	config, err := clientcmd.LoadFromFile(cp.dir.File(guestKubeconfig))
 	if err != nil {
 		return "", err
 	}
 	config.Contexts[config.CurrentContext].Namespace = namespace
-	file := p.dir.File("trial-" + namespace + ".kubeconfig")
+	file := cp.dir.File("trial-" + namespace + ".kubeconfig")
 	return file, clientcmd.WriteToFile(*config, file)
 }
 
-// Entry describes a plane of a Registry.
+// Entry describes a control plane of a Registry.
 type Entry struct {
 	Name       string
 	Version    string
@@ -72,7 +74,7 @@ type Entry struct {
 	info info
 }
 
-// List returns the planes by name, and forgets those that are gone.
+// List returns the control planes by name, and forgets those that are gone.
 func (r Registry) List() ([]Entry, error) {
 	links, err := os.ReadDir(string(r))
 	if err != nil && !errors.Is(err, fs.ErrNotExist) {
@@ -102,7 +104,7 @@ func readEntry(link string) (Entry, error) {
 	if err != nil {
 		return Entry{}, err
 	}
-	// Once a plane's directory is gone, anybody may make another of that name.
+	// Once a control plane's directory is gone, anybody may make another of that name.
 	stat, err := os.Lstat(dir)
 	if err != nil {
 		return Entry{}, err
@@ -125,13 +127,13 @@ func readEntry(link string) (Entry, error) {
 	return e, nil
 }
 
-// Matches reports whether a word is the plane's name, or stands for its version.
+// Matches reports whether a word is the control plane's name, or stands for its version.
 func (e Entry) Matches(word string) bool {
 	version, err := settings.ParseVersion(word)
 	return word == e.Name || err == nil && binaries.IsVersion(e.Version, version)
 }
 
-// Down stops the plane and removes all trace of it.
+// Down stops the control plane and removes all trace of it.
 func (e Entry) Down(ctx context.Context) error {
 	ctx, cancel := context.WithTimeout(ctx, stopTimeout)
 	defer cancel()

@@ -13,7 +13,7 @@ const (
 	bytesToGoOn = 4 << 20
 )
 
-// lackOfSpace returns an error if a plane's directory has too little room. The programs cannot be
+// lackOfSpace returns an error if a control plane's directory has too little room. The programs cannot be
 // left to say so: etcd buries it under a stack trace, in a log that may not have been written.
 func lackOfSpace(dir string, needed uint64) error {
 	var stat syscall.Statfs_t

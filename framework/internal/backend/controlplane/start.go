@@ -35,14 +35,14 @@ const (
 // between its choice and its use, and on a starved machine the server's start-up hooks overrun their fixed limits.
 var badLuck = regexp.MustCompile(`bind: address already in use|PostStartHook ".*" failed`)
 
-// Start runs a control plane with the CRDs in place. The context bounds the call, not the plane's life.
+// Start runs a control plane with the CRDs in place. The context bounds the call, not the control plane's life.
 func Start(ctx context.Context, bin binaries.Set, crds []*apiextensionsv1.CustomResourceDefinition) (*Instance, error) {
 	ctx, cancel := context.WithTimeoutCause(ctx, startTimeout, fmt.Errorf("not ready after %s", startTimeout))
 	defer cancel()
 	for attempt := 1; ; attempt++ {
-		p, err := start(ctx, bin, crds)
+		cp, err := start(ctx, bin, crds)
 		if err == nil {
-			return p, nil
+			return cp, nil
 		}
 		if ctx.Err() != nil || attempt == 3 || !badLuck.MatchString(err.Error()) {
 			return nil, fmt.Errorf("start the control plane from %s: %w", bin.Dir, err)
@@ -58,17 +58,17 @@ func start(ctx context.Context, bin binaries.Set, crds []*apiextensionsv1.Custom
 	if err := lackOfSpace(string(group.Dir), bytesToStart); err != nil {
 		return nil, errors.Join(err, group.Close())
 	}
-	p := &Instance{dir: group.Dir, group: group, info: info{
+	cp := &Instance{dir: group.Dir, group: group, info: info{
 		Token: rand.Text(), Binaries: bin.Dir, Programs: []string{binaries.Etcd, binaries.APIServer},
 	}}
 	if bin.Bare() == "" {
-		p.info.Programs = append(p.info.Programs, binaries.ControllerManager, binaries.Scheduler)
+		cp.info.Programs = append(cp.info.Programs, binaries.ControllerManager, binaries.Scheduler)
 	}
-	p.watch()
-	if err := p.Explain(p.boot(ctx, bin, crds)); err != nil {
-		return nil, errors.Join(err, p.Stop())
+	cp.watch()
+	if err := cp.Explain(cp.boot(ctx, bin, crds)); err != nil {
+		return nil, errors.Join(err, cp.Stop())
 	}
-	return p, nil
+	return cp, nil
 }
 
 // newGroup makes a directory in TMPDIR, unless that would make the path of etcd's socket too long.
@@ -86,81 +86,81 @@ func newGroup() (*proc.Group, error) {
 
 // boot overlaps what it can. The API server serves well over a second before it calls itself healthy,
 // and only the controller manager insists on that.
-func (p *Instance) boot(ctx context.Context, bin binaries.Set, crds []*apiextensionsv1.CustomResourceDefinition) error {
-	ctx, cancel := p.Bound(ctx)
+func (cp *Instance) boot(ctx context.Context, bin binaries.Set, crds []*apiextensionsv1.CustomResourceDefinition) error {
+	ctx, cancel := cp.Bound(ctx)
 	defer cancel()
-	if err := p.run(bin, binaries.Etcd, etcdFlags); err != nil {
+	if err := cp.run(bin, binaries.Etcd, etcdFlags); err != nil {
 		return err
 	}
-	if err := p.runAPIServer(bin); err != nil {
+	if err := cp.runAPIServer(bin); err != nil {
 		return err
 	}
 	err := awaitAPIServer(ctx, 2*brisk, func() error {
-		version, err := p.client.ServerVersionWithContext(ctx)
+		version, err := cp.client.ServerVersionWithContext(ctx)
 		if err == nil {
-			p.info.Version = version.GitVersion
+			cp.info.Version = version.GitVersion
 		}
 		return err
 	})
 	if err != nil {
 		return err
 	}
-	if err := bin.CheckVersion(p.info.Version); err != nil {
+	if err := bin.CheckVersion(cp.info.Version); err != nil {
 		return err
 	}
-	if !p.Bare() {
-		if err := p.run(bin, binaries.Scheduler, schedulerFlags); err != nil {
+	if !cp.Bare() {
+		if err := cp.run(bin, binaries.Scheduler, schedulerFlags); err != nil {
 			return err
 		}
 	}
-	if _, err := p.installCRDs(ctx, crds); err != nil {
+	if _, err := cp.installCRDs(ctx, crds); err != nil {
 		return err
 	}
-	err = awaitAPIServer(ctx, 5*brisk, func() error { return p.client.RESTClient().Get().AbsPath("/healthz").Do(ctx).Error() })
-	if err != nil || p.Bare() {
+	err = awaitAPIServer(ctx, 5*brisk, func() error { return cp.client.RESTClient().Get().AbsPath("/healthz").Do(ctx).Error() })
+	if err != nil || cp.Bare() {
 		return err
 	}
 	// The garbage collector looks for new kinds only every 30 s, so it starts after the CRDs.
-	if err := p.run(bin, binaries.ControllerManager, controllerManagerFlags); err != nil {
+	if err := cp.run(bin, binaries.ControllerManager, controllerManagerFlags); err != nil {
 		return err
 	}
-	return p.awaitControllers(ctx)
+	return cp.awaitControllers(ctx)
 }
 
 // run starts a program through a link in the directory, so that a process list shows which control plane it is part of.
-func (p *Instance) run(bin binaries.Set, name string, flags []string) error {
-	link := filepath.Join(p.dir.File("bin"), name)
+func (cp *Instance) run(bin binaries.Set, name string, flags []string) error {
+	link := filepath.Join(cp.dir.File("bin"), name)
 	if err := errors.Join(os.MkdirAll(filepath.Dir(link), 0o700), os.Symlink(bin.Path(name), link)); err != nil {
 		return err
 	}
 	// The programs read variables such as ETCD_NAME and HTTPS_PROXY, so they get none of this process's.
-	if err := p.group.Start(proc.Program{Name: name, Path: link, Args: flags, Env: []string{proc.SystemPath(), "GOGC=200"}}); err != nil {
+	if err := cp.group.Start(proc.Program{Name: name, Path: link, Args: flags, Env: []string{proc.SystemPath(), "GOGC=200"}}); err != nil {
 		return err
 	}
-	p.mu.Lock()
-	defer p.mu.Unlock()
-	p.started = append(p.started, name)
+	cp.mu.Lock()
+	defer cp.mu.Unlock()
+	cp.started = append(cp.started, name)
 	return nil
 }
 
 // runAPIServer makes the credentials and the configuration files, starts the API server, and prepares the client.
-func (p *Instance) runAPIServer(bin binaries.Set) error {
+func (cp *Instance) runAPIServer(bin binaries.Set) error {
 	port, err := freePort()
 	if err != nil {
 		return err
 	}
-	p.info.Host = serverURL(port)
-	if p.info.CA, err = p.writeKeys(); err != nil {
+	cp.info.Host = serverURL(port)
+	if cp.info.CA, err = cp.writeKeys(); err != nil {
 		return err
 	}
 	guestToken := rand.Text()
-	if err := errors.Join(p.writeFiles(guestToken), p.writeKubeconfig(adminKubeconfig, p.info.Token), p.writeKubeconfig(guestKubeconfig, guestToken)); err != nil {
+	if err := errors.Join(cp.writeFiles(guestToken), cp.writeKubeconfig(adminKubeconfig, cp.info.Token), cp.writeKubeconfig(guestKubeconfig, guestToken)); err != nil {
 		return err
 	}
-	if err := p.run(bin, binaries.APIServer, apiServerFlags(port)); err != nil {
+	if err := cp.run(bin, binaries.APIServer, apiServerFlags(port)); err != nil {
 		return err
 	}
-	return p.connect()
+	return cp.connect()
 }
 
 // freePort returns a port that is free now. The API server cannot be told to choose one itself.
@@ -191,9 +191,9 @@ func awaitAPIServer(ctx context.Context, every time.Duration, request func() err
 }
 
 // awaitControllers waits for a sign that the controller manager is at work: the default service account.
-func (p *Instance) awaitControllers(ctx context.Context) error {
+func (cp *Instance) awaitControllers(ctx context.Context) error {
 	err := poll(ctx, brisk, func() (bool, error) {
-		_, err := p.client.CoreV1().ServiceAccounts(metav1.NamespaceSystem).Get(ctx, "default", metav1.GetOptions{})
+		_, err := cp.client.CoreV1().ServiceAccounts(metav1.NamespaceSystem).Get(ctx, "default", metav1.GetOptions{})
 		if apierrors.IsNotFound(err) {
 			return false, nil
 		}
@@ -205,12 +205,12 @@ func (p *Instance) awaitControllers(ctx context.Context) error {
 	return nil
 }
 
-func (p *Instance) writeKubeconfig(file, token string) error {
+func (cp *Instance) writeKubeconfig(file, token string) error {
 	const name = "seatrial"
 	return clientcmd.WriteToFile(clientcmdapi.Config{
-		Clusters:       map[string]*clientcmdapi.Cluster{name: {Server: p.info.Host, CertificateAuthorityData: p.info.CA}},
+		Clusters:       map[string]*clientcmdapi.Cluster{name: {Server: cp.info.Host, CertificateAuthorityData: cp.info.CA}},
 		AuthInfos:      map[string]*clientcmdapi.AuthInfo{name: {Token: token}},
 		Contexts:       map[string]*clientcmdapi.Context{name: {Cluster: name, AuthInfo: name}},
 		CurrentContext: name,
-	}, p.dir.File(file))
+	}, cp.dir.File(file))
 }

@@ -20,14 +20,14 @@ import (
 
 const clientsDir = "clients"
 
-// Client is one process's use of a warm plane. It holds a file lock, so others can tell when it has been killed.
+// Client is one process's use of a warm control plane. It holds a file lock, so others can tell when it has been killed.
 type Client struct {
 	*Instance
 	ID   string
 	lock *flock.Flock
 }
 
-// Attach joins the warm plane of these binaries and brings its CRDs up to date.
+// Attach joins the warm control plane of these binaries and brings its CRDs up to date.
 // If there is none, or it has died, Attach starts one that stops after being idle for so long.
 func (r Registry) Attach(ctx context.Context, bin binaries.Set, crds []*apiextensionsv1.CustomResourceDefinition, idle time.Duration, progress io.Writer) (*Client, error) {
 	if err := os.MkdirAll(string(r), 0o700); err != nil {
@@ -39,21 +39,21 @@ func (r Registry) Attach(ctx context.Context, bin binaries.Set, crds []*apiexten
 		return nil, fmt.Errorf("wait for another process to attach to the warm control plane: %w", err)
 	}
 
-	p, err := r.join(ctx, bin, crds, progress)
-	if p == nil && err == nil {
-		p, err = r.startWarm(ctx, bin, crds, idle, progress)
+	cp, err := r.join(ctx, bin, crds, progress)
+	if cp == nil && err == nil {
+		cp, err = r.startWarm(ctx, bin, crds, idle, progress)
 	}
 	if err != nil {
 		return nil, err
 	}
-	c := &Client{Instance: p, ID: rand.Text()}
+	c := &Client{Instance: cp, ID: rand.Text()}
 	if err := c.register(); err != nil {
-		return nil, errors.Join(err, p.Stop())
+		return nil, errors.Join(err, cp.Stop())
 	}
 	return c, nil
 }
 
-// join returns nil when there is no live plane to join.
+// join returns nil when there is no live control plane to join.
 func (r Registry) join(ctx context.Context, bin binaries.Set, crds []*apiextensionsv1.CustomResourceDefinition, progress io.Writer) (*Instance, error) {
 	entries, err := r.List()
 	if err != nil {
@@ -70,34 +70,34 @@ func (r Registry) join(ctx context.Context, bin binaries.Set, crds []*apiextensi
 			}
 			continue
 		}
-		p := &Instance{dir: e.dir, info: e.info, kept: true, started: e.info.Programs}
-		if err := errors.Join(bin.CheckVersion(e.Version), p.connect()); err != nil {
+		cp := &Instance{dir: e.dir, info: e.info, kept: true, started: e.info.Programs}
+		if err := errors.Join(bin.CheckVersion(e.Version), cp.connect()); err != nil {
 			return nil, err
 		}
-		p.watch()
+		cp.watch()
 		ctx, cancel := context.WithTimeoutCause(ctx, startTimeout, fmt.Errorf("no answer after %s", startTimeout))
 		defer cancel()
-		ctx, unbind := p.Bound(ctx)
+		ctx, unbind := cp.Bound(ctx)
 		defer unbind()
-		if err := p.Explain(p.updateCRDs(ctx, crds)); err != nil {
-			return nil, errors.Join(fmt.Errorf("attach to the warm control plane %s: %w", e.Name, err), p.Stop())
+		if err := cp.Explain(cp.updateCRDs(ctx, crds)); err != nil {
+			return nil, errors.Join(fmt.Errorf("attach to the warm control plane %s: %w", e.Name, err), cp.Stop())
 		}
-		return p, nil
+		return cp, nil
 	}
 	return nil, nil
 }
 
 func (r Registry) startWarm(ctx context.Context, bin binaries.Set, crds []*apiextensionsv1.CustomResourceDefinition, idle time.Duration, progress io.Writer) (*Instance, error) {
 	fmt.Fprintf(progress, "seatrial: starting a warm control plane; it runs until `seatrial down`, or until it has been idle for %s\n", idle)
-	p, err := Start(ctx, bin, crds)
+	cp, err := Start(ctx, bin, crds)
 	if err != nil {
 		return nil, err
 	}
-	p.info.Warm = true
-	if err := p.Keep(r, idle); err != nil {
-		return nil, errors.Join(err, p.Stop())
+	cp.info.Warm = true
+	if err := cp.Keep(r, idle); err != nil {
+		return nil, errors.Join(err, cp.Stop())
 	}
-	return p, nil
+	return cp, nil
 }
 
 // register locks the client's file before it moves it to where others look.
@@ -121,7 +121,7 @@ func (c *Client) Departed() []string {
 // Forget records that nothing is left of a client's trials.
 func (c *Client) Forget(id string) { _ = os.Remove(filepath.Join(c.dir.File(clientsDir), id)) }
 
-// Stop lets go of the plane. Unless the client has been forgotten, it then counts as departed.
+// Stop lets go of the control plane. Unless the client has been forgotten, it then counts as departed.
 func (c *Client) Stop() error { return errors.Join(c.lock.Close(), c.Instance.Stop()) }
 
 func clients(dir proc.Dir) (live, gone []string) {

@@ -6,6 +6,7 @@ import (
 	"time"
 
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
+	"k8s.io/apimachinery/pkg/util/wait"
 )
 
 const (
@@ -35,32 +36,26 @@ func (c *Cluster) Monitor(patience time.Duration, diagnose func(context.Context)
 }
 
 func (c *Cluster) awaitLoss(ctx context.Context, patience time.Duration, diagnose func(context.Context) error) error {
-	ticker := time.NewTicker(probeInterval)
-	defer ticker.Stop()
 	var failingSince time.Time
-	for {
-		select {
-		case <-ctx.Done():
-			return ctx.Err()
-		case <-ticker.C:
-		}
+	return wait.PollUntilContextCancel(ctx, probeInterval, false, func(ctx context.Context) (bool, error) {
 		err := c.probe(ctx)
 		if err == nil {
 			failingSince = time.Time{}
-			continue
+			return false, nil
 		}
 		if diagnose != nil {
 			if cause := diagnose(ctx); cause != nil {
-				return cause
+				return false, cause
 			}
 		}
 		if failingSince.IsZero() {
 			failingSince = time.Now()
 		}
 		if time.Since(failingSince) >= patience {
-			return fmt.Errorf("the API server at %s has been down for %s: %w", c.Config.Host, patience, err)
+			return false, fmt.Errorf("the API server at %s has been down for %s: %w", c.Config.Host, patience, err)
 		}
-	}
+		return false, nil
+	})
 }
 
 func (c *Cluster) probe(ctx context.Context) error {

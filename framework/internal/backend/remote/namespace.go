@@ -99,7 +99,7 @@ func (n *Namespace) remove(ctx context.Context) error {
 	var left remains
 	deadline := time.Now().Add(releaseTime)
 	err = wait.PollUntilContextCancel(ctx, PollInterval, true, func(ctx context.Context) (bool, error) {
-		found, err := sweep(ctx, scopes)
+		found, err := purge(ctx, scopes)
 		if err == nil {
 			left = found
 		}

@@ -1,5 +1,10 @@
-// Package remote holds what the backends share whose control plane is reached
-// through its API alone: kind and existing clusters.
+// Package remote holds what the kind and existing backends share. It works through a cluster's API alone,
+// and its teardown deletes only what a trial made.
+//
+// A [Cluster] is a connection, made from one context of one kubeconfig file. It installs CRDs, and probes the API
+// server to notice when that is lost. A [Namespace] is removed by listing every kind and deleting the trial's
+// objects, again and again until none is left. The trial's own finalizers are taken off, and those under
+// which a controller of the cluster has work to do, such as releasing a disk, stay.
 package remote
 
 import (

@@ -35,24 +35,24 @@ func rollOut(b *testing.B, api kubernetes.Interface, namespace, name string) {
 	b.Fatal("the watch ended")
 }
 
-func oneTrial(b *testing.B, provider backend.Started) {
+func oneTrial(b *testing.B, started backend.Started) {
 	name := freshName()
-	place, err := provider.Open(b.Context(), backend.Request{Namespace: name})
+	place, err := started.Open(b.Context(), backend.Request{Namespace: name})
 	must(b, err)
 	rollOut(b, kubernetes.NewForConfigOrDie(place.Config()), name, "db")
 	must(b, place.Close(b.Context()))
 }
 
 func BenchmarkTrial(b *testing.B) {
-	provider := sharedProvider(b)
+	started := sharedBackend(b)
 	for b.Loop() {
-		oneTrial(b, provider)
+		oneTrial(b, started)
 	}
 }
 
 // BenchmarkRollOutAlone is BenchmarkTrial with no namespace or nodes to make and nothing to remove.
 func BenchmarkRollOutAlone(b *testing.B) {
-	tr := openOn(b, sharedProvider(b), backend.Request{})
+	tr := openOn(b, sharedBackend(b), backend.Request{})
 	for b.Loop() {
 		rollOut(b, tr.api, tr.namespace, freshName())
 	}
@@ -62,15 +62,15 @@ func BenchmarkColdRun(b *testing.B) { benchmarkRun(b, options(crd("Widget"))) }
 
 func BenchmarkWarmRun(b *testing.B) {
 	opts := warmOptions(b, crd("Widget"))
-	must(b, startProvider(b, opts).Stop(b.Context()))
+	must(b, startBackend(b, opts).Stop(b.Context()))
 	benchmarkRun(b, opts)
 }
 
 func benchmarkRun(b *testing.B, opts backend.Options) {
 	for b.Loop() {
-		provider, err := simulated.Backend{}.Start(b.Context(), opts)
+		started, err := simulated.Backend{}.Start(b.Context(), opts)
 		must(b, err)
-		oneTrial(b, provider)
-		must(b, provider.Stop(context.WithoutCancel(b.Context())))
+		oneTrial(b, started)
+		must(b, started.Stop(context.WithoutCancel(b.Context())))
 	}
 }

@@ -27,7 +27,7 @@ import (
 	"github.com/seatrial/seatrial/internal/settings"
 )
 
-const roleVariable = "LIGHT_TEST_CHILD"
+const roleVariable = "SIMULATED_TEST_CHILD"
 
 // TestChild is the test run that other tests start, steer through its input, and kill.
 func TestChild(t *testing.T) {
@@ -37,9 +37,9 @@ func TestChild(t *testing.T) {
 	s, err := settings.Load()
 	must(t, err)
 	ctx, name := t.Context(), freshName()
-	provider, err := simulated.Backend{}.Start(ctx, backend.Options{Settings: s, Progress: io.Discard})
+	started, err := simulated.Backend{}.Start(ctx, backend.Options{Settings: s, Progress: io.Discard})
 	must(t, err)
-	place, err := provider.Open(ctx, backend.Request{Namespace: name})
+	place, err := started.Open(ctx, backend.Request{Namespace: name})
 	must(t, err)
 	role := &rbacv1.ClusterRole{ObjectMeta: metav1.ObjectMeta{Name: name, Labels: map[string]string{trialname.Label: name}}}
 	_, err = kubernetes.NewForConfigOrDie(place.Config()).RbacV1().ClusterRoles().Create(ctx, role, metav1.CreateOptions{})
@@ -57,9 +57,9 @@ func TestChild(t *testing.T) {
 		kept, err := place.Keep(ctx)
 		must(t, err)
 		fmt.Printf("kubeconfig %s\nremove %s\n", kept.Kubeconfig, kept.Remove)
-		must(t, provider.Stop(ctx))
+		must(t, started.Stop(ctx))
 	case "stop":
-		must(t, provider.Stop(ctx))
+		must(t, started.Stop(ctx))
 		goleak.VerifyNone(t)
 		fmt.Println("stopped", leftovers(os.TempDir()))
 	}
@@ -188,7 +188,7 @@ func awaitClean(t *testing.T, temp string) {
 	until(t, "everything to go", func() bool { return len(leftovers(temp)) == 0 })
 }
 
-// pidOf finds a program of the one plane that runs in temp, or returns 0.
+// pidOf finds a program of the one control plane that runs in temp, or returns 0.
 func pidOf(temp, program string) int {
 	for pid, command := range processes(temp) {
 		if strings.HasPrefix(command, temp) && strings.Contains(command, "/bin/"+program+" ") {

@@ -14,6 +14,7 @@ import (
 	"golang.org/x/sync/errgroup"
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/util/wait"
 
 	"github.com/seatrial/seatrial/framework/internal/backend"
 	"github.com/seatrial/seatrial/framework/internal/backend/controlplane"
@@ -25,24 +26,24 @@ import (
 )
 
 const (
-	// clientLabel names the process that a namespace on a warm plane belongs to. A kept namespace has none.
+	// clientLabel names the process that a namespace on a warm control plane belongs to. A kept namespace has none.
 	clientLabel = "seatrial.test/client"
 
-	sweepEvery    = 2 * time.Second
+	tidyEvery     = 2 * time.Second
 	removeTimeout = 2 * time.Minute
 )
 
 // cluster is a control plane with the simulation that runs in this process.
 type cluster struct {
-	plane   *controlplane.Instance
-	warm    *controlplane.Client // nil unless other processes may use the plane too
-	fleet   *kubelet.Fleet
-	janitor *teardown.Janitor
-	nodeIPs testnet.Counter
+	controlPlane *controlplane.Instance
+	warm         *controlplane.Client // nil unless other processes may use the control plane too
+	dispatcher   *kubelet.Dispatcher
+	janitor      *teardown.Janitor
+	nodeIPs      testnet.Counter
 
 	closing  sync.WaitGroup // the places that are being closed
-	sweeping sync.WaitGroup
-	littered atomic.Bool // a trial may be left, for the next client of a warm plane to sweep
+	tidying  sync.WaitGroup // the goroutine that calls removeAbandoned
+	littered atomic.Bool    // a trial may be left, for the next client of a warm control plane to remove
 
 	mu       sync.Mutex
 	open     map[*place]bool
@@ -50,13 +51,13 @@ type cluster struct {
 }
 
 func launch(ctx context.Context, bin binaries.Set, opts backend.Options) (*cluster, error) {
-	p, err := controlplane.Start(ctx, bin, opts.CRDs)
+	controlPlane, err := controlplane.Start(ctx, bin, opts.CRDs)
 	if err != nil {
 		return nil, err
 	}
-	c := &cluster{plane: p}
+	c := &cluster{controlPlane: controlPlane}
 	if err := c.simulate(ctx); err != nil {
-		return nil, errors.Join(err, p.Stop())
+		return nil, errors.Join(err, controlPlane.Stop())
 	}
 	return c, nil
 }
@@ -78,51 +79,47 @@ func attach(ctx context.Context, bin binaries.Set, opts backend.Options, idle ti
 		}
 		return attach(ctx, bin, opts, idle)
 	}
-	c := &cluster{plane: client.Instance, warm: client}
+	c := &cluster{controlPlane: client.Instance, warm: client}
 	if err := c.simulate(ctx); err != nil {
 		return nil, errors.Join(err, client.Stop())
 	}
 	// What a killed run left may be in the way, as its cluster-scoped objects have the same names.
-	c.sweep(ctx)
-	c.sweeping.Go(func() {
-		for {
-			select {
-			case <-c.plane.Alive().Done():
-				return
-			case <-time.After(sweepEvery):
-				c.sweep(c.plane.Alive())
-			}
-		}
+	c.removeAbandoned(ctx)
+	c.tidying.Go(func() {
+		_ = wait.PollUntilContextCancel(c.controlPlane.Alive(), tidyEvery, false, func(ctx context.Context) (bool, error) {
+			c.removeAbandoned(ctx)
+			return false, nil
+		})
 	})
 	return c, nil
 }
 
 func (c *cluster) simulate(ctx context.Context) error {
-	ctx, cancel := c.plane.Bound(ctx)
+	ctx, cancel := c.controlPlane.Bound(ctx)
 	defer cancel()
-	c.janitor = teardown.New(c.plane.Client(), c.plane.EtcdSocket())
+	c.janitor = teardown.New(c.controlPlane.Client(), c.controlPlane.EtcdSocket())
 	c.open = map[*place]bool{}
 	var group errgroup.Group
-	if !c.plane.Bare() {
-		group.Go(func() error { return volumes.InstallClasses(ctx, c.plane.Client()) })
+	if !c.controlPlane.Bare() {
+		group.Go(func() error { return volumes.InstallClasses(ctx, c.controlPlane.Client()) })
 	}
 	group.Go(func() (err error) {
-		c.fleet, err = kubelet.Start(ctx, c.plane.Client())
+		c.dispatcher, err = kubelet.Start(ctx, c.controlPlane.Client())
 		return err
 	})
-	err := c.plane.Explain(group.Wait())
-	if err != nil && c.fleet != nil {
-		c.fleet.Stop()
+	err := c.controlPlane.Explain(group.Wait())
+	if err != nil && c.dispatcher != nil {
+		c.dispatcher.Stop()
 	}
 	return err
 }
 
-// sweep removes the trials of the warm plane's clients that have gone. What fails is left for the next sweep.
-func (c *cluster) sweep(ctx context.Context) {
+// removeAbandoned removes the trials of the warm control plane's clients that have gone. What fails is left for the next call.
+func (c *cluster) removeAbandoned(ctx context.Context) {
 	ctx, cancel := context.WithTimeout(ctx, removeTimeout)
 	defer cancel()
 	for _, id := range c.warm.Departed() {
-		left, err := c.plane.Client().CoreV1().Namespaces().List(ctx, metav1.ListOptions{LabelSelector: clientLabel + "=" + id})
+		left, err := c.controlPlane.Client().CoreV1().Namespaces().List(ctx, metav1.ListOptions{LabelSelector: clientLabel + "=" + id})
 		if err != nil {
 			return
 		}
@@ -138,33 +135,33 @@ func (c *cluster) sweep(ctx context.Context) {
 func (c *cluster) remove(ctx context.Context, namespace *corev1.Namespace) error {
 	ctx, cancel := context.WithTimeout(ctx, removeTimeout)
 	defer cancel()
-	ctx, unbind := c.plane.Bound(ctx)
+	ctx, unbind := c.controlPlane.Bound(ctx)
 	defer unbind()
-	err := c.plane.Explain(c.janitor.Remove(ctx, namespace))
-	if c.plane.Alive().Err() != nil {
-		return nil // the trial has gone with the plane, whose death is told by Alive
+	err := c.controlPlane.Explain(c.janitor.Remove(ctx, namespace))
+	if c.controlPlane.Alive().Err() != nil {
+		return nil // the trial has gone with the control plane, whose death is told by Alive
 	}
 	return err
 }
 
 // track reports false once the cluster is stopping.
-func (c *cluster) track(s *place) bool {
+func (c *cluster) track(p *place) bool {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	if !c.stopping {
-		c.open[s] = true
+		c.open[p] = true
 	}
 	return !c.stopping
 }
 
 // untrack reports whether the place was still open. If so, the caller marks closing as done when it has finished.
-func (c *cluster) untrack(s *place) bool {
+func (c *cluster) untrack(p *place) bool {
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	if !c.open[s] {
+	if !c.open[p] {
 		return false
 	}
-	delete(c.open, s)
+	delete(c.open, p)
 	c.closing.Add(1)
 	return true
 }
@@ -175,18 +172,18 @@ func (c *cluster) stop(ctx context.Context) error {
 	unclosed := slices.Collect(maps.Keys(c.open))
 	c.mu.Unlock()
 	var errs []error
-	for _, s := range unclosed {
-		errs = append(errs, s.Close(ctx))
+	for _, p := range unclosed {
+		errs = append(errs, p.Close(ctx))
 	}
 	c.closing.Wait()
-	c.fleet.Stop()
+	c.dispatcher.Stop()
 	defer c.janitor.Close()
 	if c.warm == nil {
-		return errors.Join(append(errs, c.plane.Stop())...)
+		return errors.Join(append(errs, c.controlPlane.Stop())...)
 	}
 	if !c.littered.Load() {
 		c.warm.Forget(c.warm.ID)
 	}
-	defer c.sweeping.Wait()
+	defer c.tidying.Wait()
 	return errors.Join(append(errs, c.warm.Stop())...)
 }

@@ -34,16 +34,16 @@ import (
 const patience = 2 * time.Minute
 
 var shared struct {
-	once     sync.Once
-	provider backend.Started
-	err      error
+	once    sync.Once
+	started backend.Started
+	err     error
 }
 
 func TestMain(m *testing.M) {
 	logf.SetLogger(logr.Discard())
 	status := m.Run()
-	if shared.provider != nil {
-		if err := shared.provider.Stop(context.Background()); err != nil {
+	if shared.started != nil {
+		if err := shared.started.Stop(context.Background()); err != nil {
 			fmt.Fprintln(os.Stderr, "stop:", err)
 			status = 1
 		}
@@ -60,20 +60,28 @@ func options(crds ...*apiextensionsv1.CustomResourceDefinition) backend.Options 
 	return backend.Options{Settings: s, CRDs: crds, Progress: io.Discard}
 }
 
-func sharedProvider(tb testing.TB) backend.Started {
+func sharedBackend(tb testing.TB) backend.Started {
 	tb.Helper()
-	shared.once.Do(func() { shared.provider, shared.err = simulated.Backend{}.Start(tb.Context(), options(crd("Widget"))) })
+	shared.once.Do(func() { shared.started, shared.err = simulated.Backend{}.Start(tb.Context(), options(crd("Widget"))) })
 	must(tb, shared.err)
-	return shared.provider
+	return shared.started
 }
 
 // startProvider is for a test that needs a control plane to itself.
-func startProvider(tb testing.TB, opts backend.Options) backend.Started {
+func startBackend(tb testing.TB, opts backend.Options) backend.Started {
 	tb.Helper()
-	provider, err := simulated.Backend{}.Start(tb.Context(), opts)
+	started, err := simulated.Backend{}.Start(tb.Context(), opts)
 	must(tb, err)
-	tb.Cleanup(func() { must(tb, provider.Stop(context.WithoutCancel(tb.Context()))) })
-	return provider
+	tb.Cleanup(func() { must(tb, started.Stop(context.WithoutCancel(tb.Context()))) })
+	return started
+}
+
+// skipIfShort leaves a test to the full run. Each start of a control plane costs several seconds of processor time.
+func skipIfShort(t *testing.T) {
+	t.Helper()
+	if testing.Short() {
+		t.Skip("starts a control plane of its own")
+	}
 }
 
 func must(tb testing.TB, err error) {
@@ -99,13 +107,13 @@ var clients sync.Map // *rest.Config to client.WithWatch
 func open(t *testing.T, nodes ...backend.Node) *trial {
 	t.Helper()
 	t.Parallel()
-	return openOn(t, sharedProvider(t), backend.Request{Nodes: nodes})
+	return openOn(t, sharedBackend(t), backend.Request{Nodes: nodes})
 }
 
-func openOn(tb testing.TB, provider backend.Started, req backend.Request) *trial {
+func openOn(tb testing.TB, started backend.Started, req backend.Request) *trial {
 	tb.Helper()
 	req.Namespace = freshName()
-	place, err := provider.Open(tb.Context(), req)
+	place, err := started.Open(tb.Context(), req)
 	must(tb, err)
 	ctx, cancel := context.WithTimeout(context.WithoutCancel(tb.Context()), patience)
 	tb.Cleanup(func() {

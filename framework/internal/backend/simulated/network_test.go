@@ -75,20 +75,21 @@ func TestTheControlPlaneNeverDialsANode(t *testing.T) {
 	wantEqual(t, "connections to the machine", calls.Load(), 0)
 }
 
-func TestAWarmPlaneThatDialsNodesIsLeftToItself(t *testing.T) {
+func TestAWarmControlPlaneThatDialsNodesIsLeftToItself(t *testing.T) {
+	skipIfShort(t)
 	t.Parallel()
 	opts := warmOptions(t)
 	old, err := simulated.Backend{}.Up(t.Context(), opts)
 	must(t, err)
-	must(t, os.Remove(filepath.Join(filepath.Dir(onlyPlane(t, opts).Kubeconfig), "egress.yaml"))) // which earlier releases did not write
+	must(t, os.Remove(filepath.Join(filepath.Dir(onlyEntry(t, opts).Kubeconfig), "egress.yaml"))) // which earlier releases did not write
 
 	fresh, err := simulated.Backend{}.Up(t.Context(), opts)
 	must(t, err)
-	entries := planes(t, opts)
+	entries := registered(t, opts)
 	wantEqual(t, "planes", len(entries), 2)
 	for _, entry := range entries {
 		if entry.Warm != (entry.Name == fresh) || entry.Death != nil {
-			t.Errorf("after %s, the plane %s is warm: %t, dead: %v", old, entry.Name, entry.Warm, entry.Death)
+			t.Errorf("after %s, the control plane %s is warm: %t, dead: %v", old, entry.Name, entry.Warm, entry.Death)
 		}
 	}
 }

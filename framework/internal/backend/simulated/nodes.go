@@ -64,23 +64,23 @@ func nodeName(trial, hostname string) string {
 	return fmt.Sprintf("%.54s-%.4x", notInLabel.ReplaceAllString(strings.ToLower(name), "-"), sha256.Sum256([]byte(hostname)))
 }
 
-func (s *place) Nodes() map[string]backend.Node {
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	return maps.Clone(s.nodes)
+func (p *place) Nodes() map[string]backend.Node {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	return maps.Clone(p.nodes)
 }
 
-func (s *place) PutNode(ctx context.Context, node backend.Node) error {
+func (p *place) PutNode(ctx context.Context, node backend.Node) error {
 	if node.Hostname == "" {
 		return errNoHostname
 	}
 	node.Labels, node.Taints, node.Allocatable = maps.Clone(node.Labels), slices.Clone(node.Taints), node.Allocatable.DeepCopy()
-	name := nodeName(s.namespace.Name, node.Hostname)
-	s.mu.Lock()
-	old, known := s.nodes[name]
-	s.mu.Unlock()
+	name := nodeName(p.namespace.Name, node.Hostname)
+	p.mu.Lock()
+	old, known := p.nodes[name]
+	p.mu.Unlock()
 
-	write, otherwise := s.createNode, s.updateNode
+	write, otherwise := p.createNode, p.updateNode
 	if known {
 		write, otherwise = otherwise, write
 	}
@@ -89,32 +89,32 @@ func (s *place) PutNode(ctx context.Context, node backend.Node) error {
 		object, err = otherwise(ctx, name, old, node)
 	}
 	if err != nil {
-		return fmt.Errorf("node %s: %w", node.Hostname, s.cluster.plane.Explain(err))
+		return fmt.Errorf("node %s: %w", node.Hostname, p.cluster.controlPlane.Explain(err))
 	}
-	s.kubelet.Adopt(object)
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	s.nodes[name] = node
+	p.kubelet.Adopt(object)
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	p.nodes[name] = node
 	return nil
 }
 
-func (s *place) createNode(ctx context.Context, name string, _, node backend.Node) (*corev1.Node, error) {
-	object := s.describe(&corev1.Node{ObjectMeta: metav1.ObjectMeta{Name: name}}, backend.Node{}, node)
+func (p *place) createNode(ctx context.Context, name string, _, node backend.Node) (*corev1.Node, error) {
+	object := p.describe(&corev1.Node{ObjectMeta: metav1.ObjectMeta{Name: name}}, backend.Node{}, node)
 	// Before the create, as the scheduler may send a pod before the answer is back.
-	s.kubelet.Adopt(object.DeepCopy())
-	return s.cluster.plane.Client().CoreV1().Nodes().Create(ctx, object, metav1.CreateOptions{})
+	p.kubelet.Adopt(object.DeepCopy())
+	return p.cluster.controlPlane.Client().CoreV1().Nodes().Create(ctx, object, metav1.CreateOptions{})
 }
 
-func (s *place) updateNode(ctx context.Context, name string, old, node backend.Node) (object *corev1.Node, err error) {
-	nodes := s.cluster.plane.Client().CoreV1().Nodes()
+func (p *place) updateNode(ctx context.Context, name string, old, node backend.Node) (object *corev1.Node, err error) {
+	nodes := p.cluster.controlPlane.Client().CoreV1().Nodes()
 	err = retry.RetryOnConflict(retry.DefaultBackoff, func() error {
 		if object, err = nodes.Get(ctx, name, metav1.GetOptions{}); err != nil {
 			return err
 		}
-		if object.Labels[trialname.Label] != s.namespace.Name {
+		if object.Labels[trialname.Label] != p.namespace.Name {
 			return fmt.Errorf("the Node %s exists, and is not this trial's", name)
 		}
-		status := s.describe(object, old, node).Status
+		status := p.describe(object, old, node).Status
 		if object, err = nodes.Update(ctx, object, metav1.UpdateOptions{}); err != nil {
 			return err
 		}
@@ -126,14 +126,14 @@ func (s *place) updateNode(ctx context.Context, name string, old, node backend.N
 }
 
 // describe changes a Node from one description to the next. Labels and taints that came from elsewhere stay.
-func (s *place) describe(object *corev1.Node, old, node backend.Node) *corev1.Node {
+func (p *place) describe(object *corev1.Node, old, node backend.Node) *corev1.Node {
 	labels := map[string]string{}
 	maps.Copy(labels, object.Labels)
 	for key := range labelsOf(old) {
 		delete(labels, key)
 	}
 	maps.Copy(labels, labelsOf(node))
-	labels[corev1.LabelHostname], labels[trialname.Label] = object.Name, s.namespace.Name
+	labels[corev1.LabelHostname], labels[trialname.Label] = object.Name, p.namespace.Name
 	object.Labels = labels
 
 	ours := slices.Concat(old.Taints, node.Taints)
@@ -145,11 +145,11 @@ func (s *place) describe(object *corev1.Node, old, node backend.Node) *corev1.No
 	if address == "" && len(object.Status.Addresses) > 0 {
 		address = object.Status.Addresses[0].Address
 	} else if address == "" {
-		address = s.cluster.nodeIPs.Next(testnet.Nodes)
+		address = p.cluster.nodeIPs.Next(testnet.Nodes)
 	}
 	capacity := defaultCapacity.DeepCopy()
 	maps.Copy(capacity, node.Allocatable.DeepCopy())
-	version := cmp.Or(node.Version, s.cluster.plane.Version())
+	version := cmp.Or(node.Version, p.cluster.controlPlane.Version())
 	now := metav1.Now()
 	object.Status = corev1.NodeStatus{
 		Capacity:    capacity,
@@ -175,9 +175,9 @@ func labelsOf(node backend.Node) map[string]string {
 	return labels
 }
 
-func (s *place) RemoveNode(ctx context.Context, hostname string) error {
-	name := nodeName(s.namespace.Name, hostname)
-	nodes := s.Nodes()
+func (p *place) RemoveNode(ctx context.Context, hostname string) error {
+	name := nodeName(p.namespace.Name, hostname)
+	nodes := p.Nodes()
 	if _, known := nodes[name]; !known {
 		var have []string
 		for _, node := range nodes {
@@ -186,28 +186,28 @@ func (s *place) RemoveNode(ctx context.Context, hostname string) error {
 		slices.Sort(have)
 		return fmt.Errorf("the trial has no node %q; it has %s", hostname, strings.Join(have, ", "))
 	}
-	if err := s.deleteNode(ctx, name); err != nil {
-		return fmt.Errorf("remove node %s: %w", hostname, s.cluster.plane.Explain(err))
+	if err := p.deleteNode(ctx, name); err != nil {
+		return fmt.Errorf("remove node %s: %w", hostname, p.cluster.controlPlane.Explain(err))
 	}
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	delete(s.nodes, name)
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	delete(p.nodes, name)
 	return nil
 }
 
-func (s *place) deleteNode(ctx context.Context, name string) error {
-	core := s.cluster.plane.Client().CoreV1()
+func (p *place) deleteNode(ctx context.Context, name string) error {
+	core := p.cluster.controlPlane.Client().CoreV1()
 	if err := core.Nodes().Delete(ctx, name, metav1.DeleteOptions{}); client.IgnoreNotFound(err) != nil {
 		return err
 	}
 	// The scheduler may bind one more pod before it learns of that, and the kubelet then deletes it.
-	s.kubelet.Retire(name)
+	p.kubelet.Retire(name)
 	pods, err := core.Pods(metav1.NamespaceAll).List(ctx, metav1.ListOptions{FieldSelector: "spec.nodeName=" + name})
 	if err != nil {
 		return err
 	}
 	for _, pod := range pods.Items {
-		if err := s.kubelet.Remove(ctx, &pod); err != nil {
+		if err := p.kubelet.Remove(ctx, &pod); err != nil {
 			return err
 		}
 	}

@@ -25,8 +25,9 @@ const nodeSelectorAnnotation = "scheduler.alpha.kubernetes.io/node-selector"
 
 const requestGrace = 10 * time.Second
 
+// place implements [backend.Place].
 type place struct {
-	provider  *provider
+	started   *started
 	cluster   *cluster
 	exclusive bool
 	namespace *corev1.Namespace // as it was created
@@ -36,10 +37,10 @@ type place struct {
 	nodes map[string]backend.Node
 }
 
-func (s *place) open(ctx context.Context, req backend.Request) error {
-	c := s.cluster
+func (p *place) open(ctx context.Context, req backend.Request) error {
+	c := p.cluster
 	// A request under way gets time to finish, or its object could appear after the undo and be left behind.
-	whole, cancel := context.WithCancel(c.plane.Alive())
+	whole, cancel := context.WithCancel(c.controlPlane.Alive())
 	defer cancel()
 	defer context.AfterFunc(ctx, func() { time.AfterFunc(requestGrace, cancel) })()
 	namespace := &corev1.Namespace{ObjectMeta: metav1.ObjectMeta{
@@ -53,21 +54,21 @@ func (s *place) open(ctx context.Context, req backend.Request) error {
 	c.janitor.Spare(req.Namespace)
 	err := context.Cause(ctx)
 	if err == nil {
-		s.namespace, err = c.plane.Client().CoreV1().Namespaces().Create(whole, namespace, metav1.CreateOptions{})
+		p.namespace, err = c.controlPlane.Client().CoreV1().Namespaces().Create(whole, namespace, metav1.CreateOptions{})
 	}
 	if err != nil {
 		c.littered.Store(true) // it may have been made though no answer came
-		if s.exclusive {
-			s.provider.giveBack(c)
+		if p.exclusive {
+			p.started.giveBack(c)
 		}
-		return c.plane.Explain(err)
+		return c.controlPlane.Explain(err)
 	}
-	s.kubelet = c.fleet.Add(req.Namespace)
-	if s.provider.bare != "" {
-		// A test on a bare plane writes the status of pods itself. No hook can delay this.
-		_ = s.kubelet.Stop(whole)
+	p.kubelet = c.dispatcher.Add(req.Namespace)
+	if p.started.bare != "" {
+		// A test on a bare control plane writes the status of pods itself. No hook can delay this.
+		_ = p.kubelet.Stop(whole)
 	}
-	if !c.track(s) {
+	if !c.track(p) {
 		c.littered.Store(true)
 		return errStopped
 	}
@@ -84,79 +85,81 @@ func (s *place) open(ctx context.Context, req backend.Request) error {
 			if ctx.Err() != nil {
 				return context.Cause(ctx)
 			}
-			return s.PutNode(whole, node)
+			return p.PutNode(whole, node)
 		})
 	}
 	if err := group.Wait(); err != nil {
-		return errors.Join(err, s.Close(context.WithoutCancel(ctx)))
+		return errors.Join(err, p.Close(context.WithoutCancel(ctx)))
 	}
 	return nil
 }
 
-func (s *place) Config() *rest.Config { return s.cluster.plane.Config() }
+func (p *place) Config() *rest.Config { return p.cluster.controlPlane.Config() }
 
-func (s *place) Alive() context.Context { return s.cluster.plane.Alive() }
+func (p *place) Alive() context.Context { return p.cluster.controlPlane.Alive() }
 
-func (s *place) SaveLogs(_ context.Context, dir string) error { return s.cluster.plane.SaveLogs(dir) }
+func (p *place) SaveLogs(_ context.Context, dir string) error {
+	return p.cluster.controlPlane.SaveLogs(dir)
+}
 
-func (s *place) Kubelet() backend.Kubelet {
-	if s.provider.bare != "" {
+func (p *place) Kubelet() backend.Kubelet {
+	if p.started.bare != "" {
 		return nil
 	}
-	return s.kubelet
+	return p.kubelet
 }
 
-func (s *place) Keep(ctx context.Context) (backend.Kept, error) {
-	kept, err := s.keep(ctx)
+func (p *place) Keep(ctx context.Context) (backend.Kept, error) {
+	kept, err := p.keep(ctx)
 	if err != nil {
-		return backend.Kept{}, fmt.Errorf("keep trial %s: %w", s.namespace.Name, err)
+		return backend.Kept{}, fmt.Errorf("keep trial %s: %w", p.namespace.Name, err)
 	}
-	if s.cluster.untrack(s) {
-		s.cluster.closing.Done()
+	if p.cluster.untrack(p) {
+		p.cluster.closing.Done()
 	}
 	// The trial is over, so its hooks must not run again, and what a person sees should stay as the test saw it.
-	return kept, s.kubelet.Stop(ctx)
+	return kept, p.kubelet.Stop(ctx)
 }
 
-func (s *place) keep(ctx context.Context) (backend.Kept, error) {
-	c := s.cluster
-	if err := context.Cause(c.plane.Alive()); err != nil {
+func (p *place) keep(ctx context.Context) (backend.Kept, error) {
+	c := p.cluster
+	if err := context.Cause(c.controlPlane.Alive()); err != nil {
 		return backend.Kept{}, err
 	}
-	registry, err := Registry(s.provider.opts.Settings)
+	registry, err := Registry(p.started.opts.Settings)
 	if err != nil {
 		return backend.Kept{}, err
 	}
 	c.mu.Lock()
-	err = c.plane.Keep(registry, keptIdle)
+	err = c.controlPlane.Keep(registry, keptIdle)
 	c.mu.Unlock()
 	if err == nil && c.warm != nil {
 		disown := fmt.Appendf(nil, `{"metadata":{"labels":{%q:null}}}`, clientLabel)
-		_, err = c.plane.Client().CoreV1().Namespaces().Patch(ctx, s.namespace.Name, types.MergePatchType, disown, metav1.PatchOptions{})
+		_, err = c.controlPlane.Client().CoreV1().Namespaces().Patch(ctx, p.namespace.Name, types.MergePatchType, disown, metav1.PatchOptions{})
 	}
 	if err != nil {
 		return backend.Kept{}, err
 	}
-	kubeconfig, err := c.plane.Kubeconfig(s.namespace.Name)
-	remove := "seatrial down " + c.plane.Name()
-	if s.provider.opts.Settings.Cache != "" {
+	kubeconfig, err := c.controlPlane.Kubeconfig(p.namespace.Name)
+	remove := "seatrial down " + c.controlPlane.Name()
+	if p.started.opts.Settings.Cache != "" {
 		remove = "SEATRIAL_CACHE=" + shellescape.Quote(filepath.Dir(string(registry))) + " " + remove
 	}
 	return backend.Kept{Kubeconfig: kubeconfig, Remove: remove}, err
 }
 
 // Close does not leave the removal to the background: the next trial may want the same node port or cluster-scoped name.
-func (s *place) Close(ctx context.Context) error {
-	c := s.cluster
-	if !c.untrack(s) {
+func (p *place) Close(ctx context.Context) error {
+	c := p.cluster
+	if !c.untrack(p) {
 		return nil
 	}
 	defer c.closing.Done()
-	err := errors.Join(s.kubelet.Stop(ctx), c.remove(ctx, s.namespace))
+	err := errors.Join(p.kubelet.Stop(ctx), c.remove(ctx, p.namespace))
 	if err != nil {
 		c.littered.Store(true)
-	} else if s.exclusive {
-		s.provider.giveBack(c)
+	} else if p.exclusive {
+		p.started.giveBack(c)
 	}
 	return err
 }

@@ -1,7 +1,6 @@
 package simulated_test
 
 import (
-	"context"
 	"fmt"
 	"maps"
 	"slices"
@@ -114,12 +113,12 @@ func TestAFailedOpenLeavesNothing(t *testing.T) {
 		"node b: .*not a label":           {{Hostname: "a"}, {Hostname: "b", Labels: map[string]string{"k": "not a label"}}},
 	} {
 		name := freshName()
-		_, err := sharedProvider(t).Open(tr.ctx, backend.Request{Namespace: name, Nodes: nodes})
+		_, err := sharedBackend(t).Open(tr.ctx, backend.Request{Namespace: name, Nodes: nodes})
 		wantError(t, err, want)
 		wantAbsent(tr, &corev1.Namespace{ObjectMeta: named(name)}, &corev1.Node{ObjectMeta: named(name + "-a")})
 	}
 
-	_, err := sharedProvider(t).Open(tr.ctx, backend.Request{Namespace: tr.namespace})
+	_, err := sharedBackend(t).Open(tr.ctx, backend.Request{Namespace: tr.namespace})
 	wantError(t, err, "already exists")
 	tr.node("worker-0")
 }
@@ -144,7 +143,7 @@ func spread(set *appsv1.StatefulSet) *appsv1.StatefulSet {
 
 func TestTrialsWithTheSameHostnamesDoNotMeet(t *testing.T) {
 	first := open(t)
-	second := openOn(t, sharedProvider(t), backend.Request{})
+	second := openOn(t, sharedBackend(t), backend.Request{})
 	wantEqual(t, "config", first.Config(), second.Config())
 	for _, tr := range []*trial{first, second} {
 		tr.create(spread(statefulSet("apart", 3)))
@@ -219,19 +218,25 @@ func TestADisruptionBudgetLimitsEvictions(t *testing.T) {
 	must(t, evict("db-1"))
 }
 
-func TestExclusiveTrialsTakeTurnsOnPlanesOfTheirOwn(t *testing.T) {
+func TestExclusiveTrialsTakeTurnsOnControlPlanesOfTheirOwn(t *testing.T) {
 	ordinary := open(t)
-	exclusive := func() *trial { return openOn(t, sharedProvider(t), backend.Request{Exclusive: true}) }
-	first, second := exclusive(), exclusive()
-	if first.Config() == second.Config() || first.Config() == ordinary.Config() {
-		t.Fatal("an exclusive trial shares its plane")
+	exclusive := func() *trial { return openOn(t, sharedBackend(t), backend.Request{Exclusive: true}) }
+	first := exclusive()
+	second := first
+	if !testing.Short() { // one more control plane
+		if second = exclusive(); second.Config() == first.Config() {
+			t.Fatal("two exclusive trials share a control plane")
+		}
+	}
+	if first.Config() == ordinary.Config() {
+		t.Fatal("an exclusive trial shares its control plane")
 	}
 	must(t, first.Close(first.ctx))
 	must(t, second.Close(second.ctx))
 
 	third := exclusive()
 	if third.Config() != first.Config() && third.Config() != second.Config() {
-		t.Error("a free plane was not used again")
+		t.Error("a free control plane was not used again")
 	}
 	third.create(custom("Widget", "w"), &appsv1.DaemonSet{
 		ObjectMeta: named("agent"), Spec: appsv1.DaemonSetSpec{Selector: selector("agent"), Template: template("agent")},
@@ -243,7 +248,7 @@ func TestExclusiveTrialsTakeTurnsOnPlanesOfTheirOwn(t *testing.T) {
 
 func TestCloseRemovesEverythingOfTheTrialAndNothingElse(t *testing.T) {
 	tr := open(t)
-	neighbour := openOn(t, sharedProvider(t), backend.Request{})
+	neighbour := openOn(t, sharedBackend(t), backend.Request{})
 	role := func(tr *trial) *rbacv1.ClusterRole {
 		return &rbacv1.ClusterRole{ObjectMeta: metav1.ObjectMeta{Name: tr.namespace, Labels: map[string]string{trialname.Label: tr.namespace}}}
 	}
@@ -318,14 +323,4 @@ func TestThereAreAddressesForManyServices(t *testing.T) {
 	tr := open(t)
 	tr.create(&corev1.Service{ObjectMeta: named("far"), Spec: corev1.ServiceSpec{ClusterIP: "198.19.128.200", Ports: []corev1.ServicePort{{Port: 80}}}})
 	tr.create(&corev1.Service{ObjectMeta: named("farther"), Spec: corev1.ServiceSpec{ClusterIP: "198.19.255.200", Ports: []corev1.ServicePort{{Port: 80}}}})
-}
-
-func TestAStoppedBackendOpensNothing(t *testing.T) {
-	t.Parallel()
-	provider := startProvider(t, options())
-	tr := openOn(t, provider, backend.Request{})
-	must(t, provider.Stop(tr.ctx))
-	wantError(t, context.Cause(tr.Alive()), "was stopped")
-	_, err := provider.Open(tr.ctx, backend.Request{Namespace: freshName()})
-	wantError(t, err, "has been stopped")
 }

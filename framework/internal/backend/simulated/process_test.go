@@ -26,6 +26,7 @@ import (
 	"github.com/seatrial/seatrial/framework/internal/backend/simulated"
 )
 
+// The short run has only the ends that come early in a start. The tests of package proc have the others, with cheap children.
 func TestNothingOutlivesTheProcess(t *testing.T) {
 	whenOpen := func(end func(*child)) func(*testing.T, *child, string) {
 		return func(t *testing.T, c *child, temp string) {
@@ -58,6 +59,9 @@ func TestNothingOutlivesTheProcess(t *testing.T) {
 		},
 	} {
 		t.Run(name, func(t *testing.T) {
+			if name != "SIGKILL as etcd starts" && name != "SIGKILL as the directory comes" {
+				skipIfShort(t)
+			}
 			t.Parallel()
 			temp := roomyTemp(t)
 			end(t, spawn(t, temp, 10*time.Minute), temp)
@@ -65,6 +69,7 @@ func TestNothingOutlivesTheProcess(t *testing.T) {
 		})
 	}
 	t.Run("test timeout", func(t *testing.T) {
+		skipIfShort(t)
 		t.Parallel()
 		temp := roomyTemp(t)
 		spawn(t, temp, 3*time.Second).expect("panic: test timed out")
@@ -94,7 +99,7 @@ func writeScript(file, text string) error {
 	return os.WriteFile(file, []byte(text), 0o700)
 }
 
-func TestAPlaneIsPrivateIgnoresItsSurroundingsAndStopsWhole(t *testing.T) {
+func TestAControlPlaneIsPrivateIgnoresItsSurroundingsAndStopsWhole(t *testing.T) {
 	t.Parallel()
 	temp, nowhere := roomyTemp(t), filepath.Join(t.TempDir(), "absent")
 	c := spawn(t, temp, 10*time.Minute,
@@ -161,13 +166,16 @@ func wantError(tb testing.TB, err error, pattern string) {
 	}
 }
 
-func TestADeadPlaneSaysHowItDied(t *testing.T) {
+func TestADeadControlPlaneSaysHowItDied(t *testing.T) {
 	for _, program := range []string{binaries.Etcd, binaries.APIServer} {
 		t.Run(program, func(t *testing.T) {
+			if program == binaries.Etcd {
+				skipIfShort(t)
+			}
 			temp, logs := roomyTemp(t), t.TempDir()
 			t.Setenv("TMPDIR", temp)
-			provider := startProvider(t, options())
-			tr := openOn(t, provider, backend.Request{})
+			started := startBackend(t, options())
+			tr := openOn(t, started, backend.Request{})
 			must(t, syscall.Kill(pidOf(temp, program), syscall.SIGKILL))
 			select {
 			case <-tr.Alive().Done():
@@ -175,14 +183,14 @@ func TestADeadPlaneSaysHowItDied(t *testing.T) {
 			}
 			want := program + ` ended with exit status 137 \(signal: killed\); its log ends:\n  \S`
 			wantError(t, context.Cause(tr.Alive()), want)
-			_, err := provider.Open(tr.ctx, backend.Request{Namespace: freshName()})
+			_, err := started.Open(tr.ctx, backend.Request{Namespace: freshName()})
 			wantError(t, err, want)
 
 			must(t, tr.SaveLogs(tr.ctx, logs))
 			if log, _ := os.ReadFile(filepath.Join(logs, binaries.APIServer+".log")); !strings.Contains(string(log), "Serving securely") {
 				t.Errorf("the saved log is %q", log)
 			}
-			must(t, provider.Stop(tr.ctx))
+			must(t, started.Stop(tr.ctx))
 			if left := leftovers(temp); len(left) > 0 {
 				t.Errorf("left %q", left)
 			}
@@ -190,13 +198,16 @@ func TestADeadPlaneSaysHowItDied(t *testing.T) {
 	}
 }
 
-func TestAWaitEndsWithThePlane(t *testing.T) {
+func TestAWaitEndsWithTheControlPlane(t *testing.T) {
 	for _, program := range []string{binaries.Etcd, binaries.APIServer} {
 		t.Run(program, func(t *testing.T) {
+			if program == binaries.APIServer {
+				skipIfShort(t)
+			}
 			temp := roomyTemp(t)
 			t.Setenv("TMPDIR", temp)
 			t.Setenv("SEATRIAL_WARM", "false")
-			env := framework.NewEnv(envtest.Backend())
+			env := framework.NewEnv(envtest.Bare())
 			t.Cleanup(func() { must(t, env.Stop(context.WithoutCancel(t.Context()))) })
 			s := framework.Run(t, env, &corev1.ConfigMap{ObjectMeta: named("witness")})
 
@@ -237,6 +248,9 @@ func TestAFailedStartSaysWhyAndLeavesNothing(t *testing.T) {
 		}, "context canceled"},
 	} {
 		t.Run(name, func(t *testing.T) {
+			if name == "controllers" || name == "another version" || name == "an invalid CRD" {
+				skipIfShort(t) // these fail only once the API server is up
+			}
 			opts, temp := options(), roomyTemp(t)
 			opts.Settings.Assets = installed(t).Dir
 			ctx, cancel := context.WithCancel(t.Context())
@@ -253,6 +267,7 @@ func TestAFailedStartSaysWhyAndLeavesNothing(t *testing.T) {
 }
 
 func TestItRunsBareAndSaysSo(t *testing.T) {
+	skipIfShort(t)
 	opts := options(crd("Widget"))
 	var said strings.Builder
 	opts.Settings.Assets, opts.Settings.KubebuilderAssets, opts.Progress = "", linkBinaries(t, binaries.Etcd, binaries.APIServer), &said
@@ -261,13 +276,13 @@ func TestItRunsBareAndSaysSo(t *testing.T) {
 	must(t, os.Mkdir(deep, 0o700))
 	t.Setenv("TMPDIR", deep)
 
-	provider := startProvider(t, opts)
-	why := provider.Lacks(backend.Pods)
+	started := startBackend(t, opts)
+	why := started.Lacks(backend.Pods)
 	if !strings.Contains(why, "(KUBEBUILDER_ASSETS) has no kube-controller-manager or kube-scheduler") || !strings.Contains(said.String(), why) {
 		t.Errorf("it lacks pods because %q, and said %q", why, said.String())
 	}
-	tr := openOn(t, provider, backend.Request{})
-	if tr.Kubelet() != nil || provider.Lacks(backend.PodControl) == "" {
+	tr := openOn(t, started, backend.Request{})
+	if tr.Kubelet() != nil || started.Lacks(backend.PodControl) == "" {
 		t.Error("it offers pod control")
 	}
 	tr.create(custom("Widget", "w"))

@@ -23,19 +23,19 @@ import (
 	"github.com/seatrial/seatrial/framework/internal/backend/simulated"
 )
 
-// warmOptions has a cache of its own, whose planes are stopped when the test ends.
+// warmOptions has a cache of its own, whose control planes are stopped when the test ends.
 func warmOptions(tb testing.TB, crds ...*apiextensionsv1.CustomResourceDefinition) backend.Options {
 	opts := options(crds...)
 	opts.Settings.Assets, opts.Settings.Cache, opts.Settings.Warm = installed(tb).Dir, filepath.Join(tb.TempDir(), "my cache"), true
 	tb.Cleanup(func() {
-		for _, entry := range planes(tb, opts) {
+		for _, entry := range registered(tb, opts) {
 			must(tb, entry.Down(context.WithoutCancel(tb.Context())))
 		}
 	})
 	return opts
 }
 
-func planes(tb testing.TB, opts backend.Options) []controlplane.Entry {
+func registered(tb testing.TB, opts backend.Options) []controlplane.Entry {
 	tb.Helper()
 	registry, err := simulated.Registry(opts.Settings)
 	must(tb, err)
@@ -44,16 +44,16 @@ func planes(tb testing.TB, opts backend.Options) []controlplane.Entry {
 	return entries
 }
 
-func onlyPlane(tb testing.TB, opts backend.Options) controlplane.Entry {
+func onlyEntry(tb testing.TB, opts backend.Options) controlplane.Entry {
 	tb.Helper()
-	entries := planes(tb, opts)
+	entries := registered(tb, opts)
 	if len(entries) != 1 {
-		tb.Fatalf("there are %d planes, want 1", len(entries))
+		tb.Fatalf("there are %d control planes, want 1", len(entries))
 	}
 	return entries[0]
 }
 
-func TestProcessesShareAWarmPlaneAndSweepTheKilled(t *testing.T) {
+func TestProcessesShareAWarmControlPlaneAndRemoveTheTrialsOfTheKilled(t *testing.T) {
 	t.Parallel()
 	opts, temp := warmOptions(t), roomyTemp(t)
 	env := []string{"SEATRIAL_WARM=true", "SEATRIAL_CACHE=" + opts.Settings.Cache}
@@ -65,15 +65,15 @@ func TestProcessesShareAWarmPlaneAndSweepTheKilled(t *testing.T) {
 	for _, c := range children {
 		trials = append(trials, c.expect("open"))
 	}
-	if entry := onlyPlane(t, opts); entry.Clients != 4 || !entry.Warm || entry.Death != nil {
-		t.Fatalf("the plane is %+v, want it warm with 4 clients", entry)
+	if entry := onlyEntry(t, opts); entry.Clients != 4 || !entry.Warm || entry.Death != nil {
+		t.Fatalf("the control plane is %+v, want it warm with 4 clients", entry)
 	}
 	killed, kept, killedLater, live := trials[0], trials[1], trials[2], trials[3]
 	children[0].signal(syscall.SIGKILL)
 	children[1].order("keep")
 	children[1].expect("PASS")
 
-	tr := openOn(t, startProvider(t, opts), backend.Request{})
+	tr := openOn(t, startBackend(t, opts), backend.Request{})
 	children[2].signal(syscall.SIGKILL)
 	for _, name := range []string{killed, killedLater} {
 		tr.awaitGone(&corev1.Namespace{ObjectMeta: named(name)})
@@ -87,22 +87,23 @@ func TestProcessesShareAWarmPlaneAndSweepTheKilled(t *testing.T) {
 	tr.create(statefulSet("db", 3))
 	tr.awaitReplicas("db", 3)
 
-	must(t, onlyPlane(t, opts).Down(tr.ctx))
+	must(t, onlyEntry(t, opts).Down(tr.ctx))
 	until(t, "the trial to notice", func() bool { return tr.Alive().Err() != nil })
 	wantError(t, context.Cause(tr.Alive()), "stopped from outside")
 	children[3].signal(syscall.SIGKILL)
 	awaitClean(t, temp)
 }
 
-func TestAWarmPlaneTakesNewAndChangedCRDs(t *testing.T) {
+func TestAWarmControlPlaneTakesNewAndChangedCRDs(t *testing.T) {
+	skipIfShort(t)
 	temp := roomyTemp(t)
 	opts := warmOptions(t)
 	t.Setenv("TMPDIR", temp)
-	bystander := openOn(t, startProvider(t, opts), backend.Request{})
+	bystander := openOn(t, startBackend(t, opts), backend.Request{})
 	attach := func(definition *apiextensionsv1.CustomResourceDefinition) (tr *trial, restarted bool) {
 		before := pidOf(temp, binaries.ControllerManager)
 		opts.CRDs = []*apiextensionsv1.CustomResourceDefinition{definition}
-		tr = openOn(t, startProvider(t, opts), backend.Request{})
+		tr = openOn(t, startBackend(t, opts), backend.Request{})
 		return tr, pidOf(temp, binaries.ControllerManager) != before
 	}
 
@@ -133,64 +134,68 @@ func TestAWarmPlaneTakesNewAndChangedCRDs(t *testing.T) {
 	must(t, context.Cause(bystander.Alive()))
 }
 
-func TestADeadWarmPlaneIsNoticedAndReplaced(t *testing.T) {
+func TestADeadWarmControlPlaneIsNoticedAndReplaced(t *testing.T) {
+	skipIfShort(t)
 	temp := roomyTemp(t)
 	opts := warmOptions(t)
 	t.Setenv("TMPDIR", temp)
-	must(t, startProvider(t, opts).Stop(t.Context()))
-	tr := openOn(t, startProvider(t, opts), backend.Request{})
-	first := onlyPlane(t, opts)
+	must(t, startBackend(t, opts).Stop(t.Context()))
+	tr := openOn(t, startBackend(t, opts), backend.Request{})
+	first := onlyEntry(t, opts)
 
 	must(t, syscall.Kill(pidOf(temp, binaries.APIServer), syscall.SIGKILL))
 	until(t, "the trial to notice", func() bool { return tr.Alive().Err() != nil })
 	wantError(t, context.Cause(tr.Alive()), "kube-apiserver ended with exit status 137")
-	wantError(t, onlyPlane(t, opts).Death, "kube-apiserver ended with exit status 137")
+	wantError(t, onlyEntry(t, opts).Death, "kube-apiserver ended with exit status 137")
 
 	var said strings.Builder
 	opts.Progress = &said
-	openOn(t, startProvider(t, opts), backend.Request{})
-	if second := onlyPlane(t, opts); second.Name == first.Name || !strings.Contains(said.String(), "replacing the warm control plane "+first.Name) {
+	openOn(t, startBackend(t, opts), backend.Request{})
+	if second := onlyEntry(t, opts); second.Name == first.Name || !strings.Contains(said.String(), "replacing the warm control plane "+first.Name) {
 		t.Errorf("plane %s followed %s, and the run said %q", second.Name, first.Name, said.String())
 	}
 }
 
-func TestAWarmPlaneStopsOnlyOnceIdle(t *testing.T) {
+func TestAWarmControlPlaneStopsOnlyOnceIdle(t *testing.T) {
+	skipIfShort(t)
 	const idle = 2 * time.Second
 	temp := roomyTemp(t)
 	opts := warmOptions(t)
 	t.Setenv("TMPDIR", temp)
-	provider, err := simulated.Backend{WarmIdle: idle}.Start(t.Context(), opts)
+	started, err := simulated.Backend{WarmIdle: idle}.Start(t.Context(), opts)
 	must(t, err)
 	since := time.Now()
-	until(t, "the plane to outlive its idle time", func() bool { return onlyPlane(t, opts).LastUsed.Sub(since) > 3*idle })
-	must(t, onlyPlane(t, opts).Death)
+	until(t, "the control plane to outlive its idle time", func() bool { return onlyEntry(t, opts).LastUsed.Sub(since) > 3*idle })
+	must(t, onlyEntry(t, opts).Death)
 
-	must(t, provider.Stop(t.Context()))
+	must(t, started.Stop(t.Context()))
 	awaitClean(t, temp)
-	if left := planes(t, opts); len(left) > 0 {
+	if left := registered(t, opts); len(left) > 0 {
 		t.Errorf("%s is still listed", left[0].Name)
 	}
 }
 
-func TestPrivateAndExclusiveTrialsStayOffTheWarmPlane(t *testing.T) {
+func TestPrivateAndExclusiveTrialsStayOffTheWarmControlPlane(t *testing.T) {
+	skipIfShort(t)
 	t.Parallel()
 	opts := warmOptions(t)
 	opts.Private = true
-	startProvider(t, opts)
-	if len(planes(t, opts)) > 0 {
-		t.Fatal("a private suite used a warm plane")
+	startBackend(t, opts)
+	if len(registered(t, opts)) > 0 {
+		t.Fatal("a private suite used a warm control plane")
 	}
 
 	opts.Private = false
-	provider := startProvider(t, opts)
-	ordinary := openOn(t, provider, backend.Request{})
-	if alone := openOn(t, provider, backend.Request{Exclusive: true}); alone.Config().Host == ordinary.Config().Host {
-		t.Error("an exclusive trial ran on the warm plane")
+	started := startBackend(t, opts)
+	ordinary := openOn(t, started, backend.Request{})
+	if alone := openOn(t, started, backend.Request{Exclusive: true}); alone.Config().Host == ordinary.Config().Host {
+		t.Error("an exclusive trial ran on the warm control plane")
 	}
-	onlyPlane(t, opts)
+	onlyEntry(t, opts)
 }
 
 func TestAKeptTrialOutlivesItsProcessUntilItIsRemoved(t *testing.T) {
+	skipIfShort(t)
 	t.Parallel()
 	opts, temp := warmOptions(t), roomyTemp(t)
 	c := spawn(t, temp, 10*time.Minute, "SEATRIAL_CACHE="+opts.Settings.Cache)
@@ -200,7 +205,7 @@ func TestAKeptTrialOutlivesItsProcessUntilItIsRemoved(t *testing.T) {
 	c.expect("PASS")
 	must(t, c.cmd.Wait())
 
-	entry := onlyPlane(t, opts)
+	entry := onlyEntry(t, opts)
 	if want := "SEATRIAL_CACHE='" + opts.Settings.Cache + "' seatrial down " + entry.Name; remove != want || entry.Warm {
 		t.Errorf("plane %+v is removed by %q, want %q", entry, remove, want)
 	}
@@ -219,7 +224,7 @@ func TestAKeptTrialOutlivesItsProcessUntilItIsRemoved(t *testing.T) {
 	until(t, "a person's request to count as use", func() bool {
 		_, err = api.CoreV1().Namespaces().Get(t.Context(), name, metav1.GetOptions{})
 		must(t, err)
-		return onlyPlane(t, opts).LastUsed.After(entry.LastUsed)
+		return onlyEntry(t, opts).LastUsed.After(entry.LastUsed)
 	})
 
 	var downs sync.WaitGroup
@@ -234,16 +239,25 @@ func TestAKeptTrialOutlivesItsProcessUntilItIsRemoved(t *testing.T) {
 	awaitClean(t, temp)
 }
 
-func TestABareSuiteGetsNeitherControllersNorTheWarmPlane(t *testing.T) {
+func TestABareSuiteGetsNeitherControllersNorTheWarmControlPlane(t *testing.T) {
 	opts, temp := warmOptions(t), roomyTemp(t)
 	t.Setenv("TMPDIR", temp)
-	provider, err := simulated.Backend{Bare: true}.Start(t.Context(), opts)
+	started, err := simulated.Backend{Bare: true}.Start(t.Context(), opts)
 	must(t, err)
-	defer func() { must(t, provider.Stop(t.Context())) }()
-	if why := provider.Lacks(backend.Pods); !strings.Contains(why, "envtest.Bare()") {
+	defer func() { must(t, started.Stop(t.Context())) }()
+	if why := started.Lacks(backend.Pods); !strings.Contains(why, "envtest.Bare()") {
 		t.Errorf("it lacks pods because %q", why)
 	}
-	wantEqual(t, "warm planes", len(planes(t, opts)), 0)
+	wantEqual(t, "warm control planes", len(registered(t, opts)), 0)
 	wantEqual(t, "API server runs", pidOf(temp, binaries.APIServer) != 0, true)
 	wantEqual(t, "controllers run", pidOf(temp, binaries.ControllerManager) != 0, false)
+
+	// This needs a backend that it may stop, and any will do.
+	t.Run("once stopped it opens nothing", func(t *testing.T) {
+		tr := openOn(t, started, backend.Request{})
+		must(t, started.Stop(tr.ctx))
+		wantError(t, context.Cause(tr.Alive()), "was stopped")
+		_, err := started.Open(tr.ctx, backend.Request{Namespace: freshName()})
+		wantError(t, err, "has been stopped")
+	})
 }

@@ -1,5 +1,6 @@
-// Package testnet divides up 198.18.0.0/15, where the simulation takes its addresses from. That block is
-// reserved for testing networks (RFC 2544), so an operator that dials such an address reaches no real machine.
+// Package testnet supplies the addresses of simulated nodes, pods and Services. An operator that dials one of them reaches no real machine.
+//
+// They all come from 198.18.0.0/15, which is reserved for testing networks (RFC 2544). Each use has its own part of that block.
 package testnet
 
 import (

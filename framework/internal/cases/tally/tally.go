@@ -1,4 +1,7 @@
-// Package tally counts the trials of a test process, so that a run that has tested nothing does not pass.
+// Package tally makes sure that a run that has tested nothing does not pass.
+//
+// It counts the trials that a test process begins and skips. After the last test, [Counts.Verdict] fails the run if CI is
+// set and every trial was skipped, some of them for want of a feature, or if a replay was asked for and nothing was replayed.
 package tally
 
 import (

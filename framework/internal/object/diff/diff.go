@@ -1,4 +1,8 @@
-// Package diff lists the fields in which two untyped objects differ.
+// Package diff lists the fields in which two untyped objects differ. The same two objects always
+// give the same list in the same order, and no [Mismatch] shows a secret.
+//
+// It walks both objects together. The entries of a list are paired by name where they all have one, and otherwise by position.
+// Each side is a [Value], which holds the real data to compare and a redacted copy to print.
 package diff
 
 import (

@@ -1,4 +1,7 @@
-// Package fieldpath tells whether a path that a test gives, written as a failure shows it, names anything.
+// Package fieldpath checks the field paths that a test gives, so that a misspelt path is an error and does not silently match nothing.
+//
+// An [Index] holds the paths of some objects and of their Go types, written as a failure shows them.
+// For a path that is not among them, it suggests the nearest one.
 package fieldpath
 
 import (

@@ -1,4 +1,8 @@
-// Package finalizers decides which finalizers teardown may take off an object in a real cluster.
+// Package finalizers decides which finalizers teardown may take off an object in a real cluster,
+// so that no disk or load balancer is left behind.
+//
+// It knows the finalizers of common controllers by name, and reads from an object's managed fields who added the others.
+// The patch that it builds fails if the object or its finalizers have changed meanwhile.
 package finalizers
 
 import (

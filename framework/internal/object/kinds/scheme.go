@@ -1,4 +1,5 @@
-// Package kinds knows the Go types of Kubernetes' own kinds.
+// Package kinds knows the Go types of Kubernetes' own kinds. Its answers do not depend on what a suite has registered,
+// because it keeps a scheme of its own. It also turns whatever a matcher is given into a list of objects.
 package kinds
 
 import (

@@ -1,4 +1,8 @@
-// Package normalize takes out of an object what differs from run to run.
+// Package normalize takes out of an object what differs from run to run, so that two runs of the same
+// test give equal objects. It works on a copy, and never changes what it is given.
+//
+// It removes the fields that Kubernetes writes anew in each run, such as versions and allocated addresses. In the
+// texts that remain, it replaces trial names, and those UUIDs and times that the caller's [Varies] picks out.
 package normalize
 
 import (

@@ -1,4 +1,6 @@
-// Package trialname makes the names of trials' namespaces, and finds them in text.
+// Package trialname makes the names of trials' namespaces, and can find every such name again in any text.
+//
+// A name is "trial-" and eight random characters from an alphabet without vowels, so a word is not mistaken for one.
 package trialname
 
 import (

@@ -1,4 +1,8 @@
-// Package workloads reads how far the workloads of a namespace have got, and what holds them up.
+// Package workloads tells how far the workloads of a namespace have got, and what holds them up.
+// Every answer comes from objects that were just read from the API server, never from a cache.
+//
+// [Read] lists the pods, their controllers and the warning events into a [Snapshot], whose methods judge them.
+// A [Mirror] watches the same kinds, only to tell a waiting caller when another Read is worth making.
 package workloads
 
 import (

@@ -1,4 +1,9 @@
-// Package binaries finds the control plane's binaries, and fetches them on first use.
+// Package binaries finds the programs of a control plane, and fetches them on first use. An entry in the cache
+// is whole or absent, even when several processes fetch at once or one of them is killed.
+//
+// [Find] takes the directory that a variable names, or else the cache. It fills the cache from conda-forge if
+// micromamba is installed, and otherwise from the official releases, whose checksums it checks. A fetch holds
+// a file lock and writes to a scratch directory, which is renamed into place at the end.
 package binaries
 
 import (

@@ -43,7 +43,7 @@ func (k *Kubelet) runHooks(w *worker, pod *corev1.Pod, hooks []Hook) (*corev1.Po
 	if maps.Equal(changed.Labels, pod.Labels) && maps.Equal(changed.Annotations, pod.Annotations) {
 		return pod, nil, nil
 	}
-	saved, err := k.fleet.client.CoreV1().Pods(pod.Namespace).Update(k.ctx, changed, metav1.UpdateOptions{})
+	saved, err := k.dispatcher.client.CoreV1().Pods(pod.Namespace).Update(k.ctx, changed, metav1.UpdateOptions{})
 	if apierrors.IsInvalid(err) || apierrors.IsForbidden(err) {
 		return pod, &obstacle{reason: reasonHook, message: err.Error()}, nil
 	}

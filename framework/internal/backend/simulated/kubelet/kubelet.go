@@ -32,7 +32,7 @@ const (
 
 // Kubelet runs the pods of one trial.
 type Kubelet struct {
-	fleet       *Fleet
+	dispatcher  *Dispatcher
 	namespace   string
 	provisioner volumes.Provisioner
 	ctx         context.Context
@@ -49,28 +49,28 @@ type Kubelet struct {
 }
 
 // Add returns the Kubelet of a new trial.
-func (f *Fleet) Add(namespace string) *Kubelet {
+func (d *Dispatcher) Add(namespace string) *Kubelet {
 	k := &Kubelet{
-		fleet:       f,
+		dispatcher:  d,
 		namespace:   namespace,
-		provisioner: volumes.Provisioner{Client: f.client, Trial: namespace, Volumes: f.cachedVolumes},
+		provisioner: volumes.Provisioner{Client: d.client, Trial: namespace, Volumes: d.cachedVolumes},
 		named:       map[string]order{},
 		matched:     map[string]bool{},
 		nodes:       map[string]*corev1.Node{},
 		workers:     map[types.UID]*worker{},
 	}
-	k.ctx, k.cancel = context.WithCancel(f.ctx)
-	f.mu.Lock()
-	defer f.mu.Unlock()
-	f.trials[namespace] = k
+	k.ctx, k.cancel = context.WithCancel(d.ctx)
+	d.mu.Lock()
+	defer d.mu.Unlock()
+	d.trials[namespace] = k
 	return k
 }
 
 // Adopt makes the Kubelet answer for a Node, and tells it how the Node looks now.
 func (k *Kubelet) Adopt(node *corev1.Node) {
-	k.fleet.mu.Lock()
-	k.fleet.nodes[node.Name] = k
-	k.fleet.mu.Unlock()
+	k.dispatcher.mu.Lock()
+	k.dispatcher.nodes[node.Name] = k
+	k.dispatcher.mu.Unlock()
 	k.mu.Lock()
 	defer k.mu.Unlock()
 	k.nodes[node.Name] = node
@@ -85,7 +85,7 @@ func (k *Kubelet) Retire(node string) {
 
 // Remove deletes a pod with no grace period.
 func (k *Kubelet) Remove(ctx context.Context, pod *corev1.Pod) error {
-	return settled(k.fleet.client.CoreV1().Pods(pod.Namespace).Delete(ctx, pod.Name, metav1.DeleteOptions{
+	return settled(k.dispatcher.client.CoreV1().Pods(pod.Namespace).Delete(ctx, pod.Name, metav1.DeleteOptions{
 		GracePeriodSeconds: new(int64(0)),
 		Preconditions:      metav1.NewUIDPreconditions(string(pod.UID)),
 	}))
@@ -93,10 +93,10 @@ func (k *Kubelet) Remove(ctx context.Context, pod *corev1.Pod) error {
 
 // Stop returns once the Kubelet has ceased to write and no hook runs.
 func (k *Kubelet) Stop(ctx context.Context) error {
-	k.fleet.mu.Lock()
-	delete(k.fleet.trials, k.namespace)
-	maps.DeleteFunc(k.fleet.nodes, func(_ string, owner *Kubelet) bool { return owner == k })
-	k.fleet.mu.Unlock()
+	k.dispatcher.mu.Lock()
+	delete(k.dispatcher.trials, k.namespace)
+	maps.DeleteFunc(k.dispatcher.nodes, func(_ string, owner *Kubelet) bool { return owner == k })
+	k.dispatcher.mu.Unlock()
 	k.mu.Lock()
 	k.cancel()
 	k.mu.Unlock()
@@ -175,7 +175,7 @@ func (k *Kubelet) orders(pod string) (order, []Hook) {
 
 // Sync returns once every scheduled pod's status reflects the orders, and what the API server held at the call.
 func (k *Kubelet) Sync(ctx context.Context) error {
-	pods, err := k.fleet.client.CoreV1().Pods(k.namespace).List(ctx, metav1.ListOptions{FieldSelector: "spec.nodeName!="})
+	pods, err := k.dispatcher.client.CoreV1().Pods(k.namespace).List(ctx, metav1.ListOptions{FieldSelector: "spec.nodeName!="})
 	if err != nil {
 		return fmt.Errorf("sync the kubelet: %w", err)
 	}

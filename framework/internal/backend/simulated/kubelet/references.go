@@ -178,7 +178,7 @@ func (l lookup) check(ref reference, asFiles bool) (string, error) {
 }
 
 func (l lookup) fetch(r referent) (*contents, error) {
-	core := l.k.fleet.client.CoreV1()
+	core := l.k.dispatcher.client.CoreV1()
 	if r.name == "" {
 		return nil, nil
 	}
@@ -209,7 +209,7 @@ func (k *Kubelet) mountClaims(pod *corev1.Pod, node *corev1.Node) (*obstacle, er
 		default:
 			continue
 		}
-		claim, err := k.fleet.client.CoreV1().PersistentVolumeClaims(pod.Namespace).Get(k.ctx, name, metav1.GetOptions{})
+		claim, err := k.dispatcher.client.CoreV1().PersistentVolumeClaims(pod.Namespace).Get(k.ctx, name, metav1.GetOptions{})
 		switch {
 		case apierrors.IsNotFound(err):
 			return mountFailure(volume.Name, fmt.Sprintf("persistentvolumeclaim %q not found", name)), nil

@@ -41,13 +41,13 @@ func (k *Kubelet) status(pod *corev1.Pod, node *corev1.Node, why *obstacle) core
 	s.ObservedGeneration = pod.Generation
 	s.StartTime = cmp.Or(s.StartTime, &now)
 	if i := slices.IndexFunc(node.Status.Addresses, func(a corev1.NodeAddress) bool { return a.Type == corev1.NodeInternalIP }); i >= 0 && s.HostIP == "" {
-		s.HostIP = k.fleet.hostIP(node.Status.Addresses[i].Address)
+		s.HostIP = k.dispatcher.hostIP(node.Status.Addresses[i].Address)
 		s.HostIPs = []corev1.HostIP{{IP: s.HostIP}}
 	}
 	// The sandbox, and so the address, comes after the volumes and before the containers.
 	if s.PodIP == "" && (why == nil || why.reason != reasonCreating && why.reason != reasonHeld) {
 		if s.PodIP = s.HostIP; !pod.Spec.HostNetwork || s.PodIP == "" {
-			s.PodIP = k.fleet.nextPodIP()
+			s.PodIP = k.dispatcher.nextPodIP()
 		}
 		s.PodIPs = []corev1.PodIP{{IP: s.PodIP}}
 	}

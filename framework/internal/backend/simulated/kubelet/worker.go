@@ -122,7 +122,7 @@ func (k *Kubelet) work(w *worker) {
 }
 
 func (k *Kubelet) refresh(w *worker, old *corev1.Pod) error {
-	pod, err := k.fleet.client.CoreV1().Pods(old.Namespace).Get(k.ctx, old.Name, metav1.GetOptions{})
+	pod, err := k.dispatcher.client.CoreV1().Pods(old.Namespace).Get(k.ctx, old.Name, metav1.GetOptions{})
 	if apierrors.IsNotFound(err) || err == nil && pod.UID != old.UID {
 		k.mu.Lock()
 		defer k.mu.Unlock()
@@ -211,7 +211,7 @@ func (k *Kubelet) nodeOf(pod *corev1.Pod) (node *corev1.Node, fits bool, err err
 		return node, true, nil
 	}
 	// The test may have changed the Node's labels itself.
-	if node, err = k.fleet.client.CoreV1().Nodes().Get(k.ctx, pod.Spec.NodeName, metav1.GetOptions{}); err != nil {
+	if node, err = k.dispatcher.client.CoreV1().Nodes().Get(k.ctx, pod.Spec.NodeName, metav1.GetOptions{}); err != nil {
 		return nil, false, settled(err)
 	}
 	return node, admits(node), nil
@@ -235,6 +235,6 @@ func (k *Kubelet) write(w *worker, pod *corev1.Pod, status corev1.PodStatus) err
 		return nil
 	}
 	pod.Status = status
-	written, err := k.fleet.client.CoreV1().Pods(pod.Namespace).UpdateStatus(k.ctx, pod, metav1.UpdateOptions{})
+	written, err := k.dispatcher.client.CoreV1().Pods(pod.Namespace).UpdateStatus(k.ctx, pod, metav1.UpdateOptions{})
 	return k.record(w, written, err)
 }

@@ -1,12 +1,12 @@
 package teardown
 
 import (
-	"bytes"
 	"encoding/json"
 	"strings"
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/runtime"
+	"k8s.io/apimachinery/pkg/runtime/serializer/protobuf"
 )
 
 // spared are the cluster-scoped resources whose labels do not count: deleting a key of theirs would strand others.
@@ -32,14 +32,18 @@ func locate(key string) location {
 	return location{resource: resource, name: strings.Join(rest, "/")}
 }
 
+// envelopes opens the wrapping of a built-in object. It needs no scheme, as it never decodes the object itself.
+var envelopes = protobuf.NewSerializer(nil, nil)
+
 // labelsOf reads a stored object of any kind. Built-in kinds are protocol buffers whose first field
 // is the metadata, and custom ones are JSON. What is neither has no labels.
 func labelsOf(value []byte) map[string]string {
 	var object metav1.PartialObjectMetadata
-	if encoded, builtin := bytes.CutPrefix(value, []byte("k8s\x00")); !builtin {
-		_ = json.Unmarshal(value, &object)
-	} else if envelope := new(runtime.Unknown); envelope.Unmarshal(encoded) == nil {
+	var envelope runtime.Unknown
+	if _, _, err := envelopes.Decode(value, nil, &envelope); err == nil {
 		_ = object.Unmarshal(envelope.Raw)
+	} else {
+		_ = json.Unmarshal(value, &object)
 	}
 	return object.Labels
 }

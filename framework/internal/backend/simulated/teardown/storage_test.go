@@ -28,15 +28,15 @@ func TestLocate(t *testing.T) {
 
 func TestLabelsOf(t *testing.T) {
 	node := &corev1.Node{ObjectMeta: metav1.ObjectMeta{Labels: map[string]string{"k": "v"}}, Spec: corev1.NodeSpec{PodCIDR: "10.0.0.0/8"}}
-	builtin, err := runtime.Encode(protobuf.NewSerializer(nil, nil), node)
+	encoded, err := runtime.Encode(protobuf.NewSerializer(nil, nil), node)
 	if err != nil {
 		t.Fatal(err)
 	}
 	for value, want := range map[string]string{
-		string(builtin): "v",
+		string(encoded): "v",
 		`{"metadata":{"labels":{"k":"v"}},"spec":{}}`: "v",
 		`{"spec":{"metadata":{"labels":{"k":"v"}}}}`:  "",
-		string(builtin[:12]):                          "",
+		string(encoded[:12]):                          "",
 		"":                                            "",
 	} {
 		if got := labelsOf([]byte(value))["k"]; got != want {

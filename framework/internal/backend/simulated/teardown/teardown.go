@@ -1,7 +1,8 @@
-// Package teardown removes trials from a control plane by deleting their keys in its etcd.
+// Package teardown removes trials from a simulated cluster. No finalizer or webhook can hold that up,
+// it takes a few requests whatever kinds a trial used, and watchers see ordinary deletions.
 //
-// That takes a few requests whatever kinds a trial used, and no finalizer or webhook can
-// hold it up. Watchers see ordinary deletions.
+// It deletes the namespace through the API, so that nothing new is admitted there. Then it lists the keys
+// in etcd that were written since the trial began, and deletes those of the trial directly.
 package teardown
 
 import (

@@ -1,4 +1,8 @@
-// Package volumes simulates a storage provisioner. It only makes PersistentVolumes: the real binder binds them.
+// Package volumes simulates a storage provisioner. A claim gets a volume when a real provisioner would make one,
+// and a volume of the default class ties its pod to one node, as a local disk does.
+//
+// The package only makes and grows PersistentVolumes, when the simulated kubelet asks it to. The real binder
+// in the controller manager binds them to their claims.
 package volumes
 
 import (

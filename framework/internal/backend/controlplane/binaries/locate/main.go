@@ -1,4 +1,4 @@
-// Command assetsdir prints the directory of the binaries that the envtest backend would use, fetching them if
+// Command locate prints the directory of the binaries that the envtest backend would use, fetching them if
 // need be. The benchmarks give their baselines the same ones.
 package main
 

@@ -32,7 +32,7 @@ type Plane struct {
 type UpOptions struct {
 	// Version, such as "1.34" or "1.34.3", overrides SEATRIAL_K8S_VERSION.
 	Version string
-	// Idle is how long a new plane may go unused before it stops. The default is an hour.
+	// Idle is how long a new control plane may go unused before it stops. The default is an hour.
 	Idle time.Duration
 	// Progress takes a few lines for a waiting person. It may be nil.
 	Progress io.Writer
@@ -74,8 +74,8 @@ func Planes() ([]Plane, error) {
 	return planes, err
 }
 
-// Down stops control planes, removes their files and returns those that it stopped. Each argument is a plane's
-// name, or a version such as "1.34". With none it stops all. If an argument matches no plane, it stops nothing.
+// Down stops control planes, removes their files and returns those that it stopped. Each argument is a control plane's
+// name, or a version such as "1.34". With none it stops all. If an argument matches no control plane, it stops nothing.
 func Down(ctx context.Context, which ...string) ([]Plane, error) {
 	entries, err := find(which)
 	var stopped []Plane

@@ -14,7 +14,7 @@ import (
 	"github.com/seatrial/seatrial/framework/internal/object/finalizers"
 )
 
-const sweepWorkers = 8
+const purgeWorkers = 8
 
 // scope is a trial's objects of one type.
 type scope struct {
@@ -27,23 +27,23 @@ type scope struct {
 	denied     bool // the user may not list or delete them
 }
 
-// remains names what a sweep found.
+// remains names what a purge found.
 type remains struct {
 	going []string
 	held  []string // those that wait for a controller of the cluster
 }
 
-// sweep deletes what it finds in the scopes.
-func sweep(ctx context.Context, scopes []*scope) (remains, error) {
+// purge deletes what it finds in the scopes.
+func purge(ctx context.Context, scopes []*scope) (remains, error) {
 	found := make([]remains, len(scopes))
 	group, ctx := errgroup.WithContext(ctx)
-	group.SetLimit(sweepWorkers)
+	group.SetLimit(purgeWorkers)
 	for i, s := range scopes {
 		if s.denied {
 			continue
 		}
 		group.Go(func() (err error) {
-			found[i], err = s.sweep(ctx)
+			found[i], err = s.purge(ctx)
 			s.denied = apierrors.IsForbidden(err)
 			if err == nil || s.denied || apierrors.IsNotFound(err) {
 				return nil
@@ -59,7 +59,7 @@ func sweep(ctx context.Context, scopes []*scope) (remains, error) {
 	return all, err
 }
 
-func (s *scope) sweep(ctx context.Context) (found remains, err error) {
+func (s *scope) purge(ctx context.Context) (found remains, err error) {
 	list, err := s.api.List(ctx, metav1.ListOptions{LabelSelector: s.selector})
 	if err != nil {
 		return remains{}, err
@@ -79,7 +79,7 @@ func (s *scope) sweep(ctx context.Context) (found remains, err error) {
 		case s.namespaced: // a cluster-scoped object does not hold up the namespace
 			found.held = append(found.held, name)
 		}
-		// After a conflict the object has changed, and the next sweep sees it afresh.
+		// After a conflict the object has changed, and the next purge sees it afresh.
 		if err := s.remove(ctx, &object, patch); err != nil && !apierrors.IsNotFound(err) && !apierrors.IsConflict(err) {
 			return remains{}, err
 		}

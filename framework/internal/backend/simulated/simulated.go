@@ -1,0 +1,178 @@
+// Package simulated is the envtest backend. A trial gets a namespace and Nodes of its own on a real control plane.
+// Its pods land only on those Nodes, and when it is closed nothing of it is left for the next trial to meet.
+//
+// Ordinary trials share one control plane, which package controlplane starts or attaches to. A trial that asks to be
+// alone gets another, which is used again afterwards. The Nodes are only API objects: the packages kubelet and volumes
+// do in this process what a kubelet and a storage provisioner would do, and package teardown removes a trial.
+// On a warm control plane, each process also removes the trials that killed processes have left.
+package simulated
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"path/filepath"
+	"sync"
+	"time"
+
+	"github.com/seatrial/seatrial/framework/internal/backend"
+	"github.com/seatrial/seatrial/framework/internal/backend/controlplane"
+	"github.com/seatrial/seatrial/framework/internal/backend/controlplane/binaries"
+	"github.com/seatrial/seatrial/internal/settings"
+)
+
+// How long a control plane that outlives its process may go unused.
+const (
+	warmIdle = time.Hour
+	keptIdle = 8 * time.Hour
+)
+
+var errStopped = errors.New("the envtest backend has been stopped")
+
+// Backend implements [backend.Backend].
+type Backend struct {
+	// WarmIdle is for a warm control plane that Start has to bring up. Zero means an hour.
+	WarmIdle time.Duration
+	// Bare leaves out the controller manager and the scheduler, as when their binaries are missing.
+	Bare bool
+}
+
+// Name returns "envtest".
+func (Backend) Name() string { return "envtest" }
+
+// Registry returns where the warm and kept control planes are listed.
+func Registry(s settings.Settings) (controlplane.Registry, error) {
+	cache, err := binaries.CacheDir(s)
+	return controlplane.Registry(filepath.Join(cache, "planes")), err
+}
+
+// Start runs a control plane, or attaches to the warm one.
+func (b Backend) Start(ctx context.Context, opts backend.Options) (backend.Started, error) {
+	bin, err := binaries.Find(ctx, opts.Settings, opts.Progress)
+	if err != nil {
+		return nil, err
+	}
+	s := &started{opts: opts, bin: bin, bare: bin.Bare()}
+	if b.Bare {
+		s.bin.Missing = []string{binaries.ControllerManager, binaries.Scheduler}
+		s.bare = "the suite asked for envtest.Bare(), which has no pods and no garbage collection; use envtest.Backend()"
+	} else if s.bare != "" {
+		fmt.Fprintln(opts.Progress, "seatrial:", s.bare)
+	}
+	if opts.Settings.Warm && !opts.Private && !b.Bare {
+		s.shared, err = attach(ctx, bin, opts, b.WarmIdle)
+	} else {
+		s.shared, err = launch(ctx, s.bin, opts)
+	}
+	if err != nil {
+		return nil, err
+	}
+	s.all = []*cluster{s.shared}
+	return s, nil
+}
+
+// Up makes sure that the warm control plane runs, and returns its name.
+func (b Backend) Up(ctx context.Context, opts backend.Options) (string, error) {
+	opts.Settings.Warm = true
+	s, err := b.Start(ctx, opts)
+	if err != nil {
+		return "", err
+	}
+	return s.(*started).shared.controlPlane.Name(), s.Stop(ctx)
+}
+
+// started implements [backend.Started].
+type started struct {
+	opts   backend.Options
+	bin    binaries.Set
+	bare   string // why there are no pods, or ""
+	shared *cluster
+
+	mu      sync.Mutex
+	all     []*cluster
+	spare   []*cluster // made for exclusive trials, and empty now
+	stopped bool
+}
+
+func (s *started) Lacks(feature backend.Feature) string {
+	switch feature {
+	case backend.Pods, backend.PodControl:
+		return s.bare
+	case backend.NodeLayout, backend.NodeChanges, backend.Webhooks, backend.OwnCluster:
+		return ""
+	case backend.Containers:
+		return "the envtest backend simulates the kubelet, so no container runs; use the kind backend"
+	}
+	return fmt.Sprintf("the envtest backend does not offer %s", feature)
+}
+
+func (s *started) Open(ctx context.Context, req backend.Request) (backend.Place, error) {
+	if err := checkLayout(req.Nodes); err != nil {
+		return nil, err
+	}
+	c, err := s.clusterFor(ctx, req)
+	if err != nil {
+		return nil, err
+	}
+	p := &place{started: s, cluster: c, exclusive: req.Exclusive, nodes: map[string]backend.Node{}}
+	if err := p.open(ctx, req); err != nil {
+		return nil, fmt.Errorf("open trial %s: %w", req.Namespace, err)
+	}
+	return p, nil
+}
+
+func (s *started) clusterFor(ctx context.Context, req backend.Request) (*cluster, error) {
+	if c, err := s.reuse(req); c != nil || err != nil {
+		return c, err
+	}
+	c, err := launch(ctx, s.bin, s.opts)
+	if err != nil {
+		return nil, err
+	}
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if s.stopped {
+		return nil, errors.Join(errStopped, c.stop(ctx))
+	}
+	s.all = append(s.all, c)
+	return c, nil
+}
+
+// reuse returns nil when an exclusive trial needs one more control plane.
+func (s *started) reuse(req backend.Request) (*cluster, error) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if s.stopped {
+		return nil, errStopped
+	}
+	if !req.Exclusive {
+		return s.shared, nil
+	}
+	for len(s.spare) > 0 {
+		c := s.spare[0]
+		if s.spare = s.spare[1:]; c.controlPlane.Alive().Err() == nil {
+			return c, nil
+		}
+	}
+	return nil, nil
+}
+
+func (s *started) giveBack(c *cluster) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.spare = append(s.spare, c)
+}
+
+func (s *started) Stop(ctx context.Context) error {
+	s.mu.Lock()
+	all := s.all
+	s.all, s.spare, s.stopped = nil, nil, true
+	s.mu.Unlock()
+	errs := make([]error, len(all))
+	var stopping sync.WaitGroup
+	for i, c := range all {
+		stopping.Go(func() { errs[i] = c.stop(ctx) })
+	}
+	stopping.Wait()
+	return errors.Join(errs...)
+}
