@@ -76,21 +76,38 @@ func runWithCluster(m *testing.M) (code int, err error) {
 	if admin, err = client.New(cluster, client.Options{Scheme: types}); err != nil {
 		return 0, err
 	}
+	// The variables are set once for all tests, because a test that sets one cannot run in parallel.
+	dir, err := os.MkdirTemp("", "existing-")
+	if err != nil {
+		return 0, err
+	}
+	defer os.RemoveAll(dir)
+	kubeconfig := filepath.Join(dir, "kube config")
+	err = errors.Join(writeKubeconfig(kubeconfig, cluster),
+		os.Setenv("SEATRIAL_BACKEND", "existing"), os.Setenv("SEATRIAL_KUBECONFIG", kubeconfig), os.Setenv("SEATRIAL_CONTEXT", "lab"))
+	if err != nil {
+		return 0, err
+	}
 	return m.Run(), nil
 }
 
-// options names the context "lab" of a new kubeconfig, whose current context leads nowhere.
+// options names the context "lab" of a new kubeconfig.
 func options(t *testing.T, server *rest.Config) backend.Options {
 	path := filepath.Join(t.TempDir(), "kube config")
-	NewWithT(t).Expect(clientcmd.WriteToFile(clientcmdapi.Config{
+	NewWithT(t).Expect(writeKubeconfig(path, server)).To(Succeed())
+	return backend.Options{Settings: settings.Settings{Kubeconfig: path, Context: "lab"}, Progress: io.Discard}
+}
+
+// writeKubeconfig writes a file whose context "lab" leads to the server, and whose current context leads nowhere.
+func writeKubeconfig(path string, server *rest.Config) error {
+	return clientcmd.WriteToFile(clientcmdapi.Config{
 		Clusters: map[string]*clientcmdapi.Cluster{"lab": {Server: server.Host, CertificateAuthorityData: server.CAData}},
 		AuthInfos: map[string]*clientcmdapi.AuthInfo{"me": {
 			Token: server.BearerToken, ClientCertificateData: server.CertData, ClientKeyData: server.KeyData, Impersonate: server.Impersonate.UserName,
 		}},
 		Contexts:       map[string]*clientcmdapi.Context{"lab": {Cluster: "lab", AuthInfo: "me"}, "stale": {Cluster: "deleted", AuthInfo: "me"}},
 		CurrentContext: "stale",
-	}, path)).To(Succeed())
-	return backend.Options{Settings: settings.Settings{Kubeconfig: path, Context: "lab"}, Progress: io.Discard}
+	}, path)
 }
 
 func start(t *testing.T, opts backend.Options) backend.Started {
@@ -149,6 +166,7 @@ func TestStartNeverGuessesTheCluster(t *testing.T) {
 }
 
 func TestWhatNeedsTheWholeClusterIsUnsupported(t *testing.T) {
+	t.Parallel()
 	g, opts := NewWithT(t), options(t, cluster)
 	unsupported := BeAssignableToTypeOf(&backend.UnsupportedError{})
 	g.Expect(start(t, opts).Open(t.Context(), backend.Request{Namespace: unique(), Exclusive: true})).Error().To(unsupported)
@@ -157,6 +175,7 @@ func TestWhatNeedsTheWholeClusterIsUnsupported(t *testing.T) {
 }
 
 func TestCRDsAreCreatedButNeverChanged(t *testing.T) {
+	t.Parallel()
 	g, opts := NewWithT(t), options(t, cluster)
 	var progress strings.Builder
 	opts.Progress = &progress
@@ -187,6 +206,7 @@ func TestCRDsAreCreatedButNeverChanged(t *testing.T) {
 }
 
 func TestANamespaceThatIsThereIsNotTaken(t *testing.T) {
+	t.Parallel()
 	g := NewWithT(t)
 	_, err := start(t, options(t, cluster)).Open(t.Context(), backend.Request{Namespace: "resident"})
 	g.Expect(err).To(Satisfy(apierrors.IsAlreadyExists))
@@ -195,7 +215,23 @@ func TestANamespaceThatIsThereIsNotTaken(t *testing.T) {
 	g.Expect(resident.DeletionTimestamp).To(BeNil())
 }
 
+func TestACRDWhoseNamesClashIsAnErrorAndNotAWait(t *testing.T) {
+	t.Parallel()
+	opts := options(t, cluster)
+	first := remotetest.WidgetCRD("v1")
+	first.Spec.Group = unique() + ".example.com"
+	first.Name = "widgets." + first.Spec.Group
+	opts.CRDs = []*apiextensionsv1.CustomResourceDefinition{first}
+	start(t, opts)
+
+	second := first.DeepCopy()
+	second.Name, second.Spec.Names.Plural = "gadgets."+first.Spec.Group, "gadgets"
+	opts.CRDs = []*apiextensionsv1.CustomResourceDefinition{second}
+	NewWithT(t).Expect(existing{}.Start(t.Context(), opts)).Error().To(MatchError(ContainSubstring("establish CRD " + second.Name + ": its names are not accepted")))
+}
+
 func TestCloseRemovesTheTrialAndNothingElse(t *testing.T) {
+	t.Parallel()
 	g, opts := NewWithT(t), options(t, cluster)
 	opts.CRDs = []*apiextensionsv1.CustomResourceDefinition{remotetest.WidgetCRD("v1")}
 	var before, after corev1.NodeList
@@ -245,6 +281,7 @@ func TestCloseRemovesTheTrialAndNothingElse(t *testing.T) {
 }
 
 func TestCloseWaitsForALoadBalancerToBeReleased(t *testing.T) {
+	t.Parallel()
 	g := NewWithT(t)
 	place, namespace := open(t, start(t, options(t, cluster)))
 	const cleanup = "service.kubernetes.io/load-balancer-cleanup"
@@ -267,6 +304,7 @@ func TestCloseWaitsForALoadBalancerToBeReleased(t *testing.T) {
 }
 
 func TestAUserWithFewRightsLeavesTheRestToTheNamespaceController(t *testing.T) {
+	t.Parallel()
 	g, name := NewWithT(t), unique()
 	create(t,
 		&rbacv1.ClusterRole{ObjectMeta: metav1.ObjectMeta{Name: name}, Rules: []rbacv1.PolicyRule{
@@ -293,6 +331,7 @@ func TestAUserWithFewRightsLeavesTheRestToTheNamespaceController(t *testing.T) {
 }
 
 func TestKeepSaysHowToRemoveTheNamespace(t *testing.T) {
+	t.Parallel()
 	g, opts := NewWithT(t), options(t, cluster)
 	started := start(t, opts)
 	place, namespace := open(t, started)

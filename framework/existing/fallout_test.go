@@ -13,6 +13,7 @@ import (
 )
 
 func TestAWorkloadCannotAdoptThePodsOfOthers(t *testing.T) {
+	t.Parallel()
 	g, ctx := NewWithT(t), t.Context()
 	web := deployment(at("default", unique()), 1)
 	pod := &corev1.Pod{ObjectMeta: web.ObjectMeta, Spec: podSpec()}
@@ -29,6 +30,7 @@ func TestAWorkloadCannotAdoptThePodsOfOthers(t *testing.T) {
 }
 
 func TestACRDThatOthersUseCannotBeDeleted(t *testing.T) {
+	t.Parallel()
 	g, ctx := NewWithT(t), t.Context()
 	trial, mgr := operate(t, newEnv(t))
 	crd, widget := remotetest.WidgetCRD("v1"), remotetest.Widget("v1", "w")
@@ -46,6 +48,7 @@ func TestACRDThatOthersUseCannotBeDeleted(t *testing.T) {
 }
 
 func TestAClientOfTheTestsOwnCannotWriteToOthers(t *testing.T) {
+	t.Parallel()
 	g, ctx := NewWithT(t), t.Context()
 	older, own := clusterRole(unique()), clusterRole(unique())
 	create(t, older)

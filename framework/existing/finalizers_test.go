@@ -23,6 +23,7 @@ func volume(name string) *corev1.PersistentVolume {
 }
 
 func TestTeardownLeavesTheClustersControllersTheirFinalizers(t *testing.T) {
+	t.Parallel()
 	const (
 		ours      = "example.com/ours"
 		disk      = "external-provisioner.volume.kubernetes.io/finalizer"
@@ -65,6 +66,7 @@ func TestTeardownLeavesTheClustersControllersTheirFinalizers(t *testing.T) {
 }
 
 func TestTeardownTakesTheReconcilersFinalizerOffACustomResource(t *testing.T) {
+	t.Parallel()
 	g, ctx := NewWithT(t), t.Context()
 	crd := remotetest.WidgetCRD("v1")
 	crd.Name, crd.Spec.Group = "widgets.finalizers.example.com", "finalizers.example.com"

@@ -28,6 +28,9 @@ func gateway(t *testing.T, prefix string) *rest.Config {
 func TestOthersAreProtectedBehindAGateway(t *testing.T) {
 	for _, prefix := range []string{"/k8s/clusters/c-1", "/api/endpoints/2/kubernetes", "/apis/cluster.example.com/v1/clusters/lab/proxy"} {
 		t.Run(prefix, func(t *testing.T) {
+			if testing.Short() && prefix != "/api/endpoints/2/kubernetes" {
+				t.Skip("the short run tries one gateway")
+			}
 			g, ctx := NewWithT(t), t.Context()
 			older, own := clusterRole(unique()), clusterRole(unique())
 			create(t, older)

@@ -32,9 +32,6 @@ import (
 )
 
 func newEnv(t *testing.T, opts ...framework.EnvOption) *framework.Env {
-	t.Setenv("SEATRIAL_BACKEND", "existing")
-	t.Setenv("SEATRIAL_KUBECONFIG", options(t, cluster).Settings.Kubeconfig)
-	t.Setenv("SEATRIAL_CONTEXT", "lab")
 	env := framework.NewEnv(append(opts, Backend())...)
 	t.Cleanup(func() { NewWithT(t).Expect(env.Stop(context.WithoutCancel(t.Context()))).To(Succeed()) })
 	return env
@@ -84,6 +81,7 @@ func protobufClient(mgr ctrl.Manager) *kubernetes.Clientset {
 var mark = client.RawPatch(types.MergePatchType, []byte(`{"metadata":{"annotations":{"marked":"yes"}}}`))
 
 func TestTheReconcilerIsToldOnlyOfTheTrialsObjects(t *testing.T) {
+	t.Parallel()
 	g, ctx := NewWithT(t), t.Context()
 	class := func(name string) *storagev1.StorageClass {
 		return &storagev1.StorageClass{ObjectMeta: at("", name), Provisioner: "example.com/disk"}
@@ -140,6 +138,7 @@ func TestTheReconcilerIsToldOnlyOfTheTrialsObjects(t *testing.T) {
 }
 
 func TestAWriteToAnObjectOfOthersIsRefusedAndFailsTheTest(t *testing.T) {
+	t.Parallel()
 	env, ctx, name := newEnv(t), t.Context(), unique()
 	labelled := clusterRole(name)
 	labelled.Labels = map[string]string{"set": name}
@@ -198,6 +197,7 @@ func TestAWriteToAnObjectOfOthersIsRefusedAndFailsTheTest(t *testing.T) {
 }
 
 func TestWhatTheTrialMadeElsewhereIsItsOwn(t *testing.T) {
+	t.Parallel()
 	g, ctx, name := NewWithT(t), t.Context(), unique()
 	older := clusterRole(unique())
 	create(t, older)
@@ -231,6 +231,7 @@ func TestWhatTheTrialMadeElsewhereIsItsOwn(t *testing.T) {
 }
 
 func TestTheClaimsOfAStatefulSetElsewhereGoWithTheTrial(t *testing.T) {
+	t.Parallel()
 	g, ctx, name := NewWithT(t), t.Context(), unique()
 	labels := map[string]string{"app": name}
 	claim := func(name string) *corev1.PersistentVolumeClaim {
@@ -265,6 +266,7 @@ func TestTheClaimsOfAStatefulSetElsewhereGoWithTheTrial(t *testing.T) {
 }
 
 func TestASuccessorOfTheSameNameIsNotTheTrials(t *testing.T) {
+	t.Parallel()
 	env, ctx := newEnv(t), t.Context()
 	for verb, step := range map[string]func(*framework.Subject[rbacv1.ClusterRole]) error{
 		"patch": func(s *framework.Subject[rbacv1.ClusterRole]) error {
@@ -289,6 +291,7 @@ func TestASuccessorOfTheSameNameIsNotTheTrials(t *testing.T) {
 }
 
 func TestACRDOfTheTrialStaysOnlyIfOthersUseIt(t *testing.T) {
+	t.Parallel()
 	env, ctx := newEnv(t), t.Context()
 	for _, shared := range []bool{false, true} {
 		g := NewWithT(t)

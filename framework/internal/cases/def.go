@@ -1,4 +1,4 @@
-// Package cases decides which cases of a matrix run, and in which process. The same definition and settings
+// Package cases decides which cases of a matrix run, and in which process. The same definitions and settings
 // always give the same cases, so separate processes can share the work without talking to each other.
 //
 // A [Def] holds a matrix's axes and exclusions, and a [Point] is one value for each axis. The package selects points

@@ -3,21 +3,16 @@ package tally_test
 import (
 	"os"
 	"os/exec"
-	"path/filepath"
 	"slices"
 	"strings"
 	"testing"
 
 	. "github.com/onsi/gomega"
-
-	"github.com/seatrial/seatrial/internal/testcache"
 )
 
 func TestARunThatTestedNothingFails(t *testing.T) {
-	NewWithT(t).Expect(testcache.Disable()).To(Succeed()) // the sample's files are inputs of this test
-	binary := filepath.Join(t.TempDir(), "sample.test")
-	output, err := exec.CommandContext(t.Context(), "go", "test", "-c", "-vet=off", "-o", binary, "./testdata/sample").CombinedOutput()
-	NewWithT(t).Expect(err).NotTo(HaveOccurred(), string(output))
+	binary, err := os.Executable()
+	NewWithT(t).Expect(err).NotTo(HaveOccurred())
 
 	plain := func(args ...string) []string { return append([]string{binary, "-test.run"}, args...) }
 	parallel := func(focus string) []string {
@@ -44,8 +39,10 @@ func TestARunThatTestedNothingFails(t *testing.T) {
 		"updating golden files in CI":  {plain("Running"), "CI=true SEATRIAL_UPDATE_GOLDEN=1", "refused because CI is set"},
 	} {
 		t.Run(name, func(t *testing.T) {
+			t.Parallel()
 			cmd := exec.CommandContext(t.Context(), c.command[0], c.command[1:]...)
 			cmd.Env = slices.DeleteFunc(os.Environ(), func(v string) bool { return strings.HasPrefix(v, "SEATRIAL_") })
+			cmd.Env = append(cmd.Env, sampleVariable+"=1", "GORACE=atexit_sleep_ms=0") // the race detector would wait a second
 			cmd.Env = append(cmd.Env, strings.Fields(c.variables)...)
 			output, err := cmd.CombinedOutput()
 			NewWithT(t).Expect(err == nil).To(Equal(c.failure == ""), string(output))
