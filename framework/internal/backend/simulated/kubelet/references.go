@@ -42,9 +42,9 @@ type reference struct {
 	optional *bool
 }
 
-// checkReferences reads from the API server: a cache could start a pod on a ConfigMap that a test has just deleted.
-func (k *Kubelet) checkReferences(pod *corev1.Pod) (*obstacle, error) {
-	look := lookup{k: k, namespace: pod.Namespace, seen: map[referent]*contents{}}
+// checkReferences returns what keeps a pod from starting among the ConfigMaps and Secrets that it uses, or nil.
+func checkReferences(pod *corev1.Pod, fetch fetcher) (*obstacle, error) {
+	look := lookup{fetch: fetch, namespace: pod.Namespace, seen: map[referent]*contents{}}
 	for _, volume := range pod.Spec.Volumes {
 		if !mounted(pod, volume.Name) {
 			continue // as a real kubelet does
@@ -138,9 +138,12 @@ func envReferences(container corev1.Container) []reference {
 // contents are the keys of a ConfigMap or Secret. A ConfigMap's binary keys can be files, but not variables.
 type contents struct{ keys, binaryKeys sets.Set[string] }
 
+// fetcher returns the contents of an object, or nil if it does not exist.
+type fetcher func(namespace string, r referent) (*contents, error)
+
 // lookup fetches each object once.
 type lookup struct {
-	k         *Kubelet
+	fetch     fetcher
 	namespace string
 	seen      map[referent]*contents // nil for what does not exist
 }
@@ -153,7 +156,7 @@ func (l lookup) check(ref reference, asFiles bool) (string, error) {
 	found, ok := l.seen[ref.referent]
 	if !ok {
 		var err error
-		if found, err = l.fetch(ref.referent); err != nil && !apierrors.IsNotFound(err) {
+		if found, err = l.fetch(l.namespace, ref.referent); err != nil {
 			return "", err
 		}
 		l.seen[ref.referent] = found
@@ -177,21 +180,22 @@ func (l lookup) check(ref reference, asFiles bool) (string, error) {
 	return "", nil
 }
 
-func (l lookup) fetch(r referent) (*contents, error) {
-	core := l.k.dispatcher.client.CoreV1()
+// fetch reads from the API server, because a cache could start a pod on a ConfigMap that a test has just deleted.
+func (k *Kubelet) fetch(namespace string, r referent) (*contents, error) {
+	core := k.dispatcher.client.CoreV1()
 	if r.name == "" {
 		return nil, nil
 	}
 	if r.kind == secret {
-		s, err := core.Secrets(l.namespace).Get(l.k.ctx, r.name, metav1.GetOptions{})
+		s, err := core.Secrets(namespace).Get(k.ctx, r.name, metav1.GetOptions{})
 		if err != nil {
-			return nil, err
+			return nil, settled(err)
 		}
 		return &contents{keys: sets.KeySet(s.Data)}, nil
 	}
-	c, err := core.ConfigMaps(l.namespace).Get(l.k.ctx, r.name, metav1.GetOptions{})
+	c, err := core.ConfigMaps(namespace).Get(k.ctx, r.name, metav1.GetOptions{})
 	if err != nil {
-		return nil, err
+		return nil, settled(err)
 	}
 	return &contents{keys: sets.KeySet(c.Data), binaryKeys: sets.KeySet(c.BinaryData)}, nil
 }

@@ -177,7 +177,7 @@ func (k *Kubelet) reconcile(w *worker, pod *corev1.Pod) error {
 			why = missing
 		}
 		if why == nil {
-			if why, err = k.checkReferences(pod); err != nil {
+			if why, err = checkReferences(pod, k.fetch); err != nil {
 				return err
 			}
 		}
