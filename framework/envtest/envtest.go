@@ -26,7 +26,7 @@ import (
 // As with controller-runtime's envtest, a client that a test makes with the default scheme can read and write CRDs.
 func init() { utilruntime.Must(apiextensionsv1.AddToScheme(scheme.Scheme)) }
 
-// Backend lets a suite run on a real control plane with simulated nodes, which SEATRIAL_BACKEND knows as "envtest".
+// Backend lets a suite run on a real control plane with simulated nodes. SEATRIAL_BACKEND knows it as "envtest".
 func Backend() framework.EnvOption { return option(simulated.Backend{}) }
 
 // Bare takes the place of [Backend] for a suite that writes the status of workloads itself, as on

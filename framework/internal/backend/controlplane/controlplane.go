@@ -114,7 +114,7 @@ func (cp *Instance) Explain(err error) error {
 	return err
 }
 
-// Stop ends the control plane and removes its directory. Of a control plane that is kept or attached to, it only lets go.
+// Stop ends the control plane and removes its directory. If the control plane is kept or attached to, Stop only lets go of it.
 func (cp *Instance) Stop() error {
 	cp.die(ErrStopped)
 	<-cp.watched

@@ -6,8 +6,8 @@ import (
 	"os"
 )
 
-// DialsNodes reports whether the API server would connect to the addresses of Nodes and pods,
-// as that of a warm control plane does which an earlier release started.
+// DialsNodes reports whether the API server would connect to the addresses of Nodes and pods.
+// It would in a warm control plane that an earlier release started.
 func (cp *Instance) DialsNodes() bool { return !cp.dir.Has(egressFile) }
 
 // Retire keeps later runs from attaching to a warm control plane. Its clients and its kept trials

@@ -25,7 +25,7 @@ func hideGatewayPath(config *rest.Config) error {
 	return nil
 }
 
-// below sends each request to its place below a path.
+// below puts a path in front of the path of each request.
 type below struct {
 	path string
 	next http.RoundTripper

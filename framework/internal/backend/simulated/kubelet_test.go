@@ -18,8 +18,8 @@ import (
 	"sigs.k8s.io/yaml"
 )
 
-// place creates a pod that is bound already, so that Sync covers it. The YAML is laid over its spec.
-func (tr *trial) place(name, spec string) {
+// createBound creates a pod that is bound already, so that Sync covers it. The YAML is laid over its spec.
+func (tr *trial) createBound(name, spec string) {
 	tr.tb.Helper()
 	pod := newPod(name)
 	pod.Spec.NodeName = tr.namespace + "-worker-0"
@@ -87,8 +87,8 @@ func TestAPodWaitsForWhatItRefersTo(t *testing.T) {
 	} {
 		t.Run(name, func(t *testing.T) {
 			tr := open(t)
-			tr.place("needs", strings.ReplaceAll(c.spec, "OPT", "false"))
-			tr.place("optional", strings.ReplaceAll(c.spec, "OPT", "true"))
+			tr.createBound("needs", strings.ReplaceAll(c.spec, "OPT", "false"))
+			tr.createBound("optional", strings.ReplaceAll(c.spec, "OPT", "true"))
 			tr.wantPod("needs", "Pending; main "+c.noObject)
 			tr.wantPod("optional", running)
 
@@ -104,7 +104,7 @@ func TestAPodWaitsForWhatItRefersTo(t *testing.T) {
 			await(tr, "needs", ready)
 
 			must(t, tr.client.Delete(tr.ctx, object))
-			tr.place("late", strings.ReplaceAll(c.spec, "OPT", "false"))
+			tr.createBound("late", strings.ReplaceAll(c.spec, "OPT", "false"))
 			tr.wantPod("late", "Pending; main "+c.noObject)
 			tr.wantPod("needs", running)
 		})
@@ -114,15 +114,15 @@ func TestAPodWaitsForWhatItRefersTo(t *testing.T) {
 func TestABinaryKeyIsAFileButNoVariable(t *testing.T) {
 	tr := open(t)
 	tr.create(&corev1.ConfigMap{ObjectMeta: named("x"), BinaryData: map[string][]byte{"k": {0}}})
-	tr.place("file", "volumes: [{name: v, configMap: {name: x, items: [{key: k, path: p}]}}]")
-	tr.place("variable", "containers: [{name: main, image: i, env: [{name: E, valueFrom: {configMapKeyRef: {name: x, key: k}}}]}]")
+	tr.createBound("file", "volumes: [{name: v, configMap: {name: x, items: [{key: k, path: p}]}}]")
+	tr.createBound("variable", "containers: [{name: main, image: i, env: [{name: E, valueFrom: {configMapKeyRef: {name: x, key: k}}}]}]")
 	tr.wantPod("file", running)
 	tr.wantPod("variable", "Pending; main CreateContainerConfigError: couldn't find key k in ConfigMap NS/x")
 }
 
 func TestContainersStartInOrderAndOneByOne(t *testing.T) {
 	tr := open(t)
-	tr.place("p", `
+	tr.createBound("p", `
 initContainers:
 - {name: first, image: i}
 - {name: proxy, image: i, restartPolicy: Always}
@@ -148,9 +148,9 @@ containers:
 
 func TestPodsGetAddresses(t *testing.T) {
 	tr := open(t)
-	tr.place("a", "")
-	tr.place("b", "")
-	tr.place("host", "hostNetwork: true")
+	tr.createBound("a", "")
+	tr.createBound("b", "")
+	tr.createBound("host", "hostNetwork: true")
 	tr.sync()
 	a, b, node := tr.pod("a").Status, tr.pod("b").Status, tr.node("worker-0").Status.Addresses[0].Address
 	if a.PodIP == "" || a.PodIP == b.PodIP || a.HostIP != node {
@@ -161,7 +161,7 @@ func TestPodsGetAddresses(t *testing.T) {
 
 func TestAReadinessGateKeepsAPodUnready(t *testing.T) {
 	tr := open(t)
-	tr.place("p", "readinessGates: [{conditionType: example.test/open}]")
+	tr.createBound("p", "readinessGates: [{conditionType: example.test/open}]")
 	tr.wantPod("p", "Running; main running")
 	wantEqual(t, "reason", podCondition(tr.pod("p"), corev1.PodReady).Reason, "ReadinessGatesNotReady")
 	for _, open := range []bool{true, false} {
@@ -174,11 +174,11 @@ func TestAReadinessGateKeepsAPodUnready(t *testing.T) {
 func TestHoldFailAndRelease(t *testing.T) {
 	tr := open(t)
 	k := tr.Kubelet()
-	tr.place("early", "")
+	tr.createBound("early", "")
 	tr.sync()
 	k.Hold()
-	tr.place("a", "")
-	tr.place("b", "")
+	tr.createBound("a", "")
+	tr.createBound("b", "")
 	tr.wantPod("early", running)
 	tr.wantPod("a", held)
 
@@ -191,7 +191,7 @@ func TestHoldFailAndRelease(t *testing.T) {
 	tr.wantPod("a", crashing)
 	must(t, tr.client.Delete(tr.ctx, tr.podStub("a")))
 	tr.awaitGone(tr.podStub("a"))
-	tr.place("a", "")
+	tr.createBound("a", "")
 	tr.wantPod("a", crashing)
 
 	k.Release()
@@ -207,7 +207,7 @@ func TestAHookRunsOncePerStartAndItsChangesAreSaved(t *testing.T) {
 		// A write of its own, which makes the kubelet's conflict.
 		return tr.client.Patch(ctx, tr.podStub(pod.Name), client.RawPatch(types.MergePatchType, []byte(`{"metadata":{"labels":{"other":"kept"}}}`)))
 	})
-	tr.place("p", "")
+	tr.createBound("p", "")
 	pod := await(tr, "p", ready)
 	wantEqual(t, "saved", pod.Annotations["started"]+" "+pod.Labels["role"]+" "+pod.Labels["other"], "1 leader kept")
 	tr.sync()
@@ -236,7 +236,7 @@ func TestAHookThatGoesWrongKeepsItsPodWaiting(t *testing.T) {
 		return nil
 	})
 	for name, want := range map[string]string{"error": "no quorum", "panic": "panic: oh dear", "fatal": "the hook ended its goroutine", "label": `Pod "label" is invalid`} {
-		tr.place(name, "")
+		tr.createBound(name, "")
 		tr.sync()
 		if got := summary(tr.pod(name)); !strings.HasPrefix(got, "Pending; main StartHookError: "+want) {
 			t.Errorf("%s is %s", name, got)
@@ -256,9 +256,9 @@ func TestABlockedHookHoldsUpNeitherOtherPodsNorClose(t *testing.T) {
 		}
 		return nil
 	})
-	tr.place("slow", "")
+	tr.createBound("slow", "")
 	<-entered
-	tr.place("quick", "")
+	tr.createBound("quick", "")
 	await(tr, "quick", ready)
 	must(t, tr.Close(tr.ctx))
 	wantEqual(t, "the hook has returned", returned.Load(), true)
@@ -290,7 +290,7 @@ func TestADeploymentRollsToANewImage(t *testing.T) {
 
 func TestADeletedPodWithAFinalizerStopsButStays(t *testing.T) {
 	tr := open(t)
-	tr.place("p", "")
+	tr.createBound("p", "")
 	tr.patch(tr.podStub("p"), `{"metadata":{"finalizers":["example.test/wait"]}}`)
 	tr.sync()
 	must(t, tr.client.Delete(tr.ctx, tr.podStub("p")))
@@ -304,7 +304,7 @@ func TestAPodOfAnotherNamespaceRunsOnATrialsNode(t *testing.T) {
 	elsewhere := *tr
 	elsewhere.namespace = freshName()
 	must(t, tr.client.Create(tr.ctx, &corev1.Namespace{ObjectMeta: named(elsewhere.namespace)}))
-	elsewhere.place("guest", "{nodeName: "+tr.namespace+"-worker-0, volumes: [{name: v, secret: {secretName: x}}]}")
+	elsewhere.createBound("guest", "{nodeName: "+tr.namespace+"-worker-0, volumes: [{name: v, secret: {secretName: x}}]}")
 	await(&elsewhere, "guest", func(pod *corev1.Pod) bool { return strings.Contains(summary(pod), "not found") })
 	elsewhere.create(&corev1.Secret{ObjectMeta: named("x")})
 	await(&elsewhere, "guest", ready)

@@ -22,8 +22,8 @@ import (
 
 func TestNoAddressOfTheSimulationIsARealMachines(t *testing.T) {
 	tr := open(t, backend.Node{Hostname: "worker-0", Address: "127.0.0.1"}, backend.Node{Hostname: "plain"})
-	tr.place("pod", "")
-	tr.place("host", "hostNetwork: true")
+	tr.createBound("pod", "")
+	tr.createBound("host", "hostNetwork: true")
 	service := &corev1.Service{ObjectMeta: named("door"), Spec: corev1.ServiceSpec{Ports: []corev1.ServicePort{{Port: 80}}}}
 	tr.create(service)
 	tr.sync()
@@ -52,7 +52,7 @@ func TestTheControlPlaneNeverDialsANode(t *testing.T) {
 			conn.Close()
 		}
 	}()
-	tr.place("p", "")
+	tr.createBound("p", "")
 	tr.sync()
 	config := rest.CopyConfig(tr.Config())
 	config.NextProtos = []string{"http/1.1"} // only that can be upgraded to a stream

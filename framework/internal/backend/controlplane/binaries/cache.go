@@ -22,7 +22,7 @@ import (
 
 const fromCache = "the cache"
 
-// source is a place that binaries come from.
+// source supplies binaries.
 type source interface {
 	fmt.Stringer
 	fetch(context.Context, job) error

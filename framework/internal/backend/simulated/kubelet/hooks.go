@@ -1,6 +1,7 @@
 package kubelet
 
 import (
+	"context"
 	"errors"
 	"fmt"
 	"maps"
@@ -27,7 +28,7 @@ func (k *Kubelet) runHooks(w *worker, pod *corev1.Pod, hooks []Hook) (*corev1.Po
 		// Empty maps let a hook assign without a check.
 		shown.Labels, shown.Annotations = applyChanges(shown.Labels, nil, nil), applyChanges(shown.Annotations, nil, nil)
 		for _, hook := range hooks {
-			if err := k.call(hook, shown); err != nil {
+			if err := call(k.ctx, hook, shown); err != nil {
 				result.failure = &obstacle{reason: reasonHook, message: err.Error()}
 				break
 			}
@@ -51,7 +52,7 @@ func (k *Kubelet) runHooks(w *worker, pod *corev1.Pod, hooks []Hook) (*corev1.Po
 }
 
 // call runs a hook on a goroutine of its own, as a failed assertion panics or ends its goroutine.
-func (k *Kubelet) call(hook Hook, pod *corev1.Pod) error {
+func call(ctx context.Context, hook Hook, pod *corev1.Pod) error {
 	done := make(chan error)
 	go func() {
 		err := errors.New("the hook ended its goroutine without returning")
@@ -61,7 +62,7 @@ func (k *Kubelet) call(hook Hook, pod *corev1.Pod) error {
 			}
 			done <- err
 		}()
-		err = hook(k.ctx, pod)
+		err = hook(ctx, pod)
 	}()
 	return <-done
 }

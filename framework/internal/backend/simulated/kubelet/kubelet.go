@@ -222,15 +222,15 @@ func (k *Kubelet) persist(task func() error) {
 		return
 	}
 	k.busy.Go(func() {
-		for failures := 0; task() != nil && k.pause(failures); failures++ {
+		for failures := 0; task() != nil && pause(k.ctx, failures); failures++ {
 		}
 	})
 }
 
-// pause backs off after a failed request, and reports whether the trial goes on.
-func (k *Kubelet) pause(failures int) bool {
+// pause backs off after a failed request, and reports whether the context goes on.
+func pause(ctx context.Context, failures int) bool {
 	select {
-	case <-k.ctx.Done():
+	case <-ctx.Done():
 		return false
 	case <-time.After(5 * time.Millisecond << min(failures, 8)):
 		return true

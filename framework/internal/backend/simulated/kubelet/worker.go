@@ -115,7 +115,7 @@ func (k *Kubelet) work(w *worker) {
 			waiter <- err
 		}
 		if failed {
-			k.pause(failures)
+			pause(k.ctx, failures)
 			failures++
 		}
 	}
