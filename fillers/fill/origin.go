@@ -12,10 +12,10 @@ import (
 
 // Origin says what a filler is called and where it was built.
 //
-// The name is that of the outermost function on the stack that starts with With or with, or is one
-// of seatrial's own fillers; the line is the one that called it. The search ends at a function
-// literal, such as the body of a spec. Without such a function, the name is that of the call
-// to this package, as in "fill.Set".
+// The name is that of the outermost function on the stack that starts with With, Without or Remove,
+// in upper or lower case, or is one of seatrial's own fillers; the line is the one that called it.
+// The search ends at a function literal, such as the body of a spec. Without such a function,
+// the name is that of the call to this package, as in "fill.Set".
 type Origin struct {
 	Name string
 	// File is the whole path, as the compiler recorded it.
@@ -43,7 +43,7 @@ var (
 	thisPackage    = reflect.TypeFor[Origin]().PkgPath()
 	builtinPackage = path.Dir(thisPackage)
 
-	withName    = regexp.MustCompile(`^[Ww]ith(out)?([A-Z0-9_]|$)`)
+	fillerName  = regexp.MustCompile(`^([Ww]ith(out)?|[Rr]emove)([A-Z0-9_]|$)`)
 	literalName = regexp.MustCompile(`\.func\d+(\.\d+)*$`)
 )
 
@@ -63,7 +63,7 @@ func callSite(fallback string) Origin {
 			break
 		}
 		name := function[strings.LastIndex(function, ".")+1:]
-		if withName.MatchString(name) || builtin && token.IsExported(name) {
+		if fillerName.MatchString(name) || builtin && token.IsExported(name) {
 			origin, wanted = Origin{Name: name}, true
 		}
 	}

@@ -18,6 +18,9 @@ const (
 	sameObject // the same, below a list entry with the object's name
 )
 
+// removed is the value of a write that has taken a field or an entry away.
+const removed = "(removed)"
+
 // Origins names the fillers behind a mismatch in the object of the given name. A reconciler stands
 // between the two, so unless the object is the filled one itself this goes by values and field names.
 // The writes must be [Redacted], as the mismatch is.
@@ -28,9 +31,13 @@ func Origins(writes fill.Writes, object string, filled bool, m diff.Mismatch) []
 	best := unrelated
 	var lines []string
 	seen := map[string]bool{}
+	var removals fill.Writes
 	for _, w := range slices.Backward(writes) {
-		if seen[w.Path] {
-			continue // overwritten
+		if _, gone := removals.Last(w.Path); gone || seen[w.Path] {
+			continue // removed or overwritten since
+		}
+		if w.Value == removed {
+			removals = append(removals, w)
 		}
 		seen[w.Path] = true
 		switch score := relation(w, object, m); {
@@ -54,6 +61,9 @@ func relation(w fill.Write, object string, m diff.Mismatch) int {
 		if !strings.EqualFold(redact.NameAt(w.Path), redact.NameAt(m.Path)) {
 			return unrelated
 		}
+		got = value
+	}
+	if w.Value == removed && field == wanted && strings.HasPrefix(m.Got, diff.Absent) {
 		got = value
 	}
 	switch {
