@@ -5,6 +5,7 @@ import (
 
 	"github.com/seatrial/seatrial/clusters"
 	"github.com/seatrial/seatrial/clusters/api/anywhere"
+	"github.com/seatrial/seatrial/fillers/fill"
 )
 
 // WithKubernetesVersion sets the cluster's version, such as "1.34". An OS image holds one version
@@ -99,7 +100,7 @@ func WithEtcdEncryptionFiller(kms *anywhere.KMS, resources []string) Filler {
 
 // WithPackagesDisabled turns curated packages off.
 func WithPackagesDisabled() Filler {
-	return onCluster(func(s *anywhere.ClusterSpec) { ensure(&s.Packages).Disable = true })
+	return onCluster(func(s *anywhere.ClusterSpec) { fill.Ensure(&s.Packages).Disable = true })
 }
 
 // WithInPlaceUpgradeStrategy has the control plane, and the worker groups there are so far,

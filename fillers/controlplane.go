@@ -12,6 +12,7 @@ import (
 
 	"github.com/seatrial/seatrial/clusters"
 	"github.com/seatrial/seatrial/clusters/api/anywhere"
+	"github.com/seatrial/seatrial/fillers/fill"
 )
 
 func onControlPlane(change func(*anywhere.ControlPlaneConfiguration)) Filler {
@@ -25,7 +26,7 @@ func WithControlPlaneCount(n int) Filler {
 
 // WithControlPlaneEndpointIP sets the virtual address of the API server.
 func WithControlPlaneEndpointIP(ip string) Filler {
-	return onControlPlane(func(cp *anywhere.ControlPlaneConfiguration) { ensure(&cp.Endpoint).Host = ip })
+	return onControlPlane(func(cp *anywhere.ControlPlaneConfiguration) { fill.Ensure(&cp.Endpoint).Host = ip })
 }
 
 // WithControlPlaneLabel adds a label to the control plane's nodes.

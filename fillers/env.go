@@ -171,7 +171,7 @@ func (l *lab) addresses(c *clusters.Config) error {
 		c.Datacenter.Spec.TinkerbellIP = free[0]
 	}
 	if len(free) > 1 {
-		ensure(&c.Cluster.Spec.ControlPlaneConfiguration.Endpoint).Host = free[1]
+		fill.Ensure(&c.Cluster.Spec.ControlPlaneConfiguration.Endpoint).Host = free[1]
 	}
 	return nil
 }

@@ -104,7 +104,7 @@ func WithEtcdEmptyDir(sizeLimit string) EtcdFiller {
 
 func etcdClaim(s *v1alpha1.EtcdClusterSpec) *corev1.PersistentVolumeClaimSpec {
 	s.Storage.EmptyDir = nil
-	return ensure(&s.Storage.VolumeClaim)
+	return fill.Ensure(&s.Storage.VolumeClaim)
 }
 
 func etcdSize(size string) (*resource.Quantity, error) {

@@ -75,14 +75,6 @@ func orNil[S ~string](s S) *S {
 	return &s
 }
 
-// ensure returns what an optional field points to, creating it if need be.
-func ensure[T any](field **T) *T {
-	if *field == nil {
-		*field = new(T)
-	}
-	return *field
-}
-
 func setKey[M ~map[string]string](m *M, key, value string) {
 	if *m == nil {
 		*m = M{}

@@ -74,7 +74,7 @@ func WithHardwareAffinity(selectors ...string) MachineFiller {
 				return err
 			}
 		}
-		m.Spec.HardwareSelector, ensure(&m.Spec.HardwareAffinity).Required = nil, terms
+		m.Spec.HardwareSelector, fill.Ensure(&m.Spec.HardwareAffinity).Required = nil, terms
 		return nil
 	})
 }
@@ -87,7 +87,7 @@ func WithPreferredHardware(weight int32, selector string) MachineFiller {
 		if err != nil {
 			return err
 		}
-		affinity := ensure(&m.Spec.HardwareAffinity)
+		affinity := fill.Ensure(&m.Spec.HardwareAffinity)
 		if len(affinity.Required) == 0 && len(m.Spec.HardwareSelector) > 0 {
 			affinity.Required = []anywhere.HardwareAffinityTerm{{LabelSelector: metav1.LabelSelector{MatchLabels: m.Spec.HardwareSelector}}}
 			m.Spec.HardwareSelector = nil

@@ -7,6 +7,7 @@ import (
 
 	"github.com/seatrial/seatrial/clusters"
 	"github.com/seatrial/seatrial/clusters/api/anywhere"
+	"github.com/seatrial/seatrial/fillers/fill"
 )
 
 // WithPodCidr replaces the pods' address blocks with those of a comma-separated list.
@@ -32,7 +33,7 @@ func onCilium(change func(*anywhere.CiliumConfig) error) Filler {
 			return errors.New("the cluster uses kindnetd, not Cilium")
 		}
 		network.CNI, network.CNIConfig = "", &plugin
-		return change(ensure(&plugin.Cilium))
+		return change(fill.Ensure(&plugin.Cilium))
 	})
 }
 
@@ -94,7 +95,7 @@ func WithProxyConfig(httpProxy, httpsProxy string, noProxy []string) Filler {
 // WithRegistryMirror sets the mirror. Its namespaces stay as they are unless some are given.
 func WithRegistryMirror(endpoint, port, caCert string, authenticate, insecureSkipVerify bool, namespaces ...anywhere.OCINamespace) Filler {
 	return onCluster(func(s *anywhere.ClusterSpec) {
-		mirror := ensure(&s.RegistryMirrorConfiguration)
+		mirror := fill.Ensure(&s.RegistryMirrorConfiguration)
 		mirror.Endpoint, mirror.Port, mirror.CACertContent = endpoint, port, caCert
 		mirror.Authenticate, mirror.InsecureSkipVerify = authenticate, insecureSkipVerify
 		if len(namespaces) > 0 {

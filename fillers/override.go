@@ -8,6 +8,7 @@ import (
 
 	"github.com/seatrial/seatrial/clusters/api/v1alpha1"
 	"github.com/seatrial/seatrial/clusters/render/merge"
+	"github.com/seatrial/seatrial/fillers/fill"
 )
 
 // addOverride merges more into an override, or with nil removes the override.
@@ -16,7 +17,7 @@ func addOverride(override **v1alpha1.PartialStatefulSet, more *appsv1.StatefulSe
 		*override = nil
 		return nil
 	}
-	earlier, later := &ensure(override).StatefulSet, more.DeepCopy()
+	earlier, later := &fill.Ensure(override).StatefulSet, more.DeepCopy()
 	// The merge would hold a selector against the pod labels, some of which only the base has.
 	selector := cmp.Or(later.Spec.Selector, earlier.Spec.Selector)
 	earlier.Spec.Selector, later.Spec.Selector = nil, nil

@@ -2,11 +2,13 @@
 // on which line, set each field.
 //
 // A [Filler] is one named change. Write a function that returns one for each thing that your
-// tests vary, and give it a name that starts with With:
+// tests vary, and give it a name that starts with With or Remove:
 //
 //	func WithSize(n int32) fill.Filler[Memcached] {
 //		return fill.Set(func(m *Memcached) { m.Spec.Size = n })
 //	}
+//
+// [Ensure] reaches a field under a pointer, [Entry] a named entry of a list, and [Field] a path in an unstructured object.
 //
 // [Apply] runs fillers in order on a deep copy of a base, so the last write wins. A filler can be
 // used any number of times, from any number of goroutines, and shares no memory with its results.
@@ -78,7 +80,10 @@ func Chain[T any](fs ...Filler[T]) Filler[T] {
 // Each applies fillers of a smaller type to the parts of a T that pick returns. Pick may create
 // them first. It is an error if pick returns none.
 func Each[T, U any](pick func(*T) ([]*U, error), fs ...Filler[U]) Filler[T] {
-	origin := callSite("fill.Each")
+	return each(callSite("fill.Each"), pick, fs)
+}
+
+func each[T, U any](origin Origin, pick func(*T) ([]*U, error), fs []Filler[U]) Filler[T] {
 	fs = slices.Clone(fs)
 	return Filler[T]{origin: origin, bind: func(b binding) step[T] {
 		by, inner := b.credit(origin), bindAll(b, origin, fs)
