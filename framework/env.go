@@ -11,6 +11,7 @@ import (
 
 	"github.com/seatrial/seatrial/framework/internal/backend"
 	"github.com/seatrial/seatrial/framework/internal/cases"
+	"github.com/seatrial/seatrial/framework/internal/cases/deadline"
 	"github.com/seatrial/seatrial/framework/internal/cases/tally"
 	"github.com/seatrial/seatrial/framework/internal/engine"
 	"github.com/seatrial/seatrial/framework/internal/engine/setup"
@@ -102,8 +103,11 @@ type TB interface {
 	Skipf(format string, args ...any)
 }
 
-// Trial opens a trial that ends with the test. It does not use the test's context,
-// so one that is opened in Ginkgo's BeforeEach lives on into the It.
+// Trial opens a trial that ends with the test. It does not use the test's context, so one that is
+// opened in Ginkgo's BeforeEach lives on into the It, and a cleanup function can still wait.
+//
+// Its blocking calls end shortly before the deadline of go test -timeout, in time to report and to tear down.
+// Under Ginkgo they also end with the context of the running node, if the suite imports package suite.
 //
 // If the backend lacks a feature that the trial needs, the test is skipped. With CI set,
 // a run in which that leaves no trial at all fails.
@@ -112,17 +116,22 @@ func (e *Env) Trial(tb TB, opts ...Option) *Trial {
 	t := &Trial{env: e, tb: tb}
 	tally.JudgeAtEnd(tb)
 	tally.Record(tally.Counts{Begun: 1})
-	t.must(t.open(context.Background(), engine.Options{Name: tb.Name(), Logf: tb.Logf}, opts))
+	t.must(t.block(context.Background(), func(ctx context.Context) error {
+		return t.open(ctx, engine.Options{Name: tb.Name(), Logf: tb.Logf}, opts)
+	}))
 	tb.Cleanup(func() {
 		tb.Helper()
+		ctx, cancel := deadline.ForTeardown(tb)
+		defer cancel()
+		var unheard error
 		outcome := engine.Passed
 		if tb.Failed() {
-			outcome = engine.Failed
+			outcome, unheard = engine.Failed, t.unheard(ctx)
 		} else if t.skipped.Load() || wasSkipped(tb) {
 			outcome = engine.Abandoned
 			t.markSkipped()
 		}
-		if err := t.engine.Finish(context.Background(), outcome); err != nil {
+		if err := errors.Join(unheard, t.engine.Finish(ctx, outcome)); err != nil {
 			tb.Errorf("%v", err)
 		}
 	})

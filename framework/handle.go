@@ -123,7 +123,7 @@ func (h Handle[O]) await(ctx context.Context, want expectation) (O, error) {
 		if err != nil {
 			return err
 		}
-		return t.engine.Waits.Assert(ctx, a)
+		return t.assert(ctx, a)
 	}); err != nil {
 		return none, err
 	}
@@ -148,7 +148,7 @@ func (h Handle[O]) ShouldBeAbsent() {
 			}
 			return func() report.Miss { return report.Miss{Summary: garbage.Lingering(objects[0])} }, nil
 		}
-		return t.engine.Waits.Assert(ctx, a)
+		return t.assert(ctx, a)
 	}))
 }
 
@@ -174,7 +174,9 @@ func (h Handle[O]) ShouldStayDuring(action func(), matchers ...types.GomegaMatch
 	}
 	found, err := h.await(context.Background(), expectation{matchers: matchers, staying: true})
 	h.trial.must(err)
-	h.trial.must(h.stay(context.Background(), h.trial, matchers, action, &found))
+	h.trial.must(h.trial.block(context.Background(), func(ctx context.Context) error {
+		return h.stay(ctx, h.trial, matchers, action, &found)
+	}))
 	return found
 }
 
@@ -186,7 +188,7 @@ func (h Handle[O]) stay(ctx context.Context, t *Trial, matchers []types.GomegaMa
 		return err
 	}
 	a.Negative = true
-	return t.engine.Waits.Stay(ctx, a, h.judge(t, a.Targets[0].Ref, expectation{matchers: matchers, inPassing: true}, new(O)), action)
+	return t.stay(ctx, a, h.judge(t, a.Targets[0].Ref, expectation{matchers: matchers, inPassing: true}, new(O)), action)
 }
 
 var (

@@ -175,7 +175,9 @@ func (s Selection[E]) ShouldStayDuring(action func(), matchers ...types.GomegaMa
 	}
 	found, err := s.await(context.Background(), expectation{matchers: matchers, staying: true})
 	s.trial.must(err)
-	s.trial.must(s.stay(context.Background(), s.trial, matchers, action, &found))
+	s.trial.must(s.trial.block(context.Background(), func(ctx context.Context) error {
+		return s.stay(ctx, s.trial, matchers, action, &found)
+	}))
 	return found
 }
 
@@ -186,7 +188,7 @@ func (s Selection[E]) await(ctx context.Context, want expectation) ([]E, error) 
 		if err != nil {
 			return err
 		}
-		return t.engine.Waits.Assert(ctx, a)
+		return t.assert(ctx, a)
 	}); err != nil {
 		return nil, err
 	}
@@ -200,7 +202,7 @@ func (s Selection[E]) stay(ctx context.Context, t *Trial, matchers []types.Gomeg
 		return err
 	}
 	a.Negative = true
-	err = t.engine.Waits.Stay(ctx, a, s.judge(t, expectation{matchers: matchers, inPassing: true}, new([]E)), action)
+	err = t.stay(ctx, a, s.judge(t, expectation{matchers: matchers, inPassing: true}, new([]E)), action)
 	if err != nil || a.Pick == nil || s.midway || want.wantsNone() {
 		return err
 	}
@@ -209,7 +211,7 @@ func (s Selection[E]) stay(ctx context.Context, t *Trial, matchers []types.Gomeg
 		return err
 	}
 	a.Limit = 0 // that was how long to stay
-	return t.engine.Waits.Assert(ctx, a)
+	return t.assert(ctx, a)
 }
 
 // assertion stores in found each version that it is content with.

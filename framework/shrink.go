@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/seatrial/seatrial/fillers/fill"
+	"github.com/seatrial/seatrial/framework/internal/cases/deadline"
 	"github.com/seatrial/seatrial/framework/internal/engine"
 	"github.com/seatrial/seatrial/framework/internal/engine/shrink"
 	"github.com/seatrial/seatrial/framework/internal/report"
@@ -31,13 +32,13 @@ func (t *Trial) record(s step) (index int) {
 // act records a call that has no fillers, and makes it.
 func (t *Trial) act(ctx context.Context, do func(context.Context, *Trial) error) error {
 	t.record(step{replay: func(ctx context.Context, t *Trial, _ func(int) bool) error { return do(ctx, t) }})
-	return do(ctx, t)
+	return t.block(ctx, func(ctx context.Context) error { return do(ctx, t) })
 }
 
 // look is act for a wait.
 func (t *Trial) look(ctx context.Context, do func(context.Context, *Trial) error) error {
 	t.record(step{waits: true, replay: func(ctx context.Context, t *Trial, _ func(int) bool) error { return do(ctx, t) }})
-	return do(ctx, t)
+	return t.block(ctx, func(ctx context.Context) error { return do(ctx, t) })
 }
 
 func fillerStep[T any](fillers []fill.Filler[T], do func(context.Context, *Trial, []fill.Filler[T]) error) step {
@@ -72,10 +73,26 @@ func leaves[T any](fillers []fill.Filler[T]) []fill.Filler[T] {
 type place struct{ step, filler int }
 
 // shrink returns, when SEATRIAL_SHRINK asks for it, a paragraph on the fewest fillers that still fail as err did.
-func (t *Trial) shrink(err error) string {
+func (t *Trial) shrink(err error) (paragraph string) {
 	if t.engine == nil || !t.engine.Env.Settings.Shrink {
 		return ""
 	}
+	if t.calls.haveOutlasted() {
+		return "\n\nNot shrunk: the spec has ended."
+	}
+	// The error is returned so that it is still reported if the spec ends meanwhile.
+	_ = t.block(context.Background(), func(ctx context.Context) error {
+		if ctx.Err() != nil {
+			paragraph = fmt.Sprintf("\n\nNot shrunk: %v.", context.Cause(ctx))
+			return nil
+		}
+		paragraph = t.fewestFillers(ctx, err)
+		return fmt.Errorf("%w%s", err, paragraph)
+	})
+	return paragraph
+}
+
+func (t *Trial) fewestFillers(ctx context.Context, err error) string {
 	t.mu.Lock()
 	script := slices.Clone(t.script)
 	t.mu.Unlock()
@@ -89,8 +106,13 @@ func (t *Trial) shrink(err error) string {
 		return "\n\nNot shrunk: the trial has no fillers."
 	}
 	want := signature(err, t.Namespace())
-	fails := func(kept []place) bool { return t.replay(script, kept) == want }
+	fails := func(kept []place) bool {
+		return ctx.Err() == nil && t.replay(ctx, script, kept) == want && ctx.Err() == nil
+	}
 	if !fails(all) {
+		if ctx.Err() != nil {
+			return fmt.Sprintf("\n\nNot shrunk: %v.", context.Cause(ctx))
+		}
 		return "\n\nNot shrunk: played again, the trial does not fail in the same way. What a test does through Client is not played again."
 	}
 	kept := shrink.Minimize(all, fails)
@@ -98,13 +120,16 @@ func (t *Trial) shrink(err error) string {
 		return fmt.Sprintf("\n\nShrunk: it fails in the same way with none of the %d fillers.", len(all))
 	}
 	lines := convert(kept, func(p place) string { return script[p.step].fillers[p.filler].String() })
-	return fmt.Sprintf("\n\nShrunk: %d of the %d fillers are enough to fail in the same way:\n  %s", len(kept), len(all), strings.Join(lines, "\n  "))
+	title := "Shrunk"
+	if ctx.Err() != nil {
+		title = fmt.Sprintf("Shrunk only in part, because %v", context.Cause(ctx))
+	}
+	return fmt.Sprintf("\n\n%s: %d of the %d fillers are enough to fail in the same way:\n  %s", title, len(kept), len(all), strings.Join(lines, "\n  "))
 }
 
 // replay plays a script in a new trial and returns the signature of its last step's error.
 // Errors of earlier steps are passed over, as the test has gone on after those it had.
-func (t *Trial) replay(script []step, kept []place) string {
-	ctx := context.Background()
+func (t *Trial) replay(ctx context.Context, script []step, kept []place) string {
 	opened, err := t.engine.Again()
 	if err != nil {
 		return ""
@@ -117,7 +142,9 @@ func (t *Trial) replay(script []step, kept []place) string {
 		}
 		err = s.replay(ctx, again, func(j int) bool { return slices.Contains(kept, place{i, j}) })
 	}
-	if closeErr := opened.Close(ctx); closeErr != nil {
+	teardown, cancel := deadline.ForTeardown(t.tb)
+	defer cancel()
+	if closeErr := opened.Close(teardown); closeErr != nil {
 		t.engine.Options.Logf("while shrinking: %v", closeErr)
 	}
 	return signature(err, opened.Namespace)

@@ -19,6 +19,7 @@ type Trial struct {
 	engine *engine.Trial
 	tb     TB // nil after Env.Open
 
+	calls   calls
 	skipped atomic.Bool
 	failed  atomic.Bool // a call has returned an error
 
@@ -97,7 +98,7 @@ func (t *Trial) Context() context.Context { return t.engine.Context() }
 // cluster, a write to an object that is not the trial's fails the test.
 func (t *Trial) Client() client.Client {
 	t.helper()()
-	t.must(t.engine.Up(context.Background()))
+	t.must(t.block(context.Background(), t.engine.Up))
 	return t.engine.Objects.Client()
 }
 
@@ -105,14 +106,14 @@ func (t *Trial) Client() client.Client {
 // On an existing cluster, its writes are checked and cleaned up as those of [Trial.Client] are.
 func (t *Trial) RESTConfig() *rest.Config {
 	t.helper()()
-	t.must(t.engine.Up(context.Background()))
+	t.must(t.block(context.Background(), t.engine.Up))
 	return t.engine.Objects.RESTConfig()
 }
 
 // Nodes returns the trial's machines, sorted by hostname.
 func (t *Trial) Nodes() []Node {
 	t.helper()()
-	t.must(t.engine.Up(context.Background()))
+	t.must(t.block(context.Background(), t.engine.Up))
 	return convert(t.engine.Nodes.All(), func(n backend.Node) Node { return Node(n) })
 }
 

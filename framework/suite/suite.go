@@ -8,6 +8,9 @@
 //		c.StatefulSet("store").Should(match.BeReady())
 //	})
 //
+// In a suite that imports this package, waits and the other blocking calls of a trial end with the context of
+// the node that makes them: on a SpecTimeout, a NodeTimeout, the suite's timeout or an interrupt. They then give their report.
+//
 // Under ginkgo -p each process has a control plane of its own, unless SEATRIAL_WARM has them share one.
 package suite
 

@@ -1,0 +1,40 @@
+package suite
+
+import (
+	"context"
+	"flag"
+	"sync"
+	"time"
+
+	"github.com/onsi/ginkgo/v2"
+	"github.com/onsi/ginkgo/v2/types"
+
+	"github.com/seatrial/seatrial/framework/internal/cases/deadline"
+)
+
+// Ginkgo gives a node's context only to its body and to its AroundNode decorators. GinkgoTB().Context() is another one,
+// which no timeout ends. So every node gets a decorator. That must be arranged before the first node is declared.
+func init() {
+	ginkgo.AddTreeConstructionNodeArgsTransformer(func(kind types.NodeType, _ ginkgo.Offset, text string, args []any) (string, []any, []error) {
+		if kind.Is(types.NodeTypeContainer) {
+			return text, args, nil // the nodes in it would inherit a second one
+		}
+		return text, append(args, ginkgo.AroundNode(boundCalls)), nil
+	})
+}
+
+// boundCalls runs a node, and has the calls on trials end when Ginkgo ends the node's context.
+func boundCalls(ctx context.Context, body func(context.Context)) {
+	node := deadline.Node{Deadline: testDeadline(), Failures: func() string { return failureText(ginkgo.CurrentSpecReport()) }}
+	node.Run(ctx, func() { body(ctx) })
+}
+
+// testDeadline is that of go test -timeout, or zero. Ginkgo does not pass it on, so it is counted from the suite's first node.
+var testDeadline = sync.OnceValue(func() time.Time {
+	if f := flag.Lookup("test.timeout"); f != nil {
+		if timeout, err := time.ParseDuration(f.Value.String()); err == nil && timeout > 0 {
+			return time.Now().Add(timeout)
+		}
+	}
+	return time.Time{}
+})
