@@ -6,13 +6,15 @@ import (
 	"os/exec"
 	"slices"
 	"strings"
+	"sync"
 	"testing"
 	"time"
 
 	. "github.com/onsi/gomega"
 	corev1 "k8s.io/api/core/v1"
+	ctrl "sigs.k8s.io/controller-runtime"
+	"sigs.k8s.io/controller-runtime/pkg/client"
 
-	"github.com/seatrial/seatrial/fillers/fill"
 	"github.com/seatrial/seatrial/framework"
 	"github.com/seatrial/seatrial/framework/match"
 	"github.com/seatrial/seatrial/framework/verify"
@@ -49,7 +51,7 @@ func TestCallsEndBeforeTheTimeoutOfGoTest(t *testing.T) {
 		"Should":           `data[colour]: wanted "blue", got "red"`,
 		"ShouldStay":       `ConfigMap "source" is as wanted for now, but the wait was not over`,
 		"ShouldStay_never": `data[colour]: wanted "blue", got "red"`,
-		"Delete":           "example.com/hold",
+		"Settle":           "the reconciler does not settle",
 		"shrinking":        "Not shrunk: " + deadlineIsNear,
 	} {
 		g.Expect(reports).To(HaveKeyWithValue(name, And(ContainSubstring(want), ContainSubstring(deadlineIsNear))), "%s", output)
@@ -65,10 +67,6 @@ func overrun(t *testing.T) {
 			s.ConfigMap("source").Within(time.Hour).ShouldStay(Not(blue))
 		},
 		"ShouldStay never": func(s *framework.Subject[corev1.ConfigMap]) { s.ConfigMap("source").Within(time.Hour).ShouldStay(blue) },
-		"Delete": func(s *framework.Subject[corev1.ConfigMap]) {
-			s.Update(fill.Set(func(c *corev1.ConfigMap) { c.Finalizers = []string{"example.com/hold"} }))
-			s.Delete()
-		},
 		"shrinking": func(s *framework.Subject[corev1.ConfigMap]) {
 			// This fails in time, but would take as long again each time that it is played.
 			s.Update(withData("size", "small"))
@@ -81,6 +79,14 @@ func overrun(t *testing.T) {
 			call(framework.Run(t, env, source()))
 		})
 	}
+	t.Run("Settle", func(t *testing.T) {
+		t.Parallel()
+		stuck := reconciling(func(ctx context.Context, _ client.Client, _ *corev1.ConfigMap) (ctrl.Result, error) {
+			<-ctx.Done()
+			return ctrl.Result{}, nil
+		})
+		framework.Apply(env.Trial(t, stuck), source()).Settle()
+	})
 }
 
 // dated is a test with a deadline of its own.
@@ -122,4 +128,24 @@ func TestAWaitWorksInACleanup(t *testing.T) {
 		s.Update(withData("colour", "blue"))
 		s.ConfigMap("source").Should(match.HaveData("colour", "blue"))
 	})
+}
+
+// Ginkgo goes on to the cleanup of a spec that has timed out, and leaves the spec's goroutine behind.
+func TestTheCleanupOfAFailedTestReportsAWaitThatWasLeftBehind(t *testing.T) {
+	t.Parallel()
+	var leftBehind sync.WaitGroup
+	defer leftBehind.Wait()
+	r := record(func(tb framework.TB) {
+		s := framework.Run(tb, env, source())
+		waiting := make(chan struct{})
+		begun := sync.OnceFunc(func() { close(waiting) })
+		leftBehind.Go(func() {
+			defer begun()
+			_, _ = s.ConfigMap("source").Within(time.Hour).TryShould(t.Context(),
+				Satisfy(func(any) bool { begun(); return true }), match.HaveData("colour", "blue"))
+		})
+		<-waiting
+		tb.Errorf("time is up")
+	})
+	NewWithT(t).Expect(r.failure()).To(MatchRegexp(`wanted "blue", got "red"\nStopped waiting: the test has ended`))
 }
