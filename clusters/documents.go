@@ -28,19 +28,18 @@ func (d *document) place() string { return fmt.Sprintf("%s:%d", d.file, d.source
 
 func readDocuments(r *yamldoc.Reader, data string) []*document {
 	file := manifest.Reader{Report: r.ReportProblem}
+	nodes := slices.Collect(file.Documents(data))
+	if len(nodes) == 0 && len(r.Findings().Errors()) == 0 {
+		r.Report(0, finding.Errorf("doc-syntax", "", "the file holds no document; check that it is the right one, and was saved"))
+	}
 	var documents []*document
-	empty := true
-	for node := range file.Documents(data) {
-		empty = false
+	for _, node := range nodes {
 		for _, item := range file.Objects(node) {
 			if kind := manifest.Field(item, "kind"); manifest.Field(item, "items").Kind == yaml.SequenceNode && suggest.Slip(kind.Value, "List") {
 				r.Report(kind.Line, finding.Errorf("doc-kind", "", "the kind %q is not known; did you mean List?", kind.Value))
 			}
 			documents = append(documents, decode(r, item, shelfFor(r, item)))
 		}
-	}
-	if empty && len(r.Findings().Errors()) == 0 {
-		r.Report(0, finding.Errorf("doc-syntax", "", "the file holds no document; check that it is the right one, and was saved"))
 	}
 	return documents
 }
