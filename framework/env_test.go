@@ -39,7 +39,7 @@ func TestAWrongSetUpFailsTheStart(t *testing.T) {
 	for want, opt := range map[string]framework.EnvOption{
 		`CRDs: stat no/such/dir: no such file`:        framework.WithCRDPaths("no/such/dir"),
 		`holds no CustomResourceDefinition`:           framework.WithCRDPaths(t.TempDir()),
-		`crd.yaml: yaml: line 4`:                      framework.WithCRDPaths(file(t, "crd.yaml", "kind: A\n---\nkind: B\nspec: a: 1\n")),
+		`crd.yaml:4: the YAML does not parse`:         framework.WithCRDPaths(file(t, "crd.yaml", "kind: A\n---\nkind: B\nspec: a: 1\n")),
 		`role.yaml:3: Role: json: cannot unmarshal`:   framework.WithRole(file(t, "role.yaml", "# rights\n---\nkind: Role\nrules: all\n")),
 		`only the kinds ["role"]`:                     framework.WithRole(file(t, "role.yaml", "kind: role")),
 		`WithWebhooks needs a setup`:                  framework.WithWebhooks("config/webhook"),
