@@ -51,7 +51,7 @@ func executeIn(t *testing.T, dir string, command []string, variables ...string) 
 func build(t *testing.T, name string) []string {
 	t.Helper()
 	binary := filepath.Join(t.TempDir(), name+".test")
-	if output, err := exec.CommandContext(t.Context(), "go", "test", "-c", "-o", binary, "./testdata/"+name).CombinedOutput(); err != nil {
+	if output, err := exec.CommandContext(t.Context(), "go", "test", "-c", "-vet=off", "-ldflags=-s -w", "-o", binary, "./testdata/"+name).CombinedOutput(); err != nil {
 		t.Fatalf("%v\n%s", err, output)
 	}
 	return []string{binary}
@@ -189,6 +189,9 @@ func testRunner(t *testing.T, binary []string) {
 		},
 	} {
 		t.Run("the rerun command of "+name, func(t *testing.T) {
+			if testing.Short() && name != "a new value in a shard" {
+				t.Skip("each rerun links a test binary, so the short run tries only the hardest")
+			}
 			g := NewWithT(t)
 			variables := append(c.variables, "SAMPLE_DO=fail")
 			var failed []results.Case
