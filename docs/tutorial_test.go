@@ -1,6 +1,8 @@
 package docs_test
 
 import (
+	"cmp"
+	"context"
 	"errors"
 	"fmt"
 	"os"
@@ -11,6 +13,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/seatrial/seatrial/framework/envtest"
 	"github.com/seatrial/seatrial/internal/testcache"
 )
 
@@ -22,6 +25,7 @@ import (
 //	<!-- fails -->      run the block, and expect it to fail
 //	<!-- output -->     find the block in the output of the last command
 func TestTheTutorialWorksAsWritten(t *testing.T) {
+	shareOneControlPlane(t)
 	r := newReader(t)
 	for _, b := range blocks(read(t, "tutorial.md")) {
 		if err := r.follow(b); err != nil {
@@ -34,6 +38,25 @@ func TestTheTutorialWorksAsWritten(t *testing.T) {
 	if r.output == "" {
 		t.Error("the tutorial ran no command")
 	}
+}
+
+// shareOneControlPlane lets the tutorial's test runs use one warm control plane instead of starting one each.
+// Its record is in a cache of its own, so that stopping it stops no other. The binaries are the usual ones.
+func shareOneControlPlane(t *testing.T) {
+	t.Helper()
+	userCache, _ := os.UserCacheDir() // needed only without SEATRIAL_CACHE
+	binaries, err := filepath.Abs(filepath.Join(cmp.Or(os.Getenv("SEATRIAL_CACHE"), filepath.Join(userCache, "seatrial")), "k8s"))
+	cache := t.TempDir()
+	if err := errors.Join(err, os.MkdirAll(binaries, 0o755), os.Symlink(binaries, filepath.Join(cache, "k8s"))); err != nil {
+		t.Fatal(err)
+	}
+	t.Setenv("SEATRIAL_CACHE", cache)
+	t.Setenv("SEATRIAL_WARM", "true")
+	t.Cleanup(func() {
+		if _, err := envtest.Down(context.WithoutCancel(t.Context())); err != nil {
+			t.Error(err)
+		}
+	})
 }
 
 // A reader follows the tutorial in a directory of its own.
