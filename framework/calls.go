@@ -9,10 +9,13 @@ import (
 	"time"
 
 	"github.com/seatrial/seatrial/framework/internal/cases/deadline"
+	"github.com/seatrial/seatrial/framework/internal/engine"
 )
 
 // calls are the blocking calls that a test has made on a trial.
 type calls struct {
+	tb TB // nil if there is no test, and the caller's context is then the only bound
+
 	mu      sync.Mutex
 	running map[*call]struct{}
 	// cutShort are the errors of those that have outlasted their spec. Ginkgo may no longer have been listening.
@@ -27,15 +30,15 @@ type call struct {
 var errTestEnded = errors.New("the test has ended")
 
 // block makes a call that may take long. It ends the call before the test's runner gives up, and then says so in the error.
-func (t *Trial) block(ctx context.Context, do func(context.Context) error) (err error) {
-	if t.tb == nil {
+func (cs *calls) block(ctx context.Context, do func(context.Context) error) (err error) {
+	if cs.tb == nil {
 		return do(ctx)
 	}
-	ctx, cancel := deadline.ForCall(ctx, t.tb)
+	ctx, cancel := deadline.ForCall(ctx, cs.tb)
 	defer cancel(nil)
 	var unheard error
-	c := t.calls.begin(cancel)
-	defer func() { t.calls.end(c, unheard) }()
+	c := cs.begin(cancel)
+	defer func() { cs.end(c, unheard) }()
 
 	err = do(ctx)
 	cause := context.Cause(ctx)
@@ -106,12 +109,12 @@ func (cs *calls) stop(ctx context.Context) []error {
 
 // unheard ends the calls of a failed test, and returns the reports that the test's runner has not taken.
 // Ginkgo abandons a node that takes no context as soon as it times out, and drops what that node reports afterwards.
-func (t *Trial) unheard(ctx context.Context) error {
+func (cs *calls) unheard(ctx context.Context, reporter *engine.Reporter) error {
 	var errs []error
-	for _, err := range t.calls.stop(ctx) {
-		err = t.engine.Reporter.Redact(err)
-		t.engine.Reporter.Reported(err)
-		if headline, _, _ := strings.Cut(err.Error(), "\n"); !deadline.Shown(t.tb, headline) {
+	for _, err := range cs.stop(ctx) {
+		err = reporter.Redact(err)
+		reporter.Reported(err)
+		if headline, _, _ := strings.Cut(err.Error(), "\n"); !deadline.Shown(cs.tb, headline) {
 			errs = append(errs, err)
 		}
 	}

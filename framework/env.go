@@ -113,10 +113,10 @@ type TB interface {
 // a run in which that leaves no trial at all fails.
 func (e *Env) Trial(tb TB, opts ...Option) *Trial {
 	tb.Helper()
-	t := &Trial{env: e, tb: tb}
+	t := &Trial{env: e, tb: tb, calls: calls{tb: tb}}
 	tally.JudgeAtEnd(tb)
 	tally.Record(tally.Counts{Begun: 1})
-	t.must(t.block(context.Background(), func(ctx context.Context) error {
+	t.must(t.calls.block(context.Background(), func(ctx context.Context) error {
 		return t.open(ctx, engine.Options{Name: tb.Name(), Logf: tb.Logf}, opts)
 	}))
 	tb.Cleanup(func() {
@@ -126,7 +126,7 @@ func (e *Env) Trial(tb TB, opts ...Option) *Trial {
 		var unheard error
 		outcome := engine.Passed
 		if tb.Failed() {
-			outcome, unheard = engine.Failed, t.unheard(ctx)
+			outcome, unheard = engine.Failed, t.calls.unheard(ctx, t.engine.Reporter)
 		} else if t.skipped.Load() || wasSkipped(tb) {
 			outcome = engine.Abandoned
 			t.markSkipped()

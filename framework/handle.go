@@ -123,7 +123,7 @@ func (h Handle[O]) await(ctx context.Context, want expectation) (O, error) {
 		if err != nil {
 			return err
 		}
-		return t.assert(ctx, a)
+		return runWait(ctx, t.engine, a)
 	}); err != nil {
 		return none, err
 	}
@@ -148,7 +148,7 @@ func (h Handle[O]) ShouldBeAbsent() {
 			}
 			return func() report.Miss { return report.Miss{Summary: garbage.Lingering(objects[0])} }, nil
 		}
-		return t.assert(ctx, a)
+		return runWait(ctx, t.engine, a)
 	}))
 }
 
@@ -174,7 +174,7 @@ func (h Handle[O]) ShouldStayDuring(action func(), matchers ...types.GomegaMatch
 	}
 	found, err := h.await(context.Background(), expectation{matchers: matchers, staying: true})
 	h.trial.must(err)
-	h.trial.must(h.trial.block(context.Background(), func(ctx context.Context) error {
+	h.trial.must(h.trial.calls.block(context.Background(), func(ctx context.Context) error {
 		return h.stay(ctx, h.trial, matchers, action, &found)
 	}))
 	return found
@@ -188,7 +188,7 @@ func (h Handle[O]) stay(ctx context.Context, t *Trial, matchers []types.GomegaMa
 		return err
 	}
 	a.Negative = true
-	return t.stay(ctx, a, h.judge(t, a.Targets[0].Ref, expectation{matchers: matchers, inPassing: true}, new(O)), action)
+	return runStayingWait(ctx, t.engine, a, h.judge(t, a.Targets[0].Ref, expectation{matchers: matchers, inPassing: true}, new(O)), action)
 }
 
 var (
@@ -237,7 +237,7 @@ func (h Handle[O]) assertion(ctx context.Context, t *Trial, want expectation, fo
 func (Handle[O]) judge(t *Trial, ref object.Ref, want expectation, found *O) engine.Judge {
 	return func(objects []*unstructured.Unstructured) (engine.Explainer, error) {
 		if len(objects) == 0 {
-			return t.absent(ref), nil
+			return absent(t, ref), nil
 		}
 		obj, err := typed[O](objects[0])
 		if err != nil {
@@ -251,7 +251,7 @@ func (Handle[O]) judge(t *Trial, ref object.Ref, want expectation, found *O) eng
 	}
 }
 
-func (t *Trial) absent(ref object.Ref) engine.Explainer {
+func absent(t *Trial, ref object.Ref) engine.Explainer {
 	return func() report.Miss {
 		return report.Miss{Summary: "does not exist", Details: t.engine.Reporter.NearMisses(ref)}
 	}

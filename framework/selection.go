@@ -57,16 +57,16 @@ func (h Handle[O]) Pods() Selection[Pod] {
 			NeedsPods: true,
 			Pick: func(state watch.State) ([]*unstructured.Unstructured, engine.Explainer, error) {
 				if len(state[0]) == 0 {
-					return nil, t.absent(ref), nil
+					return nil, absent(t, ref), nil
 				}
 				return podsOf(state[0][0], state[1], whole)
 			},
 		}, err
 	}
-	return Selection[Pod]{trial: h.trial, limit: h.limit, midway: h.midway, aim: aim, member: (*Trial).placed}
+	return Selection[Pod]{trial: h.trial, limit: h.limit, midway: h.midway, aim: aim, member: placed}
 }
 
-func (t *Trial) placed(live *unstructured.Unstructured) (Pod, error) {
+func placed(t *Trial, live *unstructured.Unstructured) (Pod, error) {
 	pod, err := typed[*corev1.Pod](live)
 	return Pod{Pod: pod, Node: Node(t.engine.Nodes.Machine(pod.Spec.NodeName))}, err
 }
@@ -175,7 +175,7 @@ func (s Selection[E]) ShouldStayDuring(action func(), matchers ...types.GomegaMa
 	}
 	found, err := s.await(context.Background(), expectation{matchers: matchers, staying: true})
 	s.trial.must(err)
-	s.trial.must(s.trial.block(context.Background(), func(ctx context.Context) error {
+	s.trial.must(s.trial.calls.block(context.Background(), func(ctx context.Context) error {
 		return s.stay(ctx, s.trial, matchers, action, &found)
 	}))
 	return found
@@ -188,7 +188,7 @@ func (s Selection[E]) await(ctx context.Context, want expectation) ([]E, error) 
 		if err != nil {
 			return err
 		}
-		return t.assert(ctx, a)
+		return runWait(ctx, t.engine, a)
 	}); err != nil {
 		return nil, err
 	}
@@ -202,7 +202,7 @@ func (s Selection[E]) stay(ctx context.Context, t *Trial, matchers []types.Gomeg
 		return err
 	}
 	a.Negative = true
-	err = t.stay(ctx, a, s.judge(t, expectation{matchers: matchers, inPassing: true}, new([]E)), action)
+	err = runStayingWait(ctx, t.engine, a, s.judge(t, expectation{matchers: matchers, inPassing: true}, new([]E)), action)
 	if err != nil || a.Pick == nil || s.midway || want.wantsNone() {
 		return err
 	}
@@ -211,7 +211,7 @@ func (s Selection[E]) stay(ctx context.Context, t *Trial, matchers []types.Gomeg
 		return err
 	}
 	a.Limit = 0 // that was how long to stay
-	return t.assert(ctx, a)
+	return runWait(ctx, t.engine, a)
 }
 
 // assertion stores in found each version that it is content with.

@@ -32,13 +32,13 @@ func (t *Trial) record(s step) (index int) {
 // act records a call that has no fillers, and makes it.
 func (t *Trial) act(ctx context.Context, do func(context.Context, *Trial) error) error {
 	t.record(step{replay: func(ctx context.Context, t *Trial, _ func(int) bool) error { return do(ctx, t) }})
-	return t.block(ctx, func(ctx context.Context) error { return do(ctx, t) })
+	return t.calls.block(ctx, func(ctx context.Context) error { return do(ctx, t) })
 }
 
 // look is act for a wait.
 func (t *Trial) look(ctx context.Context, do func(context.Context, *Trial) error) error {
 	t.record(step{waits: true, replay: func(ctx context.Context, t *Trial, _ func(int) bool) error { return do(ctx, t) }})
-	return t.block(ctx, func(ctx context.Context) error { return do(ctx, t) })
+	return t.calls.block(ctx, func(ctx context.Context) error { return do(ctx, t) })
 }
 
 func fillerStep[T any](fillers []fill.Filler[T], do func(context.Context, *Trial, []fill.Filler[T]) error) step {
@@ -72,8 +72,8 @@ func leaves[T any](fillers []fill.Filler[T]) []fill.Filler[T] {
 // place is where a filler stands in a script.
 type place struct{ step, filler int }
 
-// shrink returns, when SEATRIAL_SHRINK asks for it, a paragraph on the fewest fillers that still fail as err did.
-func (t *Trial) shrink(err error) (paragraph string) {
+// shrunk returns, when SEATRIAL_SHRINK asks for it, a paragraph on the fewest fillers that still fail as err did.
+func shrunk(t *Trial, err error) (paragraph string) {
 	if t.engine == nil || !t.engine.Env.Settings.Shrink {
 		return ""
 	}
@@ -81,18 +81,19 @@ func (t *Trial) shrink(err error) (paragraph string) {
 		return "\n\nNot shrunk: the spec has ended."
 	}
 	// The error is returned so that it is still reported if the spec ends meanwhile.
-	_ = t.block(context.Background(), func(ctx context.Context) error {
+	_ = t.calls.block(context.Background(), func(ctx context.Context) error {
 		if ctx.Err() != nil {
 			paragraph = fmt.Sprintf("\n\nNot shrunk: %v.", context.Cause(ctx))
 			return nil
 		}
-		paragraph = t.fewestFillers(ctx, err)
+		paragraph = fewestFillers(ctx, t, err)
 		return fmt.Errorf("%w%s", err, paragraph)
 	})
 	return paragraph
 }
 
-func (t *Trial) fewestFillers(ctx context.Context, err error) string {
+// fewestFillers plays the trial again with fewer and fewer fillers, until ctx ends, and describes the outcome.
+func fewestFillers(ctx context.Context, t *Trial, err error) string {
 	t.mu.Lock()
 	script := slices.Clone(t.script)
 	t.mu.Unlock()
@@ -107,7 +108,7 @@ func (t *Trial) fewestFillers(ctx context.Context, err error) string {
 	}
 	want := signature(err, t.Namespace())
 	fails := func(kept []place) bool {
-		return ctx.Err() == nil && t.replay(ctx, script, kept) == want && ctx.Err() == nil
+		return ctx.Err() == nil && replay(ctx, t, script, kept) == want && ctx.Err() == nil
 	}
 	if !fails(all) {
 		if ctx.Err() != nil {
@@ -129,7 +130,7 @@ func (t *Trial) fewestFillers(ctx context.Context, err error) string {
 
 // replay plays a script in a new trial and returns the signature of its last step's error.
 // Errors of earlier steps are passed over, as the test has gone on after those it had.
-func (t *Trial) replay(ctx context.Context, script []step, kept []place) string {
+func replay(ctx context.Context, t *Trial, script []step, kept []place) string {
 	opened, err := t.engine.Again()
 	if err != nil {
 		return ""

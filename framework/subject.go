@@ -53,7 +53,7 @@ func TryApply[T any, P fill.Ptr[T]](ctx context.Context, t *Trial, base P, fille
 		return err
 	}))
 	var s *Subject[T]
-	if err := t.block(ctx, func(ctx context.Context) (err error) {
+	if err := t.calls.block(ctx, func(ctx context.Context) (err error) {
 		s, err = apply(ctx, t, base, fillers)
 		return err
 	}); err != nil {
@@ -130,7 +130,7 @@ func (s *Subject[T]) TryUpdate(ctx context.Context, fillers ...fill.Filler[T]) e
 	s.record(fillerStep(fillers, func(ctx context.Context, replay *Trial, fillers []fill.Filler[T]) error {
 		return s.in(replay, func(s *Subject[T]) error { return s.update(ctx, fillers) })
 	}))
-	return s.try(s.block(ctx, func(ctx context.Context) error { return s.update(ctx, fillers) }))
+	return s.try(s.calls.block(ctx, func(ctx context.Context) error { return s.update(ctx, fillers) }))
 }
 
 func (s *Subject[T]) update(ctx context.Context, fillers []fill.Filler[T]) error {

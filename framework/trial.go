@@ -50,7 +50,7 @@ func (t *Trial) must(err error) {
 		panic(t.try(err))
 	}
 	t.tb.Helper()
-	t.tb.Fatalf("%v%s", t.try(err), t.shrink(err))
+	t.tb.Fatalf("%v%s", t.try(err), shrunk(t, err))
 }
 
 // try is for an error that goes back to the caller. A lacking backend is no refusal, so it still skips the test.
@@ -98,7 +98,7 @@ func (t *Trial) Context() context.Context { return t.engine.Context() }
 // cluster, a write to an object that is not the trial's fails the test.
 func (t *Trial) Client() client.Client {
 	t.helper()()
-	t.must(t.block(context.Background(), t.engine.Up))
+	t.must(t.calls.block(context.Background(), t.engine.Up))
 	return t.engine.Objects.Client()
 }
 
@@ -106,14 +106,14 @@ func (t *Trial) Client() client.Client {
 // On an existing cluster, its writes are checked and cleaned up as those of [Trial.Client] are.
 func (t *Trial) RESTConfig() *rest.Config {
 	t.helper()()
-	t.must(t.block(context.Background(), t.engine.Up))
+	t.must(t.calls.block(context.Background(), t.engine.Up))
 	return t.engine.Objects.RESTConfig()
 }
 
 // Nodes returns the trial's machines, sorted by hostname.
 func (t *Trial) Nodes() []Node {
 	t.helper()()
-	t.must(t.block(context.Background(), t.engine.Up))
+	t.must(t.calls.block(context.Background(), t.engine.Up))
 	return convert(t.engine.Nodes.All(), func(n backend.Node) Node { return Node(n) })
 }
 

@@ -9,38 +9,38 @@ import (
 	"github.com/seatrial/seatrial/framework/internal/watch"
 )
 
-// assert runs a wait for the state that the last step leads to.
-func (t *Trial) assert(ctx context.Context, a engine.Assertion) error {
-	return t.withLastLook(ctx, a, t.engine.Waits.Assert(ctx, a))
+// runWait runs a wait for the state that the last step leads to.
+func runWait(ctx context.Context, t *engine.Trial, a engine.Assertion) error {
+	return withLastLook(ctx, t, a, t.Waits.Assert(ctx, a))
 }
 
-// stay runs a staying wait, whose versions on the way are for passing to judge.
-func (t *Trial) stay(ctx context.Context, a engine.Assertion, passing engine.Judge, action func()) error {
-	return t.withLastLook(ctx, a, t.engine.Waits.Stay(ctx, a, passing, action))
+// runStayingWait runs a staying wait, whose versions on the way are for passing to judge.
+func runStayingWait(ctx context.Context, t *engine.Trial, a engine.Assertion, passing engine.Judge, action func()) error {
+	return withLastLook(ctx, t, a, t.Waits.Stay(ctx, a, passing, action))
 }
 
 // withLastLook is for the error of a wait. If ctx has ended the wait before it had a verdict, it reports how the objects are now.
-func (t *Trial) withLastLook(ctx context.Context, a engine.Assertion, err error) error {
+func withLastLook(ctx context.Context, t *engine.Trial, a engine.Assertion, err error) error {
 	failure, isReport := errors.AsType[*report.Failure](err)
-	if !isReport || failure.What != "" || ctx.Err() == nil || t.engine.Context().Err() != nil || t.engine.Up(ctx) != nil {
+	if !isReport || failure.What != "" || ctx.Err() == nil || t.Context().Err() != nil || t.Up(ctx) != nil {
 		return err
 	}
 	look, cancel := context.WithTimeout(context.WithoutCancel(ctx), reportLimit)
 	defer cancel()
-	explain, lookErr := t.judgeNow(look, a)
+	explain, lookErr := judgeNow(look, t, a)
 	miss := report.Miss{Summary: "is as wanted for now, but the wait was not over"}
 	if explain != nil {
 		miss = explain()
 	} else if lookErr != nil {
 		return err
 	}
-	return t.engine.Reporter.Explain(&report.Failure{What: a.What, Miss: miss, Cause: context.Cause(ctx)})
+	return t.Reporter.Explain(&report.Failure{What: a.What, Miss: miss, Cause: context.Cause(ctx)})
 }
 
-func (t *Trial) judgeNow(ctx context.Context, a engine.Assertion) (explain engine.Explainer, err error) {
+func judgeNow(ctx context.Context, t *engine.Trial, a engine.Assertion) (explain engine.Explainer, err error) {
 	state := make(watch.State, len(a.Targets))
 	for i, target := range a.Targets {
-		if state[i], err = t.engine.Objects.Read(ctx, target); err != nil {
+		if state[i], err = t.Objects.Read(ctx, target); err != nil {
 			return nil, err
 		}
 	}
