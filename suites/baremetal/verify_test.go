@@ -1,9 +1,6 @@
 package baremetal_test
 
 import (
-	"slices"
-	"testing"
-
 	. "github.com/onsi/ginkgo/v2"
 
 	"github.com/seatrial/seatrial/clusters"
@@ -19,15 +16,10 @@ var _ = Describe("The built-in reconcilers", Label("verify"), func() {
 		GinkgoHelper()
 		return trial(framework.Needs(framework.PodControl))
 	}
-	// The two sweeps take several trials for each write, so the short run has them only in the spec labelled "few-writes".
 	// LeavesNothing comes last, as it deletes the subject.
 	passAll := func(c *subject, paths ...verify.Option) {
 		GinkgoHelper()
-		checks := []framework.Check{verify.Idempotent(), verify.SelfHealing(), verify.PathIndependent(paths...)}
-		if !testing.Short() || slices.Contains(CurrentSpecReport().Labels(), "few-writes") {
-			checks = append(checks, verify.CrashSafe(), verify.StaleSafe())
-		}
-		c.Verify(append(checks, verify.LeavesNothing())...)
+		c.Verify(verify.Idempotent(), verify.SelfHealing(), verify.PathIndependent(paths...), verify.CrashSafe(), verify.StaleSafe(), verify.LeavesNothing())
 	}
 	withParameter := func(name, value string) fillers.Filler {
 		return fill.Set(func(c *clusters.Config) {
@@ -35,25 +27,25 @@ var _ = Describe("The built-in reconcilers", Label("verify"), func() {
 		})
 	}
 
-	It("pass every check for a Cluster", Label("few-writes"), func() {
+	It("pass every check for a Cluster", func() {
 		c := framework.Apply(open(), clusters.New("prod"))
 		c.Update(fillers.WithHookIsoBoot())
 		passAll(c)
 	})
 
-	It("pass every check for an etcd cluster", func() {
+	It("pass every check for an etcd cluster", Label("nightly"), func() {
 		c := framework.Apply(open(), &clusters.Config{}, withStore(fillers.WithEtcdReplicas(1), fillers.WithEtcdEmptyDir(""), fillers.WithEtcdBudget()))
 		c.Update(withStore(fillers.RemoveEtcdBudget(), fillers.WithEtcdOption("log-level", "debug")))
 		passAll(c)
 	})
 
-	It("pass every check for a workload that restarts", func() {
+	It("pass every check for a workload that restarts", Label("nightly"), func() {
 		c := framework.Apply(open(), &clusters.Config{}, fillers.FromFiles("testdata/workload.yaml"))
 		c.Update(withParameter("PORT", "6432"))
 		passAll(c)
 	})
 
-	It("pass every check for a workload that reloads", func() {
+	It("pass every check for a workload that reloads", Label("nightly"), func() {
 		c := framework.Apply(open(), &clusters.Config{}, fillers.FromFiles("testdata/workload.yaml"))
 		c.Update(withParameter("TIMEOUT", "60"))
 		// These say which files the pods started on, and after a reload those are rightly the earlier ones.
@@ -61,7 +53,7 @@ var _ = Describe("The built-in reconcilers", Label("verify"), func() {
 		passAll(c, verify.Ignoring("ConfigMap/db-conf", revision), verify.Ignoring("StatefulSet/db", revision, restart))
 	})
 
-	It("pass every check for a component set", func() {
+	It("pass every check for a component set", Label("nightly"), func() {
 		c := framework.Apply(open(), &clusters.Config{}, fillers.FromFiles("testdata/components.yaml"))
 		c.Update(fill.Set(func(c *clusters.Config) {
 			set := &c.ComponentSets[0].Spec
