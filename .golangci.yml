@@ -58,7 +58,7 @@ linters:
               desc: the built-in model plugs in through the public hooks
             - pkg: github.com/seatrial/seatrial/fillers$
               desc: the built-in model plugs in through the public hooks
-        light-core:
+        lean-core:
           files: ["**/framework/*.go", "**/framework/match/*.go", "!$test"]
           deny:
             - pkg: sigs.k8s.io/kind

@@ -118,5 +118,8 @@ func (cs *calls) unheard(ctx context.Context, reporter *engine.Reporter) error {
 			errs = append(errs, err)
 		}
 	}
+	if len(errs) > 0 && deadline.InSpec(cs.tb) {
+		cs.tb.Logf("%v", errors.Join(errs...)) // Ginkgo prints a second failure of a spec only with -vv
+	}
 	return errors.Join(errs...)
 }

@@ -29,11 +29,14 @@ func boundCalls(ctx context.Context, body func(context.Context)) {
 	node.Run(ctx, func() { body(ctx) })
 }
 
-// testDeadline is that of go test -timeout, or zero. Ginkgo does not pass it on, so it is counted from the suite's first node.
+var processStart = time.Now()
+
+// testDeadline is that of go test -timeout, or zero. Ginkgo does not pass it on, so it is counted from the start of the
+// process. That is early by the time that TestMain takes, which is safe, and allows for the tests before the suite.
 var testDeadline = sync.OnceValue(func() time.Time {
 	if f := flag.Lookup("test.timeout"); f != nil {
 		if timeout, err := time.ParseDuration(f.Value.String()); err == nil && timeout > 0 {
-			return time.Now().Add(timeout)
+			return processStart.Add(timeout)
 		}
 	}
 	return time.Time{}

@@ -23,13 +23,18 @@ import (
 )
 
 // inChild is set for the runs of this test binary in which TestSpecs runs a suite that is meant to time out.
+// If it is a duration, that long after the Env has started is the deadline of go test.
 const inChild = "SUITE_TEST_CHILD"
 
 var env = framework.NewEnv(envtest.Backend())
 
 func TestMain(m *testing.M) {
+	began := time.Now()
 	if os.Getenv(inChild) != "" {
 		_ = env.Start(context.Background()) // before the timeouts begin to count; suite.Start reports the error
+		if timeout, err := time.ParseDuration(os.Getenv(inChild)); err == nil {
+			os.Args = append(os.Args, "-test.timeout="+(time.Since(began)+timeout).String())
+		}
 	}
 	os.Exit(m.Run())
 }
@@ -70,15 +75,16 @@ func TestSpecs(t *testing.T) {
 }
 
 // specs runs TestSpecs in a child, and returns what Ginkgo has recorded of each spec.
-func specs(t *testing.T, flags ...string) map[string]types.SpecReport {
+func specs(t *testing.T, timeout string, flags ...string) map[string]types.SpecReport {
 	t.Helper()
 	g := NewWithT(t)
 	file := filepath.Join(t.TempDir(), "report.json")
 	child := exec.CommandContext(t.Context(), os.Args[0], append(flags, "-test.run=^TestSpecs$", "-ginkgo.json-report="+file)...)
-	child.Env = append(os.Environ(), inChild+"=1", "SEATRIAL_RESULTS=", "SEATRIAL_ARTIFACTS=", "SEATRIAL_KEEP=")
+	child.Env = append(os.Environ(), inChild+"="+timeout, "SEATRIAL_RESULTS=", "SEATRIAL_ARTIFACTS=", "SEATRIAL_KEEP=")
 	output, err := child.CombinedOutput()
 	g.Expect(err).To(MatchError("exit status 1"), "%s", output)
 	g.Expect(string(output)).NotTo(ContainSubstring("failed to exit in time"))
+	g.Expect(string(output)).To(ContainSubstring(`wanted "blue", got "red"`), "the console lacks the report")
 	data, err := os.ReadFile(file)
 	g.Expect(err).NotTo(HaveOccurred(), "%s", output)
 	var reports []types.Report
@@ -107,7 +113,7 @@ func expectReport(t *testing.T, spec types.SpecReport, cause string) {
 
 func TestAWaitEndsWithItsSpec(t *testing.T) {
 	t.Parallel()
-	byName := specs(t, "-ginkgo.label-filter=first")
+	byName := specs(t, "none", "-ginkgo.label-filter=first")
 	g := NewWithT(t)
 	g.Expect(byName["passes"].State).To(Equal(types.SpecStatePassed))
 	for name, cause := range map[string]string{"node": "node timeout occurred", "spec": "spec timeout occurred", "interrupt": "Interrupted by User"} {
@@ -118,10 +124,10 @@ func TestAWaitEndsWithItsSpec(t *testing.T) {
 
 func TestAWaitEndsWithItsSuite(t *testing.T) {
 	t.Parallel()
-	expectReport(t, specs(t, "-ginkgo.label-filter=second", "-ginkgo.timeout=8s")["suite"], "the spec has ended: suite timeout occurred")
+	expectReport(t, specs(t, "none", "-ginkgo.label-filter=second", "-ginkgo.timeout=8s")["suite"], "the spec has ended: suite timeout occurred")
 }
 
 func TestAWaitOfASpecEndsBeforeTheTimeoutOfGoTest(t *testing.T) {
 	t.Parallel()
-	expectReport(t, specs(t, "-ginkgo.label-filter=second", "-test.timeout=14s")["suite"], "the test's deadline is near")
+	expectReport(t, specs(t, "14s", "-ginkgo.label-filter=second")["suite"], "the test's deadline is near")
 }

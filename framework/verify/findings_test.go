@@ -39,3 +39,30 @@ func TestACheckThatCannotBeCarriedOutHasNoFinding(t *testing.T) {
 	g.Expect(findings).To(BeEmpty())
 	g.Expect(err).To(MatchError(ContainSubstring("has had no Update")))
 }
+
+func TestASweepThatIsCutShortHasNoFinding(t *testing.T) {
+	t.Parallel()
+	g := NewWithT(t)
+	findings, err := findingsOf(t, copier{}, func(ctx context.Context, s checks.Subject) ([]checks.Finding, error) {
+		ctx, cancel := context.WithCancel(ctx)
+		defer cancel()
+		return verify.CrashSafe()(ctx, endsAtTheFirstStrike{s, cancel})
+	})
+	g.Expect(findings).To(BeEmpty())
+	g.Expect(err).To(MatchError(context.Canceled))
+	g.Expect(err.Error()).NotTo(ContainSubstring("SEATRIAL_REPLAY"))
+}
+
+type endsAtTheFirstStrike struct {
+	checks.Subject
+	cancel context.CancelFunc
+}
+
+func (s endsAtTheFirstStrike) Fork(ctx context.Context, sabotage traffic.Sabotage, do func(checks.Fork) error) error {
+	return s.Subject.Fork(ctx, sabotage, func(f checks.Fork) error {
+		if sabotage.Effect != "" {
+			s.cancel()
+		}
+		return do(f)
+	})
+}

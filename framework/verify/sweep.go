@@ -95,6 +95,9 @@ func (effects sweep) run(ctx context.Context, s checks.Subject, o options) error
 			}
 			if err != nil {
 				failed.Store(true)
+				errs[i] = err // a run that was cut short from outside shows nothing about the operator
+			}
+			if err != nil && ctx.Err() == nil {
 				errs[i] = flaw{err, &checks.Disturbance{Effect: k.effect, Write: k.write, Number: k.number, Of: len(clean.writes), ID: k.id()}}
 			}
 			return nil

@@ -68,7 +68,7 @@ func (r Reader) parse(file textfile.File, part string, offset int) []*yaml.Node 
 	switch {
 	case err != nil:
 		r.reportSyntax(err, part, offset)
-	case offset == 0 || len(roots) == 0:
+	case offset == 0 || len(roots) == 0 || part[0] == '%':
 	case file.CRLF || file.CR:
 		r.report(offset+1, Form, "the --- between documents ends in a carriage return", "save the file with Unix line ends")
 	case !strings.HasPrefix(part, "---\n"):
@@ -121,22 +121,23 @@ func secondKind(document *yaml.Node) int {
 	return lines["kind"][1]
 }
 
-// parts cuts content before each --- that ends a document, and yields the parts with the number of
+// parts cuts content before each --- that ends a document, or before the directives above it, and yields the parts with the number of
 // lines that precede them.
 func parts(content string) iter.Seq2[int, string] {
 	return func(yield func(int, string) bool) {
 		var start, startLine, end, endLine int
-		begun := false
+		begun, ended := false, false
 		for line := range strings.Lines(content) {
 			trimmed := strings.TrimSpace(line)
 			rest, dashes := strings.CutPrefix(line, "---")
 			separator := dashes && (rest == "" || strings.ContainsRune(" \t\n", rune(rest[0])))
-			if separator && begun {
+			if begun && (separator || ended && line[0] == '%') {
 				if !yield(startLine, content[start:end]) {
 					return
 				}
-				start, startLine = end, endLine
+				start, startLine, begun = end, endLine, separator
 			}
+			ended = trimmed == "..." || ended && (trimmed == "" || trimmed[0] == '#')
 			begun = begun || !separator && trimmed != "" && trimmed[0] != '#' && line[0] != '%'
 			end, endLine = end+len(line), endLine+1
 		}

@@ -48,6 +48,10 @@ func TestAFileGivesTheSameObjectsHoweverItWasSaved(t *testing.T) {
 	}
 }
 
+func TestADirectiveBelongsToTheDocumentBelowIt(t *testing.T) {
+	NewWithT(t).Expect(readFile(t, "kind: Role\n...\n\n%YAML 1.1\n---\nkind: Secret\n")).To(Equal([]string{"m.yaml:1 Role", "m.yaml:6 Secret"}))
+}
+
 func TestProblemsNameFileAndLine(t *testing.T) {
 	bomb := "a0: &a0 [x, x, x, x, x, x, x, x, x]\n"
 	for i := 1; i < 12; i++ {

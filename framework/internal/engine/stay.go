@@ -27,7 +27,7 @@ func (ws *Waits) Stay(ctx context.Context, a Assertion, passing Judge, action fu
 	}
 	watchCtx, cancel := context.WithCancel(quiet(ctx))
 	var watching sync.WaitGroup
-	defer watching.Wait() // action may end the goroutine, as ws.Fatal does
+	defer watching.Wait() // action may end the goroutine, as t.Fatal does
 	defer cancel()
 
 	v := &vigil{check: onTheWay.wait().Check, seen: make(chan struct{}, 1)}

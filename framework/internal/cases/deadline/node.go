@@ -45,6 +45,9 @@ func nodeOf(test any) *Node {
 	return running.Load()
 }
 
+// InSpec reports whether a test is a running Ginkgo spec.
+func InSpec(test any) bool { return nodeOf(test) != nil }
+
 // Shown reports whether Ginkgo has recorded a failure of the test's spec with the text.
 // It drops the failure of a node that it has abandoned.
 func Shown(test any, text string) bool {

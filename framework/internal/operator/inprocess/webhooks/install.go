@@ -41,12 +41,12 @@ func (s *Server) Install(ctx context.Context, cfg *rest.Config, mapper meta.REST
 	}
 	s.mu.Lock()
 	s.planes++
-	plane := route{server: s, prefix: fmt.Sprintf("/%d", s.planes), mux: handlers}
+	own := route{server: s, prefix: fmt.Sprintf("/%d", s.planes), mux: handlers}
 	if s.planes == 1 {
 		s.mux.Handle(conversionPath, conversion.NewWebhookHandler(s.scheme, mgr.GetConverterRegistry()))
 	}
 	s.mu.Unlock()
-	s.mux.Handle(plane.prefix+"/", http.StripPrefix(plane.prefix, plane.mux))
+	s.mux.Handle(own.prefix+"/", http.StripPrefix(own.prefix, own.mux))
 	s.running.Go(func() {
 		if err := mgr.Start(s.ctx); err != nil {
 			opts.Logger.Error(err, "The webhooks' manager stopped")
@@ -54,16 +54,16 @@ func (s *Server) Install(ctx context.Context, cfg *rest.Config, mapper meta.REST
 	})
 
 	for _, config := range s.hooks.Mutating {
-		if err := plane.createMutating(ctx, admin, config.DeepCopy()); err != nil {
+		if err := own.createMutating(ctx, admin, config.DeepCopy()); err != nil {
 			return err
 		}
 	}
 	for _, config := range s.hooks.Validating {
-		if err := plane.createValidating(ctx, admin, config.DeepCopy()); err != nil {
+		if err := own.createValidating(ctx, admin, config.DeepCopy()); err != nil {
 			return err
 		}
 	}
-	return plane.probe(ctx, admin)
+	return own.probe(ctx, admin)
 }
 
 // route is the part of the server that answers one control plane.
