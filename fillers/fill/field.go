@@ -19,14 +19,17 @@ import (
 //
 // The path is written as in a [Write]. Dots join the names of fields. Brackets hold the key of a map,
 // the name of a list's entry, or its index. A new name, or the index after the last one, appends an entry.
+// A new entry has its name where the others have theirs, and the first of volumeClaimTemplates in its metadata.
+// Where the parent is missing, a name in brackets starts a list if it is given an object, and a map otherwise.
 //
 //	fill.Field("spec.containers[db].args[0]", "--fast")
 //	fill.Field("metadata.labels[app.kubernetes.io/name]", "db")
 func Field(path string, value any) Filler[unstructured.Unstructured] {
+	// An unstructured object can be copied only if it holds nothing but the types that JSON decodes to.
+	encoded, encodeErr := json.Marshal(value)
 	return leaf(callSite("fill.Field"), func(obj *unstructured.Unstructured) error {
-		// An unstructured object can be copied only if it holds nothing but the types that JSON decodes to.
 		var data any
-		encoded, err := json.Marshal(value)
+		err := encodeErr
 		if err == nil {
 			err = kubejson.Unmarshal(encoded, &data)
 		}
@@ -105,6 +108,9 @@ func (e edit) below(value any, path []segment) (any, error) {
 	case []any:
 		return e.inList(value, path)
 	case nil:
+		if i, isIndex := path[0].index(); isIndex && i > 0 && path[0].bracketed && !e.remove {
+			return nil, fmt.Errorf("%s is missing, so it has no index %d; for the key of a map, write %[1]s.%[2]d", path[0].parent, i)
+		}
 		if e.needsList(path) {
 			return e.inList(nil, path)
 		}
@@ -114,11 +120,11 @@ func (e edit) below(value any, path []segment) (any, error) {
 }
 
 // needsList decides what a missing parent is. Brackets stand for an entry of a list if they hold
-// an index, or a name that is given to an object and has none of the dots and slashes of a label's key.
+// an index, or a name that is given to an object.
 func (e edit) needsList(path []segment) bool {
 	_, isIndex := path[0].index()
 	_, isObject := e.value.(map[string]any)
-	return path[0].bracketed && (isIndex || (len(path) > 1 || isObject) && !strings.ContainsAny(path[0].key, "./"))
+	return path[0].bracketed && (isIndex || len(path) > 1 || isObject)
 }
 
 func (e edit) inMap(fields map[string]any, path []segment) (map[string]any, error) {
@@ -145,7 +151,7 @@ func (e edit) inList(list []any, path []segment) ([]any, error) {
 	}
 	names := make([]string, len(list))
 	for i, entry := range list {
-		names[i] = entryName(entry)
+		names[i], _ = entryName(entry)
 	}
 	i, isIndex := step.index()
 	if !isIndex {
@@ -165,30 +171,48 @@ func (e edit) inList(list []any, path []segment) ([]any, error) {
 	case i == len(list):
 		list = append(list, nil)
 	}
+	nameAt := namePath(step.parent, append([]any{list[i]}, list...))
 	entry, err := e.below(list[i], path[1:])
 	if err != nil {
 		return nil, err
 	}
-	if !isIndex && !e.remove && entryName(entry) == "" {
+	if name, _ := entryName(entry); !isIndex && !e.remove && name != step.key {
 		fields, ok := entry.(map[string]any)
 		if !ok {
 			return nil, fmt.Errorf("an entry of %s that has a name must be an object, not a %T", step.parent, entry)
 		}
-		fields["name"] = step.key
+		if own, _, _ := unstructured.NestedString(fields, nameAt...); own == "" {
+			if err := unstructured.SetNestedField(fields, step.key, nameAt...); err != nil {
+				return nil, fmt.Errorf("naming an entry of %s: %w", step.parent, err)
+			}
+		}
 	}
 	list[i] = entry
 	return list, nil
 }
 
-// entryName is the name under which a trace shows an entry of a list, or "".
-func entryName(entry any) string {
+// namePath returns where the first of the entries that has a name keeps it, or else where that is usual for the list.
+func namePath(list string, entries []any) []string {
+	for _, entry := range entries {
+		if name, path := entryName(entry); name != "" {
+			return path
+		}
+	}
+	if strings.HasSuffix("."+list, ".volumeClaimTemplates") {
+		return []string{"metadata", "name"}
+	}
+	return []string{"name"}
+}
+
+// entryName returns the name under which a trace shows an entry of a list, or "", and where the entry has it.
+func entryName(entry any) (string, []string) {
 	fields, _ := entry.(map[string]any)
 	for _, path := range [][]string{{"metadata", "name"}, {"name"}, {"hostname"}} {
 		if name, _, _ := unstructured.NestedString(fields, path...); name != "" {
-			return name
+			return name, path
 		}
 	}
-	return ""
+	return "", nil
 }
 
 func nothingToRemove(key string, there []string) error {

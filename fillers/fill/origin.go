@@ -12,8 +12,9 @@ import (
 
 // Origin says what a filler is called and where it was built.
 //
-// The name is that of the outermost function on the stack that starts with With, Without or Remove,
+// The name is that of the outermost function on the stack that starts with With or Without,
 // in upper or lower case, or is one of seatrial's own fillers; the line is the one that called it.
+// If there is none, it is the innermost that starts with Remove, since a test's helpers are often named so too.
 // The search ends at a function literal, such as the body of a spec. Without such a function,
 // the name is that of the call to this package, as in "fill.Set".
 type Origin struct {
@@ -43,7 +44,8 @@ var (
 	thisPackage    = reflect.TypeFor[Origin]().PkgPath()
 	builtinPackage = path.Dir(thisPackage)
 
-	fillerName  = regexp.MustCompile(`^([Ww]ith(out)?|[Rr]emove)([A-Z0-9_]|$)`)
+	fillerName  = regexp.MustCompile(`^[Ww]ith(out)?([A-Z0-9_]|$)`)
+	removerName = regexp.MustCompile(`^[Rr]emove([A-Z0-9_]|$)`)
 	literalName = regexp.MustCompile(`\.func\d+(\.\d+)*$`)
 )
 
@@ -63,7 +65,7 @@ func callSite(fallback string) Origin {
 			break
 		}
 		name := function[strings.LastIndex(function, ".")+1:]
-		if fillerName.MatchString(name) || builtin && token.IsExported(name) {
+		if fillerName.MatchString(name) || builtin && token.IsExported(name) || origin.anonymous() && removerName.MatchString(name) {
 			origin, wanted = Origin{Name: name}, true
 		}
 	}

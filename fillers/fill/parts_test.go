@@ -26,7 +26,12 @@ func WithUser(id *int64) podFiller {
 	return fill.Set(func(p *corev1.Pod) { fill.Ensure(&p.Spec.SecurityContext).RunAsUser = id })
 }
 
-func RemoveHost() podFiller { return WithHost("") }
+func RemoveHost() podFiller { return fill.Set(func(p *corev1.Pod) { p.Spec.Hostname = "" }) }
+
+// removeAndCheck stands for a helper of a test, which is no filler but builds some.
+func removeAndCheck() []string {
+	return []string{WithHost("").Origin().Name, RemoveHost().Origin().Name}
+}
 
 func removeSize() untypedFiller { return fill.RemoveField("spec.size") }
 
@@ -35,6 +40,7 @@ func removedSize() untypedFiller { return fill.RemoveField("spec.size") }
 func TestAFunctionThatRemovesNamesItsFiller(t *testing.T) {
 	g := NewWithT(t)
 	g.Expect(RemoveHost().Origin().String()).To(Equal(here("RemoveHost")))
+	g.Expect(removeAndCheck()).To(Equal([]string{"WithHost", "RemoveHost"}))
 	g.Expect(removedSize().Origin().Name).To(Equal("fill.RemoveField"))
 	remove, origin := removeSize(), here("removeSize")
 	_, writes, err := fill.Trace(&unstructured.Unstructured{}, fill.Field("spec", map[string]int{"size": 1, "zones": 2}), remove)
@@ -97,7 +103,13 @@ func TestField(t *testing.T) {
 		{`{"a": {"b": 1, "c": 2}}`, fill.Field("a", map[string]bool{"d": true}), `{"a": {"d": true}}`},
 		{`{}`, fill.Field("a", resource.MustParse("1Gi")), `{"a": "1Gi"}`},
 		{`{}`, fill.Field("labels[app]", "db"), `{"labels": {"app": "db"}}`},
-		{`{}`, fill.Field("files[a.conf].mode", 1), `{"files": {"a.conf": {"mode": 1}}}`},
+		{`{}`, fill.Field("files[a.conf].mode", 1), `{"files": [{"name": "a.conf", "mode": 1}]}`},
+		{`{"files": {}}`, fill.Field("files[a.conf].mode", 1), `{"files": {"a.conf": {"mode": 1}}}`},
+		{`{}`, fill.Field("labels[a.io/b]", "c"), `{"labels": {"a.io/b": "c"}}`},
+		{`{}`, fill.Field("s.volumeClaimTemplates[a].x", 1), `{"s": {"volumeClaimTemplates": [{"metadata": {"name": "a"}, "x": 1}]}}`},
+		{`{"l": [{"metadata": {"name": "a"}}]}`, fill.Field("l[b].x", 1), `{"l": [{"metadata": {"name": "a"}}, {"metadata": {"name": "b"}, "x": 1}]}`},
+		{`{"l": [{"hostname": "a"}]}`, fill.Field("l[a]", map[string]int{"x": 1}), `{"l": [{"hostname": "a", "x": 1}]}`},
+		{`{"l": [{"name": "a"}]}`, fill.Field("l[b].hostname", "h"), `{"l": [{"name": "a"}, {"name": "b", "hostname": "h"}]}`},
 		{`{}`, fill.Field("[a.b]", 1), `{"a.b": 1}`},
 		{`{"m": {}}`, fill.Field("m[0].x", 1), `{"m": {"0": {"x": 1}}}`},
 		{`{}`, fill.Field("args[0]", "x"), `{"args": ["x"]}`},
@@ -128,6 +140,7 @@ func TestFieldSaysWhatIsWrong(t *testing.T) {
 		{fill.Field("n.x", 1), `n is a float64, which has no "x"`},
 		{fill.Field("l.a", 1), "l is a list"},
 		{fill.Field("l[2]", 1), "l has a length of 1, so it has no index 2"},
+		{fill.Field("data[8080]", 1), "write data.8080"},
 		{fill.Field("l[-1]", 1), "no index -1"},
 		{fill.Field("l[b]", 1), "must be an object"},
 		{fill.Field("twins[a].x", 1), "more than one entry"},
@@ -146,11 +159,12 @@ func TestFieldKeepsWholeNumbersAndSharesNothing(t *testing.T) {
 	g := NewWithT(t)
 	value := map[string]any{"n": math.MaxInt64}
 	filler := fill.Field("spec", value)
+	value["later"] = true
 	first, err := fill.Apply(&unstructured.Unstructured{}, filler, fill.Field("spec.n", 1))
 	g.Expect(err).NotTo(HaveOccurred())
 	second, err := fill.Apply(&unstructured.Unstructured{}, filler)
 	g.Expect(err).NotTo(HaveOccurred())
 	g.Expect(first.Object["spec"]).To(Equal(map[string]any{"n": int64(1)}))
 	g.Expect(second.Object["spec"]).To(Equal(map[string]any{"n": int64(math.MaxInt64)}))
-	g.Expect(value).To(Equal(map[string]any{"n": math.MaxInt64}))
+	g.Expect(value).To(Equal(map[string]any{"n": math.MaxInt64, "later": true}))
 }
