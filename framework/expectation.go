@@ -125,6 +125,15 @@ func (e expectation) judge(actual any) (engine.Explainer, error) {
 	}, final
 }
 
+// judgeGap is judge for the empty list between a pod and its successor. What is asked of each pod holds of it.
+func (e expectation) judgeGap(none any) (engine.Explainer, error) {
+	var asked []types.GomegaMatcher
+	for _, matcher := range e.matchers {
+		asked = append(asked, againstNone(matcher, none, true)...)
+	}
+	return allOf(asked).judge(none)
+}
+
 // shownTo returns the part of a value that a matcher is to judge, and false if there is none.
 func (e expectation) shownTo(matcher types.GomegaMatcher, actual any) (any, bool) {
 	pods, arePods := actual.([]Pod)

@@ -1,15 +1,15 @@
 package framework
 
 import (
-	"cmp"
-	"errors"
 	"reflect"
 	"slices"
 
+	"github.com/onsi/gomega/gstruct"
 	"github.com/onsi/gomega/matchers"
 	"github.com/onsi/gomega/types"
 
 	"github.com/seatrial/seatrial/framework/internal/report/mismatch"
+	"github.com/seatrial/seatrial/internal/wanted"
 )
 
 // anyWithin asks about the matchers, and about those that they combine or pass a part of the value on to.
@@ -34,6 +34,8 @@ func parts(matcher types.GomegaMatcher) (found []types.GomegaMatcher) {
 	add := func(value reflect.Value) {
 		if part, ok := value.Interface().(types.GomegaMatcher); ok {
 			found = append(found, part)
+		} else if list, ok := value.Interface().([]types.GomegaMatcher); ok { // ConsistOf and its like unpack one
+			found = append(found, list...)
 		}
 	}
 	for _, field := range fields.Fields() {
@@ -97,81 +99,66 @@ func asksForNone(matcher types.GomegaMatcher, verdict bool) bool {
 	return false
 }
 
-// unproven is for a matcher that has given the verdict on a list. It returns why that says less than it seems to, if it does.
-func (e expectation) unproven(matcher types.GomegaMatcher, actual any, verdict bool) error {
+// againstNone returns the parts of a matcher that keep it from giving the verdict on an empty list, each as a matcher
+// that should have matched. Those that need members to judge never do.
+func againstNone(matcher types.GomegaMatcher, none any, verdict bool) (against []types.GomegaMatcher) {
 	switch m := matcher.(type) {
+	case mismatch.Lister, *matchers.HaveEachMatcher:
+		return nil
 	case *matchers.NotMatcher:
-		return e.unproven(m.Matcher, actual, !verdict)
-	case *matchers.AndMatcher:
-		return e.unprovenAmong(m.Matchers, actual, verdict, verdict)
-	case *matchers.OrMatcher:
-		return e.unprovenAmong(m.Matchers, actual, verdict, !verdict)
+		return againstNone(m.Matcher, none, !verdict)
+	case *matchers.AndMatcher, *matchers.OrMatcher:
+		onAll := isA[*matchers.AndMatcher](m) == verdict
+		for _, part := range parts(m) {
+			more := againstNone(part, none, verdict)
+			if len(more) == 0 && !onAll {
+				return nil
+			}
+			against = append(against, more...)
+		}
+		return against
+	}
+	inner, value, wraps := handedOn(matcher, none)
+	if list := reflect.ValueOf(value); wraps && list.Kind() == reflect.Slice && list.Len() == 0 && len(againstNone(inner, value, verdict)) == 0 {
+		return nil
+	}
+	if matched, err := matcher.Match(none); err == nil && matched == verdict {
+		return nil
+	}
+	if !verdict {
+		matcher = &matchers.NotMatcher{Matcher: matcher}
+	}
+	return []types.GomegaMatcher{matcher}
+}
+
+// handedOn is for a matcher whose verdict is that of another on a part of the value. It returns that one and the part.
+func handedOn(matcher types.GomegaMatcher, actual any) (inner types.GomegaMatcher, value any, ok bool) {
+	spy := &wanted.Spy{}
+	switch m := matcher.(type) {
+	case *matchers.WithTransformMatcher:
+		inner, matcher = m.Matcher, matchers.NewWithTransformMatcher(m.Transform, spy)
+	case *matchers.HaveValueMatcher:
+		inner, matcher = m.Matcher, &matchers.HaveValueMatcher{Matcher: spy}
+	case *matchers.HaveFieldMatcher:
+		inner, matcher = wanted.OfField(m), &matchers.HaveFieldMatcher{Field: m.Field, Expected: spy}
+	case *gstruct.PointerMatcher:
+		inner, matcher = m.Matcher, gstruct.PointTo(spy)
+	default:
+		return nil, nil, false
+	}
+	_, _ = matcher.Match(actual) // if there is no such part, the spy is not asked
+	return inner, spy.Got, spy.Asked
+}
+
+// judgesEachMember reports whether a matcher of a list asks the same of each member, whatever the others are.
+func judgesEachMember(matcher types.GomegaMatcher) bool {
+	switch m := matcher.(type) {
 	case mismatch.Deniable:
-		if !verdict {
-			return m.Deny(actual)
-		}
+		return true
 	case mismatch.Memberwise:
-		if !verdict && e.negated && m.JudgesEachMember() {
-			return noMemberMatches(matcher, actual)
-		}
-	case *matchers.ContainElementsMatcher, *matchers.ConsistOfMatcher, *matchers.HaveExactElementsMatcher:
-		if !verdict {
-			return swallowed(parts(m), actual)
-		}
+		return m.JudgesEachMember()
+	case *matchers.NotMatcher, *matchers.AndMatcher, *matchers.OrMatcher:
+		return !slices.ContainsFunc(parts(m), func(part types.GomegaMatcher) bool { return !judgesEachMember(part) })
 	}
-	return nil
-}
-
-// noMemberMatches returns an error for the first member of a list that matches, or of which the matcher cannot tell.
-func noMemberMatches(matcher types.GomegaMatcher, actual any) error {
-	members := reflect.ValueOf(actual)
-	if members.Kind() != reflect.Slice {
-		return nil
-	}
-	for i := range members.Len() {
-		member := members.Slice(i, i+1).Interface()
-		if matched, err := matcher.Match(member); err != nil {
-			return err
-		} else if matched {
-			return errors.New(matcher.NegatedFailureMessage(member))
-		}
-	}
-	return nil
-}
-
-// unprovenAmong is for a verdict that rests on all the matchers, or else on any one of those that share it.
-func (e expectation) unprovenAmong(list []types.GomegaMatcher, actual any, verdict, onAll bool) (first error) {
-	for _, matcher := range list {
-		if !onAll {
-			if matched, err := matcher.Match(actual); err != nil || matched != verdict {
-				continue
-			}
-		}
-		err := e.unproven(matcher, actual, verdict)
-		if err == nil && !onAll {
-			return nil
-		}
-		first = cmp.Or(first, err)
-	}
-	return first
-}
-
-// swallowed finds the error of one of our matchers on a member of a list, which Gomega has taken for a plain "no".
-func swallowed(list []types.GomegaMatcher, actual any) (err error) {
-	members := reflect.ValueOf(actual)
-	if members.Kind() != reflect.Slice {
-		return nil
-	}
-	isOurs := func(matcher types.GomegaMatcher) bool { _, ok := matcher.(mismatch.Lister); return ok }
-	for _, matcher := range list {
-		if !anyWithin([]types.GomegaMatcher{matcher}, isOurs) {
-			continue
-		}
-		for _, member := range members.Seq2() {
-			if _, err = matcher.Match(member.Interface()); err != nil {
-				return err
-			}
-		}
-	}
-	return nil
+	return false
 }

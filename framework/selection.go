@@ -154,7 +154,7 @@ func (s Selection[E]) ShouldBeEmpty() {
 }
 
 // ShouldStay is [Handle.ShouldStay] for a selection, which has a new version whenever a member comes, changes or goes.
-// For [Handle.Pods], the versions on the way may have fewer pods than there are replicas,
+// For [Handle.Pods], the versions on the way may have fewer pods than there are replicas, or none,
 // and a matcher of where pods run is not asked about one that has no node yet.
 func (s Selection[E]) ShouldStay(matchers ...types.GomegaMatcher) []E {
 	s.trial.helper()()
@@ -202,7 +202,7 @@ func (s Selection[E]) stay(ctx context.Context, t *Trial, matchers []types.Gomeg
 		return err
 	}
 	a.Negative = true
-	err = runStayingWait(ctx, t.engine, a, s.judge(t, expectation{matchers: matchers, inPassing: true}, new([]E)), action)
+	err = runStayingWait(ctx, t.engine, a, s.judgeInPassing(t, matchers, a.Pick != nil), action)
 	if err != nil || a.Pick == nil || s.midway || want.wantsNone() {
 		return err
 	}
@@ -225,6 +225,21 @@ func (s Selection[E]) assertion(ctx context.Context, t *Trial, want expectation,
 	a.Limit, a.Midway = s.limit, s.midway
 	a.NeedsPods = a.NeedsPods || want.allowsNone() && a.Targets[0].Kind == podKind // where no pod can run, there never is one
 	return a, nil
+}
+
+// judgeInPassing judges the versions that a staying wait sees on the way, in their order.
+func (s Selection[E]) judgeInPassing(t *Trial, matchers []types.GomegaMatcher, mayVanish bool) engine.Judge {
+	want := expectation{matchers: matchers, inPassing: true}
+	judge, hasMatched := s.judge(t, want, new([]E)), false
+	return func(objects []*unstructured.Unstructured) (engine.Explainer, error) {
+		// The time before the first pod must not count as the first match, from which on every version has to match.
+		if len(objects) == 0 && mayVanish && hasMatched {
+			return want.judgeGap([]E{})
+		}
+		explain, err := judge(objects)
+		hasMatched = hasMatched || explain == nil && err == nil
+		return explain, err
+	}
 }
 
 func (s Selection[E]) judge(t *Trial, want expectation, found *[]E) engine.Judge {

@@ -2,6 +2,7 @@ package framework_test
 
 import (
 	"context"
+	"strings"
 	"testing"
 	"time"
 
@@ -81,8 +82,41 @@ func TestShouldNotOnASelectionMeansThatNoMemberMatches(t *testing.T) {
 	red := match.HaveData("colour", "red")
 	g.Expect(fruits.ShouldNot(match.HaveData("colour", "blue"))).To(HaveLen(2))
 	g.Expect(fruits.Should(Not(red))).To(HaveLen(2), "not every member is red")
-	for _, matcher := range []types.GomegaMatcher{red, Or(red, HaveLen(5))} {
-		g.Expect(fatalOf(func() { fruits.Within(briefly).ShouldNot(matcher) })).To(And(ContainSubstring(`"cherry" not to`), Not(ContainSubstring("lime"))))
+	lime, small := match.HaveLabel("fruit", "lime"), match.HaveData("size", "small")
+	same := func(all []*corev1.ConfigMap) []*corev1.ConfigMap { return all }
+	pointer := func(all []*corev1.ConfigMap) *[]*corev1.ConfigMap { return &all }
+	fruits = fruits.Within(briefly)
+	for i, matcher := range []types.GomegaMatcher{
+		red, Or(red, HaveLen(5)), And(red, small), And(red, Not(lime)), ContainElement(red), ContainElements(red),
+		WithTransform(same, red), WithTransform(pointer, HaveValue(red)),
+	} {
+		if message := fatalOf(func() { fruits.ShouldNot(matcher) }); !strings.Contains(message, `"cherry" not to`) || strings.Contains(message, `"lime" not to`) {
+			t.Errorf("matcher %d: %q", i, message)
+		}
+	}
+	for i, matcher := range []types.GomegaMatcher{And(red, lime), And(red, lime, HaveLen(2)), WithTransform(same, And(red, lime))} {
+		if message := fatalOf(func() { fruits.Within(10 * time.Second).ShouldNot(matcher) }); message != "" {
+			t.Errorf("no member is a red lime, but matcher %d: %s", i, message)
+		}
+	}
+}
+
+func TestAMisspeltFieldDoesNotPassForAMissingMember(t *testing.T) {
+	t.Parallel()
+	trial := env.Trial(fatalPanics{t})
+	framework.Apply(trial, &corev1.Secret{
+		ObjectMeta: metav1.ObjectMeta{Name: "login", Finalizers: []string{"a.io/b"}},
+		Data:       map[string][]byte{"key": []byte("\x00LEAK")},
+	})
+	secrets, typo := framework.List[*corev1.Secret](trial, "").Within(briefly), HaveField("Nme", "a")
+	for i, matcher := range []types.GomegaMatcher{
+		ContainElements(typo), ConsistOf([]types.GomegaMatcher{typo}), HaveExactElements(typo), And(HaveLen(1), ContainElements(typo)),
+		ContainElement(HaveField("Finalizers", ContainElements(typo))),
+	} {
+		message := fatalOf(func() { secrets.ShouldNot(matcher) })
+		if ok, _ := And(MatchRegexp("field named 'Nme'|not a struct"), Not(MatchRegexp("LEAK|76, 69"))).Match(message); !ok {
+			t.Errorf("matcher %d: %q", i, message)
+		}
 	}
 }
 
@@ -114,6 +148,24 @@ func TestPodsStayThroughARollout(t *testing.T) {
 		To(HaveEach(HaveField("Spec.Containers", ConsistOf(HaveField("Image", "db:2")))))
 	g.Expect(fatalOf(func() { pods.ShouldStayDuring(func() { db.Update(withImage("db:3")) }, HaveLen(3)) })).
 		To(ContainSubstring("Expected a length of 3, but it is 2: db-0, db-1"))
+}
+
+func TestTheOnlyPodMayBeMissingOnTheWay(t *testing.T) {
+	t.Parallel()
+	g := NewWithT(t)
+	db := framework.Run(fatalPanics{t}, env, statefulSet("db", 1))
+	pods, distinct := db.StatefulSet("db").Pods(), match.RunOnDistinctNodes()
+	atMostOne := WithTransform(func(pods []framework.Pod) int { return len(pods) }, BeNumerically("<=", 1))
+	g.Expect(fatalOf(func() {
+		pods.ShouldStayDuring(func() { db.Update(withImage("db:2")) }, distinct, atMostOne, And(distinct, atMostOne),
+			HaveEach(HaveField("Name", "db-0")), Not(match.HaveLabel("a", "b")))
+	})).To(BeEmpty())
+	g.Expect(fatalOf(func() { pods.ShouldStayDuring(func() { db.Update(withImage("db:3")) }, And(distinct, HaveLen(1))) })).
+		To(ContainSubstring("Expected a length of 1, but it is 0"))
+	g.Expect(fatalOf(func() {
+		pods.Midway().Within(briefly).ShouldStayDuring(func() { db.Update(withReplicas(0)) }, distinct)
+	})).
+		To(ContainSubstring("is empty"))
 }
 
 func TestAWrongLengthIsReportedWithCountsAndNames(t *testing.T) {

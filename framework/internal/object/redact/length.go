@@ -21,6 +21,16 @@ func (a Actual) explainLength(wish, negatedWish string, negated bool) (string, b
 	if negated {
 		wish = negatedWish
 	}
+	text := fmt.Sprintf("Expected %s, but it is %d", wish, value.Len())
+	if names := a.memberNames(); names != "" {
+		text += ": " + names
+	}
+	return text, true
+}
+
+// memberNames lists the names of the members of a list, or the keys of a map.
+func (a Actual) memberNames() string {
+	shown := reflect.ValueOf(a.shown)
 	var names []string
 	for key, member := range shown.Seq2() {
 		if shown.Kind() == reflect.Map {
@@ -36,11 +46,7 @@ func (a Actual) explainLength(wish, negatedWish string, negated bool) (string, b
 	if len(names) > mostNames {
 		names = append(names[:mostNames], fmt.Sprintf("(%d more)", len(names)-mostNames))
 	}
-	text := fmt.Sprintf("Expected %s, but it is %d", wish, value.Len())
-	if len(names) > 0 {
-		text += ": " + a.found.known.Hide(strings.Join(names, ", "))
-	}
-	return text, true
+	return a.found.known.Hide(strings.Join(names, ", "))
 }
 
 // namingFields are those by which Kubernetes tells the entries of a list apart. An object has its name in its metadata.

@@ -1,6 +1,7 @@
 package redact
 
 import (
+	"errors"
 	"fmt"
 	"reflect"
 	"slices"
@@ -88,6 +89,11 @@ func (a Actual) Explain(m types.GomegaMatcher, negated bool, err error) string {
 		if text, ok := a.explainLength("a length of 0", "a length of at least 1", negated); ok && err == nil {
 			return text
 		}
+	case *matchers.HaveEachMatcher, *matchers.ContainElementMatcher, *matchers.ContainElementsMatcher,
+		*matchers.ConsistOfMatcher, *matchers.HaveExactElementsMatcher:
+		if text, ok := a.explainMember(m, negated, err); ok {
+			return text
+		}
 	case selfRedacting:
 		if !a.all && !a.opaque {
 			return message(m, a.value, negated, err)
@@ -99,6 +105,9 @@ func (a Actual) Explain(m types.GomegaMatcher, negated bool, err error) string {
 
 // explainParts is for And and Or. decisive is the verdict of a part that decides for the whole.
 func (a Actual) explainParts(parts []types.GomegaMatcher, decisive, negated bool, err error, headline string) string {
+	if objection, ok := errors.AsType[*ObjectionError](err); ok {
+		return a.Explain(objection.Part, negated, objection.Err)
+	}
 	// An error that no part gives is the wait's own objection to the verdict.
 	if err != nil && !slices.ContainsFunc(parts, func(part types.GomegaMatcher) bool { _, err := part.Match(a.value); return err != nil }) {
 		return a.found.known.Hide(err.Error())
@@ -131,12 +140,17 @@ func (a Actual) derive(wrap func(inner types.GomegaMatcher) types.GomegaMatcher)
 		return a, false
 	}
 	try(wrap(&shown), a.shown)
-	a.value, a.shown = value.Got, shown.Got
+	return a.narrow(value.Got, shown.Got, shown.Asked), true
+}
+
+// narrow returns a part of the value. hasCopy says that the copy without secrets has that part too.
+func (a Actual) narrow(value, shown any, hasCopy bool) Actual {
+	a.value, a.shown = value, shown
 	if !reflect.DeepEqual(a.value, a.shown) {
-		a.opaque = a.opaque || !shown.Asked || countMarks(reflect.ValueOf(a.shown), 0).marked == 0
+		a.opaque = a.opaque || !hasCopy || countMarks(reflect.ValueOf(a.shown), 0).marked == 0
 		a.all = a.all || onlyMarks(a.shown)
 	}
-	return a, true
+	return a
 }
 
 // try asks a matcher about a value that it was not written for, and on which it may panic.
