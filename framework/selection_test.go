@@ -120,6 +120,18 @@ func TestAMisspeltFieldDoesNotPassForAMissingMember(t *testing.T) {
 	}
 }
 
+func TestAMemberIsNotComparedWithAValueOfAnotherType(t *testing.T) {
+	t.Parallel()
+	g, trial := NewWithT(t), env.Trial(fatalPanics{t})
+	framework.Apply(trial, source())
+	all, never := framework.List[*corev1.ConfigMap](trial, "").Within(briefly), HaveField("Generation", 0)
+	first := func(list []*corev1.ConfigMap) int64 { return list[0].Generation }
+	for i, matcher := range []types.GomegaMatcher{ContainElement(never), ContainElements(never), ConsistOf(never), HaveEach(never), WithTransform(first, Equal(0))} {
+		g.Expect(fatalOf(func() { all.ShouldNot(matcher) })).To(ContainSubstring("can never equal"), "matcher %d", i)
+	}
+	g.Expect(fatalOf(func() { all.ShouldNot(ContainElement(HaveField("Generation", int64(7)))) })).To(BeEmpty())
+}
+
 func TestAStayingSelectionSeesAMemberComeAndGo(t *testing.T) {
 	t.Parallel()
 	g := NewWithT(t)

@@ -12,9 +12,9 @@ import (
 
 // Origin says what a filler is called and where it was built.
 //
-// The name is that of the outermost function on the stack that starts with With or Without,
-// in upper or lower case, or is one of seatrial's own fillers; the line is the one that called it.
-// If there is none, it is the innermost that starts with Remove, since a test's helpers are often named so too.
+// The name is that of the outermost function on the stack that starts with With or Without, in upper or
+// lower case, or with Remove, or is one of seatrial's own fillers; the line is the one that called it.
+// A function that starts with a lower-case remove counts only if there is no other, since a test's helpers are often named so too.
 // The search ends at a function literal, such as the body of a spec. Without such a function,
 // the name is that of the call to this package, as in "fill.Set".
 type Origin struct {
@@ -44,8 +44,8 @@ var (
 	thisPackage    = reflect.TypeFor[Origin]().PkgPath()
 	builtinPackage = path.Dir(thisPackage)
 
-	fillerName  = regexp.MustCompile(`^[Ww]ith(out)?([A-Z0-9_]|$)`)
-	removerName = regexp.MustCompile(`^[Rr]emove([A-Z0-9_]|$)`)
+	fillerName  = regexp.MustCompile(`^([Ww]ith(out)?|Remove)([A-Z0-9_]|$)`)
+	removerName = regexp.MustCompile(`^remove([A-Z0-9_]|$)`)
 	literalName = regexp.MustCompile(`\.func\d+(\.\d+)*$`)
 )
 

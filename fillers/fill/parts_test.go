@@ -26,7 +26,7 @@ func WithUser(id *int64) podFiller {
 	return fill.Set(func(p *corev1.Pod) { fill.Ensure(&p.Spec.SecurityContext).RunAsUser = id })
 }
 
-func RemoveHost() podFiller { return fill.Set(func(p *corev1.Pod) { p.Spec.Hostname = "" }) }
+func RemoveHost() podFiller { return WithHost("") }
 
 // removeAndCheck stands for a helper of a test, which is no filler but builds some.
 func removeAndCheck() []string {

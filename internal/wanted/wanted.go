@@ -34,6 +34,22 @@ func Check(m types.GomegaMatcher, sample any) error {
 		return checkAll(m.Matchers, nil) // the alternatives may be for different types
 	case *matchers.HaveFieldMatcher:
 		return checkField(m, sample)
+	case *matchers.WithTransformMatcher:
+		result := &Spy{}
+		if sample != nil {
+			_, _ = matchers.NewWithTransformMatcher(m.Transform, result).Match(sample) // an error is for the matcher itself to report
+		}
+		return Check(m.Matcher, result.Got)
+	case *matchers.ContainElementMatcher:
+		return checkMembers(sample, m.Element)
+	case *matchers.HaveEachMatcher:
+		return checkMembers(sample, m.Element)
+	case *matchers.ContainElementsMatcher:
+		return checkMembers(sample, m.Elements...)
+	case *matchers.ConsistOfMatcher:
+		return checkMembers(sample, m.Elements...)
+	case *matchers.HaveExactElementsMatcher:
+		return checkMembers(sample, m.Elements...)
 	case *matchers.EqualMatcher:
 		if sample != nil && reflect.TypeOf(m.Expected) != reflect.TypeOf(sample) {
 			return fmt.Errorf("the value is a %T, so it can never equal a %T", sample, m.Expected)
@@ -45,6 +61,29 @@ func Check(m types.GomegaMatcher, sample any) error {
 func checkAll(parts []types.GomegaMatcher, sample any) error {
 	for _, part := range parts {
 		if err := Check(part, sample); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// checkMembers refuses an element that suits no member of a list. The members need not all be of one type.
+func checkMembers(sample any, elements ...any) error {
+	list := reflect.ValueOf(sample)
+	if list.Kind() != reflect.Slice {
+		return nil
+	}
+	for _, element := range elements {
+		if element == nil || reflect.TypeOf(element).Kind() == reflect.Slice {
+			continue // Gomega may take one slice for the list of the elements
+		}
+		var err error
+		for _, member := range list.Seq2() {
+			if err = Check(asMatcher(element), member.Interface()); err == nil {
+				break
+			}
+		}
+		if err != nil {
 			return err
 		}
 	}
@@ -64,11 +103,13 @@ func checkField(m *matchers.HaveFieldMatcher, sample any) error {
 }
 
 // OfField returns the matcher that HaveField holds its field against.
-func OfField(m *matchers.HaveFieldMatcher) types.GomegaMatcher {
-	if inner, ok := m.Expected.(types.GomegaMatcher); ok {
+func OfField(m *matchers.HaveFieldMatcher) types.GomegaMatcher { return asMatcher(m.Expected) }
+
+func asMatcher(expected any) types.GomegaMatcher {
+	if inner, ok := expected.(types.GomegaMatcher); ok {
 		return inner
 	}
-	return &matchers.EqualMatcher{Expected: m.Expected}
+	return &matchers.EqualMatcher{Expected: expected}
 }
 
 // Spy is a matcher that keeps what it is asked about.
