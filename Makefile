@@ -18,10 +18,9 @@ test: ## Run the tests of every package, without the longest; TEST='-race -count
 
 # The long tests keep two cores busy, so their packages run one at a time.
 .PHONY: test-all
-test-all: ## Run every test in full, and the planted bugs; TEST adds flags
+test-all: ## Run every test in full; TEST adds flags
 	go test -p 1 -timeout 60m $(TEST) ./...
 	go -C bench test $(TEST) ./...
-	$(MAKE) planted-bugs
 
 .PHONY: test-memory
 test-memory: ## Run the test of the command's memory limit, which -race leaves out

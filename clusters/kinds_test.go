@@ -59,6 +59,9 @@ func TestNothingOfOursIsDroppedWithoutAnError(t *testing.T) {
 }
 
 func TestHugeFilesGetAShortRefusal(t *testing.T) {
+	if testing.Short() {
+		t.Skip("files of this size are slow to read under the race detector")
+	}
 	const header = "hostname,ip_address,netmask,gateway,nameservers,mac,disk,labels\n"
 	const row = "a,10.0.0.5,255.0.0.0,10.0.0.1,10.0.0.2,02:00:00:00:00:01,/dev/sda,\n"
 	for name, test := range map[string]struct{ text, says string }{

@@ -82,12 +82,14 @@ func shrunk(t *Trial, err error) (paragraph string) {
 	}
 	// The error is returned so that it is still reported if the spec ends meanwhile.
 	_ = t.calls.block(context.Background(), func(ctx context.Context) error {
-		if ctx.Err() != nil {
+		select {
+		case <-ctx.Done():
 			paragraph = fmt.Sprintf("\n\nNot shrunk: %v.", context.Cause(ctx))
 			return nil
+		default:
+			paragraph = fewestFillers(ctx, t, err)
+			return fmt.Errorf("%w%s", err, paragraph)
 		}
-		paragraph = fewestFillers(ctx, t, err)
-		return fmt.Errorf("%w%s", err, paragraph)
 	})
 	return paragraph
 }

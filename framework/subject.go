@@ -174,6 +174,7 @@ func (s *Subject[T]) TryVerify(ctx context.Context, checks ...Check) error {
 		for _, check := range checks {
 			findings, err := check(ctx, subject.ForChecks())
 			for _, finding := range findings {
+				finding.Report = s.engine.Reporter.Redact(finding.Report)
 				errs = append(errs, finding)
 			}
 			if errs = append(errs, err); subject.Ended() {

@@ -81,8 +81,9 @@ jobs:
       fail-fast: false
       matrix:
         include:
-          - {name: test-all, make: test-all TEST=-count=1 SOUND=20}
+          - {name: test-all, make: test-all TEST=-count=1}
           - {name: test-all-race, make: test-all TEST='-race -count=1'}
+          - {name: planted-bugs, make: planted-bugs SOUND=20}
           - {name: e2e, make: e2e}
           - {name: e2e-kind, make: e2e-kind TEST=-race}
     env:

@@ -3,6 +3,10 @@ package verify
 import (
 	"context"
 	"fmt"
+	"slices"
+
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 
 	"github.com/seatrial/seatrial/framework/internal/engine/checks"
 	"github.com/seatrial/seatrial/framework/internal/object/normalize"
@@ -31,6 +35,43 @@ func play(ctx context.Context, f checks.Fork, step int) (_ objects, err error) {
 		return nil, err
 	}
 	return converge(ctx, f.Subject())
+}
+
+// playLife takes the steps of a life, and shows after how each has ended. It returns the operator's writes, less the creates that came too late.
+func playLife(ctx context.Context, f checks.Fork, steps []int, after func(i int, state objects, err error) error) (writes []traffic.Write, _ error) {
+	for i, step := range steps {
+		state, err := play(ctx, f, step)
+		if err := after(i, state, err); err != nil {
+			return nil, err
+		}
+		if all := f.Writes(); step == deletion {
+			writes = append(writes, withoutLateCreates(all[len(writes):], state)...)
+		} else {
+			writes = all
+		}
+	}
+	return writes, nil
+}
+
+// withoutLateCreates drops, from the writes of a deletion, each create for an owner that was already gone. Any reconciler may
+// learn that an object has been collected before it learns that the owner has gone. It then makes the object again, and Kubernetes
+// collects it again. An owner that was still there had a finalizer, which a later write has taken off.
+func withoutLateCreates(writes []traffic.Write, left objects) (kept []traffic.Write) {
+	for i, w := range writes {
+		late := w.Created() && w.Object != nil && len(w.Object.GetOwnerReferences()) > 0 &&
+			!slices.ContainsFunc(left, func(obj *unstructured.Unstructured) bool { return obj.GetUID() == w.Object.GetUID() }) &&
+			!slices.ContainsFunc(writes[i+1:], func(later traffic.Write) bool { return writesToOwnerOf(later, w.Object) })
+		if !late {
+			kept = append(kept, w)
+		}
+	}
+	return kept
+}
+
+func writesToOwnerOf(w traffic.Write, obj *unstructured.Unstructured) bool {
+	return w.Succeeded() && slices.ContainsFunc(obj.GetOwnerReferences(), func(owner metav1.OwnerReference) bool {
+		return owner.Kind == w.Kind.Kind && owner.Name == w.Name
+	})
 }
 
 func stepName(step int) string {

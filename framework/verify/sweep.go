@@ -180,14 +180,14 @@ type outcome struct {
 // cleanRun plays the subject's life twice, to tell a difference that is there anyway from one that a fault made.
 func cleanRun(ctx context.Context, s checks.Subject, o options) (clean outcome, err error) {
 	err = s.Fork(ctx, traffic.Sabotage{}, func(f checks.Fork) error {
-		for _, step := range life(s) {
-			state, err := play(ctx, f, step)
-			if err != nil {
-				return err
-			}
+		writes, err := playLife(ctx, f, life(s), func(_ int, state objects, err error) error {
 			clean.states = append(clean.states, state)
+			return err
+		})
+		if err != nil {
+			return err
 		}
-		clean.writes = slices.DeleteFunc(f.Writes(), func(w traffic.Write) bool { return !w.Succeeded() })
+		clean.writes = slices.DeleteFunc(writes, func(w traffic.Write) bool { return !w.Succeeded() })
 		if !wrote(clean.writes, o) {
 			return errNoWrites
 		}
@@ -206,17 +206,20 @@ func cleanRun(ctx context.Context, s checks.Subject, o options) (clean outcome, 
 
 // repeat plays the steps in a side trial, and compares each state and then the counts with the outcome's.
 func (want outcome) repeat(ctx context.Context, f checks.Fork, steps []int, o options, other string) error {
-	for i, step := range steps {
-		state, err := play(ctx, f, step)
+	writes, err := playLife(ctx, f, steps, func(i int, state objects, err error) error {
 		if err != nil {
-			return fmt.Errorf("in %s: %w", stepName(step), err)
+			return fmt.Errorf("in %s: %w", stepName(steps[i]), err)
 		}
 		if found := differences(want.states[i], state, o); len(found) > 0 {
-			return finding(f.Subject(), stepName(step), "ends differently from "+other, found)
+			return finding(f.Subject(), stepName(steps[i]), "ends differently from "+other, found)
 		}
+		return nil
+	})
+	if err != nil {
+		return err
 	}
 	o.saw(written(f.Writes()))
-	wantCounts, gotCounts := counts(want.writes, o), counts(f.Writes(), o)
+	wantCounts, gotCounts := counts(want.writes, o), counts(writes, o)
 	all := maps.Clone(wantCounts)
 	maps.Copy(all, gotCounts)
 	var found []diff.Mismatch

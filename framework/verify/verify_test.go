@@ -210,7 +210,7 @@ func TestEachCheckFails(t *testing.T) {
 		"a key that stays going back": {merging, verify.PathIndependent(), map[string]string{"a": "1", "b": "2", "c": "3"}, `(?s)rolling back.*data\[c\]`},
 		"no path":                     {copier{}, verify.PathIndependent(), nil, `has had no Update`},
 		"marking before doing":        {copier{marks: true}, verify.CrashSafe(), nil, `(?s)reply is lost to write 1 of 2, update ConfigMap "source".*Secret "source": wanted it to exist`},
-		"trusting the cache":          {copier{generated: true}, verify.StaleSafe(), nil, `(?s)cache lags behind write 1 of 1.*Secret "copy-": wanted nothing, got one more`},
+		"trusting the cache":          {copier{generated: true}, verify.StaleSafe(), nil, `(?s)cache lags behind write 1 of 1.*Secret "copy-": wanted nothing, got one more.*SEATRIAL_REPLAY=stale-cache:create:Secret:copy-:1$`},
 		"a random value":              {generating, verify.CrashSafe(), nil, `(?s)with nothing disturbed.*verify.Ignoring.*data\[password\]`},
 	} {
 		t.Run(name, func(t *testing.T) {

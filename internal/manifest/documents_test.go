@@ -73,6 +73,9 @@ func TestProblemsNameFileAndLine(t *testing.T) {
 }
 
 func TestAGeneratedFileMayExceedTheLimitsOfAConfig(t *testing.T) {
+	if testing.Short() {
+		t.Skip("files of this size are slow to read under the race detector")
+	}
 	g := NewWithT(t)
 	for _, rest := range []string{"a: [" + strings.Repeat("a,", 600_001) + "]", "a: " + strings.Repeat("a", 8<<20)} {
 		content := "kind: CustomResourceDefinition\n" + rest

@@ -106,6 +106,9 @@ func (e endless) Read(p []byte) (int, error) {
 }
 
 func TestHugeRecordsGetOneShortRefusal(t *testing.T) {
+	if testing.Short() {
+		t.Skip("files of this size are slow to read under the race detector")
+	}
 	const plan = `{"plan":{"cases":[{"name":"a"}]}}` + "\n"
 	for want, content := range map[string]io.Reader{
 		"f:2: the line is longer than 128 MiB":                        io.MultiReader(strings.NewReader(plan), endless('x')),

@@ -14,7 +14,7 @@ import (
 	"github.com/seatrial/seatrial/framework/internal/traffic/ownership"
 )
 
-// SecretsAround implements [normal.Source]. It brings no trial up.
+// SecretsAround implements [opentrials.Source]. It brings no trial up.
 func (e *Env) SecretsAround(text string) ([]string, error) {
 	ctx, cancel := context.WithTimeout(quiet(context.Background()), e.Timeout())
 	defer cancel()

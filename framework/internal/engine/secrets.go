@@ -9,6 +9,7 @@ import (
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/runtime"
 
+	"github.com/seatrial/seatrial/framework/internal/engine/checks"
 	"github.com/seatrial/seatrial/framework/internal/object"
 	"github.com/seatrial/seatrial/framework/internal/object/kinds"
 	"github.com/seatrial/seatrial/framework/internal/object/redact"
@@ -42,6 +43,8 @@ func explained(err error) bool {
 	switch err := err.(type) { //nolint:errorlint // the words of a wrapper have not been redacted
 	case *report.Failure:
 		return err.Explained
+	case checks.Finding: // the rest of its text is names, and in the id of a run "Secret:name" is no secret
+		return true
 	case interface{ Unwrap() []error }:
 		return !slices.ContainsFunc(err.Unwrap(), func(part error) bool { return !explained(part) })
 	}

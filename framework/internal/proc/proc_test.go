@@ -102,7 +102,8 @@ func running(ids ...string) (alive []string) {
 func wantAllGone(g *WithT, dir proc.Dir, ids []string) {
 	g.THelper()
 	g.Eventually(func() []string { return running(ids...) }, patience).Should(BeEmpty())
-	g.Eventually(string(dir), patience).ShouldNot(BeAnExistingFile())
+	path := string(dir)
+	g.Eventually(path, patience).ShouldNot(BeAnExistingFile())
 }
 
 // startOwner runs own in another process, and returns when its family is complete.
@@ -279,7 +280,8 @@ func TestAGroupThatWasHandedOverEndsWithItsDirectory(t *testing.T) {
 	ids := pids(g, group.Dir, family.Name, 2)
 	g.Expect(group.HandOver(time.Hour)).To(Succeed())
 	g.Expect(group.Close()).To(Succeed())
-	g.Eventually(group.File("looked"), patience).Should(BeAnExistingFile())
+	looked := group.File("looked")
+	g.Eventually(looked, patience).Should(BeAnExistingFile())
 	g.Expect(os.RemoveAll(string(group.Dir))).To(Succeed())
 	g.Expect(group.Ended(family.Name)).To(MatchError(proc.ErrGone))
 	wantAllGone(g, group.Dir, ids)

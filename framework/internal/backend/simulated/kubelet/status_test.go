@@ -154,7 +154,8 @@ func TestAPodGetsItsAddressAfterItsVolumesAndBeforeItsContainers(t *testing.T) {
 		"running": {starts, true}, "no config": {lacksConfig("main"), true}, "no volume": {hasNoDisk, false}, "held": {isHeld, false},
 	} {
 		_, pod := after(t, "", c.step)
-		NewWithT(t).Expect(pod.Status.PodIP != "").To(Equal(c.want), name)
+		hasAddress := pod.Status.PodIP != ""
+		NewWithT(t).Expect(hasAddress).To(Equal(c.want), name)
 	}
 }
 
