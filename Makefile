@@ -13,7 +13,7 @@ build: ## Build bin/seatrial
 	go build -o bin/seatrial ./cmd/seatrial
 
 .PHONY: test
-test: ## Run the tests of every package, without the longest; TEST='-race -count=1' adds flags
+test: ## Run the tests of every package, without the longest; RACE=1 looks for races, and TEST adds flags
 	scripts/test.sh $(TEST)
 
 # The long tests keep two cores busy, so their packages run one at a time.
@@ -21,10 +21,6 @@ test: ## Run the tests of every package, without the longest; TEST='-race -count
 test-all: ## Run every test in full; TEST adds flags
 	go test -p 1 -timeout 60m $(TEST) ./...
 	go -C bench test $(TEST) ./...
-
-.PHONY: test-memory
-test-memory: ## Run the test of the command's memory limit, which -race leaves out
-	go test -count=1 -run '^TestHugeInventories' ./cmd/seatrial
 
 .PHONY: e2e
 e2e: ## Run the Ginkgo suites in parallel; E2E='--focus etcd' adds flags
@@ -63,8 +59,8 @@ e2e-kind: ## Run all that needs real kind, on Docker or Podman; TEST adds flags
 	scripts/e2e-kind.sh $(TEST)
 
 .PHONY: conformance-kind
-conformance-kind: ## Run only the conformance suite on real kind; TEST adds flags
-	SEATRIAL_BACKEND=kind go test -count=1 -timeout 30m -v $(TEST) ./suites/conformance
+conformance-kind: ## Run only the conformance suite on real kind; RACE and TEST as for test
+	SEATRIAL_BACKEND=kind go test -count=1 -timeout 30m -v $(if $(RACE),-race) $(TEST) ./suites/conformance
 
 .PHONY: matrix nightly
 

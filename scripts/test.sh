@@ -1,14 +1,16 @@
 #!/usr/bin/env bash
 # The quick run: the tests of every package under -short, several packages at a time.
-# Arguments are flags for go test.
+# Arguments are flags for go test. With RACE set, the packages with concurrent code get the race detector.
 set -euo pipefail
 cd "$(dirname "$0")/.."
 
-# These packages install the same CRDs and do their control plane no harm, so they share a warm one.
-sharing=(./clusters/controllers ./suites/baremetal ./suites/conformance ./suites/tinkerbell ./suites/workloads)
-others=$(go list ./... | grep -vxF "$(go list "${sharing[@]}")")
+concurrent=(./framework/... ./clusters/controllers ./internal/results/... ./suites/operator)
+# These suites install the same CRDs and do their control plane no harm, so they share a warm one.
+sharing=(./suites/baremetal ./suites/tinkerbell ./suites/workloads ./suites/conformance)
+others=$(go list ./... | grep -vxF "$(go list "${concurrent[@]}" "${sharing[@]}")")
 
 status=0
+go test -short -timeout 20m ${RACE:+-race} "$@" "${concurrent[@]}" || status=$?
 # shellcheck disable=SC2086 # one word for each package
 go test -short -timeout 20m "$@" $others || status=$?
 go -C bench test -short "$@" ./... || status=$?

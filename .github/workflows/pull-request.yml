@@ -20,7 +20,7 @@ jobs:
     strategy:
       fail-fast: false
       matrix:
-        target: [verify, apidiff, test, test-memory, conformance-kind]
+        target: [verify, apidiff, test, conformance-kind]
     env:
       SEATRIAL_ARTIFACTS: ${{ github.workspace }}/artifacts
     steps:
@@ -31,7 +31,7 @@ jobs:
       - uses: actions/setup-go@v6
         with:
           go-version-file: go.mod
-      - run: make ${{ matrix.target }} TEST=-race
+      - run: make ${{ matrix.target }} RACE=1
       - name: Upload what the failed trials saved
         if: failure()
         uses: actions/upload-artifact@v4
