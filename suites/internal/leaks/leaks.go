@@ -14,7 +14,7 @@ const interrupts = "github.com/onsi/ginkgo/v2/internal/interrupt_handler.(*Inter
 // Main is a suite's TestMain.
 func Main(m *testing.M) {
 	allowed := []goleak.Option{
-		goleak.IgnoreAnyFunction(interrupts+".func1"), goleak.IgnoreAnyFunction(interrupts+".func2"),
+		goleak.IgnoreAnyFunction(interrupts + ".func1"), goleak.IgnoreAnyFunction(interrupts + ".func2"),
 		// Under ginkgo -p, the connection to the process that gathers the results.
 		goleak.IgnoreAnyFunction("net/rpc.(*Client).input"),
 		goleak.IgnoreAnyFunction("github.com/onsi/ginkgo/v2/internal.startPipeFactory"),
