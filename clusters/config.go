@@ -7,6 +7,7 @@
 package clusters
 
 import (
+	"maps"
 	"slices"
 
 	corev1 "k8s.io/api/core/v1"
@@ -25,6 +26,9 @@ type Config struct {
 	Datacenter     *anywhere.TinkerbellDatacenterConfig `json:"datacenter,omitempty"`
 	MachineConfigs []*anywhere.TinkerbellMachineConfig  `json:"machineConfigs,omitempty"`
 	Templates      []*anywhere.TinkerbellTemplateConfig `json:"templates,omitempty"`
+	OIDCConfigs    []*anywhere.OIDCConfig               `json:"oidcConfigs,omitempty"`
+	AWSIamConfigs  []*anywhere.AWSIamConfig             `json:"awsIamConfigs,omitempty"`
+	FluxConfigs    []*anywhere.FluxConfig               `json:"fluxConfigs,omitempty"`
 
 	// Hardware is the inventory. Nil means that none was given, and empty that it has no machines.
 	Hardware []hardware.Machine `json:"hardware,omitzero"`
@@ -32,13 +36,16 @@ type Config struct {
 	HardwarePool []hardware.Machine `json:"hardwarePool,omitzero"`
 	// Assignments says which machine has which role. A trial sets it; see check.Assign.
 	Assignments []hardware.Assignment `json:"assignments,omitempty"`
+	// AutoscaledSizes holds, by the name of a worker group, the size that the autoscaler has given it.
+	// It takes the place of the group's count. No file holds it, as the autoscaler does not edit the Cluster.
+	AutoscaledSizes map[string]int `json:"autoscaledSizes,omitempty"`
 
 	EtcdClusters  []*v1alpha1.EtcdCluster      `json:"etcdClusters,omitempty"`
 	Workloads     []*v1alpha1.Workload         `json:"workloads,omitempty"`
 	Constraints   []*v1alpha1.ConfigConstraint `json:"constraints,omitempty"`
 	ComponentSets []*v1alpha1.ComponentSet     `json:"componentSets,omitempty"`
 	ConfigMaps    []*corev1.ConfigMap          `json:"configMaps,omitempty"`
-	// Others are the documents of any other kind, such as OIDCConfig.
+	// Others are the documents of any other kind, such as Secret.
 	Others []*unstructured.Unstructured `json:"others,omitempty" fill:"secret"`
 
 	origin origin
@@ -50,20 +57,24 @@ func (c *Config) DeepCopy() *Config {
 		return nil
 	}
 	return &Config{
-		Cluster:        c.Cluster.DeepCopy(),
-		Datacenter:     c.Datacenter.DeepCopy(),
-		MachineConfigs: copyEach(c.MachineConfigs),
-		Templates:      copyEach(c.Templates),
-		Hardware:       copyValues(c.Hardware),
-		HardwarePool:   copyValues(c.HardwarePool),
-		Assignments:    copyValues(c.Assignments),
-		EtcdClusters:   copyEach(c.EtcdClusters),
-		Workloads:      copyEach(c.Workloads),
-		Constraints:    copyEach(c.Constraints),
-		ComponentSets:  copyEach(c.ComponentSets),
-		ConfigMaps:     copyEach(c.ConfigMaps),
-		Others:         copyEach(c.Others),
-		origin:         c.origin,
+		Cluster:         c.Cluster.DeepCopy(),
+		Datacenter:      c.Datacenter.DeepCopy(),
+		MachineConfigs:  copyEach(c.MachineConfigs),
+		Templates:       copyEach(c.Templates),
+		OIDCConfigs:     copyEach(c.OIDCConfigs),
+		AWSIamConfigs:   copyEach(c.AWSIamConfigs),
+		FluxConfigs:     copyEach(c.FluxConfigs),
+		Hardware:        copyValues(c.Hardware),
+		HardwarePool:    copyValues(c.HardwarePool),
+		Assignments:     copyValues(c.Assignments),
+		AutoscaledSizes: maps.Clone(c.AutoscaledSizes),
+		EtcdClusters:    copyEach(c.EtcdClusters),
+		Workloads:       copyEach(c.Workloads),
+		Constraints:     copyEach(c.Constraints),
+		ComponentSets:   copyEach(c.ComponentSets),
+		ConfigMaps:      copyEach(c.ConfigMaps),
+		Others:          copyEach(c.Others),
+		origin:          c.origin,
 	}
 }
 
@@ -94,6 +105,35 @@ func (c *Config) MachineConfig(name string) *anywhere.TinkerbellMachineConfig {
 // Template returns the template of that name, or nil.
 func (c *Config) Template(name string) *anywhere.TinkerbellTemplateConfig {
 	return named(c.Templates, name)
+}
+
+// OIDC returns the OIDCConfig that the Cluster refers to, or nil. Of several, the first counts.
+func (c *Config) OIDC() *anywhere.OIDCConfig {
+	return identityProvider(c, anywhere.OIDCConfigKind, c.OIDCConfigs)
+}
+
+// AWSIam returns the AWSIamConfig that the Cluster refers to, or nil. Of several, the first counts.
+func (c *Config) AWSIam() *anywhere.AWSIamConfig {
+	return identityProvider(c, anywhere.AWSIamConfigKind, c.AWSIamConfigs)
+}
+
+// Flux returns the FluxConfig that the Cluster refers to, or nil.
+func (c *Config) Flux() *anywhere.FluxConfig {
+	if c.Cluster == nil || c.Cluster.Spec.GitOpsRef == nil || c.Cluster.Spec.GitOpsRef.Kind != anywhere.FluxConfigKind {
+		return nil
+	}
+	return named(c.FluxConfigs, c.Cluster.Spec.GitOpsRef.Name)
+}
+
+func identityProvider[P metav1.Object](c *Config, kind string, list []P) (none P) {
+	if c.Cluster == nil {
+		return none
+	}
+	refs := c.Cluster.Spec.IdentityProviderRefs
+	if i := slices.IndexFunc(refs, func(ref anywhere.Ref) bool { return ref.Kind == kind }); i >= 0 {
+		return named(list, refs[i].Name)
+	}
+	return none
 }
 
 func named[P metav1.Object](list []P, name string) (found P) {

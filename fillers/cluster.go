@@ -27,6 +27,15 @@ func WithClusterNamespace(namespace string) Filler {
 		for _, template := range c.Templates {
 			template.Namespace = namespace
 		}
+		for _, config := range c.OIDCConfigs {
+			config.Namespace = namespace
+		}
+		for _, config := range c.AWSIamConfigs {
+			config.Namespace = namespace
+		}
+		for _, config := range c.FluxConfigs {
+			config.Namespace = namespace
+		}
 		for _, other := range c.Others {
 			if other.GroupVersionKind().Group == anywhere.GroupVersion.Group {
 				other.SetNamespace(namespace)

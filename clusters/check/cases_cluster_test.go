@@ -152,8 +152,9 @@ var clusterCases = []ruleCase{
 	holds("ref-namespace", fillers.WithClusterNamespace("a"), template("")),
 	trips("ref-template", "did you mean custom", template(""), fillers.WithAllMachineConfigs(fillers.WithTemplateRef("costom"))),
 	holds("ref-template", template(""), fillers.WithAllMachineConfigs(fillers.WithTemplateRef("custom"))),
-	trips("ref-companion", "no AWSIamConfig", fillers.WithAWSIamIdentityProviderRef("a"), others(object("OIDCConfig", "a", nil))),
-	holds("ref-companion", fillers.WithGitOpsRef("a", "FluxConfig"), others(object("FluxConfig", "a", nil))),
+	trips("ref-companion", "no AWSIamConfig", fillers.WithAWSIamIdentityProviderRef("a"), oidcConfig("a")),
+	holds("ref-companion", fillers.WithGitOpsRef("a", "FluxConfig"), fluxConfig("a")),
+	holds("ref-companion", fillers.WithGitOpsRef("a", "GitOpsConfig"), others(object("GitOpsConfig", "a", nil))),
 }
 
 func mask(size int) fillers.Filler {

@@ -14,12 +14,12 @@ var (
 	release       = fillers.WithEksaVersion("v0.23.4")
 	bundles       = fillers.WithBundlesRef("bundles-1", "eksa-system", "v1")
 	secondGroup   = fill.Chain(fillers.WithWorkerNodeGroup("b"), fillers.WithWorkerHardware(4))
-	flux          = fill.Chain(fillers.WithGitOpsRef("a", "FluxConfig"), others(object("FluxConfig", "a", nil), object("FluxConfig", "b", nil)))
+	flux          = fill.Chain(fillers.WithGitOpsRef("a", "FluxConfig"), fluxConfig("a"), fluxConfig("b"))
 	key           = fillers.WithSSHAuthorizedKeyForAllTinkerbellMachines
 )
 
 func iam(region string) fillers.Filler {
-	return fill.Chain(fillers.WithAWSIamIdentityProviderRef("a"), others(object("AWSIamConfig", "a", map[string]any{"awsRegion": region})))
+	return fill.Chain(fillers.WithAWSIamIdentityProviderRef("a"), iamConfig("a", region))
 }
 
 func proxy(noProxy ...string) fillers.Filler { return fillers.WithProxyConfig("p:1", "p:1", noProxy) }

@@ -31,7 +31,7 @@ func TestWhatNeedsACluster(t *testing.T) {
 		"nil":       {nil, []string{"doc-one-cluster"}},
 		"empty":     {&clusters.Config{}, []string{"doc-one-cluster"}},
 		"template":  {&clusters.Config{Templates: build(t, template()).Templates}, []string{"doc-one-cluster"}},
-		"others":    {&clusters.Config{Others: build(t, flux).Others, Hardware: rows}, []string{"doc-one-cluster"}},
+		"others":    {&clusters.Config{Others: build(t, others(object("GitOpsConfig", "a", nil))).Others, Hardware: rows}, []string{"doc-one-cluster"}},
 		"hardware":  {&clusters.Config{Hardware: rows}, nil},
 		"workloads": {&clusters.Config{Workloads: []*v1alpha1.Workload{{}}}, nil},
 	} {

@@ -34,6 +34,12 @@ func oneCluster(p *pass) {
 		p.report("machineConfigs["+p.MachineConfigs[0].Name+"]", "there is a machine config, and no Cluster").blocking = true
 	case len(p.Templates) > 0:
 		p.report("templates["+p.Templates[0].Name+"]", "there is a template, and no Cluster").blocking = true
+	case len(p.OIDCConfigs) > 0:
+		p.report("oidcConfigs["+p.OIDCConfigs[0].Name+"]", "there is an OIDCConfig, and no Cluster").blocking = true
+	case len(p.AWSIamConfigs) > 0:
+		p.report("awsIamConfigs["+p.AWSIamConfigs[0].Name+"]", "there is an AWSIamConfig, and no Cluster").blocking = true
+	case len(p.FluxConfigs) > 0:
+		p.report("fluxConfigs["+p.FluxConfigs[0].Name+"]", "there is a FluxConfig, and no Cluster").blocking = true
 	case p.old != nil:
 		p.report("cluster", "the old config has a Cluster, and the new one has none").blocking = true
 	case own == 0 && len(p.Others) > 0:

@@ -91,8 +91,8 @@ func immutableIAM(p *pass) {
 		}
 		if !slices.Contains(p.spec.IdentityProviderRefs, ref) {
 			p.report(identityPath, "the ref to the AWSIamConfig %q cannot be removed", ref.Name)
-		} else if was, now := p.old.document(ref), p.document(ref); was != nil && now != nil {
-			same(p, identityPath+"["+ref.Name+"]", "the AWSIamConfig "+strconv.Quote(ref.Name), was.Object["spec"], now.Object["spec"])
+		} else if was, now := p.old.AWSIam(), p.AWSIam(); was != nil && now != nil {
+			same(p, identityPath+"["+ref.Name+"]", "the AWSIamConfig "+strconv.Quote(ref.Name), was.Spec, now.Spec)
 		}
 	}
 }

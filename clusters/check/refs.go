@@ -4,6 +4,7 @@ import (
 	"regexp"
 	"slices"
 
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 
 	"github.com/seatrial/seatrial/clusters/api/anywhere"
@@ -101,12 +102,23 @@ func templateRef(p *pass, m *machine) {
 }
 
 // document returns the companion document that a ref names, or nil.
-func (v *view) document(ref anywhere.Ref) *unstructured.Unstructured {
-	i := slices.IndexFunc(v.Others, func(u *unstructured.Unstructured) bool { return u.GetKind() == ref.Kind && u.GetName() == ref.Name })
-	if i < 0 {
-		return nil
+func (v *view) document(ref anywhere.Ref) metav1.Object {
+	switch ref.Kind {
+	case anywhere.OIDCConfigKind:
+		return byName(v.OIDCConfigs, ref.Name)
+	case anywhere.AWSIamConfigKind:
+		return byName(v.AWSIamConfigs, ref.Name)
+	case anywhere.FluxConfigKind:
+		return byName(v.FluxConfigs, ref.Name)
 	}
-	return v.Others[i]
+	return byName(slices.DeleteFunc(slices.Clone(v.Others), func(u *unstructured.Unstructured) bool { return u.GetKind() != ref.Kind }), ref.Name)
+}
+
+func byName[P metav1.Object](list []P, name string) metav1.Object {
+	if i := slices.IndexFunc(list, func(o P) bool { return o.GetName() == name }); i >= 0 {
+		return list[i]
+	}
+	return nil
 }
 
 func companionRefs(p *pass) {

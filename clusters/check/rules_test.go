@@ -128,7 +128,15 @@ func ids(found finding.List) []string {
 }
 
 func allCases() []ruleCase {
-	return slices.Concat(documentCases, csvCases, clusterCases, networkCases, machineCases, hardwareCases, upgradeCases)
+	return slices.Concat(
+		documentCases,
+		csvCases,
+		clusterCases,
+		networkCases,
+		machineCases,
+		hardwareCases,
+		upgradeCases,
+	)
 }
 
 func TestRules(t *testing.T) {

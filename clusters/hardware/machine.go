@@ -42,6 +42,9 @@ type Machine struct {
 	BMCPassword  string `json:"bmc_password,omitempty" fill:"secret"`
 	VLANID       string `json:"vlan_id,omitempty"`
 
+	// OtherDisks are the disks after the first. Only a Hardware object can list them, as no column does.
+	OtherDisks []string `json:"other_disks,omitempty"`
+
 	// Extra holds the cells of other columns by their header. Any of them may be a secret.
 	Extra map[string]string `json:"extra,omitempty" fill:"secret"`
 }

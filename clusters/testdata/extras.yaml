@@ -47,7 +47,7 @@ binaryData:
   blob: AAEC
 ---
 apiVersion: anywhere.eks.amazonaws.com/v1alpha1
-kind: OIDCConfig
+kind: GitOpsConfig
 metadata:
   name: login
 spec:

@@ -35,10 +35,9 @@ var _ = Describe("A cluster", func() {
 			c.Node("cp-1").Should(HaveField("Spec.Taints", ConsistOf(HaveField("Key", "node-role.kubernetes.io/control-plane"))))
 		})
 
-		It("applies plain objects, and keeps companions without applying them", func() {
+		It("applies plain objects, and the Cluster's identity provider", func() {
 			c.Service("gateway").Should()
-			Expect(c.Config().Others).To(ContainElement(HaveField("GetKind()", "OIDCConfig")))
-			Expect(json.Marshal(c.Objects())).NotTo(ContainSubstring("issuerUrl"))
+			framework.Get[*anywhere.OIDCConfig](c.Trial, "login").Should(HaveField("Spec.ClientID", "edge"))
 		})
 
 		It("sends neither BMC passwords nor the licence token to the API server", func() {

@@ -35,7 +35,7 @@ func TestEachKindHasACRD(t *testing.T) {
 		t.Fatal(err)
 	}
 	crds := anywhere.CRDs()
-	if len(crds) != 4 {
+	if len(crds) != 7 {
 		t.Fatalf("%d CRDs", len(crds))
 	}
 	for _, crd := range crds {

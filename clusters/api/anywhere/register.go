@@ -20,6 +20,9 @@ const (
 	TinkerbellDatacenterConfigKind = "TinkerbellDatacenterConfig"
 	TinkerbellMachineConfigKind    = "TinkerbellMachineConfig"
 	TinkerbellTemplateConfigKind   = "TinkerbellTemplateConfig"
+	OIDCConfigKind                 = "OIDCConfig"
+	AWSIamConfigKind               = "AWSIamConfig"
+	FluxConfigKind                 = "FluxConfig"
 )
 
 // AddToScheme registers the kinds and their lists.
@@ -29,6 +32,9 @@ func AddToScheme(scheme *runtime.Scheme) error {
 		&TinkerbellDatacenterConfig{}, &TinkerbellDatacenterConfigList{},
 		&TinkerbellMachineConfig{}, &TinkerbellMachineConfigList{},
 		&TinkerbellTemplateConfig{}, &TinkerbellTemplateConfigList{},
+		&OIDCConfig{}, &OIDCConfigList{},
+		&AWSIamConfig{}, &AWSIamConfigList{},
+		&FluxConfig{}, &FluxConfigList{},
 	)
 	metav1.AddToGroupVersion(scheme, GroupVersion)
 	return nil
@@ -37,7 +43,7 @@ func AddToScheme(scheme *runtime.Scheme) error {
 //go:embed crds/*.yaml
 var manifests embed.FS
 
-// CRDs returns fresh copies of the definitions of the four kinds.
+// CRDs returns fresh copies of the definitions of the kinds.
 func CRDs() []*apiextensionsv1.CustomResourceDefinition { return crds.MustDecode(manifests) }
 
 // Ref names another document of the same config. The zero Ref refers to nothing.

@@ -20,6 +20,8 @@ type Plan struct {
 	Assignments []hardware.Assignment
 	// Rolling are the demands with machines that ran other software before.
 	Rolling []Demand
+	// Changes says what an update does to each machine that has a role before or after it. It is empty for a new cluster.
+	Changes []Change
 	// Shortages is empty if every demand is served.
 	Shortages []Shortage
 	// Spares lists, for each selector, the matching machines that have no role in the end.

@@ -84,6 +84,9 @@ func rolesOf(c *clusters.Config) []role {
 			InPlace:  group.UpgradeRolloutStrategy.Type == anywhere.InPlace,
 			Path:     "cluster.spec.workerNodeGroupConfigurations[" + label + "]",
 		}
+		if size, moved := c.AutoscaledSizes[group.Name]; moved && group.AutoScalingConfiguration != nil {
+			d.Count = min(max(size, group.AutoScalingConfiguration.MinCount), group.AutoScalingConfiguration.MaxCount)
+		}
 		if pace := group.UpgradeRolloutStrategy.RollingUpdate; pace != nil {
 			d.MaxSurge, d.MaxUnavailable = pace.MaxSurge, pace.MaxUnavailable
 		}
@@ -132,7 +135,7 @@ func Config(previous, c *clusters.Config) (Plan, finding.List) {
 	var before []hardware.Assignment
 	if previous != nil {
 		var doubts finding.List
-		before, doubts = running(previous, c.Hardware)
+		before, doubts = Running(previous, c.Hardware)
 		found = append(found, doubts...)
 	}
 	plan := Serve(c.Hardware, demands, before)
@@ -146,9 +149,9 @@ func Config(previous, c *clusters.Config) (Plan, finding.List) {
 	return plan, c.Locate(found)
 }
 
-// running returns the machines of a cluster that exists. Those that the inventory lacks are there
+// Running returns the machines of a cluster that exists. Those that the inventory lacks are there
 // all the same, so they get assignments without a hostname.
-func running(c *clusters.Config, inventory []hardware.Machine) ([]hardware.Assignment, finding.List) {
+func Running(c *clusters.Config, inventory []hardware.Machine) ([]hardware.Assignment, finding.List) {
 	if c.Assignments != nil {
 		return c.Assignments, nil
 	}

@@ -20,6 +20,9 @@ type Demand struct {
 	InPlace                  bool
 	MaxSurge, MaxUnavailable int
 
+	// Causes are the fields that make the group roll. Only the demands in [Plan.Rolling] have them.
+	Causes []Cause
+
 	// Path is where the config states the demand, such as cluster.spec.controlPlaneConfiguration.
 	Path string
 }
