@@ -1,8 +1,6 @@
 package check
 
 import (
-	"encoding/pem"
-	"net/url"
 	"slices"
 
 	"golang.org/x/crypto/ssh"
@@ -52,11 +50,6 @@ var machineRules = []rule{
 		id: "mc-ssh-key", run: eachMachine(sshKey),
 		holds: "The first user's first key is an OpenSSH public key.",
 		fix:   "Paste the whole line of a `.pub` file.",
-	},
-	{
-		id: "mc-host-os", run: eachMachine(hostOS),
-		holds: "`ntpConfiguration` lists host names. `certBundles`, which are named and in PEM form, and `bottlerocketConfiguration` are for Bottlerocket only.",
-		fix:   "Correct that part of `hostOSConfiguration`, or remove it.",
 	},
 }
 
@@ -164,48 +157,4 @@ func sshKey(p *pass, m *machine) {
 	if _, _, _, _, err := ssh.ParseAuthorizedKey([]byte(key)); key != "" && err != nil {
 		p.report(path, "the SSH key of %s is not an OpenSSH public key", m)
 	}
-}
-
-func hostOS(p *pass, m *machine) {
-	config, path := m.Spec.HostOSConfiguration, m.path+".hostOSConfiguration"
-	if config == nil {
-		return
-	}
-	if ntp := config.NTPConfiguration; ntp != nil {
-		if len(ntp.Servers) == 0 {
-			p.report(path+".ntpConfiguration", "%s has an ntpConfiguration with no servers", m)
-		}
-		for i, server := range ntp.Servers {
-			if !validHost(server) {
-				p.report(index(path+".ntpConfiguration.servers", i), "the NTP server %q is not a host name or address", server)
-			}
-		}
-	}
-	if p.knownOS(m) && m.Spec.OSFamily != anywhere.Bottlerocket {
-		if config.BottlerocketConfiguration != nil {
-			p.report(path+".bottlerocketConfiguration", "%s runs %s, and bottlerocketConfiguration is for Bottlerocket only", m, m.Spec.OSFamily)
-		}
-		if len(config.CertBundles) > 0 {
-			p.report(path+".certBundles", "%s runs %s, and certBundles are for Bottlerocket only", m, m.Spec.OSFamily)
-		}
-		return
-	}
-	paths := entries(path+".certBundles", config.CertBundles, func(b anywhere.CertBundle) string { return b.Name })
-	for i, bundle := range config.CertBundles {
-		if bundle.Name == "" {
-			p.report(paths[i], "entry %d of certBundles has no name", i+1)
-		}
-		if block, _ := pem.Decode([]byte(bundle.Data)); block == nil || block.Type != "CERTIFICATE" {
-			p.report(paths[i]+".data", "entry %d of certBundles is not a certificate in PEM form", i+1)
-		}
-	}
-}
-
-func validHost(host string) bool {
-	for _, text := range []string{host, "udp://" + host} {
-		if u, err := url.Parse(text); err == nil && u.Host != "" {
-			return true
-		}
-	}
-	return address(host).IsValid()
 }

@@ -1,15 +1,9 @@
 package check
 
 import (
-	"net"
 	"net/netip"
-	"net/url"
-	"regexp"
 	"slices"
-	"strconv"
-	"strings"
 
-	"github.com/seatrial/seatrial/clusters/api/anywhere"
 	"github.com/seatrial/seatrial/clusters/finding"
 )
 
@@ -33,21 +27,6 @@ var networkRules = []rule{
 		id: "cni", run: cni,
 		holds: "Cilium alone is chosen, by `cni` or by `cniConfig`. Its policy mode is `default`, `always` or `never`, and is unset if `skipUpgrade` is on. `direct` routing has an `ipv4NativeRoutingCIDR`.",
 		fix:   "Start from `cniConfig: {cilium: {}}`, and add only settings that go together.",
-	},
-	{
-		id: "proxy", run: proxy,
-		holds: "A proxy has `httpProxy` and `httpsProxy`, each with a port from 1 to 65535.",
-		fix:   "Write both like `proxy.example.com:3128` or `http://proxy.example.com:3128`.",
-	},
-	{
-		id: "proxy-hook", run: proxyHook,
-		holds: "Behind a proxy, the datacenter has a `hookImagesURLPath`.",
-		fix:   "Serve the HookOS images inside the network, and set `hookImagesURLPath`.",
-	},
-	{
-		id: "mirror", run: mirror,
-		holds: "A registry mirror has an endpoint and a valid port. Each of `ociNamespaces` has a registry, and at most one has that of curated packages. Bottlerocket has no `insecureSkipVerify`.",
-		fix:   "Complete `registryMirrorConfiguration`; for a private CA use `caCertContent`.",
 	},
 }
 
@@ -171,72 +150,5 @@ func cni(p *pass) {
 	}
 	if cilium.RoutingMode == "direct" && cilium.IPv4NativeRoutingCIDR == "" {
 		p.report(config+".cilium.routingMode", "direct routing needs an ipv4NativeRoutingCIDR")
-	}
-}
-
-func proxy(p *pass) {
-	config := p.spec.ProxyConfiguration
-	if config == nil {
-		return
-	}
-	// The values are not repeated, as they may hold a password.
-	for field, value := range map[string]string{"httpProxy": config.HTTPProxy, "httpsProxy": config.HTTPSProxy} {
-		switch path := proxyPath + "." + field; {
-		case value == "":
-			p.report(path, "%s is missing", field)
-		case !validProxy(value):
-			p.report(path, "%s is neither host:port nor an http or https URL with a port from 1 to 65535", field)
-		}
-	}
-}
-
-func validProxy(proxy string) bool {
-	if !strings.Contains(proxy, "://") {
-		host, port, err := net.SplitHostPort(proxy)
-		return err == nil && host != "" && validPort(port)
-	}
-	u, err := url.Parse(proxy)
-	return err == nil && (u.Scheme == "http" || u.Scheme == "https") && u.Hostname() != "" && validPort(u.Port())
-}
-
-func validPort(port string) bool {
-	n, err := strconv.ParseUint(port, 10, 16)
-	return err == nil && n > 0
-}
-
-func proxyHook(p *pass) {
-	if p.spec.ProxyConfiguration != nil && p.Datacenter != nil && p.Datacenter.Spec.HookImagesURLPath == "" {
-		p.report(proxyPath, "machines cannot fetch the installer OS through a proxy, and the datacenter has no hookImagesURLPath")
-	}
-}
-
-// curatedPackages matches the registries, one per region, of the account that publishes curated packages.
-var curatedPackages = regexp.MustCompile(`^783794618700\.dkr\.ecr\.`)
-
-func mirror(p *pass) {
-	const path = specPath + ".registryMirrorConfiguration"
-	config := p.spec.RegistryMirrorConfiguration
-	if config == nil {
-		return
-	}
-	if config.Endpoint == "" {
-		p.report(path+".endpoint", "the registry mirror has no endpoint")
-	}
-	if !validPort(config.EffectivePort()) {
-		p.report(path+".port", "the registry mirror's port %q is not from 1 to 65535", config.Port)
-	}
-	if config.InsecureSkipVerify && slices.ContainsFunc(p.roles, func(r *role) bool { return r.runs(anywhere.Bottlerocket) }) {
-		p.report(path+".insecureSkipVerify", "Bottlerocket does not support insecureSkipVerify")
-	}
-	curated := 0
-	for i, namespace := range config.OCINamespaces {
-		switch entry := index(path+".ociNamespaces", i); {
-		case namespace.Registry == "":
-			p.report(entry, "entry %d of ociNamespaces has no registry", i+1)
-		case curatedPackages.MatchString(namespace.Registry):
-			if curated++; curated > 1 {
-				p.report(entry, "entry %d of ociNamespaces maps the registry of curated packages again", i+1)
-			}
-		}
 	}
 }
