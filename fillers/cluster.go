@@ -1,8 +1,6 @@
 package fillers
 
 import (
-	"slices"
-
 	"github.com/seatrial/seatrial/clusters"
 	"github.com/seatrial/seatrial/clusters/api/anywhere"
 	"github.com/seatrial/seatrial/fillers/fill"
@@ -66,29 +64,6 @@ func WithBundlesRef(name, namespace, apiVersion string) Filler {
 		s.BundlesRef = nil
 		if name != "" {
 			s.BundlesRef = &anywhere.BundlesRef{Name: name, Namespace: namespace, APIVersion: apiVersion}
-		}
-	})
-}
-
-// WithGitOpsRef refers to a FluxConfig or a GitOpsConfig.
-func WithGitOpsRef(name, kind string) Filler {
-	return onCluster(func(s *anywhere.ClusterSpec) { s.GitOpsRef = &anywhere.Ref{Name: name, Kind: kind} })
-}
-
-// WithOIDCIdentityProviderRef adds a ref to an OIDCConfig, unless it is there already.
-func WithOIDCIdentityProviderRef(name string) Filler {
-	return identityProvider(anywhere.Ref{Kind: "OIDCConfig", Name: name})
-}
-
-// WithAWSIamIdentityProviderRef adds a ref to an AWSIamConfig, unless it is there already.
-func WithAWSIamIdentityProviderRef(name string) Filler {
-	return identityProvider(anywhere.Ref{Kind: "AWSIamConfig", Name: name})
-}
-
-func identityProvider(ref anywhere.Ref) Filler {
-	return onCluster(func(s *anywhere.ClusterSpec) {
-		if !slices.Contains(s.IdentityProviderRefs, ref) {
-			s.IdentityProviderRefs = append(s.IdentityProviderRefs, ref)
 		}
 	})
 }

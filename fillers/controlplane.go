@@ -3,6 +3,7 @@ package fillers
 import (
 	"encoding/json"
 	"errors"
+	"maps"
 	"net/url"
 	"strings"
 
@@ -49,12 +50,27 @@ func WithControlPlaneMaxSurge(n int) Filler {
 	})
 }
 
-// WithControlPlaneKubeletConfig replaces the control plane's KubeletConfiguration. Nil removes it.
+// WithControlPlaneKubeletConfig replaces the control plane's KubeletConfiguration: see [WithKubeletConfig].
 func WithControlPlaneKubeletConfig(config *unstructured.Unstructured) Filler {
 	return onConfig(func(c *clusters.Config) (err error) {
-		c.Cluster.Spec.ControlPlaneConfiguration.KubeletConfiguration, err = rawObject(config)
+		c.Cluster.Spec.ControlPlaneConfiguration.KubeletConfiguration, err = kubeletConfig(config)
 		return err
 	})
+}
+
+// WithControlPlaneCertSANs replaces the extra names and addresses in the API server's certificate.
+func WithControlPlaneCertSANs(names ...string) Filler {
+	return onControlPlane(func(cp *anywhere.ControlPlaneConfiguration) { cp.CertSANs = names })
+}
+
+// WithAuditPolicy replaces the API server's audit policy with a YAML text. The empty string means the default policy.
+func WithAuditPolicy(policy string) Filler {
+	return onControlPlane(func(cp *anywhere.ControlPlaneConfiguration) { cp.AuditPolicyContent = policy })
+}
+
+// WithoutControlPlaneLoadBalancer leaves out kube-vip, for an endpoint that a load balancer of your own serves.
+func WithoutControlPlaneLoadBalancer() Filler {
+	return onControlPlane(func(cp *anywhere.ControlPlaneConfiguration) { cp.SkipLoadBalancerDeployment = true })
 }
 
 // WithSkipAdmissionForSystemResources sets whether system resources bypass admission webhooks.
@@ -78,16 +94,24 @@ func WithControlPlaneAPIServerExtraArgs() Filler {
 	})
 }
 
+// WithAPIServerExtraArg sets one argument of the API server. Its name is written without the leading dashes.
+func WithAPIServerExtraArg(name, value string) Filler {
+	return onControlPlane(func(cp *anywhere.ControlPlaneConfiguration) { setKey(&cp.APIServerExtraArgs, name, value) })
+}
+
 // RemoveAllAPIServerExtraArgs drops the API server's extra arguments.
 func RemoveAllAPIServerExtraArgs() Filler {
 	return onControlPlane(func(cp *anywhere.ControlPlaneConfiguration) { cp.APIServerExtraArgs = nil })
 }
 
-func rawObject(object *unstructured.Unstructured) (*runtime.RawExtension, error) {
-	if object == nil {
+// kubeletConfig adds a missing kind, without which EKS Anywhere cannot read the object.
+func kubeletConfig(object *unstructured.Unstructured) (*runtime.RawExtension, error) {
+	if object == nil || object.Object == nil {
 		return nil, nil
 	}
-	return rawMap(object.Object)
+	values := map[string]any{"kind": "KubeletConfiguration"}
+	maps.Copy(values, object.Object)
+	return rawMap(values)
 }
 
 func rawMap(values map[string]any) (*runtime.RawExtension, error) {

@@ -75,7 +75,7 @@ func orNil[S ~string](s S) *S {
 	return &s
 }
 
-func setKey[M ~map[string]string](m *M, key, value string) {
+func setKey[M ~map[string]V, V any](m *M, key string, value V) {
 	if *m == nil {
 		*m = M{}
 	}

@@ -1,6 +1,7 @@
 package fillers_test
 
 import (
+	"maps"
 	"path/filepath"
 	"strings"
 	"testing"
@@ -107,7 +108,7 @@ func effects() []effect {
 		writes(fillers.WithControlPlaneLabel("a", "b"), "cp.labels[a]=b"),
 		writes(fillers.WithControlPlaneTaints([]corev1.Taint{}), "cp.taints=[]"),
 		writes(fillers.WithControlPlaneMaxSurge(0), "cp.upgradeRolloutStrategy.type=RollingUpdate", "cp.upgradeRolloutStrategy.rollingUpdate={}"),
-		writes(fillers.WithControlPlaneKubeletConfig(kubelet), "cp.kubeletConfiguration.maxPods=50"),
+		writes(fillers.WithControlPlaneKubeletConfig(kubelet), "cp.kubeletConfiguration.kind=KubeletConfiguration", "cp.kubeletConfiguration.maxPods=50"),
 		writes(fillers.WithSkipAdmissionForSystemResources(false), "cp.skipAdmissionForSystemResources=false"),
 		writes(fillers.WithControlPlaneAPIServerExtraArgs(), "cp.apiServerExtraArgs[service-account-jwks-uri]=https://[fd00::1]/openid/v1/jwks").
 			after(fillers.WithControlPlaneEndpointIP("fd00::1")),
@@ -131,7 +132,7 @@ func effects() []effect {
 		writes(fillers.WithWorkerNodeCount(0), "groups[md-0].count=0"),
 		writes(fillers.WithWorkerNodeCount(2), "groups[md-0].name=md-0", "groups[md-0].count=2", "groups[md-0].machineGroupRef.kind="+kind, "groups[md-0].machineGroupRef.name=prod").after(none),
 		writes(fillers.WithWorkerNodeAutoScalingConfig(1, 2), "groups[md-0].autoscalingConfiguration.minCount=1", "groups[md-0].autoscalingConfiguration.maxCount=2"),
-		writes(fillers.WithWorkerNodeKubeletConfig(kubelet), "groups[md-0].kubeletConfiguration.maxPods=50"),
+		writes(fillers.WithWorkerNodeKubeletConfig(kubelet), "groups[md-0].kubeletConfiguration.kind=KubeletConfiguration", "groups[md-0].kubeletConfiguration.maxPods=50"),
 		writes(fillers.WithWorkerKubernetesVersion("md-0", "1.33"), "groups[0].kubernetesVersion=1.33").
 			after(edit(func(c *clusters.Config) { c.Cluster.Spec.WorkerNodeGroupConfigurations[0].Name = "" })),
 		writes(fillers.WithWorkerNodeGroup("x"), "groups[x].name=x", "groups[x].machineGroupRef.kind="+kind, "groups[x].machineGroupRef.name=b").after(renamed),
@@ -239,6 +240,8 @@ func TestRefusals(t *testing.T) {
 	refuse(t, `no worker group "md-1": the config has md-0; did you mean md-0?`, fillers.RemoveWorkerNodeGroup("md-1"))
 	refuse(t, `no worker group "x"`, fillers.WithWorkerKubernetesVersion("x", "1.33"))
 	refuse(t, `no worker group "x": the config has none`, fillers.RemoveAllWorkerNodeGroups(), fillers.WithWorkerMachineConfig("x"))
+	refuse(t, `no worker group "x"`, fillers.WithAutoscaledSize("x", 1))
+	refuse(t, `no cert bundle "x"`, fillers.WithAllMachineConfigs(fillers.RemoveCertBundle("x")))
 	refuse(t, `no machine config "x": the config has prod-cp, prod`, fillers.WithMachineConfig("x"))
 	refuse(t, `no machine config "x"`, fillers.WithWorkerNodeGroup("md-0", fillers.WithMachineGroupRef("x", "")), fillers.WithWorkerHardware(1))
 	refuse(t, "worker-19 and 11 more", fillers.WithWorkerHardware(30), fillers.RemoveHardware("x"))
@@ -288,6 +291,23 @@ func TestRemoveWorkerNodeGroupLeavesTheRest(t *testing.T) {
 		t.Errorf("got %+v", groups)
 	}
 	expectValid(t, config)
+}
+
+func TestARemovedGroupTakesItsAutoscaledSizeAlong(t *testing.T) {
+	sized := fill.Chain(fillers.WithCustomTinkerbellMachineConfig("gpu"), fillers.WithWorkerNodeGroup("gpu"),
+		fillers.WithAutoscaledSize("md-0", 2), fillers.WithAutoscaledSize("gpu", 3))
+	for _, c := range []struct {
+		remove fillers.Filler
+		want   map[string]int
+	}{
+		{fillers.RemoveWorkerNodeGroup("gpu"), map[string]int{"md-0": 2}},
+		{fillers.RemoveTinkerbellWorkerMachineConfig(), map[string]int{"gpu": 3}},
+		{fillers.RemoveAllWorkerNodeGroups(), nil},
+	} {
+		if got := apply(t, sized, c.remove).AutoscaledSizes; !maps.Equal(got, c.want) {
+			t.Errorf("%s has left %v, want %v", c.remove.Origin(), got, c.want)
+		}
+	}
 }
 
 func TestFromFilesKeepsLinesUntilAFillerWrites(t *testing.T) {

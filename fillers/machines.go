@@ -75,10 +75,7 @@ func RemoveTinkerbellWorkerMachineConfig() Filler {
 			return err
 		}
 		c.MachineConfigs = slices.DeleteFunc(c.MachineConfigs, func(m *machineConfig) bool { return m == config })
-		groups := &c.Cluster.Spec.WorkerNodeGroupConfigurations
-		*groups = slices.DeleteFunc(*groups, func(g workerGroup) bool {
-			return g.MachineGroupRef != nil && g.MachineGroupRef.Name == config.Name
-		})
+		removeGroups(c, func(g workerGroup) bool { return g.MachineGroupRef != nil && g.MachineGroupRef.Name == config.Name })
 		return nil
 	})
 }

@@ -20,6 +20,21 @@ func WithServiceCidr(blocks string) Filler {
 	return onCluster(func(s *anywhere.ClusterSpec) { s.ClusterNetwork.Services.CIDRBlocks = splitList(blocks) })
 }
 
+// WithNodeCidrMaskSize sets the prefix length of each node's share of the pods' addresses.
+func WithNodeCidrMaskSize(bits int) Filler {
+	return onCluster(func(s *anywhere.ClusterSpec) { fill.Ensure(&s.ClusterNetwork.Nodes).CIDRMaskSize = &bits })
+}
+
+// WithResolvConf names the resolver file that the kubelet hands to pods. The empty string means the kubelet's default.
+func WithResolvConf(path string) Filler {
+	return onCluster(func(s *anywhere.ClusterSpec) {
+		s.ClusterNetwork.DNS.ResolvConf = nil
+		if path != "" {
+			s.ClusterNetwork.DNS.ResolvConf = &anywhere.ResolvConf{Path: path}
+		}
+	})
+}
+
 func splitList(list string) []string {
 	return strings.FieldsFunc(list, func(r rune) bool { return r == ',' || unicode.IsSpace(r) })
 }
@@ -92,6 +107,11 @@ func WithProxyConfig(httpProxy, httpsProxy string, noProxy []string) Filler {
 	})
 }
 
+// RemoveProxyConfig has the cluster reach the outside directly.
+func RemoveProxyConfig() Filler {
+	return onCluster(func(s *anywhere.ClusterSpec) { s.ProxyConfiguration = nil })
+}
+
 // WithRegistryMirror sets the mirror. Its namespaces stay as they are unless some are given.
 func WithRegistryMirror(endpoint, port, caCert string, authenticate, insecureSkipVerify bool, namespaces ...anywhere.OCINamespace) Filler {
 	return onCluster(func(s *anywhere.ClusterSpec) {
@@ -102,4 +122,9 @@ func WithRegistryMirror(endpoint, port, caCert string, authenticate, insecureSki
 			mirror.OCINamespaces = namespaces
 		}
 	})
+}
+
+// RemoveRegistryMirror has the cluster pull images from their own registries.
+func RemoveRegistryMirror() Filler {
+	return onCluster(func(s *anywhere.ClusterSpec) { s.RegistryMirrorConfiguration = nil })
 }

@@ -24,16 +24,21 @@ type objectList[T any, P interface {
 // with applies fillers to the object of that name, which it adds if need be.
 func (l objectList[T, P]) with(name string, fs ...fill.Filler[T]) Filler {
 	return fill.Each(func(c *clusters.Config) ([]*T, error) {
-		list := l.in(c)
-		i := slices.IndexFunc(*list, func(o P) bool { return o.GetName() == name })
-		if i < 0 {
-			added := P(new(T))
-			added.SetName(name)
-			added.GetObjectKind().SetGroupVersionKind(l.kind)
-			i, *list = len(*list), append(*list, added)
-		}
-		return []*T{(*list)[i]}, nil
+		object, _ := l.ensure(c, name)
+		return []*T{object}, nil
 	}, fs...)
+}
+
+func (l objectList[T, P]) ensure(c *clusters.Config, name string) (object P, added bool) {
+	list := l.in(c)
+	if i := slices.IndexFunc(*list, func(o P) bool { return o.GetName() == name }); i >= 0 {
+		return (*list)[i], false
+	}
+	object = new(T)
+	object.SetName(name)
+	object.GetObjectKind().SetGroupVersionKind(l.kind)
+	*list = append(*list, object)
+	return object, true
 }
 
 func (l objectList[T, P]) remove(name string) Filler {

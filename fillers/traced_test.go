@@ -45,6 +45,16 @@ func (c call) onWhole() fillers.Filler {
 		return fillers.WithControlPlaneMachineConfig(f)
 	case fillers.GroupFiller:
 		return fillers.WithWorkerNodeGroup("md-0", f)
+	case fillers.OIDCFiller:
+		return fillers.WithOIDCConfig("old", f)
+	case fillers.AWSIamFiller:
+		return fillers.WithAWSIamConfig("old", f)
+	case fillers.FluxFiller:
+		return fillers.WithFluxConfig("old", f)
+	case fillers.GithubFiller:
+		return fillers.WithFluxConfig("old", fillers.WithGithubProvider(f))
+	case fillers.GitFiller:
+		return fillers.WithFluxConfig("old", fillers.WithGenericGitProvider(f))
 	case fillers.EtcdFiller:
 		return fillers.WithEtcdCluster("old", f)
 	case fillers.WorkloadFiller:
@@ -69,6 +79,10 @@ func furnished(t *testing.T) *clusters.Config {
 		fillers.WithExternalEtcdTopology(3), fillers.WithControlPlaneAPIServerExtraArgs(), fillers.WithHookIsoBoot(),
 		fillers.WithWorkerNodeGroup("md-0", fillers.WithTaint(corev1.Taint{Key: "old"})),
 		fillers.WithControlPlaneMachineConfig(fillers.WithHardwareSelector("old", "old")),
+		fillers.WithControlPlaneMachineConfig(fillers.WithCertBundle("old", "old")),
+		fillers.WithProxyConfig("old", "old", nil), fillers.WithRegistryMirror("old", "", "", false, false),
+		fillers.WithOIDCConfig("old"), fillers.WithAWSIamConfig("old", fillers.WithAWSIamMapRoles(fillers.AddAWSIamRole("old", "old", nil))),
+		fillers.WithFluxConfig("old", fillers.WithGenericGitProvider()),
 		fillers.WithEtcdCluster("old", fillers.WithEtcdOption("old", "old"), fillers.WithEtcdBudget()),
 		fillers.WithConfigTemplate("old", "old", "old"), fillers.WithConfigConstraint("old"),
 		fillers.WithWorkload("old", fillers.WithConfig("old", "old"), fillers.WithConfigOverlay("old", "old", ""), fillers.WithParameter("old", "old", "old", "old")),
@@ -113,6 +127,48 @@ func everyFiller(t *testing.T) []call {
 		at(fillers.WithGitOpsRef("new", "new")),
 		at(fillers.WithOIDCIdentityProviderRef("new")),
 		at(fillers.WithAWSIamIdentityProviderRef("new")),
+		at(fillers.WithOIDCConfig("new")),
+		at(fillers.RemoveOIDCConfig("old")),
+		at(fillers.WithOIDCClientId("new")),
+		at(fillers.WithOIDCIssuerUrl("new")),
+		at(fillers.WithOIDCUsernameClaim("new")),
+		at(fillers.WithOIDCUsernamePrefix("new")),
+		at(fillers.WithOIDCGroupsClaim("new")),
+		at(fillers.WithOIDCGroupsPrefix("new")),
+		at(fillers.WithOIDCRequiredClaims("new", "new")),
+		at(fillers.WithAWSIamConfig("new")),
+		at(fillers.RemoveAWSIamConfig("old")),
+		at(fillers.WithAWSIamAWSRegion("new")),
+		at(fillers.WithAWSIamPartition("new")),
+		at(fillers.WithAWSIamBackendMode("new")),
+		at(fillers.WithAWSIamMapRoles(fillers.AddAWSIamRole("new", "new", nil))),
+		at(fillers.WithAWSIamMapUsers(fillers.AddAWSIamUser("new", "new", nil))),
+		at(fillers.RemoveAWSIamMapping("old")),
+		at(fillers.WithFluxConfig("new")),
+		at(fillers.RemoveFluxConfig("old")),
+		at(fillers.WithBranch("new")),
+		at(fillers.WithClusterConfigPath("new")),
+		at(fillers.WithSystemNamespace("new")),
+		at(fillers.WithGithubProvider()),
+		at(fillers.WithGithubOwner("new")),
+		at(fillers.WithGithubRepository("new")),
+		at(fillers.WithPersonalGithubRepository(true)),
+		at(fillers.WithGenericGitProvider()),
+		at(fillers.WithGitRepositoryUrl("new")),
+		at(fillers.WithNTPServers("new")),
+		at(fillers.WithCertBundle("new", "new")),
+		at(fillers.RemoveCertBundle("old")),
+		at(fillers.WithBottlerocketSettings(map[string]any{"kubernetes": map[string]any{"maxPods": 7}})),
+		at(fillers.WithAPIServerExtraArg("new", "new")),
+		at(fillers.WithControlPlaneCertSANs("new")),
+		at(fillers.WithAuditPolicy("new")),
+		at(fillers.WithoutControlPlaneLoadBalancer()),
+		at(fillers.WithAutoscaledSize("md-0", 7)),
+		at(fillers.WithKubeletConfig(kubelet)),
+		at(fillers.WithNodeCidrMaskSize(27)),
+		at(fillers.WithResolvConf("/new")),
+		at(fillers.RemoveProxyConfig()),
+		at(fillers.RemoveRegistryMirror()),
 		at(fillers.WithPodIamFiller("new")),
 		at(fillers.WithEtcdEncryptionFiller(&anywhere.KMS{Name: "new"}, nil)),
 		at(fillers.WithPackagesDisabled()),
@@ -262,7 +318,8 @@ var onlyChoose = []string{"WithMachineConfig", "WithControlPlaneMachineConfig", 
 
 func TestEveryFillerIsTracedUnderItsOwnNameAndLine(t *testing.T) {
 	untested := exportedFillers(t)
-	bare := apply(t, fillers.WithEtcdCluster("old"), fillers.WithWorkload("old"), fillers.WithConfigConstraint("old"), fillers.WithComponentSet("old"))
+	bare := apply(t, fillers.WithOIDCConfig("old"), fillers.WithAWSIamConfig("old"), fillers.WithFluxConfig("old", fillers.WithGithubProvider()),
+		fillers.WithEtcdCluster("old"), fillers.WithWorkload("old"), fillers.WithConfigConstraint("old"), fillers.WithComponentSet("old"))
 	bases := []*clusters.Config{bare, furnished(t)}
 	for _, c := range everyFiller(t) {
 		own := c.filler.Origin()
@@ -284,7 +341,8 @@ func TestEveryFillerIsTracedUnderItsOwnNameAndLine(t *testing.T) {
 			t.Errorf("%s has left no write; its last error is %v", own, err)
 		}
 		for _, write := range all {
-			if by := write.By; by.Name != own.Name || by.File != c.file || by.Line != c.line {
+			// A row for a part of a part, such as a Git repository, may first have that part made.
+			if by := write.By; (by.Name == own.Name || !strings.HasSuffix(by.Name, "Provider")) && (by.Name != own.Name || by.File != c.file || by.Line != c.line) {
 				t.Errorf("a write of %s is traced as %s", own, write)
 			}
 		}

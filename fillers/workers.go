@@ -78,12 +78,21 @@ func WithWorkerNodeAutoScalingConfig(minCount, maxCount int) Filler {
 	return onFirstGroup(WithAutoScaling(minCount, maxCount))
 }
 
-// WithWorkerNodeKubeletConfig replaces the KubeletConfiguration of the first worker group. Nil removes it.
-func WithWorkerNodeKubeletConfig(config *unstructured.Unstructured) Filler {
-	return onFirstGroup(fill.Func(func(g *workerGroup) (err error) {
-		g.KubeletConfiguration, err = rawObject(config)
+// WithAutoscaledSize gives an autoscaled group n machines, as the autoscaler would. The Cluster stays
+// as it is, and the group keeps that size whatever its count. A size outside the group's bounds is a finding.
+func WithAutoscaledSize(group string, n int) Filler {
+	return onConfig(func(c *clusters.Config) error {
+		_, err := groupIndex(c, group)
+		if err == nil {
+			setKey(&c.AutoscaledSizes, group, n)
+		}
 		return err
-	}))
+	})
+}
+
+// WithWorkerNodeKubeletConfig replaces the KubeletConfiguration of the first worker group: see [WithKubeletConfig].
+func WithWorkerNodeKubeletConfig(config *unstructured.Unstructured) Filler {
+	return onFirstGroup(WithKubeletConfig(config))
 }
 
 // WithWorkerKubernetesVersion gives an existing group a version of its own. With the empty string
@@ -101,9 +110,9 @@ func WithWorkerKubernetesVersion(name string, version anywhere.KubernetesVersion
 // RemoveWorkerNodeGroup drops a group. Its machine config and hardware stay.
 func RemoveWorkerNodeGroup(name string) Filler {
 	return onConfig(func(c *clusters.Config) error {
-		i, err := groupIndex(c, name)
-		if groups := &c.Cluster.Spec.WorkerNodeGroupConfigurations; err == nil {
-			*groups = slices.Delete(*groups, i, i+1)
+		_, err := groupIndex(c, name)
+		if err == nil {
+			removeGroups(c, func(g workerGroup) bool { return g.Name == name })
 		}
 		return err
 	})
@@ -111,7 +120,23 @@ func RemoveWorkerNodeGroup(name string) Filler {
 
 // RemoveAllWorkerNodeGroups leaves a cluster whose workloads run on the control plane.
 func RemoveAllWorkerNodeGroups() Filler {
-	return onCluster(func(s *anywhere.ClusterSpec) { s.WorkerNodeGroupConfigurations = nil })
+	return onConfig(func(c *clusters.Config) error {
+		removeGroups(c, func(workerGroup) bool { return true })
+		return nil
+	})
+}
+
+// removeGroups drops groups, and the sizes that the autoscaler gave them. It shows unwanted each group with its defaults.
+func removeGroups(c *clusters.Config, unwanted func(workerGroup) bool) {
+	var kept []workerGroup
+	for i, group := range c.Cluster.WorkerGroups() {
+		if unwanted(group) {
+			delete(c.AutoscaledSizes, group.Name)
+		} else {
+			kept = append(kept, c.Cluster.Spec.WorkerNodeGroupConfigurations[i])
+		}
+	}
+	c.Cluster.Spec.WorkerNodeGroupConfigurations = kept
 }
 
 // WithCount sets how many machines a group takes.
@@ -123,6 +148,14 @@ func WithCount(n int) GroupFiller {
 func WithAutoScaling(minCount, maxCount int) GroupFiller {
 	return fill.Set(func(g *workerGroup) {
 		g.AutoScalingConfiguration = &anywhere.AutoScalingConfiguration{MinCount: minCount, MaxCount: maxCount}
+	})
+}
+
+// WithKubeletConfig replaces a group's KubeletConfiguration, and gives it that kind if it has none. Nil removes it.
+func WithKubeletConfig(config *unstructured.Unstructured) GroupFiller {
+	return fill.Func(func(g *workerGroup) (err error) {
+		g.KubeletConfiguration, err = kubeletConfig(config)
+		return err
 	})
 }
 
