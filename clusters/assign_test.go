@@ -58,7 +58,7 @@ func TestNoHardwareIsNoShortage(t *testing.T) {
 }
 
 func TestAssignOnUpdate(t *testing.T) {
-	const surge = "11 error up-surge: the control plane needs 1 spare machine with type=cp to roll, and the inventory has 0 free"
+	const surge = "0 error up-surge: the control plane needs 1 spare machine with type=cp to roll, and the inventory has 0 free"
 	version := func(c *clusters.Config) { c.Cluster.Spec.KubernetesVersion = "1.31" }
 	for name, test := range map[string]struct {
 		change  func(*clusters.Config)
@@ -68,7 +68,7 @@ func TestAssignOnUpdate(t *testing.T) {
 		"nothing":          {func(*clusters.Config) {}, "[]", nil},
 		"version":          {version, "[the control plane worker group md-0]", []string{surge}},
 		"datacenter image": {func(c *clusters.Config) { c.Datacenter.Spec.OSImageURL += "2" }, "[the control plane worker group md-0]", []string{surge}},
-		"release":          {func(c *clusters.Config) { c.Cluster.Spec.EksaVersion = new("v0.23.0") }, "[the control plane worker group md-0]", []string{surge}},
+		"release stated":   {func(c *clusters.Config) { c.Cluster.Spec.EksaVersion = new("v0.23.0") }, "[]", nil},
 		"worker image":     {func(c *clusters.Config) { c.MachineConfigs[1].Spec.OSImageURL = "x" }, "[worker group md-0]", nil},
 		"pinned group": {func(c *clusters.Config) {
 			version(c)

@@ -76,14 +76,9 @@ func (p *pass) selects(m *machine) bool {
 func shortages(id string) func(*pass) {
 	return func(p *pass) {
 		for _, f := range p.shortages {
-			if f.Rule != id {
-				continue
+			if f.Rule == id {
+				p.relay(f)
 			}
-			// The strategy is seldom stated, so point to the change that calls for the spare.
-			if i := slices.IndexFunc(p.roles, func(r *role) bool { return r.strategyPath() == f.Path }); i >= 0 {
-				f.Path = p.causeOfRoll(p.roles[i])
-			}
-			p.relay(f)
 		}
 	}
 }

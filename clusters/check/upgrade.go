@@ -1,8 +1,6 @@
 package check
 
 import (
-	"cmp"
-	"reflect"
 	"slices"
 
 	"k8s.io/apimachinery/pkg/util/version"
@@ -115,36 +113,9 @@ func releaseStep(p *pass) {
 	}
 }
 
-// releaseChange returns the path of the field by which the EKS Anywhere release changes, or "".
-func (p *pass) releaseChange() string {
-	switch {
-	case !reflect.DeepEqual(p.old.spec.EksaVersion, p.spec.EksaVersion):
-		return eksaVersionPath
-	case !reflect.DeepEqual(p.old.spec.BundlesRef, p.spec.BundlesRef):
-		return bundlesRefPath
-	}
-	return ""
-}
-
-// causeOfRoll returns the path of the change that makes a role roll.
-func (p *pass) causeOfRoll(r *role) string {
-	was := p.old.role(r.name)
-	if was == nil {
-		return r.path
-	}
-	oldImage, _ := p.old.image(was)
-	switch image, path := p.image(r); {
-	case was.version != r.version:
-		return r.versionPath()
-	case oldImage != image:
-		return path
-	}
-	return cmp.Or(p.releaseChange(), r.path)
-}
-
 func scaleAndRoll(p *pass) {
 	cause := ""
-	if p.releaseChange() != "" {
+	if assign.ReleaseChange(p.old.spec, p.spec) != "" {
 		cause = "the EKS Anywhere release"
 	}
 	if p.Datacenter != nil && p.old.datacenterSpec().OSImageURL != p.Datacenter.Spec.OSImageURL {

@@ -1,5 +1,9 @@
 package hardware
 
+// Owner returns the name of the TinkerbellMachine that has taken the machine, or "" if it is free.
+// Tinkerbell records it in a label of the Hardware object.
+func (m *Machine) Owner() string { return m.Labels["v1alpha1.tinkerbell.org/ownerName"] }
+
 // Assignment is a machine in its role.
 // +kubebuilder:object:generate=true
 type Assignment struct {
@@ -12,10 +16,13 @@ type Assignment struct {
 	Software      `json:",inline"`
 }
 
-// Software is what a machine runs. A change to any of it makes the machine's group roll.
+// Software is what a machine runs. The machine's group rolls when the version, the release or the revision changes.
 type Software struct {
 	KubernetesVersion string `json:"kubernetesVersion,omitempty"`
 	OSImageURL        string `json:"osImageURL,omitempty"`
 	// Release is the EKS Anywhere version or bundle, if the cluster names one.
 	Release string `json:"release,omitempty"`
+	// Revision is a digest of the role's selector, and of all that the machine got when it was installed.
+	// Left empty, it means that the machine was installed from the config that holds the assignment.
+	Revision string `json:"revision,omitempty"`
 }

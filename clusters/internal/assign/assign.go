@@ -18,7 +18,7 @@ type Plan struct {
 	// Assignments is the outcome, in the order of the demands. Despite a shortage it holds what
 	// can be had: a group may be too small, or still run its old software.
 	Assignments []hardware.Assignment
-	// Rolling are the demands with machines that ran other software before.
+	// Rolling are the demands with machines that ran other software before. It needs no inventory.
 	Rolling []Demand
 	// Changes says what an update does to each machine that has a role before or after it. It is empty for a new cluster.
 	Changes []Change
@@ -28,9 +28,15 @@ type Plan struct {
 	Spares []Spares
 	// Unmatched are the hostnames of the machines without a role that match no selector.
 	Unmatched []string
+	// Taken are the hostnames of the machines without a role that have another owner. They are neither spare nor unmatched.
+	Taken []string
+	// HardwareKnown is false if neither config has an inventory. Nothing is then said to be short or spare.
+	HardwareKnown bool
 
 	previous []hardware.Assignment
 	steps    []step
+	// queues are the rolls that lack a spare at first, and get one when another group is done with it.
+	queues []Shortage
 }
 
 // Spares are the machines that a selector could still take. A machine may be spare for several.
@@ -43,21 +49,25 @@ type Spares struct {
 type group struct {
 	Demand
 	members []hardware.Assignment
+	// relabelled holds the rows of the inventory that match the selector, for the members that did not when they joined.
+	relabelled map[string]*hardware.Machine
 }
 
 // Serve serves demands from an inventory. The same arguments give the same plan.
 //
 // With previous nil, the cluster is being created. Otherwise it is being updated: machines keep
-// their roles, even if they have left the inventory or their selector has changed, until their
-// group shrinks or rolls. Only machines without a previous role are free, and the machines that
-// groups need in order to grow and to roll all add up. A previous assignment without a hostname
-// stands for a machine that the inventory does not list: it counts, but is not in the plan.
+// their roles, even if they have left the inventory, until their group shrinks or rolls. Only
+// machines without a previous role and without an owner are free. The machines that groups need in
+// order to grow add up, and a group that rolls may also use those that the update has set free by then.
+// A previous assignment without a hostname stands for a machine that the inventory does not list:
+// it counts, but is not in the plan.
 //
-// If there is any way to serve every demand, Serve finds one, and of those one that gives
+// If there is any way to give every group its count, Serve finds one, and of those one that gives
 // preferred terms the highest total weight. If not, earlier demands are served first.
 func Serve(inventory []hardware.Machine, demands []Demand, previous []hardware.Assignment) Plan {
-	plan := Plan{Demands: demands, previous: previous}
+	plan := Plan{Demands: demands, previous: previous, HardwareKnown: true}
 	groups, leaving := keep(demands, previous)
+	noteRelabelled(groups, inventory)
 	growth := ScaleUp
 	if previous == nil {
 		growth = Create
@@ -75,8 +85,8 @@ func Serve(inventory []hardware.Machine, demands []Demand, previous []hardware.A
 			}
 		}
 	}
-	matched := match(needs, without(inventory, previous))
-	plan.Shortages = matched.shortages()
+	free, taken := splitByOwner(without(inventory, previous), nil)
+	matched := match(needs, free)
 
 	var joining []hardware.Assignment
 	spares := map[*group][]*hardware.Machine{}
@@ -95,34 +105,51 @@ func Serve(inventory []hardware.Machine, demands []Demand, previous []hardware.A
 		}
 	}
 	plan.record(step{join: joining}, step{leave: leaving})
+	finished := plan.rollAll(groups, spares, leaving)
+	for n, g := range owners {
+		if s, short := matched.shortage(n); short {
+			s.Taken = s.Demand.Selector.count(taken)
+			if s.Purpose != Surge || !finished[g] {
+				plan.Shortages = append(plan.Shortages, s)
+			} else if len(s.Rivals) > 0 {
+				plan.queues = append(plan.queues, s)
+			}
+		}
+	}
 	members := make([][]hardware.Assignment, len(groups))
 	for i, g := range groups {
-		if slices.ContainsFunc(g.members, g.outdated) {
-			plan.Rolling = append(plan.Rolling, g.Demand)
-			plan.record(g.roll(spares[g])...)
-		}
 		members[i] = g.members
 	}
 	plan.Assignments = slices.DeleteFunc(slices.Concat(members...), unlisted)
-	plan.countSpares(without(inventory, plan.Assignments), demands)
+	free, taken = splitByOwner(without(inventory, plan.Assignments), previous)
+	plan.countSpares(free, demands)
+	for _, m := range taken {
+		plan.Taken = append(plan.Taken, m.Hostname)
+	}
+	if previous != nil {
+		plan.Changes = plan.changes(groups, joining, leaving)
+	}
 	return plan
 }
 
 // keep gives each demand the machines that it had, up to its count. The others leave.
 func keep(demands []Demand, previous []hardware.Assignment) (groups []*group, leaving []hardware.Assignment) {
-	type name struct{ role, group string }
-	byName := map[name][]*group{} // an invalid config may use a name twice
+	byName := map[roleName][]*group{} // an invalid config may use a name twice
 	for _, d := range demands {
 		bound := func(n int) int { return min(max(n, 0), math.MaxInt32) }
 		d.Count, d.MaxSurge, d.MaxUnavailable = bound(d.Count), bound(d.MaxSurge), bound(d.MaxUnavailable)
-		g, key := &group{Demand: d, members: make([]hardware.Assignment, 0, min(d.Count, len(previous)))}, name{d.Role, d.Group}
+		g, key := &group{Demand: d, members: make([]hardware.Assignment, 0, min(d.Count, len(previous)))}, d.name()
 		groups, byName[key] = append(groups, g), append(byName[key], g)
 	}
 	for i := range previous {
 		a := *previous[i].DeepCopy()
-		named := byName[name{a.Role, a.Group}]
+		named := byName[nameOf(&a)]
 		if at := slices.IndexFunc(named, func(g *group) bool { return len(g.members) < g.Count }); at >= 0 {
-			named[at].members = append(named[at].members, a)
+			g := named[at]
+			if !g.outdated(a) { // a field that reaches no machine may still have changed
+				a.Software, a.MachineConfig = g.Software, g.MachineConfig
+			}
+			g.members = append(g.members, a)
 		} else {
 			leaving = append(leaving, a)
 		}
@@ -143,6 +170,25 @@ func without(inventory []hardware.Machine, assigned []hardware.Assignment) []*ha
 		}
 	}
 	return free
+}
+
+// splitByOwner sets apart the machines that have an owner, unless this cluster was that owner and has let them go.
+func splitByOwner(machines []*hardware.Machine, released []hardware.Assignment) (free, taken []*hardware.Machine) {
+	ours := map[string]bool{}
+	for i := range released {
+		if released[i].Owner() != "" {
+			ours[released[i].Hostname] = true
+		}
+	}
+	free = machines[:0]
+	for _, m := range machines {
+		if m.Owner() == "" || ours[m.Hostname] {
+			free = append(free, m)
+		} else {
+			taken = append(taken, m)
+		}
+	}
+	return free, taken
 }
 
 func (p *Plan) countSpares(free []*hardware.Machine, demands []Demand) {

@@ -251,12 +251,16 @@ func TestUpdate(t *testing.T) {
 	}
 }
 
-func TestSurgesOnOneSelectorAddUp(t *testing.T) {
+func TestGroupsOnOneSelectorPassASpareOn(t *testing.T) {
 	machines, demands := inventory("t=x", "t=x", "t=x"), []assign.Demand{demand("p", 1, "t=x"), demand("q", 1, "t=x")}
 	previous := assign.Serve(machines, demands, nil).Assignments
 	demands[0].OSImageURL, demands[1].OSImageURL = "new", "new"
-	if got := fmt.Sprint(assign.Serve(machines, demands, previous).Shortages); !strings.Contains(got, "together they need 2 and have 1") {
-		t.Error(got)
+	plan := assign.Serve(machines, demands, previous)
+	if got := show(plan.Assignments, group); got != "a:q c:p" || len(plan.Shortages) > 0 {
+		t.Error(got, plan.Shortages)
+	}
+	if got := assign.Serve(machines[:2], demands, previous).Shortages; len(got) != 2 {
+		t.Errorf("without a spare: %v", got)
 	}
 }
 

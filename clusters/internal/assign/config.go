@@ -3,7 +3,6 @@ package assign
 import (
 	"cmp"
 	"fmt"
-	"slices"
 	"strconv"
 
 	"github.com/seatrial/seatrial/clusters"
@@ -13,38 +12,60 @@ import (
 	"github.com/seatrial/seatrial/internal/suggest"
 )
 
+// Paths as in a finding.
+const (
+	workersPath     = "cluster.spec.workerNodeGroupConfigurations"
+	etcdPath        = "cluster.spec.externalEtcdConfiguration"
+	eksaVersionPath = "cluster.spec.eksaVersion"
+	bundlesRefPath  = "cluster.spec.bundlesRef"
+)
+
 // Demands returns what the Cluster asks of the hardware, with defaults applied: external etcd if
 // there is any, the control plane, then each worker group. A group whose machineGroupRef does not
 // resolve is left out, with a ref-machine finding.
 func Demands(c *clusters.Config) ([]Demand, finding.List) {
+	roles, found := resolvedRoles(c)
+	return demandsOf(roles), found
+}
+
+func demandsOf(roles []role) []Demand {
 	var demands []Demand
-	var found finding.List
+	for _, r := range roles {
+		demands = append(demands, r.Demand)
+	}
+	return demands
+}
+
+// resolvedRoles returns the roles that have a machine config, with their selectors and their software.
+func resolvedRoles(c *clusters.Config) (roles []role, found finding.List) {
 	for _, r := range rolesOf(c) {
-		config := resolve(c, r.ref)
-		if config == nil {
+		if r.config = resolve(c, r.ref); r.config == nil {
 			found = append(found, dangling(c, r))
 			continue
 		}
-		d := r.Demand
-		d.MachineConfig, d.OSImageURL = config.Name, config.Spec.OSImageURL
-		d.Selector = NewSelector(config.Spec.HardwareSelector, config.Spec.HardwareAffinity)
-		if c.Datacenter != nil {
-			d.OSImageURL = cmp.Or(d.OSImageURL, c.Datacenter.Spec.OSImageURL)
-		}
-		if spec := c.Cluster.Spec; spec.EksaVersion != nil {
-			d.Release = *spec.EksaVersion
-		} else if spec.BundlesRef != nil {
-			d.Release = spec.BundlesRef.Name
-		}
-		demands = append(demands, d)
+		r.MachineConfig, r.Software = r.config.Name, r.software(r.excerpt(c))
+		r.Selector = NewSelector(r.config.Spec.HardwareSelector, r.config.Spec.HardwareAffinity)
+		roles = append(roles, r)
 	}
-	return demands, c.Locate(found)
+	return roles, c.Locate(found)
 }
 
-// role is a demand as far as the Cluster states it.
+// role is a demand with the parts of the config that state it.
 type role struct {
 	Demand
-	ref *anywhere.Ref
+	ref    *anywhere.Ref
+	config *anywhere.TinkerbellMachineConfig
+	// stated is the count that the Cluster states or implies. An autoscaled group may have another size.
+	stated int
+	// group is as the Cluster states it, without defaults. It is nil unless the role is a worker group.
+	group *anywhere.WorkerNodeGroupConfiguration
+}
+
+func (r role) autoscaling() *anywhere.AutoScalingConfiguration {
+	if r.group == nil {
+		return nil
+	}
+	return r.group.AutoScalingConfiguration
 }
 
 func rolesOf(c *clusters.Config) []role {
@@ -53,23 +74,23 @@ func rolesOf(c *clusters.Config) []role {
 	}
 	var roles []role
 	spec := &c.Cluster.Spec
-	software := hardware.Software{KubernetesVersion: string(spec.KubernetesVersion)}
 	if etcd := spec.ExternalEtcdConfiguration; etcd != nil {
-		roles = append(roles, role{Demand{
-			Role: hardware.ExternalEtcd, Count: etcd.Count, Software: software, MaxSurge: 1, Path: "cluster.spec.externalEtcdConfiguration",
-		}, etcd.MachineGroupRef})
+		roles = append(roles, role{
+			Demand: Demand{Role: hardware.ExternalEtcd, Count: etcd.Count, MaxSurge: 1, Path: etcdPath},
+			ref:    etcd.MachineGroupRef, stated: etcd.Count,
+		})
 	}
 
 	plane := &spec.ControlPlaneConfiguration
 	strategy := plane.Strategy()
 	d := Demand{
-		Role: hardware.ControlPlane, Count: plane.Count, Software: software, MaxSurge: 1,
+		Role: hardware.ControlPlane, Count: plane.Count, MaxSurge: 1,
 		InPlace: strategy.Type == anywhere.InPlace, Path: "cluster.spec.controlPlaneConfiguration",
 	}
 	if pace := strategy.RollingUpdate; pace != nil {
 		d.MaxSurge = pace.MaxSurge
 	}
-	roles = append(roles, role{d, plane.MachineGroupRef})
+	roles = append(roles, role{Demand: d, ref: plane.MachineGroupRef, stated: plane.Count})
 
 	seen := map[string]bool{"": true}
 	for i, group := range c.Cluster.WorkerGroups() {
@@ -80,9 +101,8 @@ func rolesOf(c *clusters.Config) []role {
 		seen[label] = true
 		d := Demand{
 			Role: hardware.Worker, Group: group.Name, Count: *group.Count, MaxSurge: 1,
-			Software: hardware.Software{KubernetesVersion: string(*group.KubernetesVersion)},
-			InPlace:  group.UpgradeRolloutStrategy.Type == anywhere.InPlace,
-			Path:     "cluster.spec.workerNodeGroupConfigurations[" + label + "]",
+			InPlace: group.UpgradeRolloutStrategy.Type == anywhere.InPlace,
+			Path:    workersPath + "[" + label + "]",
 		}
 		if size, moved := c.AutoscaledSizes[group.Name]; moved && group.AutoScalingConfiguration != nil {
 			d.Count = min(max(size, group.AutoScalingConfiguration.MinCount), group.AutoScalingConfiguration.MaxCount)
@@ -90,7 +110,7 @@ func rolesOf(c *clusters.Config) []role {
 		if pace := group.UpgradeRolloutStrategy.RollingUpdate; pace != nil {
 			d.MaxSurge, d.MaxUnavailable = pace.MaxSurge, pace.MaxUnavailable
 		}
-		roles = append(roles, role{d, group.MachineGroupRef})
+		roles = append(roles, role{Demand: d, ref: group.MachineGroupRef, stated: *group.Count, group: &spec.WorkerNodeGroupConfigurations[i]})
 	}
 	return roles
 }
@@ -120,55 +140,4 @@ func dangling(c *clusters.Config, r role) finding.Finding {
 		remedy = cmp.Or(suggest.Hint(r.ref.Name, names), fmt.Sprintf("; add it, or use one of %q", names))
 	}
 	return finding.Errorf(rule, path+".name", "%s refers to the %s %q, which does not exist%s", r.Demand, kind, r.ref.Name, remedy)
-}
-
-// Config decides which machine takes which role, as [Serve] does, and changes nothing.
-// The findings are dangling refs and shortages. Without any hardware the plan is empty.
-//
-// With previous nil the cluster is being created, and otherwise updated from previous. If that has
-// no Assignments, it is taken to have been created from its own hardware, or else from that of c.
-func Config(previous, c *clusters.Config) (Plan, finding.List) {
-	demands, found := Demands(c)
-	if c.Cluster == nil || c.Hardware == nil && (previous == nil || previous.Assignments == nil) {
-		return Plan{}, found
-	}
-	var before []hardware.Assignment
-	if previous != nil {
-		var doubts finding.List
-		before, doubts = Running(previous, c.Hardware)
-		found = append(found, doubts...)
-	}
-	plan := Serve(c.Hardware, demands, before)
-	for _, s := range plan.Shortages {
-		path := s.Demand.Path + ".count"
-		if s.Purpose == Surge {
-			path = s.Demand.Path + ".upgradeRolloutStrategy"
-		}
-		found = append(found, finding.Errorf(s.RuleID(), path, "%v", s))
-	}
-	return plan, c.Locate(found)
-}
-
-// Running returns the machines of a cluster that exists. Those that the inventory lacks are there
-// all the same, so they get assignments without a hostname.
-func Running(c *clusters.Config, inventory []hardware.Machine) ([]hardware.Assignment, finding.List) {
-	if c.Assignments != nil {
-		return c.Assignments, nil
-	}
-	if c.Hardware != nil {
-		inventory = c.Hardware
-	}
-	demands, _ := Demands(c) // its refs are not what is being judged
-	plan := Serve(inventory, demands, nil)
-	var doubts finding.List
-	for _, s := range plan.Shortages {
-		const mostUnlisted = 100_000
-		d := s.Demand
-		unlisted := hardware.Assignment{Role: d.Role, Group: d.Group, MachineConfig: d.MachineConfig, Software: d.Software}
-		plan.Assignments = append(plan.Assignments, slices.Repeat([]hardware.Assignment{unlisted}, min(s.Missing, mostUnlisted))...)
-		doubts = append(doubts, finding.Warnf(s.RuleID(), d.Path+".count",
-			"the inventory lists only %d of the %d machines with %s that %s already runs on, so none of those it lists counts as a spare; list the machines in use too",
-			s.Count-s.Missing, s.Count, d.Selector, d))
-	}
-	return plan.Assignments, c.Locate(doubts)
 }

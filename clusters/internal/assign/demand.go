@@ -20,12 +20,22 @@ type Demand struct {
 	InPlace                  bool
 	MaxSurge, MaxUnavailable int
 
-	// Causes are the fields that make the group roll. Only the demands in [Plan.Rolling] have them.
+	// Causes are the fields that make the group roll. Each demand in [Plan.Rolling] has at least one.
 	Causes []Cause
 
 	// Path is where the config states the demand, such as cluster.spec.controlPlaneConfiguration.
 	Path string
+
+	resized []Cause // the fields that make the group grow or shrink
+	refused bool    // EKS Anywhere does not start the roll, for want of spares
 }
+
+// roleName is what follows a role from one config to the next.
+type roleName struct{ role, group string }
+
+func (d Demand) name() roleName { return roleName{d.Role, d.Group} }
+
+func nameOf(a *hardware.Assignment) roleName { return roleName{a.Role, a.Group} }
 
 // String returns "the control plane", "external etcd" or "worker group NAME".
 func (d Demand) String() string {

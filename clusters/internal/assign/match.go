@@ -123,29 +123,25 @@ func (m *matching) machines() [][]*hardware.Machine {
 	return result
 }
 
-// shortages explains each need that was not met, by the needs and classes that its chains reach:
+// shortage explains a need that was not met, by the needs and classes that its chains reach:
 // together those ask for more than these hold.
-func (m *matching) shortages() []Shortage {
-	var shortages []Shortage
-	for n, need := range m.needs {
-		if m.missing[n] == 0 {
-			continue
-		}
-		s := Shortage{Need: need, Missing: m.missing[n]}
-		for _, c := range m.options[n] {
-			s.Supply += len(m.classes[c].machines)
-		}
-		needs, classes := m.explore(n)
-		delete(needs, n)
-		for _, rival := range slices.Sorted(maps.Keys(needs)) {
-			s.Rivals = append(s.Rivals, m.needs[rival])
-		}
-		for _, c := range slices.Sorted(maps.Keys(classes)) {
-			for _, machine := range m.classes[c].machines {
-				s.Hostnames = append(s.Hostnames, machine.Hostname)
-			}
-		}
-		shortages = append(shortages, s)
+func (m *matching) shortage(n int) (s Shortage, short bool) {
+	if m.missing[n] == 0 {
+		return s, false
 	}
-	return shortages
+	s = Shortage{Need: m.needs[n], Missing: m.missing[n]}
+	for _, c := range m.options[n] {
+		s.Supply += len(m.classes[c].machines)
+	}
+	needs, classes := m.explore(n)
+	delete(needs, n)
+	for _, rival := range slices.Sorted(maps.Keys(needs)) {
+		s.Rivals = append(s.Rivals, m.needs[rival])
+	}
+	for _, c := range slices.Sorted(maps.Keys(classes)) {
+		for _, machine := range m.classes[c].machines {
+			s.Hostnames = append(s.Hostnames, machine.Hostname)
+		}
+	}
+	return s, true
 }

@@ -1,6 +1,7 @@
 package assign
 
 import (
+	"cmp"
 	"iter"
 	"slices"
 
@@ -38,10 +39,39 @@ func (p Plan) Start() []hardware.Assignment {
 	return slices.DeleteFunc(slices.Clone(p.previous), unlisted)
 }
 
-func (g *group) outdated(a hardware.Assignment) bool { return a.Software != g.Software }
+// outdated tells whether a machine must get the group's software. A release that either leaves out is taken to be the same.
+func (d Demand) outdated(a hardware.Assignment) bool {
+	switch {
+	case a.KubernetesVersion != d.KubernetesVersion, a.Release != d.Release && a.Release != "" && d.Release != "":
+		return true
+	case a.Revision == "" || d.Revision == "":
+		return a.OSImageURL != d.OSImageURL
+	}
+	return a.Revision != d.Revision
+}
 
+// reusable tells whether a member can join the group again once it has left.
 func (g *group) reusable(a hardware.Assignment) bool {
-	return unlisted(a) || g.Selector.Matches(a.Labels)
+	return unlisted(a) || g.Selector.Matches(a.Labels) || g.relabelled[a.Hostname] != nil
+}
+
+// noteRelabelled finds the members that a new selector matches only by their new labels.
+func noteRelabelled(groups []*group, inventory []hardware.Machine) {
+	strays := map[string]*group{}
+	for _, g := range groups {
+		g.relabelled = map[string]*hardware.Machine{}
+		for _, a := range g.members {
+			if g.outdated(a) && !g.reusable(a) {
+				strays[a.Hostname] = g
+			}
+		}
+	}
+	for i := range inventory {
+		m := &inventory[i]
+		if g := strays[m.Hostname]; g != nil && g.Selector.Matches(m.Labels) {
+			g.relabelled[m.Hostname] = m
+		}
+	}
 }
 
 func unlisted(a hardware.Assignment) bool { return a.Hostname == "" }
@@ -61,11 +91,60 @@ func (g *group) sparesToRoll() int {
 	return max(g.MaxSurge, lost)
 }
 
-// roll upgrades the members as far as the spares allow, and returns the steps.
-func (g *group) roll(spares []*hardware.Machine) []step {
-	if g.InPlace {
-		return g.upgradeInPlace()
+// released is a machine that the update has set free. If the inventory does not list it, all that is
+// known about its labels is the selector that it matched.
+type released struct {
+	*hardware.Machine
+	selector string
+}
+
+// rollAll rolls the groups one after another, and tells which of them get to the end. A group that
+// was given too few spares takes machines that have left by then.
+func (p *Plan) rollAll(groups []*group, spares map[*group][]*hardware.Machine, leaving []hardware.Assignment) (finished map[*group]bool) {
+	finished = map[*group]bool{}
+	selectors := make(map[roleName]string, len(groups))
+	for _, g := range groups {
+		selectors[g.name()] = g.Selector.String()
 	}
+	pool := make([]released, len(leaving))
+	for i := range leaving {
+		pool[i] = released{&leaving[i].Machine, selectors[nameOf(&leaving[i])]}
+	}
+	for _, g := range groups {
+		if !slices.ContainsFunc(g.members, g.outdated) {
+			continue
+		}
+		p.Rolling = append(p.Rolling, g.Demand)
+		switch {
+		case g.refused:
+			continue
+		case g.InPlace:
+			p.record(g.upgradeInPlace()...)
+			continue
+		}
+		own, wanted, selector := slices.Clip(spares[g]), g.sparesToRoll(), selectors[g.name()]
+		if len(own) < wanted {
+			pool = slices.DeleteFunc(pool, func(r released) bool {
+				fits := len(own) < wanted && (r.Hostname == "" && r.selector == selector || r.Hostname != "" && g.Selector.Matches(r.Labels))
+				if fits {
+					own = append(own, r.Machine)
+				}
+				return fits
+			})
+		}
+		size := len(g.members)
+		steps, left := g.roll(own)
+		p.record(steps...)
+		finished[g] = len(g.members) == size && !slices.ContainsFunc(g.members, g.outdated)
+		for _, m := range left {
+			pool = append(pool, released{m, selector})
+		}
+	}
+	return finished
+}
+
+// roll replaces the members as far as the spares allow. It returns the steps, and the machines that are free in the end.
+func (g *group) roll(spares []*hardware.Machine) (steps []step, left []*hardware.Machine) {
 	size := len(g.members)
 	current, old := make([]hardware.Assignment, 0, size), make([]hardware.Assignment, 0, size)
 	var lost []hardware.Assignment
@@ -84,7 +163,7 @@ func (g *group) roll(spares []*hardware.Machine) []step {
 	if g.MaxSurge == 0 {
 		unavailable = max(unavailable, 1) // a control plane without surge shrinks first
 	}
-	steps := make([]step, 0, 2*(len(old)+1))
+	steps = make([]step, 0, 2*(len(old)+1))
 	for {
 		joins := max(min(len(spares), size-len(current), size+g.MaxSurge-len(current)-len(old)), 0)
 		for _, m := range spares[:joins] {
@@ -94,11 +173,13 @@ func (g *group) roll(spares []*hardware.Machine) []step {
 		leaves := min(len(old), len(current)+len(old)-(size-unavailable))
 		if joins+leaves == 0 {
 			g.members = slices.Concat(old, current)
-			return steps
+			return steps, append(left, spares...)
 		}
 		for i := range old[:leaves] {
 			if g.reusable(old[i]) {
-				spares = append(spares, &old[i].Machine)
+				spares = append(spares, cmp.Or(g.relabelled[old[i].Hostname], &old[i].Machine))
+			} else {
+				left = append(left, &old[i].Machine)
 			}
 		}
 		steps = append(steps, step{join: current[len(current)-joins:]}, step{leave: old[:leaves]})
@@ -110,7 +191,7 @@ func (g *group) upgradeInPlace() []step {
 	var steps []step
 	for i, a := range g.members {
 		if g.outdated(a) {
-			g.members[i].Software = g.Software
+			g.members[i].Software, g.members[i].MachineConfig = g.Software, g.MachineConfig
 			steps = append(steps, step{join: g.members[i : i+1]})
 		}
 	}

@@ -4,6 +4,8 @@ import (
 	"maps"
 	"slices"
 
+	"k8s.io/apimachinery/pkg/labels"
+
 	"github.com/seatrial/seatrial/clusters/api/anywhere"
 	"github.com/seatrial/seatrial/clusters/hardware"
 )
@@ -14,6 +16,7 @@ type Selector struct {
 	hardware.Selector
 	preferred []preference
 	keys      []string // every label that it looks at
+	terms     []labels.Set
 }
 
 type preference struct {
@@ -25,9 +28,15 @@ type preference struct {
 func NewSelector(pairs anywhere.HardwareSelector, affinity *anywhere.HardwareAffinity) Selector {
 	s := Selector{Selector: hardware.NewSelector(pairs, affinity), keys: slices.Collect(maps.Keys(pairs))}
 	if affinity == nil {
+		if len(pairs) > 0 {
+			s.terms = []labels.Set{labels.Set(maps.Clone(pairs))}
+		}
 		return s
 	}
 	for _, term := range affinity.Required {
+		if pairs := term.LabelSelector.MatchLabels; len(pairs) > 0 {
+			s.terms = append(s.terms, maps.Clone(pairs))
+		}
 		s.keys = append(s.keys, keysOf(term)...)
 	}
 	for _, weighted := range affinity.Preferred {
@@ -37,6 +46,25 @@ func NewSelector(pairs anywhere.HardwareSelector, affinity *anywhere.HardwareAff
 		s.keys = append(s.keys, keysOf(term)...)
 	}
 	return s
+}
+
+// Terms returns the selector as EKS Anywhere sees it when it counts machines: the matchLabels of each
+// required term that has any, each as a selector of its own. It does not look at expressions.
+func (s Selector) Terms() []Selector {
+	terms := make([]Selector, len(s.terms))
+	for i, pairs := range s.terms {
+		terms[i] = NewSelector(anywhere.HardwareSelector(pairs), nil)
+	}
+	return terms
+}
+
+func (s Selector) count(machines []*hardware.Machine) (n int) {
+	for _, m := range machines {
+		if s.Matches(m.Labels) {
+			n++
+		}
+	}
+	return n
 }
 
 func keysOf(term anywhere.HardwareAffinityTerm) []string {

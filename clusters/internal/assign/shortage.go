@@ -2,6 +2,7 @@ package assign
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/seatrial/seatrial/internal/plural"
@@ -33,6 +34,11 @@ type Shortage struct {
 	Rivals []Need
 	// Hostnames are all the free machines that this need or a rival could take.
 	Hostnames []string
+	// Taken is how many more machines match the selector, and have another owner.
+	Taken int
+
+	// insisted says why EKS Anywhere asks for the machines, where the cluster could do without them.
+	insisted string
 }
 
 // RuleID returns hw-count, up-scale-count or up-surge, by the purpose.
@@ -40,16 +46,29 @@ func (s Shortage) RuleID() string {
 	return [...]string{Create: "hw-count", ScaleUp: "up-scale-count", Surge: "up-surge"}[s.Purpose]
 }
 
-// Error names the role, the selector, the need and the supply, and any rivals.
+// Error names the role, the selector, the need and the supply, any rivals, and the fields that call for a spare.
 func (s Shortage) Error() string {
-	supply, otherwise := fmt.Sprint(s.Supply), "lower the count"
-	if s.Purpose != Create {
-		supply += " free"
+	text, otherwise := s.facts(), "lower the count"
+	if s.insisted != "" {
+		text += "; " + s.insisted
 	}
 	if s.Purpose == Surge {
-		otherwise = "upgrade with a lower maxSurge or InPlace"
+		otherwise = s.Demand.otherWayToRoll()
+		if len(s.Demand.Causes) > 0 && s.insisted == "" {
+			text += "; it rolls because of " + fields(s.Demand.Causes)
+		}
 	}
-	text := fmt.Sprintf("%s needs %s, and the inventory has %s", s.Demand, s.amount(), supply)
+	return fmt.Sprintf("%s; add %s, or %s", text, plural.Of(s.Missing, "matching machine"), otherwise)
+}
+
+func (s Shortage) facts() string {
+	text := fmt.Sprintf("%s needs %s, and the inventory has %d", s.Demand, s.amount(), s.Supply)
+	if s.Purpose != Create || s.Taken > 0 {
+		text += " free"
+	}
+	if s.Taken > 0 {
+		text += fmt.Sprintf(" and %d with another owner", s.Taken)
+	}
 	if len(s.Rivals) > 0 {
 		total := s.Count
 		var rivals []string
@@ -60,7 +79,31 @@ func (s Shortage) Error() string {
 		text += fmt.Sprintf(", but it competes with %s for %s: together they need %d and have %d",
 			abridge(rivals), abridge(s.Hostnames), total, len(s.Hostnames))
 	}
-	return fmt.Sprintf("%s; add %s, or %s", text, plural.Of(s.Missing, "matching machine"), otherwise)
+	return text
+}
+
+// otherWayToRoll is the remedy for a missing spare, other than adding one. InPlace brings a machine nothing but a new version.
+func (d Demand) otherWayToRoll() string {
+	switch {
+	case d.InPlace:
+		return "make the change together with a new Kubernetes version"
+	case slices.ContainsFunc(d.Causes, Cause.isVersion):
+		return "upgrade with a lower maxSurge or InPlace"
+	}
+	return "upgrade with a lower maxSurge"
+}
+
+// path is the field to point at: the change that calls for the machines, as the strategy is seldom stated.
+func (s Shortage) path() string {
+	switch d := s.Demand; {
+	case s.Purpose == Surge && len(d.Causes) > 0:
+		return d.Causes[0].Path
+	case s.Purpose == Surge:
+		return d.Path + ".upgradeRolloutStrategy"
+	case len(d.resized) > 0 && d.resized[0].Path != d.Path:
+		return d.resized[0].Path
+	}
+	return s.Demand.Path + ".count"
 }
 
 func (n Need) amount() string {
