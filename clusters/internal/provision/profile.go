@@ -9,10 +9,12 @@ import (
 	"cmp"
 	"crypto/sha256"
 	"encoding/json"
+	"errors"
 	"fmt"
-	"slices"
+	"maps"
+	"sync"
 
-	"sigs.k8s.io/yaml"
+	"k8s.io/apimachinery/pkg/api/equality"
 
 	"github.com/seatrial/seatrial/clusters"
 	"github.com/seatrial/seatrial/clusters/api/anywhere"
@@ -28,52 +30,90 @@ const (
 )
 
 // Profile is what all machines of a role get, before a machine's own row is filled in.
+// It shares no memory with its config, and several goroutines may use it.
 type Profile struct {
-	version  anywhere.KubernetesVersion
+	node     node
+	boot     boot
 	workflow anywhere.Workflow
+	// err is what keeps the profile from being rendered.
+	err error
+
+	template func() *workflow.Template
+	common   func() (map[string]string, error)
 }
 
 // ProfileOf returns the profile of a role: hardware.ControlPlane, hardware.ExternalEtcd, or hardware.Worker
 // with the name of a group. It takes any config, however wrong, and fails only if the role or its machine config is missing.
-// Another ref that does not resolve is left for [Profile.Files] to report.
+// A missing template, and a block that cannot be read, are left for [Profile.Files] to report.
 func ProfileOf(c *clusters.Config, role, group string) (*Profile, error) {
-	spec := &c.Cluster.Spec
-	version, ref := spec.KubernetesVersion, spec.ControlPlaneConfiguration.MachineGroupRef
-	switch groups := c.Cluster.WorkerGroups(); role {
-	case hardware.Worker:
-		i := slices.IndexFunc(groups, func(g anywhere.WorkerNodeGroupConfiguration) bool { return g.Name == group })
-		if i < 0 {
-			return nil, fmt.Errorf("the Cluster has no worker group %q", group)
-		}
-		version, ref = *groups[i].KubernetesVersion, groups[i].MachineGroupRef
-	case hardware.ExternalEtcd:
-		ref = cmp.Or(spec.ExternalEtcdConfiguration, &anywhere.ExternalEtcdConfiguration{}).MachineGroupRef
+	r, err := roleOf(c, role, group)
+	if err != nil {
+		return nil, err
 	}
-	name := cmp.Or(ref, &anywhere.Ref{}).Name
-	config := c.MachineConfig(name)
-	if config == nil {
-		return nil, fmt.Errorf("the Cluster %s refers to %s %q, which does not exist", c.Cluster.Name, anywhere.TinkerbellMachineConfigKind, name)
-	}
-	p := &Profile{version: version}
-	p.workflow, _ = workflow.Of(c, config)
+	n, nodeErr := nodeOf(c, r)
+	actions, workflowErr := workflow.Of(c, r.config)
+	p := &Profile{node: n, boot: bootOf(datacenterOf(c)), workflow: *actions.DeepCopy(), err: errors.Join(workflowErr, nodeErr)}
+	p.template = sync.OnceValue(func() *workflow.Template { return workflow.Compile(p.workflow) })
+	p.common = sync.OnceValues(func() (map[string]string, error) {
+		return documents(map[string]any{BootstrapKey: p.node.withoutSecrets().bootstrap(), BootKey: p.boot.withoutSecrets()})
+	})
 	return p, nil
+}
+
+// installed is all in a profile that reaches a running machine only by installing it anew.
+type installed struct {
+	Version   anywhere.KubernetesVersion
+	Workflow  anywhere.Workflow
+	Boot      bootOptions
+	Bootstrap bootstrap
+}
+
+func (p *Profile) installed() installed {
+	// The key cannot be changed, and a file may lack the one that EKS Anywhere generated for the live cluster.
+	n := p.node
+	n.sshKey = ""
+	return installed{n.version, p.workflow, p.boot.bootOptions, n.bootstrap()}
+}
+
+func (i installed) digest() string {
+	data, _ := json.Marshal(i) // plain data
+	return fmt.Sprintf("%.8x", sha256.Sum256(data))
 }
 
 // Revision is a digest of all in the profile that reaches a running machine only by installing it anew.
 // It covers the passwords that [Profile.Files] hides. It leaves out the selector and the EKS Anywhere release.
-func (p *Profile) Revision() string {
-	data, _ := json.Marshal([]any{p.version, p.workflow}) // plain data
-	return fmt.Sprintf("%.8x", sha256.Sum256(data))
+func (p *Profile) Revision() string { return p.installed().digest() }
+
+// Rolls reports whether EKS Anywhere replaces the machines of the old profile to give them this one.
+// It does so when the revisions differ, with one exception: for workers it overlooks a bootstrap setting
+// that is only removed, such as the last NTP server, unless that is a file, a taint or a kubelet argument.
+func (p *Profile) Rolls(old *Profile) bool {
+	next, before := p.installed(), old.installed()
+	if p.node.role == hardware.Worker && equality.Semantic.DeepDerivative(next.Bootstrap, before.Bootstrap) {
+		kept := next.Bootstrap
+		next.Bootstrap = before.Bootstrap
+		next.Bootstrap.Files = kept.Files
+		next.Bootstrap.JoinConfiguration.NodeRegistration = kept.JoinConfiguration.NodeRegistration
+	}
+	return next.digest() != before.digest()
 }
 
 // Files returns what a machine gets, as YAML under [WorkflowKey], [BootstrapKey] and [BootKey]. They hold no password.
 func (p *Profile) Files(m *hardware.Machine) (map[string]string, error) {
-	text, err := workflow.Compile(p.workflow).Text(m)
-	return map[string]string{WorkflowKey: text}, err
+	if p.err != nil {
+		return nil, p.err
+	}
+	common, err := p.common()
+	if err != nil {
+		return nil, err
+	}
+	files := maps.Clone(common)
+	if files[WorkflowKey], err = p.template().Text(m); err != nil {
+		return nil, err
+	}
+	return files, nil
 }
 
-// Settings returns the data of the ConfigMap <cluster>-settings: what the config says about the whole cluster, and no machine gets.
-func Settings(c *clusters.Config) (map[string]string, error) {
-	text, err := yaml.Marshal(c.Cluster.Spec.ClusterNetwork)
-	return map[string]string{"network.yaml": string(text)}, err
+func datacenterOf(c *clusters.Config) *anywhere.TinkerbellDatacenterConfig {
+	return cmp.Or(c.Datacenter, &anywhere.TinkerbellDatacenterConfig{})
 }
