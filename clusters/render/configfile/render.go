@@ -11,7 +11,7 @@ import (
 	"github.com/seatrial/seatrial/clusters/render/configfile/internal/formats"
 	"github.com/seatrial/seatrial/clusters/render/configfile/internal/param"
 	"github.com/seatrial/seatrial/clusters/render/configfile/internal/schema"
-	"github.com/seatrial/seatrial/clusters/render/configfile/internal/tmpl"
+	"github.com/seatrial/seatrial/clusters/render/configfile/internal/templating"
 	"github.com/seatrial/seatrial/internal/suggest"
 )
 
@@ -91,7 +91,7 @@ func expand(owner string, sources map[string]string, values map[string]any) (fil
 	if len(all) == 0 {
 		return all, nil
 	}
-	engine, err := tmpl.New(values)
+	engine, err := templating.New(values)
 	if err != nil {
 		return nil, fmt.Errorf("%w: %s: values: %w", ErrRender, owner, err)
 	}
@@ -199,8 +199,8 @@ func (r *rules) update(owner string, all files, updates map[string]map[string]*s
 func (r *rules) validate(owner string, all files) error {
 	size := 0
 	for _, f := range all.sorted() {
-		if size += len(f.text); size > tmpl.MaxSize {
-			return fmt.Errorf("%w: %s: file %q: %w", ErrRender, owner, f.name, tmpl.ErrTooLarge)
+		if size += len(f.text); size > templating.MaxSize {
+			return fmt.Errorf("%w: %s: file %q: %w", ErrRender, owner, f.name, templating.ErrTooLarge)
 		}
 	}
 	if err := r.parseAll(all); err != nil {

@@ -66,6 +66,13 @@ func estimate(name string, args []reflect.Value, weight float64) (float64, error
 		return weight * weight, nil
 	case "semver", "semverCompare", "deepCopy", "merge", "mergeOverwrite", "fromJson":
 		return 16 * weight, nil
+	case "toYaml":
+		return 16 * weight, nil
+	case "fromYaml":
+		if count(0, "&") > 0 && count(0, "*") > 0 { // an alias repeats what its anchor holds
+			return 16*weight + weight*weight, nil
+		}
+		return 16 * weight, nil
 	case "derivePassword", "buildCustomCert":
 		return budget / 8, nil
 	case "regexMatch", "regexFind", "regexFindAll", "regexSplit":

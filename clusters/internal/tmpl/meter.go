@@ -25,12 +25,13 @@ var (
 )
 
 type meter struct {
+	limit float64
 	spent float64 // a float, as estimates are products of the template's own integers
 	depth int
 }
 
 func (m *meter) charge(units float64) error {
-	if m.spent += max(0, units); m.spent > budget {
+	if m.spent += max(0, units); m.spent > m.limit {
 		return errBudget
 	}
 	return nil
@@ -71,12 +72,12 @@ func (m *meter) weigh(v reflect.Value, depth int) error {
 var errValue = fmt.Errorf("%w, or holds itself", errBudget)
 
 // probes returns the functions that instrument calls.
-func (m *meter) probes() template.FuncMap {
+func (m *meter) probes(printsNil bool) template.FuncMap {
 	use := func(v any) (any, error) { return v, m.weigh(reflect.ValueOf(v), 0) }
 	return template.FuncMap{
 		"_use": use,
 		"_print": func(v any) (any, error) {
-			if v == nil {
+			if v == nil && !printsNil {
 				return nil, errors.New("there is no value to print: a key is missing or null")
 			}
 			return use(v)

@@ -26,10 +26,12 @@ var withheld = sync.OnceValue(func() map[string]bool {
 	return names
 })
 
+// Withheld reports whether Sprig has a function of that name which templates do not get.
+func Withheld(name string) bool { return withheld()[name] }
+
 var library = sync.OnceValue(func() template.FuncMap {
 	funcs := sprig.TxtFuncMap()
 	maps.DeleteFunc(funcs, func(name string, _ any) bool { return withheld()[name] })
-	maps.Copy(funcs, lookups)
 	maps.Copy(funcs, template.FuncMap{
 		// Built-in functions that make text are here to be metered.
 		"print": fmt.Sprint, "println": fmt.Sprintln, "printf": fmt.Sprintf,
@@ -50,9 +52,9 @@ var library = sync.OnceValue(func() template.FuncMap {
 			return values
 		},
 		// Sprig's turn integers into floats.
-		"mustFromJson": func(text string) (any, error) { return decode([]byte(text)) },
+		"mustFromJson": func(text string) (any, error) { return DecodeJSON([]byte(text)) },
 		"fromJson": func(text string) any {
-			value, _ := decode([]byte(text))
+			value, _ := DecodeJSON([]byte(text))
 			return value
 		},
 	})
@@ -73,10 +75,11 @@ var library = sync.OnceValue(func() template.FuncMap {
 // those would make a loop that fills or reads a map quadratic.
 var shallow = []string{"get", "set", "unset", "hasKey", "default", "empty", "ternary", "first", "last", "kindIs", "kindOf"}
 
-// functions returns the library, with each call charged before it is made and its result after.
-func (m *meter) functions() template.FuncMap {
-	funcs := template.FuncMap{}
-	for name, function := range library() {
+// functions returns the library and the extra functions, with each call charged before it is made and its result after.
+func (m *meter) functions(extra template.FuncMap) template.FuncMap {
+	funcs := maps.Clone(library())
+	maps.Copy(funcs, extra)
+	for name, function := range funcs {
 		f := reflect.ValueOf(function)
 		funcs[name] = reflect.MakeFunc(f.Type(), func(args []reflect.Value) []reflect.Value {
 			results, err := m.call(name, f, args)

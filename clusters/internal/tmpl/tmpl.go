@@ -1,0 +1,128 @@
+// Package tmpl runs Go templates that see nothing but their data and do a bounded amount of work.
+// They have the functions of Sprig whose result follows from their arguments, and a missing key is an error.
+//
+// Work is counted, not timed, so a template is refused on every machine or on none, and on the
+// caller's goroutine.
+package tmpl
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"maps"
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+	"text/template"
+)
+
+// ErrTooLarge is for a template that prints more than it may.
+var ErrTooLarge = errors.New("the template prints too much")
+
+// Options says how the templates of an [Engine] differ from the default.
+type Options struct {
+	// Functions are added to Sprig's, and are metered as those are.
+	Functions template.FuncMap
+	// Budget bounds the work, in units of about one byte handled. The default is 128 Mi.
+	Budget int
+	// PrintsNil has a nil value printed as "<no value>", as text/template does. By default that is an error.
+	PrintsNil bool
+}
+
+// Engine parses templates, which share its budget. Neither it nor they may be used by two goroutines at once.
+type Engine struct {
+	meter         meter
+	funcs, probes template.FuncMap
+}
+
+// New returns an Engine with its whole budget.
+func New(o Options) *Engine {
+	e := &Engine{meter: meter{limit: float64(cmp.Or(o.Budget, budget))}}
+	e.funcs, e.probes = e.meter.functions(o.Functions), e.meter.probes(o.PrintsNil)
+	return e
+}
+
+// Refill gives the Engine its whole budget again.
+func (e *Engine) Refill() { e.meter = meter{limit: e.meter.limit} }
+
+// Functions returns the names of the functions, other than those that text/template has built in.
+func (e *Engine) Functions() []string { return slices.Sorted(maps.Keys(e.funcs)) }
+
+// Template is a parsed template.
+type Template struct{ parsed *template.Template }
+
+// Parse parses a template. A fault in it is an [*Error].
+func (e *Engine) Parse(source string) (*Template, error) {
+	t, err := template.New("file").Option("missingkey=error").Funcs(e.funcs).Parse(source)
+	if err != nil {
+		return nil, explain(err)
+	}
+	for _, defined := range t.Templates() {
+		instrument(defined.Root, 0)
+	}
+	return &Template{t.Funcs(e.probes)}, nil
+}
+
+// Execute expands the template, which may change the data. It fails with an [*Error], or with
+// [ErrTooLarge] if the text would have more than limit bytes.
+func (t *Template) Execute(data any, limit int) (string, error) {
+	if t.parsed.Tree == nil {
+		return "", nil
+	}
+	out := output{limit: limit}
+	if err := t.parsed.Execute(&out, data); err != nil {
+		return "", explain(err)
+	}
+	return out.text.String(), nil
+}
+
+type output struct {
+	text  strings.Builder
+	limit int
+}
+
+func (o *output) Write(p []byte) (int, error) {
+	if o.text.Len()+len(p) > o.limit {
+		return 0, ErrTooLarge
+	}
+	return o.text.Write(p)
+}
+
+// Error is a fault at a line of a template.
+type Error struct {
+	Line    int
+	Message string
+	// Undefined is the name of the function, if the fault is that it does not exist.
+	Undefined string
+	// Exhausted says that the template ran out of its budget.
+	Exhausted bool
+}
+
+func (e *Error) Error() string { return fmt.Sprintf("line %d: %s", e.Line, e.Message) }
+
+var (
+	position  = regexp.MustCompile(`^template: file:(\d+)(?::\d+)?: (?:executing ".*?" )?`)
+	probeCall = regexp.MustCompile(`(?s)^at <.*>: error calling _\w+: `)
+	probeName = regexp.MustCompile(` \| _(?:use|print|range)\b`)
+	undefined = regexp.MustCompile(`^function "([^"]+)" not defined`)
+)
+
+// explain rewrites an error of text/template with a line number and without the probes.
+func explain(err error) error {
+	m := position.FindStringSubmatch(err.Error())
+	if m == nil {
+		return err
+	}
+	e := &Error{Exhausted: errors.Is(err, errBudget) || errors.Is(err, errNesting)}
+	e.Line, _ = strconv.Atoi(m[1])
+	message := strings.TrimPrefix(err.Error(), m[0])
+	message = probeName.ReplaceAllString(probeCall.ReplaceAllString(message, ""), "")
+	if name := undefined.FindStringSubmatch(message); name != nil {
+		if e.Undefined = name[1]; Withheld(e.Undefined) {
+			message += ": templates cannot read the environment, the network, the clock or randomness"
+		}
+	}
+	e.Message = fmt.Sprintf("%.1000s", message)
+	return e
+}
