@@ -15,6 +15,9 @@ const (
 	Reboot     = "reboot"
 )
 
+// WorkerVolume is where the reboot action leaves the file that tells the installer to reboot.
+const WorkerVolume = "/worker:/worker"
+
 // Program returns what an action's image runs: its name without the registry, the tag and the digest.
 func Program(image string) string {
 	image, _, _ = strings.Cut(image, "@")
