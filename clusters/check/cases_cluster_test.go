@@ -135,8 +135,7 @@ var clusterCases = []ruleCase{
 	trips("cluster-extras", "md-0 is not a KubeletConfiguration", fillers.WithWorkerNodeKubeletConfig(object("Pod", "a", nil))),
 	trips("cluster-extras", "audit", audit("rules: all")),
 	trips("cluster-extras", "API_SERVER_EXTRA_ARGS_ENABLED", fillers.WithControlPlaneAPIServerExtraArgs()).mildly(),
-	holds("cluster-extras", packageController, fillers.WithPodIamFiller("https://example.com"), audit("rules:\n- level: Metadata\n"),
-		fillers.WithControlPlaneKubeletConfig(object("KubeletConfiguration", "a", nil))),
+	holds("cluster-extras", packageController, fillers.WithPodIamFiller("https://example.com"), audit(soundPolicy), kubeletWith("maxPods: 50")),
 
 	trips("ref-datacenter", "the datacenter is", spec(func(s *anywhere.ClusterSpec) { s.DatacenterRef.Name = "other" })),
 	trips("ref-datacenter", "no datacenterRef", spec(func(s *anywhere.ClusterSpec) { s.DatacenterRef = anywhere.Ref{} })),
@@ -154,7 +153,7 @@ var clusterCases = []ruleCase{
 	holds("ref-template", template(""), fillers.WithAllMachineConfigs(fillers.WithTemplateRef("custom"))),
 	trips("ref-companion", "no AWSIamConfig", fillers.WithAWSIamIdentityProviderRef("a"), oidcConfig("a")),
 	holds("ref-companion", fillers.WithGitOpsRef("a", "FluxConfig"), fluxConfig("a")),
-	holds("ref-companion", fillers.WithGitOpsRef("a", "GitOpsConfig"), others(object("GitOpsConfig", "a", nil))),
+	holds("ref-companion", usedGitOps("flux: {github: {owner: a, repository: a}}")),
 }
 
 func mask(size int) fillers.Filler {
@@ -211,9 +210,9 @@ var networkCases = []ruleCase{
 	trips("mirror", "no endpoint", fillers.WithRegistryMirror("", "443", "", false, false)),
 	trips("mirror", "port", mirror("0")),
 	trips("mirror", "no registry", mirror("443", "")),
-	trips("mirror", "entry 2", mirror("443", curated+"a.example.com", curated+"b.example.com")),
+	trips("mirror", "entry 2", mirror("443", curated+"a.amazonaws.com", curated+"b.amazonaws.com")),
 	trips("mirror", "insecureSkipVerify", mirror("443"), bottlerocket),
-	holds("mirror", mirror("", "a.example.com", curated+"a.example.com")),
+	holds("mirror", mirror("", "a.example.com", curated+"a.amazonaws.com")),
 
 	trips("dc-ip", "missing", fillers.WithTinkerbellServer("")),
 	trips("dc-ip", "not an IP", fillers.WithTinkerbellServer("10.0.0.256")),

@@ -4,9 +4,9 @@ import (
 	"encoding/json"
 
 	"k8s.io/apimachinery/pkg/runtime"
-	"sigs.k8s.io/yaml"
 
 	"github.com/seatrial/seatrial/clusters/api/anywhere"
+	"github.com/seatrial/seatrial/clusters/finding"
 )
 
 var extraRules = []rule{
@@ -21,6 +21,33 @@ var extraRules = []rule{
 			"`podIamConfig` has an issuer. Kubelet and audit blocks parse. A workload cluster has no `packages.controller` or `packages.cronjob`. " +
 			"`apiServerExtraArgs` is a warning, as it needs a feature flag.",
 		fix: "Complete the block, or remove it.",
+	},
+	{
+		id: "health-check", run: healthChecks,
+		holds: "A `machineHealthCheck` has no other fields than the durations `nodeStartupTimeout` and `unhealthyMachineTimeout`, and `maxUnhealthy`, " +
+			"which is a whole number or a percentage. `nodeStartupTimeout` is 0s, or 30s or more.",
+		fix: "Write it like `{nodeStartupTimeout: 20m, unhealthyMachineTimeout: 5m, maxUnhealthy: 40%}`.",
+	},
+	{
+		id: "api-server-args", run: apiServerArgs,
+		holds: "`apiServerExtraArgs` names flags without their hyphens. It has none of the audit flags that EKS Anywhere sets, and beside an OIDCConfig none of the flags that it stands for. " +
+			"The URLs of `service-account-jwks-uri` and `podIamConfig` are ones that the API server takes. Only one of `oidc-issuer-url` and `oidc-client-id` is a warning.",
+		fix: "Correct the argument, or remove it.",
+	},
+	{
+		id: "audit-policy", run: auditPolicyContent,
+		holds: "`auditPolicyContent` is a Policy of `audit.k8s.io/v1` that the API server starts with: it has rules, and their levels, stages, groups and URLs are valid. An unknown field is a warning.",
+		fix:   "Correct the policy, or remove it to get the default one.",
+	},
+	{
+		id: "packages", run: packageBlocks,
+		holds: "`packages.controller` and `packages.cronjob` have only known fields, and each value has the type of its field.",
+		fix:   "Correct the field, or remove it.",
+	},
+	{
+		id: "cilium-helm-values", run: helmValues, severity: finding.Warning,
+		holds: "Cilium's `helmValues` is a mapping, and stands without the settings that it replaces. EKS Anywhere ignores anything else.",
+		fix:   "State every setting in `helmValues`, under its name in Cilium's chart.",
 	},
 }
 
@@ -70,29 +97,40 @@ func clusterExtras(p *pass) {
 		}
 	}
 
+	for _, b := range kubeletBlocks(p) {
+		if b.foreign() {
+			p.report(b.path()+".kind", "the kubeletConfiguration of %s is not a KubeletConfiguration object", b.role).
+				fix = "Make it a mapping with `kind: KubeletConfiguration`."
+		}
+	}
 	cp := &p.spec.ControlPlaneConfiguration
-	p.kubeletConfig(p.controlPlane, cp.KubeletConfiguration)
-	for _, w := range p.workers {
-		p.kubeletConfig(w, w.group.KubeletConfiguration)
-	}
-	var policy struct {
-		Rules []struct{ Level string }
-	}
-	if yaml.Unmarshal([]byte(cp.AuditPolicyContent), &policy) != nil {
-		p.report(controlPlanePath+".auditPolicyContent", "auditPolicyContent is not the YAML of an audit Policy")
+	if _, ok := auditJSON(cp.AuditPolicyContent); !ok {
+		p.report(auditPath, "auditPolicyContent is not the YAML of an audit Policy")
 	}
 	if len(cp.APIServerExtraArgs) > 0 {
-		p.warn(controlPlanePath+".apiServerExtraArgs", "EKS Anywhere refuses apiServerExtraArgs unless API_SERVER_EXTRA_ARGS_ENABLED is true").
+		p.warn(extraArgsPath, "EKS Anywhere refuses apiServerExtraArgs unless API_SERVER_EXTRA_ARGS_ENABLED is true").
 			fix = "Set that variable where eksctl runs, or remove the arguments."
 	}
 }
 
-func (p *pass) kubeletConfig(r *role, config *runtime.RawExtension) {
-	if config == nil || config.Raw == nil {
+func helmValues(p *pass) {
+	const path = networkPath + ".cniConfig.cilium"
+	cilium := p.spec.ClusterNetwork.Plugin().Cilium
+	if cilium == nil || rawJSON(cilium.HelmValues) == nil {
 		return
 	}
-	var header struct{ Kind string }
-	if err := json.Unmarshal(config.Raw, &header); err != nil || header.Kind != "" && header.Kind != "KubeletConfiguration" {
-		p.report(r.path+".kubeletConfiguration", "the kubeletConfiguration of %s is not a KubeletConfiguration object", r)
+	var values map[string]any
+	if json.Unmarshal(rawJSON(cilium.HelmValues), &values) != nil {
+		p.report(path+".helmValues", "helmValues is not a mapping, so EKS Anywhere ignores it").fix = "Write the values as YAML under the key, and not as text."
+		return
+	}
+	for field, set := range map[string]bool{
+		"policyEnforcementMode": cilium.PolicyEnforcementMode != "", "egressMasqueradeInterfaces": cilium.EgressMasqueradeInterfaces != "",
+		"routingMode": cilium.RoutingMode != "", "cniExclusive": cilium.CNIExclusive != nil,
+		"ipv4NativeRoutingCIDR": cilium.IPv4NativeRoutingCIDR != "", "ipv6NativeRoutingCIDR": cilium.IPv6NativeRoutingCIDR != "",
+	} {
+		if set {
+			p.report(path+"."+field, "%s has no effect beside helmValues", field)
+		}
 	}
 }

@@ -1,17 +1,27 @@
 package check
 
 import (
+	"crypto/x509"
 	"encoding/pem"
+	"net"
 	"net/url"
+	"strings"
 
 	"github.com/seatrial/seatrial/clusters/api/anywhere"
+	"github.com/seatrial/seatrial/internal/secret"
 )
 
 var hostOSRules = []rule{
 	{
 		id: "mc-host-os", run: eachMachine(hostOS),
-		holds: "`ntpConfiguration` lists host names. `certBundles`, which are named and in PEM form, and `bottlerocketConfiguration` are for Bottlerocket only.",
+		holds: "`ntpConfiguration` lists host names. `certBundles`, which are named and hold certificates in PEM form, and `bottlerocketConfiguration` are for Bottlerocket only.",
 		fix:   "Correct that part of `hostOSConfiguration`, or remove it.",
+	},
+	{
+		id: "mc-bottlerocket", run: eachMachine(bottlerocketConfiguration),
+		holds: "In a `bottlerocketConfiguration` each value has the type of its field, `clusterDNSIPs` are IP addresses, `maxPods` is not negative, and no sysctl or kernel parameter is nameless. " +
+			"An unknown field, and a value that the kubelet refuses, are warnings.",
+		fix: "Correct the field, or remove it.",
 	},
 }
 
@@ -25,8 +35,8 @@ func hostOS(p *pass, m *machine) {
 			p.report(path+".ntpConfiguration", "%s has an ntpConfiguration with no servers", m)
 		}
 		for i, server := range ntp.Servers {
-			if !validHost(server) {
-				p.report(index(path+".ntpConfiguration.servers", i), "the NTP server %q is not a host name or address", server)
+			if !validNTPServer(server) {
+				p.report(index(m.path+ntpServersPath, i), "the NTP server %q is not a host name or address", secret.Text(server))
 			}
 		}
 	}
@@ -39,22 +49,49 @@ func hostOS(p *pass, m *machine) {
 		}
 		return
 	}
-	paths := entries(path+".certBundles", config.CertBundles, func(b anywhere.CertBundle) string { return b.Name })
+	paths := certBundlePaths(m)
 	for i, bundle := range config.CertBundles {
 		if bundle.Name == "" {
 			p.report(paths[i], "entry %d of certBundles has no name", i+1)
 		}
-		if block, _ := pem.Decode([]byte(bundle.Data)); block == nil || block.Type != "CERTIFICATE" {
+		if !validBundle(bundle.Data) {
 			p.report(paths[i]+".data", "entry %d of certBundles is not a certificate in PEM form", i+1)
 		}
 	}
 }
 
-func validHost(host string) bool {
-	for _, text := range []string{host, "udp://" + host} {
-		if u, err := url.Parse(text); err == nil && u.Host != "" {
-			return true
-		}
+// ntpServersPath follows the path of a machine config's spec.
+const ntpServersPath = ".hostOSConfiguration.ntpConfiguration.servers"
+
+func ntpServers(m *machine) []string {
+	if config := m.Spec.HostOSConfiguration; config != nil && config.NTPConfiguration != nil {
+		return config.NTPConfiguration.Servers
 	}
-	return address(host).IsValid()
+	return nil
+}
+
+// validNTPServer takes what EKS Anywhere takes: an IP address, a URL with a host, or such a URL without its scheme.
+func validNTPServer(server string) bool {
+	if net.ParseIP(server) != nil {
+		return true
+	}
+	if !strings.Contains(server, "://") {
+		server = "udp://" + server
+	}
+	u, err := url.ParseRequestURI(server)
+	return err == nil && u.Host != ""
+}
+
+func certBundlePaths(m *machine) []string {
+	return entries(m.path+".hostOSConfiguration.certBundles", m.Spec.HostOSConfiguration.CertBundles, func(b anywhere.CertBundle) string { return b.Name })
+}
+
+// validBundle tells whether a text has PEM blocks, and each of them is a certificate.
+func validBundle(text string) bool {
+	var der []byte
+	for block, rest := pem.Decode([]byte(text)); block != nil; block, rest = pem.Decode(rest) {
+		der = append(der, block.Bytes...)
+	}
+	certificates, err := x509.ParseCertificates(der)
+	return err == nil && len(certificates) > 0
 }

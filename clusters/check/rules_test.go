@@ -134,6 +134,7 @@ func allCases() []ruleCase {
 		clusterCases,
 		networkCases,
 		machineCases,
+		blockCases,
 		hardwareCases,
 		upgradeCases,
 	)
