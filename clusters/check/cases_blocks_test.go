@@ -142,6 +142,7 @@ var apiServerCases = []ruleCase{
 	trips("api-server-args", "serviceAccountIssuer", fillers.WithPodIamFiller("https://a b")),
 	holds("api-server-args", usedOIDC(soundOIDC), extraArgs("oidc-ca-file: /ca, audit-log-maxage: ''")).besides("cluster-extras"),
 
+	trips("cluster-extras", "indentation", audit("  "+strings.ReplaceAll(soundPolicy, "\n", "\n  "))),
 	trips("audit-policy", "not a Policy", audit("rules:\n- level: Metadata\n")),
 	trips("audit-policy", "no rules", audit("apiVersion: audit.k8s.io/v1")),
 	trips("audit-policy", "did you mean Request?", audit(soundPolicy+"- level: request")),

@@ -40,6 +40,9 @@ var kubeletCases = []ruleCase{
 	trips("kubelet-fields", "after Kubernetes 1.29", kubeletWith("podLogsDir: /logs")),
 	trips("kubelet-fields", "maxPod", bottlerocket, kubeletWith("maxPod: 50")).besides("kubelet-ignored"),
 	trips("kubelet-fields", "evictionSoftGracePeriod?", kubeletWith("evictionSoft: {memory.available: 1Gi}, evictionSoftGracePeriods: {memory.available: 1m}")),
+	trips("kubelet-fields", "apiVersion", bottlerocket, kubeletWith("apiVersion: a/b/c")).besides("kubelet-ignored"),
+	trips("kubelet-fields", "true or false", kubeletWith("failSwapOn: false")).inYAML("failSwapOn: false", "failSwapOn: 'no'"),
+	holds("kubelet-fields", kubeletWith("failSwapOn: false")).inYAML("failSwapOn: false", "failSwapOn: no"),
 	holds("kubelet-fields", kubeletWith("apiVersion: kubelet.config.k8s.io/v1beta1, maxPods: null, logging: {flushFrequency: 5s}")),
 
 	trips("kubelet-ignored", "Bottlerocket", bottlerocket, groupKubelet("{kind: Kubelet, maxPods: -1}")),

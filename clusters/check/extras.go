@@ -2,6 +2,7 @@ package check
 
 import (
 	"encoding/json"
+	"strings"
 
 	"k8s.io/apimachinery/pkg/runtime"
 
@@ -105,7 +106,10 @@ func clusterExtras(p *pass) {
 	}
 	cp := &p.spec.ControlPlaneConfiguration
 	if _, ok := auditJSON(cp.AuditPolicyContent); !ok {
-		p.report(auditPath, "auditPolicyContent is not the YAML of an audit Policy")
+		n := p.report(auditPath, "auditPolicyContent is not the YAML of an audit Policy")
+		if strings.HasPrefix(strings.TrimLeft(cp.AuditPolicyContent, "\n"), " ") {
+			n.fix = "Remove the indentation of the whole text, as EKS Anywhere strips that of its first line only."
+		}
 	}
 	if len(cp.APIServerExtraArgs) > 0 {
 		p.warn(extraArgsPath, "EKS Anywhere refuses apiServerExtraArgs unless API_SERVER_EXTRA_ARGS_ENABLED is true").

@@ -117,6 +117,10 @@ func kubeletFields(p *pass, b kubeletBlock) {
 	if kind, _ := b.fields["kind"].(string); kind == "" {
 		p.report(b.path()+".kind", "the %s of %s has no kind, so EKS Anywhere cannot read it", kubeletField, b.role).fix = "Add `kind: " + kubeletKind + "`."
 	}
+	// Where the block counts, kubelet-values asks for the very apiVersion.
+	if version, _ := b.fields["apiVersion"].(string); strings.Count(version, "/") > 1 && b.ignored() {
+		p.report(b.path()+".apiVersion", "%s.apiVersion is not a group and a version, so EKS Anywhere cannot read the block", kubeletField).fix = "Remove it."
+	}
 	if _, stated := b.fields["providerID"]; stated {
 		p.report(b.path()+".providerID", "%s.providerID is for EKS Anywhere to set", kubeletField).fix = "Remove it."
 	}

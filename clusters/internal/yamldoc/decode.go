@@ -28,6 +28,7 @@ import (
 // case and only once, and scalars of the type that their field has.
 func (r *Reader) Decode(document *yaml.Node, root string, target any, closed bool) {
 	d := decoder{Reader: r, root: root, closed: closed}
+	d.anywhere = strings.HasPrefix(manifest.Field(document, "apiVersion").Value, "anywhere.eks.amazonaws.com/")
 	if err := assign(d.value(document, reflect.TypeOf(target), root), target); err != nil {
 		r.Report(document.Line, finding.Errorf("doc-syntax", "", "the document does not fit its kind; compare it with one that works"))
 	}
@@ -45,6 +46,8 @@ type decoder struct {
 	*Reader
 	root   string
 	closed bool
+	// anywhere is true for a document that EKS Anywhere reads, to which yes and no are booleans even in an untyped block.
+	anywhere bool
 }
 
 // name is a path as the author of the document sees it.

@@ -23,6 +23,9 @@ func (d decoder) scalar(n *yaml.Node, t reflect.Type, path string) (value any, o
 	quoted := n.Style&(yaml.SingleQuotedStyle|yaml.DoubleQuotedStyle) != 0
 	switch zero := reflect.Zero(t); {
 	case t == untyped:
+		if truth, isWord := booleans[n.Value]; isWord && d.anywhere && n.Style == 0 {
+			return truth, true
+		}
 		return natural(n), true
 	case t.Kind() == reflect.String:
 		return d.text(n, path), true
