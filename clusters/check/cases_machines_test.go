@@ -1,8 +1,6 @@
 package check_test
 
 import (
-	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
-
 	"github.com/seatrial/seatrial/clusters/api/anywhere"
 	"github.com/seatrial/seatrial/fillers"
 	"github.com/seatrial/seatrial/fillers/fill"
@@ -47,12 +45,6 @@ func bundle(name, data string) fillers.Filler {
 	return workerConfig(func(m *machineSpec) {
 		m.HostOSConfiguration = &anywhere.HostOSConfiguration{CertBundles: []anywhere.CertBundle{{Name: name, Data: data}}}
 	})
-}
-
-func template(command ...string) fillers.Filler {
-	t := &anywhere.TinkerbellTemplateConfig{ObjectMeta: metav1.ObjectMeta{Name: "custom"}}
-	t.Spec.Template.Tasks = []anywhere.Task{{Name: "os", Worker: "{{.device_1}}", Actions: []anywhere.Action{{Name: "write", Command: command}}}}
-	return fillers.WithTinkerbellTemplateConfig(t)
 }
 
 var machineCases = []ruleCase{
@@ -102,8 +94,6 @@ var machineCases = []ruleCase{
 	holds("image-version", fillers.WithTinkerbellOSImageURL(image("2204-v1_34.2"))),
 	holds("image-version", fillers.WithTinkerbellOSImageURL("http://a/kube134/ubuntu.gz")),
 	holds("image-version", fillers.WithTinkerbellOSImageURL("https://ubuntu-1-34.gz")),
-	trips("template-syntax", "unclosed action", template("{{ index .Hardware.Disks 0")),
-	holds("template-syntax", template("{{ $d := index .Hardware.Disks 0 }}", "{{ formatPartition $d 2 }}")),
 }
 
 // racks has md-0 take one of the two workers from rack a or b, and the group second one from rack a.

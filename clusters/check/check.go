@@ -120,6 +120,8 @@ type pass struct {
 	shortages finding.List    // what making the plan found
 	taken     map[string]bool // the hostnames that old runs on
 
+	workflows *workflowRun // once a rule has needed it
+
 	rows  []string // the path of each machine, once one is needed
 	notes []*note  // of the rule that is running
 }

@@ -115,7 +115,7 @@ func subnet(m *hardware.Machine) netip.Prefix {
 
 func netmaskSyntax(p *pass) {
 	for i := range p.Hardware {
-		if m := &p.Hardware[i]; m.Netmask != "" && address(m.IPAddress).IsValid() && !subnet(m).IsValid() {
+		if m := &p.Hardware[i]; m.Netmask != "" && address(m.IPAddress).IsValid() && !subnet(m).IsValid() && !p.runWorkflows().netmasks[m.Hostname] {
 			p.report(p.row(i)+".netmask", "the netmask of %s is not a mask for its address", p.hostname(i))
 		}
 	}

@@ -7,7 +7,6 @@ import (
 	"strings"
 
 	"github.com/seatrial/seatrial/clusters/api/anywhere"
-	"github.com/seatrial/seatrial/clusters/finding"
 )
 
 var imageRules = []rule{
@@ -25,11 +24,6 @@ var imageRules = []rule{
 		id: "image-version", run: imageVersion,
 		holds: "The path of each role's image names its Kubernetes version, as in `1.34`, `1-34`, `1_34` or `134`.",
 		fix:   "Use an image built for that version, with the version in its name. Roles on different versions each need an `osImageURL` on their machine config.",
-	},
-	{
-		id: "template-syntax", run: templateSyntax, needs: always, severity: finding.Warning,
-		holds: "The Go template expressions in a `TinkerbellTemplateConfig` parse.",
-		fix:   "Correct the text between `{{` and `}}`.",
 	},
 }
 

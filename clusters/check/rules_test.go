@@ -135,6 +135,7 @@ func allCases() []ruleCase {
 		networkCases,
 		machineCases,
 		blockCases,
+		templateCases,
 		hardwareCases,
 		upgradeCases,
 	)

@@ -26,7 +26,8 @@ const (
 	Syntax     Kind = iota // an expression does not parse
 	Expression             // an expression is wrong for every machine, as with an unknown function or field
 	Excess                 // the template does too much work, or prints too much
-	Data                   // an expression does not suit the machine's row, or the result is not YAML
+	Key                    // an expression needs a key that this machine lacks, such as a label
+	Data                   // a function refuses what it gets from the machine's row, or the result is not YAML
 	Disk                   // an expression asks for a disk that the machine lacks
 	Netmask                // an expression cannot use the machine's netmask
 	NoTasks                // the result has no task
@@ -121,6 +122,7 @@ func (t *Template) syntaxFaults(whole error) []Fault {
 var (
 	missingDisk  = regexp.MustCompile(`(?s)^at <(.*\.[Dd]isks\b.*)>: error calling (?:index|slice): .*index out of range`)
 	missingField = regexp.MustCompile(`(?s)^at <(.*)>: (?:can't evaluate field (\S+) in type .*|map has no entry for key "(.*)")$`)
+	nothingFound = regexp.MustCompile(`invalid value; expected|got interface \{\}|nil pointer evaluating interface|of untyped nil`)
 	// optionalData are the parts of the data that one machine has and another lacks.
 	optionalData = regexp.MustCompile(`\b(?:labels|vlan_id|bmcRef)\b|^\$\w+\.[a-z]`)
 )
@@ -144,10 +146,12 @@ func (t *Template) runFault(err error) Fault {
 	case strings.HasSuffix(e.Message, notANetmask) && strings.Contains(strings.ToLower(e.Message), ".netmask"):
 		return quoting(Netmask, at, "an expression fails", e.Message)
 	case field != nil && field[3] != "" && optionalData.MatchString(field[1]):
-		return quoting(Data, at, "a key is missing", fmt.Sprintf("there is no %q for %s", field[3], field[1]))
+		return quoting(Key, at, "a key is missing", fmt.Sprintf("there is no %q for %s", field[3], field[1]))
 	case field != nil:
 		name := field[2] + field[3]
 		return quoting(Expression, at, "a field is unknown", fmt.Sprintf("there is no %q for %s", name, field[1])).meaning(name, fieldNames())
+	case nothingFound.MatchString(e.Message):
+		return quoting(Key, at, "an expression finds nothing to work on", e.Message)
 	case strings.Contains(e.Message, "error calling"):
 		return quoting(Data, at, "an expression fails", e.Message)
 	}

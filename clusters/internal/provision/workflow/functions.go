@@ -2,7 +2,6 @@ package workflow
 
 import (
 	"errors"
-	"fmt"
 	"net"
 	"reflect"
 	"strconv"
@@ -79,10 +78,10 @@ func PartitionPrefix(disk string) string {
 func prefixLength(netmask string) (string, error) {
 	mask := net.ParseIP(netmask).To4()
 	if mask == nil {
-		return "", fmt.Errorf("%q %s", netmask, notANetmask)
+		return "", errors.New(notANetmask) // without the cell, which in a shifted row may be a password
 	}
 	ones, _ := net.IPMask(mask).Size()
 	return strconv.Itoa(ones), nil
 }
 
-const notANetmask = "is not an IPv4 netmask"
+const notANetmask = "it is not an IPv4 netmask"
