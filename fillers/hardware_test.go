@@ -89,6 +89,28 @@ func TestPool(t *testing.T) {
 	refuse(t, "broken.csv:1", fillers.WithHardwarePool(broken))
 }
 
+func TestAMachineWithAnOwnerIsNeverClaimed(t *testing.T) {
+	const owner = "v1alpha1.tinkerbell.org/ownerName"
+	machines := madeup.Machines(nil, "lab", 4)
+	for i := range machines {
+		machines[i].Labels, machines[i].MACAddress = map[string]string{}, "06"+machines[i].MACAddress[2:]
+	}
+	machines[0].Labels = map[string]string{owner: "other-1"}
+	machines[3].Labels = map[string]string{owner: "other-2", "type": "worker"}
+	path := filepath.Join(t.TempDir(), "pool.csv")
+	if err := hardware.WriteFile(path, machines); err != nil {
+		t.Fatal(err)
+	}
+	pool := fillers.WithHardwarePool(path)
+	expectInventory(t, apply(t, pool), "lab-2 type=control-plane", "lab-3 type=worker")
+	refuse(t, "the pool has 0 unclaimed", pool, fillers.WithWorkerHardware(2))
+	refuse(t, "takes 3 machines", fillers.WithWorkerHardware(2), pool)
+
+	if config := apply(t, fillers.WithHardwareLabel("worker-1", owner, "prod-md-0-1"), pool); config.Hardware[1].Hostname != "worker-1" {
+		t.Errorf("a machine in use was exchanged for %s", config.Hardware[1].Hostname)
+	}
+}
+
 // noLab hides any real lab from a test.
 func noLab(t *testing.T) {
 	for _, variable := range os.Environ() {

@@ -18,7 +18,8 @@ import (
 // Machines already in the inventory are exchanged for the pool's, so it can come before or after them.
 //
 // Claims go by the order of the file, machines that have the right labels first. A claimed machine
-// is given the labels that its role selects, and keeps its others. Too small a pool is an error.
+// is given the labels that its role selects, and keeps its others. A machine that has an owner
+// (see [hardware.Machine.Owner]) is never claimed. Too small a pool is an error.
 func WithHardwarePool(path string) Filler {
 	return fill.Func(func(c *clusters.Config) error { return usePool(c, path) })
 }
@@ -28,25 +29,37 @@ func usePool(c *clusters.Config, path string) error {
 	if err != nil {
 		return err
 	}
-	if len(pool) < len(c.Hardware) {
-		return fmt.Errorf("the config takes %d machines, and the pool %s has %d", len(c.Hardware), path, len(pool))
-	}
 	unclaimed := make(map[string]bool, len(pool))
 	for _, m := range pool {
 		unclaimed[m.MACAddress] = true
 	}
 	var foreign []int
 	for i, m := range c.Hardware {
-		if !unclaimed[m.MACAddress] {
+		if !unclaimed[m.MACAddress] && isFree(m) {
 			foreign = append(foreign, i)
 		}
 		delete(unclaimed, m.MACAddress)
 	}
 	c.HardwarePool = append([]hardware.Machine{}, slices.DeleteFunc(pool, func(m hardware.Machine) bool { return !unclaimed[m.MACAddress] })...)
+	if free := countFree(c.HardwarePool); free < len(foreign) {
+		return fmt.Errorf("the config takes %d machines, and the pool %s has %d", len(c.Hardware), path, len(c.Hardware)-len(foreign)+free)
+	}
 	for _, i := range foreign {
 		c.Hardware[i] = labeled(c.Hardware[i].Labels).claim(c, 1)[0]
 	}
 	return nil
+}
+
+// isFree is false for a machine that Tinkerbell has given to a cluster.
+func isFree(m hardware.Machine) bool { return m.Owner() == "" }
+
+func countFree(machines []hardware.Machine) (n int) {
+	for _, m := range machines {
+		if isFree(m) {
+			n++
+		}
+	}
+	return n
 }
 
 // machineKind is the machines that match a selector, and labels that make a machine one of them.
@@ -118,8 +131,8 @@ func (k machineKind) supply(c *clusters.Config, n int) error {
 			m.Labels = maps.Clone(k.labels)
 			c.Hardware = append(c.Hardware, m)
 		}
-	case missing > len(c.HardwarePool):
-		return fmt.Errorf("the config needs %d more with %s, and the pool has %d unclaimed", missing, k.selector, len(c.HardwarePool))
+	case missing > countFree(c.HardwarePool):
+		return fmt.Errorf("the config needs %d more with %s, and the pool has %d unclaimed", missing, k.selector, countFree(c.HardwarePool))
 	default:
 		c.Hardware = append(c.Hardware, k.claim(c, missing)...)
 	}
@@ -135,10 +148,10 @@ func known(c *clusters.Config) []hardware.Machine {
 	return machines
 }
 
-// claim takes n machines out of the pool, which must have them, and labels them.
+// claim takes n free machines out of the pool, which must have them, and labels them.
 func (k machineKind) claim(c *clusters.Config, n int) []hardware.Machine {
-	claimed := take(&c.HardwarePool, n, k.matches)
-	for _, m := range take(&c.HardwarePool, n-len(claimed), func(hardware.Machine) bool { return true }) {
+	claimed := take(&c.HardwarePool, n, func(m hardware.Machine) bool { return isFree(m) && k.matches(m) })
+	for _, m := range take(&c.HardwarePool, n-len(claimed), isFree) {
 		for key, value := range k.labels {
 			setKey(&m.Labels, key, value)
 		}
@@ -157,7 +170,7 @@ func (k machineKind) release(c *clusters.Config, n int) {
 		assigned[a.Hostname] = true
 	}
 	slices.Reverse(c.Hardware)
-	released := take(&c.Hardware, n, func(m hardware.Machine) bool { return k.matches(m) && !assigned[m.Hostname] })
+	released := take(&c.Hardware, n, func(m hardware.Machine) bool { return k.matches(m) && isFree(m) && !assigned[m.Hostname] })
 	released = append(released, take(&c.Hardware, n-len(released), k.matches)...)
 	slices.Reverse(c.Hardware)
 	if c.HardwarePool != nil {
