@@ -1,8 +1,9 @@
 // Package clusters holds a [Config]: one value that describes an EKS Anywhere bare-metal cluster,
 // its machines and what runs on it.
 //
-// [Load] reads a Config from YAML and CSV files, and [New] makes up a small valid one. Package fillers
-// changes it, package check finds its mistakes, and package render turns it into Kubernetes objects.
+// [Load] reads a Config from YAML and CSV files, [LoadFleet] reads one for each of several clusters,
+// and [New] makes up a small valid one. Package fillers changes a Config,
+// package check finds its mistakes, and package render turns it into Kubernetes objects.
 // [Marshal] writes the YAML again, with the comments and unknown fields that it was loaded with.
 package clusters
 

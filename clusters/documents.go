@@ -2,15 +2,20 @@ package clusters
 
 import (
 	"fmt"
+	"maps"
 	"slices"
+	"strings"
 
 	"go.yaml.in/yaml/v3"
+	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/api/equality"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+	"k8s.io/apimachinery/pkg/runtime/schema"
 
 	"github.com/seatrial/seatrial/clusters/api/anywhere"
 	"github.com/seatrial/seatrial/clusters/finding"
 	"github.com/seatrial/seatrial/clusters/internal/abridged"
+	"github.com/seatrial/seatrial/clusters/internal/inventory"
 	"github.com/seatrial/seatrial/clusters/internal/yamldoc"
 	"github.com/seatrial/seatrial/internal/manifest"
 	"github.com/seatrial/seatrial/internal/suggest"
@@ -22,26 +27,113 @@ type document struct {
 	file   string
 	source *yaml.Node
 	loaded object
+	found  finding.List
 }
 
 func (d *document) place() string { return fmt.Sprintf("%s:%d", d.file, d.source.Line) }
 
-func readDocuments(r *yamldoc.Reader, data string) []*document {
-	file := manifest.Reader{Report: r.ReportProblem}
-	nodes := slices.Collect(file.Documents(data))
-	if len(nodes) == 0 && len(r.Findings().Errors()) == 0 {
-		r.Report(0, finding.Errorf("doc-syntax", "", "the file holds no document; check that it is the right one, and was saved"))
+func (d *document) kind() schema.GroupVersionKind {
+	if d.shelf == others {
+		return d.loaded.GetObjectKind().GroupVersionKind()
 	}
-	var documents []*document
-	for _, node := range nodes {
-		for _, item := range file.Objects(node) {
-			if kind := manifest.Field(item, "kind"); manifest.Field(item, "items").Kind == yaml.SequenceNode && suggest.Slip(kind.Value, "List") {
-				r.Report(kind.Line, finding.Errorf("doc-kind", "", "the kind %q is not known; did you mean List?", kind.Value))
+	return d.shelf.kind
+}
+
+// readDocuments reads a YAML or JSON file.
+func (l Loader) readDocuments(name, data string) *file {
+	f, r := &file{name: name, text: data}, &yamldoc.Reader{File: name, Strict: l.Strict}
+	empty := true
+	for node := range readerOf(data, r.ReportProblem).Documents(data) {
+		empty = false
+		items := objectsOf(node, r.ReportProblem)
+		f.emptyList = f.emptyList || len(items) == 0
+		for _, item := range items {
+			if inventory.Holds(item) {
+				f.objects.Add(r, item)
+				continue
 			}
-			documents = append(documents, decode(r, item, shelfFor(r, item)))
+			// Each document has a reader of its own, so that its findings can go with it to a Config of a fleet.
+			own := &yamldoc.Reader{File: name, Strict: l.Strict}
+			if kind := manifest.Field(item, "kind"); manifest.Field(item, "items").Kind == yaml.SequenceNode && suggest.Slip(kind.Value, "List") {
+				own.Report(kind.Line, finding.Errorf("doc-kind", "", "the kind %q is not known; did you mean List?", kind.Value))
+			}
+			d := decode(own, item, shelfFor(own, item))
+			d.found, f.documents = own.Findings(), append(f.documents, d)
 		}
 	}
-	return documents
+	if empty && len(r.Findings().Errors()) == 0 {
+		r.Report(0, finding.Errorf("doc-syntax", "", "the file holds no document; check that it is the right one, and was saved"))
+	}
+	f.found, f.listsHardware = r.Findings(), len(f.objects.Rows) > 0
+	return f
+}
+
+// readerOf returns the reader for a file, with the limits that suit it.
+func readerOf(data string, report func(manifest.Problem)) manifest.Reader {
+	r := manifest.Reader{Report: report}
+	if mentionsHardware(data) {
+		r.Bulk = inventory.Holds
+	}
+	return r
+}
+
+// objectsOf returns the items of a List, or else the document itself. EKS Anywhere reads no List,
+// which is worth a warning only if it is meant to: nobody gives it an export, or Hardware objects.
+func objectsOf(node *yaml.Node, report func(manifest.Problem)) []*yaml.Node {
+	var forms []manifest.Problem
+	version := manifest.Field(node, "apiVersion").Value
+	r := manifest.Reader{
+		TypedLists: groupOf(version) == anywhere.GroupVersion.Group || strings.HasSuffix(groupOf(version), "tinkerbell.org"),
+		Report: func(p manifest.Problem) {
+			if p.Class == manifest.Form {
+				forms = append(forms, p)
+			} else {
+				report(p)
+			}
+		},
+	}
+	items := r.Objects(node)
+	if len(forms) > 0 && !isExport(node) && slices.ContainsFunc(items, func(item *yaml.Node) bool { return !isExport(item) && !inventory.Holds(item) }) {
+		report(forms[0])
+	}
+	return items
+}
+
+// isExport reports whether an object or a List has the metadata that only an API server gives it.
+func isExport(node *yaml.Node) bool {
+	return slices.ContainsFunc([]string{"resourceVersion", "uid", "creationTimestamp", "generation"}, func(key string) bool {
+		return manifest.Field(node, "metadata", key).Kind != 0
+	})
+}
+
+// findingsOf returns the findings of documents. Those of each file are abridged, and name each form once.
+func findingsOf(documents []*document) (found finding.List) {
+	byFile, forms := map[string]*abridged.Findings{}, map[[2]string]bool{}
+	for _, d := range documents {
+		for _, f := range d.found {
+			if form, _, _ := strings.Cut(f.Message, ";"); f.Rule == "doc-form" {
+				if forms[[2]string{d.file, form}] {
+					continue
+				}
+				forms[[2]string{d.file, form}] = true
+			}
+			if byFile[d.file] == nil {
+				byFile[d.file] = new(abridged.Findings)
+			}
+			byFile[d.file].Add(f)
+		}
+	}
+	for _, name := range slices.Sorted(maps.Keys(byFile)) {
+		found = append(found, byFile[name].List()...)
+	}
+	return found
+}
+
+// asOther returns the document as one of Others, for a Config that has no place for it on its shelf.
+func (d *document) asOther() *document {
+	other := decode(&yamldoc.Reader{File: d.file}, d.source, others)
+	other.found = d.found
+	return other
 }
 
 func decode(r *yamldoc.Reader, source *yaml.Node, s *shelf) *document {
@@ -51,6 +143,13 @@ func decode(r *yamldoc.Reader, source *yaml.Node, s *shelf) *document {
 		target = &other.Object // which needs no kind
 	}
 	r.Decode(source, s.path(manifest.Field(source, "metadata", "name").Value), target, s.own())
+	// kubectl's copy of the whole object may hold a secret. Only the source keeps it, for Marshal.
+	if annotations := d.loaded.GetAnnotations(); annotations[corev1.LastAppliedConfigAnnotation] != "" {
+		if delete(annotations, corev1.LastAppliedConfigAnnotation); len(annotations) == 0 {
+			annotations = nil
+		}
+		d.loaded.SetAnnotations(annotations)
+	}
 	return d
 }
 
@@ -115,12 +214,12 @@ func duplicate(first, again *document, strict bool) finding.Finding {
 // which is an error, and the datacenters beside the one in use.
 func (c *Config) setAside(documents []*document) finding.List {
 	var found abridged.Findings
-	move := func(d *document) { *d = *decode(&yamldoc.Reader{File: d.file}, d.source, others) }
+	move := func(d *document) { *d = *d.asOther() }
 	cluster := c.Cluster
 	loaded := onShelf(documents, clusterShelf)
 	for _, d := range loaded {
 		if first := loaded[0]; d.loaded.GetName() != first.loaded.GetName() {
-			f := finding.Errorf("doc-one-cluster", "", "this is a second Cluster, after %q at %s; load each cluster by itself", first.loaded.GetName(), first.place())
+			f := finding.Errorf("doc-one-cluster", "", "this is a second Cluster, after %q at %s; load each cluster by itself, or all of them with LoadFleet", first.loaded.GetName(), first.place())
 			f.Blocking = true
 			found.Add(f.At(d.file, d.source.Line))
 			move(d)

@@ -11,7 +11,9 @@ import (
 // Marshal returns the documents of c as one YAML file, the Cluster first. A document that was
 // loaded keeps its unknown fields, its comments and the order of its keys, also after a change.
 //
-// The licence token is written as it is. The hardware is not written: see [hardware.Write].
+// The licence token is written as it is. Hardware objects, and the Machines and Secrets of their BMCs,
+// come last and are written as they were loaded, secrets included. [Config.Hardware] itself is not
+// written: see [hardware.Write] and [hardware.Objects].
 func Marshal(c *Config) ([]byte, error) {
 	var documents []*yaml.Node
 	for _, s := range shelves {
@@ -23,7 +25,7 @@ func Marshal(c *Config) ([]byte, error) {
 			documents = append(documents, o.Merge())
 		}
 	}
-	return yamldoc.Encode(documents)
+	return yamldoc.Encode(append(documents, c.origin.exported()...))
 }
 
 // tracked is an object of a Config, with the document that it was loaded from, if any.

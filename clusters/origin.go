@@ -7,9 +7,11 @@ import (
 	"strings"
 
 	"go.yaml.in/yaml/v3"
+	"k8s.io/apimachinery/pkg/util/sets"
 
 	"github.com/seatrial/seatrial/clusters/finding"
 	"github.com/seatrial/seatrial/clusters/hardware"
+	"github.com/seatrial/seatrial/clusters/internal/inventory"
 	"github.com/seatrial/seatrial/clusters/internal/yamldoc"
 )
 
@@ -17,18 +19,16 @@ import (
 // they are replaced and never changed.
 type origin struct {
 	documents []*document
-	rows      []row
+	rows      []inventory.Row
 	findings  finding.List
+
+	// The objects of the inventory are in no field of the Config, as they hold secrets. Marshal writes them.
+	exports  []*export
+	withheld []*document      // the Secrets of BMCs that only a Machine shows to be such
+	logins   sets.Set[string] // the names of those Secrets, loaded or not
 
 	madeUp         *string // the name given to New, until a Cluster is loaded
 	madeUpHardware bool
-}
-
-// row is a machine as it was loaded.
-type row struct {
-	loaded hardware.Machine
-	file   string
-	line   int
 }
 
 func (o origin) document(s *shelf, slot string) *document {
@@ -43,7 +43,18 @@ func (o origin) document(s *shelf, slot string) *document {
 // Findings returns what loading found in the form of the files, and what is wrong with the rows of
 // the hardware as they are now. Package check includes these with those of its own rules.
 func (c *Config) Findings() finding.List {
-	return slices.Concat(c.origin.findings, hardware.Validate(c.Hardware, (&locator{config: c}).cell))
+	l, objects := &locator{config: c}, map[string]bool{}
+	rows := hardware.Validate(c.Hardware, func(i int, column string) (string, int) {
+		file, line := l.cell(i, column, "")
+		objects[file] = objects[file] || line > 0 && l.rows[i].Object && !isTable(file)
+		return file, line
+	})
+	for i, f := range rows {
+		if objects[f.File] {
+			rows[i] = inventory.InObjectTerms(f)
+		}
+	}
+	return slices.Concat(c.origin.findings, rows)
 }
 
 // Position returns the file and line that gave the field at path its value, or for a field that
@@ -72,8 +83,8 @@ func (c *Config) Locate(findings finding.List) finding.List {
 type locator struct {
 	config  *Config
 	shelves map[*shelf][]tracked
-	rows    []*row         // the origin of each machine
-	hosts   map[string]int // the first machine with each hostname
+	rows    []*inventory.Row // the origin of each machine
+	hosts   map[string]int   // the first machine with each hostname
 }
 
 func (l *locator) position(path string) (string, int) {
@@ -114,7 +125,8 @@ func (l *locator) hardware(keys []string) (string, int) {
 		if len(l.rows) == 0 || slices.Contains(l.rows, nil) {
 			return "", 0
 		}
-		return l.rows[0].file, 0
+		file, _ := l.rows[0].Place("", "")
+		return file, 0
 	}
 	i, named := l.hosts[keys[0]]
 	if !named {
@@ -123,24 +135,25 @@ func (l *locator) hardware(keys []string) (string, int) {
 			return "", 0
 		}
 	}
-	return l.cell(i, append(keys, "")[1])
+	keys = append(keys, "", "")
+	return l.cell(i, keys[1], keys[2])
 }
 
-// cell returns the origin of a column of a machine, or with column "" that of the whole row.
-func (l *locator) cell(i int, column string) (string, int) {
+// cell returns the origin of a column of a machine or of an entry of it, or with column "" that of the whole row.
+func (l *locator) cell(i int, column, entry string) (string, int) {
 	l.pairRows()
 	r := l.rows[i]
 	if r == nil {
 		return "", 0
 	}
-	was, is := reflect.ValueOf(&r.loaded).Elem(), reflect.ValueOf(&l.config.Hardware[i]).Elem()
+	was, is := reflect.ValueOf(&r.Machine).Elem(), reflect.ValueOf(&l.config.Hardware[i]).Elem()
 	if field, ok := machineFields[column]; ok {
 		was, is = was.Field(field), is.Field(field)
 	}
 	if !reflect.DeepEqual(was.Interface(), is.Interface()) {
 		return "", 0
 	}
-	return r.file, r.line
+	return r.Place(column, entry)
 }
 
 var machineFields = func() map[string]int {
@@ -158,11 +171,11 @@ func (l *locator) pairRows() {
 		return
 	}
 	machines, rows := l.config.Hardware, l.config.origin.rows
-	waiting := make(map[string][]*row, len(rows))
+	waiting := make(map[string][]*inventory.Row, len(rows))
 	for i := range rows {
-		waiting[rows[i].loaded.Hostname] = append(waiting[rows[i].loaded.Hostname], &rows[i])
+		waiting[rows[i].Machine.Hostname] = append(waiting[rows[i].Machine.Hostname], &rows[i])
 	}
-	l.rows, l.hosts = make([]*row, len(machines)), make(map[string]int, len(machines))
+	l.rows, l.hosts = make([]*inventory.Row, len(machines)), make(map[string]int, len(machines))
 	for i := range machines {
 		hostname := machines[i].Hostname
 		if _, seen := l.hosts[hostname]; !seen {

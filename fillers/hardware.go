@@ -108,7 +108,7 @@ func machineIndex(c *clusters.Config, hostname string) (int, error) {
 
 // WithoutBMC empties the BMC columns of the machines in the inventory so far.
 func WithoutBMC() Filler {
-	return onInventory(func(m *hardware.Machine) { m.BMCIPAddress, m.BMCUsername, m.BMCPassword = "", "", "" })
+	return onInventory(func(m *hardware.Machine) { m.BMCIPAddress, m.BMCUsername, m.BMCPassword, m.BMCRef = "", "", "", "" })
 }
 
 // WithoutBMCCredentials empties the BMC user and password of the machines in the inventory so far.

@@ -41,7 +41,7 @@ var csvRules = []rule{
 // allRowsRead tells whether the inventory, with its labels, is all that the files meant.
 func (p *pass) allRowsRead() bool {
 	return !slices.ContainsFunc(p.read, func(f finding.Finding) bool {
-		return strings.HasPrefix(f.Rule, "csv-") && f.Blocking || (f.Rule == "csv-labels" || f.Rule == "csv-dup-hostname") && !p.waives(f.Rule)
+		return (strings.HasPrefix(f.Rule, "csv-") || f.Path == "hardware") && f.Blocking || (f.Rule == "csv-labels" || f.Rule == "csv-dup-hostname") && !p.waives(f.Rule)
 	})
 }
 

@@ -19,6 +19,7 @@ var documentRules = []rule{
 	},
 	{id: "doc-unknown-field", severity: finding.Warning, holds: "Every field is known. An error in seatrial's own kinds, and in all kinds when reading is strict.", fix: "Correct its name or its indentation, or remove it."},
 	{id: "doc-duplicate", severity: finding.Warning, holds: "No key and no document is repeated. An error in seatrial's own kinds if the two differ, and in all kinds when reading is strict.", fix: "Remove or rename one of them."},
+	{id: "doc-left-out", severity: finding.Warning, holds: "All that a directory holds is a part of the config. A kustomization, a Helm template, a CSV that is no inventory and the like are left out.", fix: "Nothing, if it is no part of the config. To have it read all the same, name the file itself."},
 	{id: "doc-form", severity: finding.Warning, holds: "The file is in the plain form that EKS Anywhere reads. seatrial also reads CRLF, UTF-16 and comments after `---`.", fix: "Save it as UTF-8 with LF line ends, and `---` alone on its line."},
 }
 

@@ -97,6 +97,7 @@ func (r *reader) readHeader(h header) bool {
 	complete := true
 	for column, name := range columnNames {
 		if present[column] {
+			r.Columns = append(r.Columns, name)
 			continue
 		}
 		near := suggest.Near(name, others)

@@ -3,6 +3,7 @@
 //
 // [Read] accepts the file as spreadsheets and people save it, for example with semicolons between
 // the cells. [File.Validate] reports what is wrong with the rows, and [Write] writes them again.
+// [Objects] gives the Hardware objects that EKS Anywhere makes of them, which package clusters also reads.
 package hardware
 
 import (
@@ -17,6 +18,12 @@ import (
 // TypeLabel is the label by which machines are conventionally chosen.
 const TypeLabel = "type"
 
+// The labels of a Hardware object that is in use. They name the TinkerbellMachine that has taken it.
+const (
+	OwnerLabel          = "v1alpha1.tinkerbell.org/ownerName"
+	OwnerNamespaceLabel = "v1alpha1.tinkerbell.org/ownerNamespace"
+)
+
 // The roles of a machine. They are also the conventional values of [TypeLabel].
 const (
 	ControlPlane = "control-plane"
@@ -24,7 +31,7 @@ const (
 	ExternalEtcd = "etcd"
 )
 
-// Machine is a row of hardware.csv. The JSON names of its fields are the names of the columns.
+// Machine is a row of hardware.csv, or a Hardware object. The JSON names of its fields are the names of the columns.
 // +kubebuilder:object:generate=true
 type Machine struct {
 	Hostname    string   `json:"hostname"`
@@ -44,6 +51,9 @@ type Machine struct {
 
 	// OtherDisks are the disks after the first. Only a Hardware object can list them, as no column does.
 	OtherDisks []string `json:"other_disks,omitempty"`
+	// BMCRef is the spec.bmcRef.name of a Hardware object, which proves that there is a BMC even if its
+	// address and login are unknown. It is empty where the three columns above say all that the objects do.
+	BMCRef string `json:"bmc_ref,omitempty"`
 
 	// Extra holds the cells of other columns by their header. Any of them may be a secret.
 	Extra map[string]string `json:"extra,omitempty" fill:"secret"`
@@ -51,8 +61,11 @@ type Machine struct {
 
 // HasBMC reports whether any of the BMC fields is set.
 func (m *Machine) HasBMC() bool {
-	return m.BMCIPAddress != "" || m.BMCUsername != "" || m.BMCPassword != ""
+	return m.BMCIPAddress != "" || m.BMCUsername != "" || m.BMCPassword != "" || m.BMCRef != ""
 }
+
+// Owner returns the value of [OwnerLabel]. It is empty for a machine that is not known to be in use.
+func (m *Machine) Owner() string { return m.Labels[OwnerLabel] }
 
 // Vendor returns the cell of the vendor column in lower case, or "unspecified".
 func (m *Machine) Vendor() string {

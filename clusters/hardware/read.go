@@ -36,6 +36,8 @@ type File struct {
 	Machines []Machine
 	// Lines holds the line on which each of Machines starts.
 	Lines []int
+	// Columns are the known columns that the header names.
+	Columns []string
 	// Findings are about the form of the file. [File.Validate] adds those about its values.
 	Findings finding.List
 }

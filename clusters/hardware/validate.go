@@ -103,8 +103,11 @@ func (v *validator) bmc(m *Machine) {
 	}
 	if isIP(m.BMCIPAddress) {
 		v.unique("csv-dup-bmc-ip", colBMCIP, canonicalIP(m.BMCIPAddress))
-	} else {
+	} else if m.BMCRef == "" {
 		v.invalid("csv-bmc", colBMCIP, m.BMCIPAddress, "an IP address", "give the BMC's address without a port, or empty all three bmc_ cells")
+	}
+	if m.BMCRef != "" { // an export need not have the Machine and the Secret, and a Machine may name its host
+		return
 	}
 	const remedy = "a machine with a BMC needs a user name and a password, unless BMCs are reached by RPC"
 	if m.BMCUsername == "" {

@@ -18,11 +18,18 @@ func HasExtension(name string) bool {
 // FilesBelow returns the YAML and JSON files at any depth of a directory, in name order and less
 // hidden ones. A path that is no directory is returned itself, whatever it is called.
 func FilesBelow(path string) ([]string, error) {
-	return files(path, func(entry fs.DirEntry) bool { return strings.HasPrefix(entry.Name(), ".") })
+	return files(path, isHidden, HasExtension)
 }
 
-// files lists the YAML and JSON files at path. It neither lists nor enters what is to be skipped.
-func files(path string, skip func(fs.DirEntry) bool) (names []string, err error) {
+// AllBelow is [FilesBelow] for files of any name. A link counts as a file, wherever it leads.
+func AllBelow(path string) ([]string, error) {
+	return files(path, isHidden, func(string) bool { return true })
+}
+
+func isHidden(entry fs.DirEntry) bool { return strings.HasPrefix(entry.Name(), ".") }
+
+// files lists the wanted files at path. It neither lists nor enters what is to be skipped.
+func files(path string, skip func(fs.DirEntry) bool, wanted func(name string) bool) (names []string, err error) {
 	if info, err := os.Stat(path); err != nil || !info.IsDir() {
 		return []string{path}, err
 	}
@@ -36,7 +43,7 @@ func files(path string, skip func(fs.DirEntry) bool) (names []string, err error)
 			if entry.IsDir() {
 				return fs.SkipDir
 			}
-		case !entry.IsDir() && HasExtension(name):
+		case !entry.IsDir() && wanted(name):
 			names = append(names, name)
 		}
 		return nil

@@ -9,6 +9,8 @@ import (
 const (
 	maxBytes      = 8 << 20
 	maxLargeBytes = 256 << 20
+	// MaxBulkBytes is for a [Reader] that has Bulk set.
+	MaxBulkBytes = 128 << 20
 )
 
 // The limits that apply before parsing. The largest ConfigMap has fewer marks, even if it lists single digits.
@@ -25,8 +27,11 @@ const (
 )
 
 func (r Reader) maxBytes() int {
-	if r.Large {
+	switch {
+	case r.Large:
 		return maxLargeBytes
+	case r.Bulk != nil:
+		return MaxBulkBytes
 	}
 	return maxBytes
 }

@@ -7,6 +7,8 @@
 // [Read] and [ReadFile] build on it for callers that only want the objects, or else an error.
 package manifest
 
+import "go.yaml.in/yaml/v3"
+
 // Reader splits one YAML or JSON file into documents and objects.
 type Reader struct {
 	// Report is called with each problem. It must be set.
@@ -16,6 +18,10 @@ type Reader struct {
 	Large bool
 	// TypedLists makes a List of every kind that ends in List and has items, such as ServiceList.
 	TypedLists bool
+	// Bulk, if set, tells the objects of which a file may have very many, because the caller keeps
+	// nothing of their trees. They do not count towards the limits on keys and values, and the file may
+	// have [MaxBulkBytes]. A long List is then parsed an item at a time, and comes as many Lists of one item.
+	Bulk func(object *yaml.Node) bool
 }
 
 // Problem is something wrong with a file. It never quotes a value, as any value may be a secret.

@@ -34,7 +34,7 @@ func (o Object) Decode(into any) error {
 // Read returns the objects of the given kinds in a file, or in the YAML and JSON
 // files directly in a directory. Finding none is an error, and so is a misspelling of one of those kinds.
 func Read(path string, kinds ...string) ([]Object, error) {
-	names, err := files(path, fs.DirEntry.IsDir)
+	names, err := files(path, fs.DirEntry.IsDir, HasExtension)
 	if err != nil {
 		if absolute, absErr := filepath.Abs(path); absErr == nil && absolute != path {
 			return nil, fmt.Errorf("%w (that is %s)", err, absolute)
