@@ -85,9 +85,11 @@ func (f *file) counts() bool {
 	return len(f.documents) > 0 || f.listsHardware || f.objects.Count > 0 || len(f.found.Errors()) > 0
 }
 
+const toHaveItRead = "if that is wrong, name the file itself among those of the config"
+
 // leaveOut drops all that was read from the file, and says so.
 func (f *file) leaveOut(reason string) {
-	*f = file{name: f.name, found: finding.List{finding.Warnf("doc-left-out", "", "the file is left out, since %s", reason).At(f.name, 0)}}
+	*f = file{name: f.name, found: finding.List{finding.Warnf("doc-left-out", "", "the file is left out, since %s; %s", reason, toHaveItRead).At(f.name, 0)}}
 }
 
 // leaveOutDocuments drops the documents for which there is a reason, with one warning for each reason.
@@ -113,8 +115,8 @@ func (f *file) leaveOutDocuments(reasonFor func(*document) string) {
 		if len(documents) > 1 {
 			verb = "are"
 		}
-		f.found = append(f.found, finding.Warnf("doc-left-out", "", "%s%s %s left out, since %s",
-			plural.Of(len(documents), "document"), kindsOf(documents), verb, reason).At(f.name, documents[0].source.Line))
+		f.found = append(f.found, finding.Warnf("doc-left-out", "", "%s%s %s left out, since %s; %s",
+			plural.Of(len(documents), "document"), kindsOf(documents), verb, reason, toHaveItRead).At(f.name, documents[0].source.Line))
 	}
 }
 

@@ -83,7 +83,7 @@ func (d *document) foreign() string {
 	case ownGroups.MatchString(group):
 		return ""
 	case group == "kustomize.config.k8s.io" || isKustomization(d.file):
-		return "kustomize is not run; the files beside it are read as they are"
+		return "kustomize is not run"
 	case !has("metadata") && (d.shelf == others || !has("spec") && version == ""):
 		return "only Kubernetes objects are read"
 	case strings.HasSuffix(group, ".fluxcd.io") || d.loaded.GetLabels()["app.kubernetes.io/part-of"] == "flux":
@@ -91,7 +91,7 @@ func (d *document) foreign() string {
 	case d.shelf != others || breaks(d.found, "doc-kind") || builtInGroup.MatchString(group):
 		return ""
 	}
-	return "the custom resources of other projects are read only from a file that is named"
+	return "the custom resources of other projects are not taken from a directory"
 }
 
 func isKustomization(name string) bool {

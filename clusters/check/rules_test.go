@@ -26,6 +26,7 @@ type ruleCase struct {
 	old     *fillers.Filler // for an upgrade, the change that both configs have
 	manager *clusters.Config
 	edit    func(yaml, csv string) (string, string)
+	third   string // a further YAML file, with which the files are loaded as a directory
 }
 
 // trips is a case with a finding of that rule, and of no other.
@@ -130,6 +131,7 @@ func ids(found finding.List) []string {
 func allCases() []ruleCase {
 	return slices.Concat(
 		documentCases,
+		directoryCases,
 		csvCases,
 		clusterCases,
 		networkCases,
@@ -163,7 +165,7 @@ func TestRules(t *testing.T) {
 				yaml, csv = editedYAML, editedCSV
 			}
 			// From files the verdict is the same, and each finding has its place.
-			found := check.Upgrade(old, load(yaml, csv), check.ManagedBy(c.manager))
+			found := check.Upgrade(old, c.load(t, yaml, csv), check.ManagedBy(c.manager))
 			c.verify(t, severities[c.rule], found)
 			for _, f := range found {
 				if f.File == "" || f.Line == 0 && c.edit == nil {

@@ -2,7 +2,7 @@ package hardware
 
 // Owner returns the name of the TinkerbellMachine that has taken the machine, or "" if it is free.
 // Tinkerbell records it in a label of the Hardware object.
-func (m *Machine) Owner() string { return m.Labels["v1alpha1.tinkerbell.org/ownerName"] }
+func (m *Machine) Owner() string { return m.Labels[OwnerLabel] }
 
 // Assignment is a machine in its role.
 // +kubebuilder:object:generate=true

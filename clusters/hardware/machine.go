@@ -64,9 +64,6 @@ func (m *Machine) HasBMC() bool {
 	return m.BMCIPAddress != "" || m.BMCUsername != "" || m.BMCPassword != "" || m.BMCRef != ""
 }
 
-// Owner returns the value of [OwnerLabel]. It is empty for a machine that is not known to be in use.
-func (m *Machine) Owner() string { return m.Labels[OwnerLabel] }
-
 // Vendor returns the cell of the vendor column in lower case, or "unspecified".
 func (m *Machine) Vendor() string {
 	for _, header := range slices.Sorted(maps.Keys(m.Extra)) {
