@@ -98,6 +98,7 @@ var templateCases = []ruleCase{
 	trips("template-tasks", `task "os" of template "custom" has no actions`, installing(inTask(func(t *anywhere.Task) { t.Actions = nil }))),
 	trips("template-tasks", "the workflow has no tasks", installing(func(w *anywhere.Workflow) { w.Tasks = nil })).inYAML("    id: \"\"\n", "    tasks: []\n"),
 	holds("template-tasks", customTemplate(func(w *anywhere.Workflow) { w.Tasks = nil })).inYAML("    id: \"\"\n", "    tasks: []\n"),
+	holds("template-tasks", customTemplate(inTask(func(t *anywhere.Task) { t.Actions = nil }))).inYAML("name: os\n", "name: os\n        actions: []\n"),
 
 	trips("template-syntax", "unclosed action", installing(writes("{{ index .Hardware.Disks 0"))),
 	trips("template-syntax", "unexpected EOF", template("{{ if true }}")).mildly(),

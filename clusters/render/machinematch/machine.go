@@ -28,7 +28,6 @@ type machine struct {
 		Files             []struct {
 			Path    string  `json:"path"`
 			Content *string `json:"content"`
-			Append  bool    `json:"append"`
 		} `json:"files"`
 	}
 	boot struct {
@@ -118,9 +117,6 @@ func (m *machine) files() map[string]*string {
 		}
 	}
 	for _, file := range m.bootstrap.Files {
-		if before := files[file.Path]; file.Append && before != nil && file.Content != nil {
-			file.Content = new(*before + *file.Content)
-		}
 		files[file.Path] = file.Content
 	}
 	return files

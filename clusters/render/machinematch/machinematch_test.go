@@ -38,7 +38,6 @@ initConfiguration: {nodeRegistration: {kubeletExtraArgs: [{name: node-labels, va
 joinConfiguration: {nodeRegistration: {kubeletExtraArgs: [{name: node-labels, value: tier=control}]}}
 files:
 - {path: /etc/hosts, content: second}
-- {path: /etc/motd, content: "again\n", append: true}
 - {path: /etc/kubernetes/patches/kubeletconfiguration0+strategic.yaml, content: "{maxPods: 60, evictionHard: {memory.available: 200Mi}}"}
 `,
 		},
@@ -53,7 +52,7 @@ func TestMatches(t *testing.T) {
 		"its image and variables":      mm.HaveAction("stream", mm.HaveImage(HaveSuffix("image2disk")), mm.HaveEnv("DEST_DISK", "/dev/sda"), mm.HaveEnv("SITE")),
 		"the last of several by name":  mm.HaveAction(HavePrefix("write"), HaveField("PID", "host")),
 		"a variable that is not there": mm.HaveAction("stream", Not(mm.HaveEnv("HTTP_PROXY"))),
-		"a file that is appended to":   mm.HaveFile("/etc/motd", "hello\nagain\n"),
+		"a file of the workflow":       mm.HaveFile("/etc/motd", "hello\n"),
 		"a file that is written twice": mm.HaveFile("/etc/hosts", "second", HavePrefix("sec")),
 		"a file made on the machine":   mm.HaveFile("/net.toml"),
 		"a kubelet argument":           mm.HaveKubeletArg("node-labels", ContainSubstring("tier=")),

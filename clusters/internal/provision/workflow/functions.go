@@ -60,18 +60,13 @@ func placeholderFor(signature reflect.Type) any {
 }
 
 func formatPartition(disk string, partition int) string {
-	return PartitionPrefix(disk) + strconv.Itoa(partition)
-}
-
-// PartitionPrefix returns what comes before the number in the names of a disk's partitions.
-func PartitionPrefix(disk string) string {
 	switch {
 	case strings.HasPrefix(disk, "/dev/disk/"):
-		return disk + "-part"
+		disk += "-part"
 	case strings.TrimRight(disk, "0123456789") != disk:
-		return disk + "p"
+		disk += "p"
 	}
-	return disk
+	return disk + strconv.Itoa(partition)
 }
 
 // prefixLength gives 0 for an address that is no mask, as Tinkerbell does.

@@ -93,9 +93,10 @@ func (t *Template) Expand(m *hardware.Machine) *Expansion {
 	} else {
 		e.masked, e.Faults = own.mask(shown), t.validate(&e.Workflow)
 	}
-	if len(t.shapes) < maxShapes {
-		t.shapes[shape] = e
+	if len(t.shapes) == maxShapes {
+		clear(t.shapes) // machines that are alike tend to come one after another
 	}
+	t.shapes[shape] = e
 	return e
 }
 
