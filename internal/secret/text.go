@@ -91,6 +91,8 @@ const wordStart = `(?:^|[\s="'])`
 var shapes = append(commandShapes(),
 	newShape("private key", `-----BEGIN [A-Z0-9 ]*PRIVATE KEY[A-Z ]*-----(?:\s|\\[rn])*((?s:.*?))(?:\s|\\[rn])*(?:-----END |\z)`),
 	newShape("://", `://[^\s:/?#"'\[]*:((?:\d*[^\s\d/"'?,@][^\s"'@]*|\d*)(?:@[^\s"'@,:?]*)*)@`),
+	// A URL allows an apostrophe in its password. The shape above takes one for the end of a quoted string.
+	newShape("://", `://[\w.%-]+:([^\s"/?#@,]*'[^\s"/?#@,]*)@[\w\[]`),
 	// After a scheme that has no paths with an @, a password may hold any character but a space and a double quote.
 	newShape("://", `\b(?:postgres(?:ql)?|mysql|mariadb|mongodb(?:\+srv)?|rediss?|amqps?|oracle)://[\w.%-]*:((?:\d*[^\s\d"@/?,]|\d+/[^\s"@?=]*|[?,/])[^\s"@=]*)@[\w.-]`),
 	newShape("://", `https?://([\w-]{20,})@`),

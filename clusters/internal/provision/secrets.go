@@ -15,11 +15,13 @@ var urlPassword = regexp.MustCompile(`(://[^\s:/?#]*:)[^\s/?#]+@`)
 
 // hide returns a value without its secrets. The name that it goes under may be empty.
 func hide(name, value string) string {
-	if strings.HasSuffix(strings.ToLower(name), "proxy") {
+	if isProxy(name) {
 		return hideLogin(value)
 	}
 	return new(secret.Known).Rewrite(name, hideURLPasswords(value), secret.Hide)
 }
+
+func isProxy(name string) bool { return strings.HasSuffix(strings.ToLower(name), "proxy") }
 
 func hideURLPasswords(text string) string {
 	return urlPassword.ReplaceAllString(text, "${1}"+secret.Mark+"@")
@@ -99,6 +101,22 @@ func hideProxy(proxy *anywhere.ProxyConfiguration) *anywhere.ProxyConfiguration 
 		}
 	}
 	return proxy
+}
+
+// hideProxies hides the logins of the proxies that a workflow's actions get, even those that are no valid URL.
+// Package workflow hides all other secrets, after the expansion.
+func hideProxies(w anywhere.Workflow) anywhere.Workflow {
+	w = *w.DeepCopy()
+	for _, task := range w.Tasks {
+		for _, action := range task.Actions {
+			for name, value := range action.Environment {
+				if isProxy(name) && !strings.Contains(value, "{{") {
+					action.Environment[name] = hideLogin(value)
+				}
+			}
+		}
+	}
+	return w
 }
 
 func hideMirror(mirror *anywhere.RegistryMirrorConfiguration) *anywhere.RegistryMirrorConfiguration {
