@@ -8,7 +8,7 @@ import (
 	"github.com/seatrial/seatrial/fillers/fill"
 )
 
-// FromFiles loads YAML and CSV files onto the config, as [clusters.Config.Load] does. The files
+// FromFiles loads YAML and CSV files, or directories of them, onto the config, as [clusters.Config.Load] does. The files
 // are read each time the filler is applied.
 func FromFiles(paths ...string) Filler {
 	paths = slices.Clone(paths)

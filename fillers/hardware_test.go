@@ -10,6 +10,7 @@ import (
 	"testing"
 
 	"k8s.io/apimachinery/pkg/labels"
+	"sigs.k8s.io/yaml"
 
 	"github.com/seatrial/seatrial/clusters"
 	"github.com/seatrial/seatrial/clusters/api/anywhere"
@@ -87,18 +88,23 @@ func TestPool(t *testing.T) {
 		t.Fatal(err)
 	}
 	refuse(t, "broken.csv:1", fillers.WithHardwarePool(broken))
+	refuse(t, "cluster.yaml", fillers.WithHardwarePool("../clusters/testdata/cluster.yaml"))
 }
 
-func TestAMachineWithAnOwnerIsNeverClaimed(t *testing.T) {
-	const owner = "v1alpha1.tinkerbell.org/ownerName"
+func TestAPoolOfHardwareObjectsGivesOnlyThoseWithNoOwner(t *testing.T) {
+	const owner = hardware.OwnerLabel
 	machines := madeup.Machines(nil, "lab", 4)
 	for i := range machines {
 		machines[i].Labels, machines[i].MACAddress = map[string]string{}, "06"+machines[i].MACAddress[2:]
 	}
 	machines[0].Labels = map[string]string{owner: "other-1"}
 	machines[3].Labels = map[string]string{owner: "other-2", "type": "worker"}
-	path := filepath.Join(t.TempDir(), "pool.csv")
-	if err := hardware.WriteFile(path, machines); err != nil {
+	export, err := yaml.Marshal(map[string]any{"apiVersion": "v1", "kind": "List", "items": hardware.Objects(machines)})
+	if err != nil {
+		t.Fatal(err)
+	}
+	path := filepath.Join(t.TempDir(), "export.yaml")
+	if err := os.WriteFile(path, export, 0o600); err != nil {
 		t.Fatal(err)
 	}
 	pool := fillers.WithHardwarePool(path)

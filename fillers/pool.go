@@ -14,8 +14,9 @@ import (
 	"github.com/seatrial/seatrial/internal/madeup"
 )
 
-// WithHardwarePool has the hardware fillers claim machines from a CSV instead of making them up.
-// Machines already in the inventory are exchanged for the pool's, so it can come before or after them.
+// WithHardwarePool has the hardware fillers claim machines from a file instead of making them up.
+// The file is a CSV or holds Hardware objects, as "kubectl get hardware -o yaml" prints them.
+// Free machines already in the inventory are exchanged for the pool's, so it can come before or after them.
 //
 // Claims go by the order of the file, machines that have the right labels first. A claimed machine
 // is given the labels that its role selects, and keeps its others. A machine that has an owner
@@ -25,10 +26,14 @@ func WithHardwarePool(path string) Filler {
 }
 
 func usePool(c *clusters.Config, path string) error {
-	pool, err := hardware.ReadFile(path)
-	if err != nil {
+	var lab clusters.Config
+	if err := (clusters.Loader{}).Load(&lab, clusters.Source{Name: path, CSV: true}); err != nil {
 		return err
 	}
+	if err := lab.Findings().Err(); err != nil {
+		return err
+	}
+	pool := lab.Hardware
 	unclaimed := make(map[string]bool, len(pool))
 	for _, m := range pool {
 		unclaimed[m.MACAddress] = true
