@@ -4,9 +4,8 @@ import (
 	"encoding/json"
 	"net"
 
-	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
-
 	"github.com/seatrial/seatrial/clusters/api/anywhere"
+	"github.com/seatrial/seatrial/clusters/internal/provision"
 )
 
 const bottlerocketField = "bottlerocketConfiguration"
@@ -24,39 +23,7 @@ type bottlerocketSettings struct {
 
 // bottlerocketKubernetes is the kubelet's settings that Bottlerocket takes. But for clusterDNSIPs,
 // each has the name that it has in a KubeletConfiguration.
-type bottlerocketKubernetes struct {
-	AllowedUnsafeSysctls            []string          `json:"allowedUnsafeSysctls,omitzero"`
-	ClusterDNSIPs                   []string          `json:"clusterDNSIPs,omitzero"`
-	ClusterDomain                   string            `json:"clusterDomain,omitzero"`
-	ContainerLogMaxFiles            int               `json:"containerLogMaxFiles,omitzero"`
-	ContainerLogMaxSize             string            `json:"containerLogMaxSize,omitzero"`
-	CPUCFSQuota                     *bool             `json:"cpuCFSQuota,omitzero"`
-	CPUManagerPolicy                string            `json:"cpuManagerPolicy,omitzero"`
-	CPUManagerPolicyOptions         map[string]string `json:"cpuManagerPolicyOptions,omitzero"`
-	CPUManagerReconcilePeriod       *metav1.Duration  `json:"cpuManagerReconcilePeriod,omitzero"`
-	EventBurst                      int               `json:"eventBurst,omitzero"`
-	EventRecordQPS                  int               `json:"eventRecordQPS,omitzero"`
-	EvictionHard                    map[string]string `json:"evictionHard,omitzero"`
-	EvictionMaxPodGracePeriod       int               `json:"evictionMaxPodGracePeriod,omitzero"`
-	EvictionSoft                    map[string]string `json:"evictionSoft,omitzero"`
-	EvictionSoftGracePeriod         map[string]string `json:"evictionSoftGracePeriod,omitzero"`
-	ImageGCHighThresholdPercent     int               `json:"imageGCHighThresholdPercent,omitzero"`
-	ImageGCLowThresholdPercent      int               `json:"imageGCLowThresholdPercent,omitzero"`
-	KubeAPIBurst                    int               `json:"kubeAPIBurst,omitzero"`
-	KubeAPIQPS                      int               `json:"kubeAPIQPS,omitzero"`
-	KubeReserved                    map[string]string `json:"kubeReserved,omitzero"`
-	MaxPods                         int               `json:"maxPods,omitzero"`
-	MemoryManagerPolicy             string            `json:"memoryManagerPolicy,omitzero"`
-	PodPidsLimit                    int64             `json:"podPidsLimit,omitzero"`
-	ProviderID                      string            `json:"providerID,omitzero"`
-	RegistryBurst                   int               `json:"registryBurst,omitzero"`
-	RegistryPullQPS                 int               `json:"registryPullQPS,omitzero"`
-	ShutdownGracePeriod             *metav1.Duration  `json:"shutdownGracePeriod,omitzero"`
-	ShutdownGracePeriodCriticalPods *metav1.Duration  `json:"shutdownGracePeriodCriticalPods,omitzero"`
-	SystemReserved                  map[string]string `json:"systemReserved,omitzero"`
-	TopologyManagerPolicy           string            `json:"topologyManagerPolicy,omitzero"`
-	TopologyManagerScope            string            `json:"topologyManagerScope,omitzero"`
-}
+type bottlerocketKubernetes provision.BottlerocketKubernetes
 
 func bottlerocketConfiguration(p *pass, m *machine) {
 	config, parent := m.Spec.HostOSConfiguration, m.path+".hostOSConfiguration"

@@ -78,7 +78,7 @@ users: [{name: ec2-user, sshAuthorizedKeys: [` + publicKey + `], sudo: "ALL=(ALL
 		"a mirror on Bottlerocket": {worker, chain{bottlerocket, fillers.WithRegistryMirror("harbor.lab", "", pem+"\n\n", true, false)},
 			fields{"joinConfiguration registryMirror": `{endpoint: "harbor.lab:443/v2", caCert: ` + text(pem) + "}", "files": "null"}},
 		"Bottlerocket's settings": {cp, chain{bottlerocket, fillers.WithAllMachineConfigs(fillers.WithCertBundle("lab", pem), fillers.WithBottlerocketSettings(map[string]any{
-			"kubernetes": map[string]any{"maxPods": 9, "shutdownGracePeriod": "90s", "unknown": 1},
+			"kubernetes": map[string]any{"maxPods": 9, "shutdownGracePeriod": "90s", "providerID": "p", "unknown": 1},
 			"kernel":     map[string]any{"sysctlSettings": map[string]any{"vm.swappiness": 10}},
 			"boot":       map[string]any{},
 		}))}, fields{

@@ -9,9 +9,9 @@ import (
 	"sigs.k8s.io/yaml"
 )
 
-// bottlerocketSettings holds the fields of a bottlerocketConfiguration that EKS Anywhere passes on. It drops any other.
+// bottlerocketSettings holds the fields of a bottlerocketConfiguration that EKS Anywhere knows. It drops any other.
 type bottlerocketSettings struct {
-	Kubernetes *bottlerocketKubernetes `json:"kubernetes,omitempty"`
+	Kubernetes *BottlerocketKubernetes `json:"kubernetes,omitempty"`
 	Kernel     *bottlerocketKernel     `json:"kernel,omitempty"`
 	Boot       *bottlerocketBoot       `json:"boot,omitempty"`
 }
@@ -24,7 +24,8 @@ type bottlerocketBoot struct {
 	BootKernelParameters map[string][]string `json:"bootKernelParameters,omitempty"`
 }
 
-type bottlerocketKubernetes struct {
+// BottlerocketKubernetes is the field kubernetes of a bottlerocketConfiguration.
+type BottlerocketKubernetes struct {
 	AllowedUnsafeSysctls            []string          `json:"allowedUnsafeSysctls,omitempty"`
 	ClusterDNSIPs                   []string          `json:"clusterDNSIPs,omitempty"`
 	ClusterDomain                   string            `json:"clusterDomain,omitempty"`
@@ -48,6 +49,7 @@ type bottlerocketKubernetes struct {
 	MaxPods                         int               `json:"maxPods,omitempty"`
 	MemoryManagerPolicy             string            `json:"memoryManagerPolicy,omitempty"`
 	PodPidsLimit                    int64             `json:"podPidsLimit,omitempty"`
+	ProviderID                      string            `json:"providerID,omitempty"`
 	RegistryBurst                   int               `json:"registryBurst,omitempty"`
 	RegistryPullQPS                 int               `json:"registryPullQPS,omitempty"`
 	ShutdownGracePeriod             *metav1.Duration  `json:"shutdownGracePeriod,omitempty"`
@@ -67,6 +69,9 @@ func decodeBottlerocket(raw *runtime.RawExtension) (*bottlerocketSettings, error
 	// Unlike package json, this reads a bare number as text where text belongs, as EKS Anywhere does.
 	if yaml.Unmarshal(data, &settings) != nil {
 		return nil, errors.New("a field has a value of the wrong type; seatrial check names it")
+	}
+	if settings.Kubernetes != nil {
+		settings.Kubernetes.ProviderID = "" // EKS Anywhere accepts it, and does not pass it on
 	}
 	if settings.Kernel != nil && len(settings.Kernel.SysctlSettings) == 0 {
 		settings.Kernel = nil
