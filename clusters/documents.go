@@ -204,6 +204,9 @@ func onShelf(documents []*document, s *shelf) []*document {
 func duplicate(first, again *document, strict bool) finding.Finding {
 	f := finding.Warnf("doc-duplicate", "", "%s %q is also defined at %s, and only this one counts; remove or rename one of them",
 		again.loaded.GetObjectKind().GroupVersionKind().Kind, again.loaded.GetName(), first.place())
+	if again.shelf == clusterShelf && first.file == again.file {
+		f.Path = clusterShelf.field // EKS Anywhere refuses such a file, and package check knows it by this path
+	}
 	if strict || again.shelf.own() && !equality.Semantic.DeepEqual(first.loaded, again.loaded) {
 		f.Severity = finding.Error
 	}

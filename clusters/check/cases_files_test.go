@@ -65,7 +65,7 @@ var csvCases = []ruleCase{
 	trips("csv-gateway-subnet", "its own gateway").inCSV("10.128.0.1", "10.128.1.1"),
 	holds("csv-gateway-subnet").inCSV("10.128.0.1", "10.191.255.254"),
 	trips("csv-nameservers", "empty", firstRow(func(m *hardware.Machine) { m.Nameservers = nil })),
-	holds("csv-nameservers", firstRow(func(m *hardware.Machine) { m.Nameservers = []string{"10.0.0.2", "dns.example.com"} })),
+	holds("csv-nameservers", firstRow(func(m *hardware.Machine) { m.Nameservers = []string{"10.0.0.2", "dns.example.com"} })).besides("csv-nameserver-ip"),
 	trips("csv-mac", "MAC address").inCSV("02:00:0a:80:01:01", "02:00:0a"),
 	holds("csv-mac").inCSV("02:00:0a:80:01:01", "02-00-0A-80-01-01"),
 	trips("csv-disk", "/dev").inCSV("/dev/sda", "/dev/disk/by-id/a"),

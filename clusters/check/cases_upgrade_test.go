@@ -55,8 +55,8 @@ var upgradeCases = []ruleCase{
 	trips("up-scale-count", "2 more machines", fillers.WithWorkerNodeCount(3)).from(inPlace),
 	trips("up-scale-count", "group b", fillers.WithWorkerNodeGroup("b")).from(noSpareWorker),
 	holds("up-scale-count", fillers.WithWorkerNodeCount(2)).from(),
-	holds("up-scale-count", fillers.WithWorkerNodeCount(0)).from(noSpareWorker),
-	trips("up-scale-roll", "from a count of 1 to 0 while a Kubernetes version", version("1.35"), fillers.WithWorkerNodeCount(0)).from(),
+	holds("up-scale-count", fillers.WithWorkerNodeCount(0)).from(noSpareWorker).besides("worker-none"),
+	trips("up-scale-roll", "from a count of 1 to 0 while a Kubernetes version", version("1.35"), fillers.WithWorkerNodeCount(0)).from().besides("worker-none"),
 	trips("up-scale-roll", "added while the datacenter's", fillers.WithTinkerbellOSImageURL(image("1.34-b")), secondGroup).from(),
 	trips("up-scale-roll", "added while the EKS Anywhere release", fillers.WithEksaVersion("v0.24.0"), secondGroup).from(release),
 	trips("up-scale-roll", "b is removed", version("1.35"), fillers.RemoveWorkerNodeGroup("b")).from(secondGroup),
@@ -96,7 +96,9 @@ var upgradeCases = []ruleCase{
 	trips("up-immutable-mc", "osFamily", fillers.WithOsFamilyForAllTinkerbellMachines(anywhere.RedHat)).from(),
 	trips("up-immutable-mc", "SSH key", key(otherKey)).from(),
 	trips("up-immutable-mc", "first user", workerConfig(func(m *machineSpec) { m.Users[0].Name = "root" })).from(),
-	trips("up-immutable-mc", "number of users", workerConfig(func(m *machineSpec) { m.Users = append(m.Users, anywhere.UserConfiguration{Name: "b"}) })).from(),
+	trips("up-immutable-mc", "number of users", workerConfig(func(m *machineSpec) {
+		m.Users = append(m.Users, anywhere.UserConfiguration{Name: "b", SSHAuthorizedKeys: []string{otherKey}})
+	})).from(),
 	trips("up-immutable-mc", "number of SSH keys", workerConfig(func(m *machineSpec) { m.Users[0].SSHAuthorizedKeys = []string{otherKey, "b"} })).from(key(otherKey)),
 	holds("up-immutable-mc", key(otherKey+" new-comment"), workers(fillers.WithHardwareAffinity("type=worker"))).from(key(otherKey)),
 }

@@ -85,7 +85,7 @@ func Review(old, next *clusters.Config, opts ...Option) Result {
 	if next == nil {
 		next = &clusters.Config{}
 	}
-	p := &pass{view: newView(next), read: next.Findings()}
+	p := &pass{view: newView(next), read: asEKSAnywhereReads(next.Findings())}
 	p.unread = unread(p.read)
 	for _, apply := range opts {
 		apply(&p.options)

@@ -1,11 +1,10 @@
 package check
 
 import (
-	"net"
+	"math"
 	"regexp"
-	"slices"
+	"strings"
 
-	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/util/validation"
 
 	"github.com/seatrial/seatrial/clusters/finding"
@@ -13,13 +12,8 @@ import (
 
 var clusterRules = []rule{
 	{
-		id: "cluster-name", run: clusterName,
-		holds: "The name starts with a letter, goes on with letters, digits or hyphens, and has 2 to 35 characters.",
-		fix:   "Rename the Cluster.",
-	},
-	{
 		id: "cp-endpoint", run: endpoint,
-		holds: "The control plane has an `endpoint.host`.",
+		holds: "The control plane has an `endpoint.host`, which is an IP address or a DNS name in lower case, as kubeadm demands.",
 		fix:   "Set it to an unused address in the machines' network.",
 	},
 	{
@@ -33,14 +27,9 @@ var clusterRules = []rule{
 		fix:   "Remove the block, and etcd runs on the control plane.",
 	},
 	{
-		id: "worker-name", run: workerNames,
-		holds: "Each worker group has a name of its own. The first is `md-0` if it has none.",
-		fix:   "Give each group a different name.",
-	},
-	{
 		id: "worker-count", run: workerCounts,
-		holds: "No worker group has a negative `count`.",
-		fix:   "Use 0 or more.",
+		holds: "No worker group has a `count` that is negative, or too large for Cluster API's 32 bits.",
+		fix:   "Use the number of machines, which may be 0.",
 	},
 	{
 		id: "worker-autoscale", run: autoscaling,
@@ -48,19 +37,9 @@ var clusterRules = []rule{
 		fix:   "Change the bounds or the count.",
 	},
 	{
-		id: "worker-taints", run: workerTaints,
-		holds: "A self-managed cluster with worker groups has one without a `NoSchedule` or `NoExecute` taint.",
-		fix:   "Remove those taints from one group, or add a group without them.",
-	},
-	{
 		id: "single-node", run: singleNode, severity: finding.Warning,
 		holds: "There is a worker group.",
 		fix:   "Add one, unless workloads are meant to share the control plane's machines.",
-	},
-	{
-		id: "single-node-taints", run: singleNodeTaints,
-		holds: "A cluster without worker groups has no control-plane taints.",
-		fix:   "Remove the taints, or add a worker group.",
 	},
 	{
 		id: "single-node-version", run: singleNodeVersion,
@@ -68,39 +47,34 @@ var clusterRules = []rule{
 		fix:   "Raise `kubernetesVersion`, or add a worker group.",
 	},
 	{
-		id: "node-labels", run: nodeLabels,
-		holds: "The `labels` of the control plane and of each group are valid Kubernetes labels.",
-		fix:   "Use up to 63 letters, digits, `-`, `_` and `.`, with a letter or digit at each end. A key may have a `domain/` in front.",
-	},
-	{
-		id: "node-taints", run: nodeTaints, severity: finding.Warning,
-		holds: "Each taint has a key and a value that would be valid in a label, and a known effect.",
-		fix:   "Write it like `{key: dedicated, value: db, effect: NoSchedule}`; the other effects are `PreferNoSchedule` and `NoExecute`.",
-	},
-	{
 		id: "cert-sans", run: certSANs,
-		holds: "Each of `certSans` is an IP address or has a dotted domain name in lower case.",
+		holds: "`certSans` has at most 100 entries. Each is an IP address or a dotted domain name in lower case, which may start with `*.`.",
 		fix:   "Write it like `api.example.com` or `10.0.0.5`.",
 	},
 }
 
 var (
-	namePattern   = regexp.MustCompile(`^[a-zA-Z][a-zA-Z0-9-]+$`)
+	// domainPattern is what EKS Anywhere looks for, anywhere in a SAN.
 	domainPattern = regexp.MustCompile(`[a-z0-9]\.[a-z0-9][a-z0-9-]*[a-z0-9]`)
+	// numericName is a mistyped address, as no top-level domain is a number.
+	numericName = regexp.MustCompile(`^[0-9.]+$`)
 )
 
-func clusterName(p *pass) {
-	switch name := p.Cluster.Name; {
-	case !namePattern.MatchString(name):
-		p.report("cluster.metadata.name", "the name %q is not a letter followed by letters, digits or hyphens", name)
-	case len(name) > 35:
-		p.report("cluster.metadata.name", "the name %q has %d characters, and 35 is the most", name, len(name))
+func validEndpoint(host string) bool {
+	if addr := address(host); addr.IsValid() {
+		return !addr.IsUnspecified() && !addr.IsMulticast()
 	}
+	return validName(host) && !numericName.MatchString(host)
 }
 
 func endpoint(p *pass) {
-	if p.Cluster.EndpointHost() == "" {
+	switch host := p.Cluster.EndpointHost(); {
+	case host == "":
 		p.report(endpointPath, "the control plane has no endpoint.host")
+	case !validEndpoint(host):
+		// The value is not repeated, as it may be a URL with a password.
+		p.report(endpointPath, "endpoint.host is neither the IP address of a host nor a DNS name in lower case").
+			fix = "Write it like `10.0.0.10`, with no scheme, port or prefix length."
 	}
 }
 
@@ -124,23 +98,10 @@ func externalEtcd(p *pass) {
 	}
 }
 
-func workerNames(p *pass) {
-	seen := map[string]bool{}
-	for i, w := range p.workers {
-		switch {
-		case w.group.Name == "":
-			p.report(w.path+".name", "worker group %d has no name, which only the first may leave out", i+1)
-		case seen[w.group.Name]:
-			p.report(w.path+".name", "two worker groups are named %q", w.group.Name)
-		}
-		seen[w.group.Name] = true
-	}
-}
-
 func workerCounts(p *pass) {
 	for i, w := range p.workers {
 		// A count that came from minCount is for worker-autoscale to report.
-		if w.count < 0 && p.spec.WorkerNodeGroupConfigurations[i].Count != nil {
+		if (w.count < 0 || w.count > math.MaxInt32) && p.spec.WorkerNodeGroupConfigurations[i].Count != nil {
 			p.report(w.path+".count", "%s has a count of %d", w, w.count)
 		}
 	}
@@ -160,31 +121,9 @@ func autoscaling(p *pass) {
 	}
 }
 
-func workerTaints(p *pass) {
-	if len(p.workers) == 0 || !p.Cluster.SelfManaged() {
-		return
-	}
-	for _, w := range p.workers {
-		repels := false
-		for _, taint := range w.taints {
-			repels = repels || taint.Effect == corev1.TaintEffectNoSchedule || taint.Effect == corev1.TaintEffectNoExecute
-		}
-		if !repels {
-			return
-		}
-	}
-	p.report(p.workers[len(p.workers)-1].path+".taints", "every worker group is tainted, so EKS Anywhere's own controllers have nowhere to run")
-}
-
 func singleNode(p *pass) {
 	if len(p.workers) == 0 {
 		p.report(workersPath, "the cluster has no worker groups, so workloads run on the control plane")
-	}
-}
-
-func singleNodeTaints(p *pass) {
-	if len(p.workers) == 0 && len(p.controlPlane.taints) > 0 {
-		p.report(controlPlanePath+".taints", "the control plane is tainted, and there are no workers for pods to run on")
 	}
 }
 
@@ -194,34 +133,17 @@ func singleNodeVersion(p *pass) {
 	}
 }
 
-func nodeLabels(p *pass) {
-	for _, r := range p.roles {
-		for key, value := range r.labels {
-			switch path := r.path + ".labels[" + key + "]"; {
-			case len(validation.IsQualifiedName(key)) > 0:
-				p.report(path, "%s has the label key %q, which is not valid", r, key)
-			case len(validation.IsValidLabelValue(value)) > 0:
-				p.report(path, "%s has the label value %q, which is not valid", r, value)
-			}
-		}
-	}
-}
-
-func nodeTaints(p *pass) {
-	effects := []corev1.TaintEffect{corev1.TaintEffectNoSchedule, corev1.TaintEffectPreferNoSchedule, corev1.TaintEffectNoExecute}
-	for _, r := range p.roles {
-		for i, t := range r.taints {
-			if len(validation.IsQualifiedName(t.Key))+len(validation.IsValidLabelValue(t.Value)) > 0 || !slices.Contains(effects, t.Effect) {
-				p.report(index(r.path+".taints", i), "%s has the taint %q, which Kubernetes refuses on a node", r, t.ToString())
-			}
-		}
-	}
-}
-
 func certSANs(p *pass) {
-	for i, san := range p.spec.ControlPlaneConfiguration.CertSANs {
-		if net.ParseIP(san) == nil && !domainPattern.MatchString(san) {
-			p.report(index(controlPlanePath+".certSans", i), "%q is neither an IP address nor a domain name in lower case", san)
+	const path, most = controlPlanePath + ".certSans", 100
+	sans := p.spec.ControlPlaneConfiguration.CertSANs
+	if len(sans) > most {
+		p.report(path, "certSans has %d entries, and Cluster API takes %d", len(sans), most).fix = "Remove some, or use a wildcard like `*.example.com`."
+	}
+	for i, san := range sans {
+		kubeadmTakes := validName(san) || len(validation.IsWildcardDNS1123Subdomain(san)) == 0
+		if !validAddress(san) && (!domainPattern.MatchString(san) || !kubeadmTakes) {
+			// What comes before an @ may be the password of a URL.
+			p.report(index(path, i), "%q is neither an IP address nor a domain name in lower case", san[strings.LastIndex(san, "@")+1:])
 		}
 	}
 }

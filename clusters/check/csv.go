@@ -25,6 +25,7 @@ var csvRules = []rule{
 	{id: "csv-gateway", holds: "`gateway` is an IP address.", fix: "Write it without a prefix length."},
 	{id: "csv-gateway-subnet", severity: finding.Warning, run: gatewaySubnet, holds: "`gateway` is another address in the machine's subnet.", fix: "Correct `gateway`, `ip_address` or `netmask`."},
 	{id: "csv-nameservers", holds: "`nameservers` has one entry or more, none of them empty.", fix: "Separate them with `|`."},
+	{id: "csv-nameserver-ip", severity: finding.Warning, run: nameserverAddresses, holds: "Each of `nameservers` is an IP address. EKS Anywhere does not look, and the machine can use nothing else.", fix: "Write it like `10.0.0.2`."},
 	{id: "csv-mac", holds: "`mac` is a MAC address.", fix: "Write six pairs of hex digits."},
 	{id: "csv-disk", holds: "`disk` is a device directly under `/dev`.", fix: "Name it like `/dev/sda` or `/dev/nvme0n1`."},
 	{id: "csv-disk-partition", severity: finding.Warning, holds: "`disk` is a whole disk, and not a partition.", fix: "Drop the partition's number."},
@@ -117,6 +118,14 @@ func netmaskSyntax(p *pass) {
 	for i := range p.Hardware {
 		if m := &p.Hardware[i]; m.Netmask != "" && address(m.IPAddress).IsValid() && !subnet(m).IsValid() && !p.runWorkflows().netmasks[m.Hostname] {
 			p.report(p.row(i)+".netmask", "the netmask of %s is not a mask for its address", p.hostname(i))
+		}
+	}
+}
+
+func nameserverAddresses(p *pass) {
+	for i := range p.Hardware {
+		if at := slices.IndexFunc(p.Hardware[i].Nameservers, func(s string) bool { return s != "" && !validAddress(s) }); at >= 0 {
+			p.report(p.row(i)+".nameservers", "nameserver %d of %s is not an IP address", at+1, p.hostname(i))
 		}
 	}
 }

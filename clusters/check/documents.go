@@ -17,10 +17,29 @@ var documentRules = []rule{
 		holds: "There is exactly one Cluster. A config of nothing but hardware, or seatrial's own kinds, needs none.",
 		fix:   "Give the file that has the Cluster too.",
 	},
-	{id: "doc-unknown-field", severity: finding.Warning, holds: "Every field is known. An error in seatrial's own kinds, and in all kinds when reading is strict.", fix: "Correct its name or its indentation, or remove it."},
-	{id: "doc-duplicate", severity: finding.Warning, holds: "No key and no document is repeated. An error in seatrial's own kinds if the two differ, and in all kinds when reading is strict.", fix: "Remove or rename one of them."},
+	{id: "doc-unknown-field", holds: "Every field of the Cluster, the datacenter and seatrial's own kinds is known. In the other kinds, which EKS Anywhere reads leniently, an unknown field is a warning unless reading is strict.", fix: "Correct its name or its indentation, or remove it."},
+	{id: "doc-duplicate", holds: "No key of the Cluster or the datacenter is repeated, and no file has its Cluster twice. In seatrial's own kinds, no key or document is repeated with other content. Any other repeat is a warning unless reading is strict.", fix: "Remove or rename one of them."},
 	{id: "doc-left-out", severity: finding.Warning, holds: "All that a directory holds is a part of the config. A kustomization, a Helm template, a CSV that is no inventory and the like are left out.", fix: "Nothing, if it is no part of the config. To have it read all the same, name the file itself."},
-	{id: "doc-form", severity: finding.Warning, holds: "The file is in the plain form that EKS Anywhere reads. seatrial also reads CRLF, UTF-16 and comments after `---`.", fix: "Save it as UTF-8 with LF line ends, and `---` alone on its line."},
+	{id: "doc-form", severity: finding.Warning, holds: "The file is in the plain form that EKS Anywhere reads. seatrial also reads CRLF, UTF-16 and comments after `---`. A number or a boolean in quotes is an error in the kinds of EKS Anywhere.", fix: "Save it as UTF-8 with LF line ends, and `---` alone on its line."},
+}
+
+// strictRoots are the documents in which EKS Anywhere refuses unknown and repeated keys, and
+// typedRoots those in which it refuses a value of the wrong type.
+var (
+	strictRoots = []string{"cluster", "datacenter"}
+	typedRoots  = []string{"cluster", "datacenter", "machineConfigs", "templates", "oidcConfigs", "awsIamConfigs", "fluxConfigs"}
+)
+
+// asEKSAnywhereReads makes errors of those warnings of the loader for which EKS Anywhere refuses
+// the file. The loader itself only warns, so that such a file can still be opened and mended.
+func asEKSAnywhereReads(read finding.List) finding.List {
+	roots := map[string][]string{"doc-unknown-field": strictRoots, "doc-duplicate": strictRoots, "doc-form": typedRoots}
+	for i, f := range read {
+		if slices.ContainsFunc(roots[f.Rule], func(root string) bool { return within(f.Path, root) }) {
+			read[i].Severity = finding.Error
+		}
+	}
+	return read
 }
 
 func oneCluster(p *pass) {

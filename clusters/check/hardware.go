@@ -2,7 +2,6 @@ package check
 
 import (
 	"slices"
-	"strings"
 
 	"github.com/seatrial/seatrial/clusters"
 	"github.com/seatrial/seatrial/clusters/finding"
@@ -14,11 +13,6 @@ var hardwareRules = []rule{
 		id: "hw-count", run: shortages("hw-count"),
 		holds: "The machines can be shared out so that every role gets its `count`. Demands on the same machines add up.",
 		fix:   "Add matching machines, or lower the count.",
-	},
-	{
-		id: "hw-overlap", run: overlap,
-		holds: "No free machine matches two different selectors in use. The terms of one affinity are one selector.",
-		fix:   "Relabel the machines, or make the selectors exclude each other.",
 	},
 	{
 		id: "hw-bmc", run: missingBMC, severity: finding.Warning,
@@ -80,38 +74,6 @@ func shortages(id string) func(*pass) {
 				p.relay(f)
 			}
 		}
-	}
-}
-
-func overlap(p *pass) {
-	var distinct []assign.Demand
-	seen := map[string]bool{}
-	for _, d := range p.plan.Demands {
-		if text := d.Selector.String(); !seen[text] {
-			seen[text], distinct = true, append(distinct, d)
-		}
-	}
-	// One finding for each set of selectors, keyed by a byte per selector.
-	rows, matches := map[string][]int{}, make([]byte, len(distinct))
-	for i := range p.Hardware {
-		count := 0
-		for j, d := range distinct {
-			if matches[j] = 0; d.Selector.Matches(p.Hardware[i].Labels) {
-				matches[j], count = 1, count+1
-			}
-		}
-		if count > 1 && !p.taken[p.Hardware[i].Hostname] {
-			rows[string(matches)] = append(rows[string(matches)], i)
-		}
-	}
-	for matches, rows := range rows {
-		var rivals []string
-		for j, d := range distinct {
-			if matches[j] == 1 {
-				rivals = append(rivals, d.String()+" ("+d.Selector.String()+")")
-			}
-		}
-		p.report(p.row(rows[0])+".labels", "%s compete for %s", strings.Join(rivals, " and "), p.hostnames(rows))
 	}
 }
 

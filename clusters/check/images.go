@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/seatrial/seatrial/clusters/api/anywhere"
+	"github.com/seatrial/seatrial/clusters/finding"
 )
 
 var imageRules = []rule{
@@ -22,8 +23,9 @@ var imageRules = []rule{
 	},
 	{
 		id: "image-version", run: imageVersion,
-		holds: "The path of each role's image names its Kubernetes version, as in `1.34`, `1-34`, `1_34` or `134`.",
-		fix:   "Use an image built for that version, with the version in its name. Roles on different versions each need an `osImageURL` on their machine config.",
+		holds: "The path of each role's image names its Kubernetes version, as in `1.34`, `1-34`, `1_34` or `134`. A URL that has those digits only by chance, as in its host or a date, is a warning unless it names another version. " +
+			"Roles that share a machine config with Bottlerocket's default image have one version.",
+		fix: "Use an image built for that version, with the version in its name. Roles on different versions each need an `osImageURL` on their machine config.",
 	},
 }
 
@@ -70,8 +72,41 @@ func imageVersion(p *pass) {
 			name, _, _ := strings.Cut(image[strings.LastIndex(image, "@")+1:], "?") // less any password or signature
 			u, err = &url.URL{Path: name}, nil
 		}
-		if minor, ok := minorOf(r.version); ok && err == nil && !namesVersion(u, minor) {
-			p.report(path, "the image %q does not name Kubernetes %s", imageName(u), r.version)
+		minor, ok := minorOf(r.version)
+		if !ok || err != nil {
+			continue
+		}
+		// EKS Anywhere looks for the digits anywhere in the URL.
+		accepted := strings.Contains(separators.Replace(image), separators.Replace(string(r.version)))
+		if accepted && namesVersion(u, minor) {
+			continue
+		}
+		if n := p.report(path, "the image %q does not name Kubernetes %s", imageName(u), r.version); accepted && !anyVersion.MatchString(imageName(u)) {
+			n.severity = finding.Warning
+		}
+	}
+	p.defaultImages()
+}
+
+var (
+	separators = strings.NewReplacer(".", "", "-", "", "_", "")
+	anyVersion = regexp.MustCompile(`(^|[^\d.])1[._-](1[89]|[23]\d)(\D|$)`)
+)
+
+// defaultImages reports the roles that get Bottlerocket's image for another version. EKS Anywhere
+// gives a machine config the image of the first role that refers to it.
+func (p *pass) defaultImages() {
+	first := map[*machine]*role{}
+	for _, r := range p.roles {
+		_, known := minorOf(r.version)
+		if image, _ := p.image(r); image != "" || !known || !r.runs(anywhere.Bottlerocket) || p.Datacenter == nil {
+			continue
+		}
+		if other := first[r.machine]; other == nil {
+			first[r.machine] = r
+		} else if other.version != r.version {
+			p.report(r.path+".machineGroupRef", "%s has Kubernetes %s, and shares %s with %s, whose default image is for %s", r, r.version, r.machine, other, other.version).
+				fix = "Give each version a machine config of its own."
 		}
 	}
 }

@@ -13,7 +13,7 @@ import (
 var machineRules = []rule{
 	{
 		id: "mc-selection", run: eachMachine(selection),
-		holds: "A machine config has a `hardwareSelector` or a `hardwareAffinity`, and not both.",
+		holds: "A machine config has a `hardwareSelector` or a `hardwareAffinity`, and not both. The selector's label is valid.",
 		fix:   "Keep one, like `hardwareSelector: {type: worker}`.",
 	},
 	{
@@ -47,6 +47,11 @@ var machineRules = []rule{
 		fix:   "Add `users: [{name: ec2-user, sshAuthorizedKeys: [YOUR PUBLIC KEY]}]`.",
 	},
 	{
+		id: "mc-user-fields", run: eachMachine(userFields),
+		holds: "The first user has a `name`, and each further user has `sshAuthorizedKeys`.",
+		fix:   "Add the field, or remove the user. EKS Anywhere installs only the first.",
+	},
+	{
 		id: "mc-ssh-key", run: eachMachine(sshKey),
 		holds: "The first user's first key is an OpenSSH public key.",
 		fix:   "Paste the whole line of a `.pub` file.",
@@ -68,6 +73,8 @@ func selection(p *pass, m *machine) {
 		p.report(m.path+".hardwareAffinity", "%s has both a hardwareSelector and a hardwareAffinity", m)
 	case !selector && !affinity:
 		p.report(m.path+".hardwareSelector", "%s has neither a hardwareSelector nor a hardwareAffinity", m)
+	default:
+		p.labelSyntax(m.path+".hardwareSelector", "the hardwareSelector of "+m.String(), m.Spec.HardwareSelector)
 	}
 }
 
@@ -132,13 +139,17 @@ func bottlerocketVersion(p *pass) {
 	}
 }
 
+func (m *machine) userPaths() []string {
+	return entries(m.path+".users", m.Spec.Users, func(u anywhere.UserConfiguration) string { return u.Name })
+}
+
 // login returns the first user's name and first key, and the path of that key.
 func (m *machine) login() (user, key, path string) {
 	if len(m.Spec.Users) == 0 {
 		return "", "", m.path + ".users"
 	}
 	first := m.Spec.Users[0]
-	path = entries(m.path+".users", m.Spec.Users[:1], func(u anywhere.UserConfiguration) string { return u.Name })[0] + ".sshAuthorizedKeys"
+	path = m.userPaths()[0] + ".sshAuthorizedKeys"
 	if len(first.SSHAuthorizedKeys) == 0 {
 		return first.Name, "", path
 	}
@@ -149,6 +160,17 @@ func users(p *pass, m *machine) {
 	// In an upgrade the same lack is an error, up-ssh-key.
 	if _, key, path := m.login(); key == "" && p.old == nil {
 		p.report(path, "%s has no user with an SSH key; eksctl anywhere would make one up, and the API would refuse it", m)
+	}
+}
+
+func userFields(p *pass, m *machine) {
+	for i, path := range m.userPaths() {
+		switch user := m.Spec.Users[i]; {
+		case i == 0 && user.Name == "":
+			p.report(path+".name", "the first user of %s has no name, which Cluster API requires", m).fix = "Give it one, like `ec2-user`."
+		case i > 0 && user.SSHAuthorizedKeys == nil:
+			p.report(path+".sshAuthorizedKeys", "user %d of %s has no sshAuthorizedKeys, which the API requires of every user", i+1, m)
+		}
 	}
 }
 

@@ -1,9 +1,12 @@
 package check
 
 import (
+	"fmt"
+	"net"
 	"net/netip"
 	"slices"
 
+	"github.com/seatrial/seatrial/clusters/api/anywhere"
 	"github.com/seatrial/seatrial/clusters/finding"
 )
 
@@ -15,8 +18,14 @@ var networkRules = []rule{
 	},
 	{
 		id: "cidr-mask", run: cidrMask,
-		holds: "`nodes.cidrMaskSize`, 24 by default, is 1 to 16 bits longer than the pod block's prefix.",
-		fix:   "Change the pod block's size or `nodes.cidrMaskSize`.",
+		holds: "`nodes.cidrMaskSize`, 24 by default, is 1 to 16 bits longer than the pod block's prefix. " +
+			"Bare metal does not pass that size on to kubeadm, so a pod block that does not suit kubeadm's own size, 24 or for IPv6 64, is a warning.",
+		fix: "Change the pod block's size or `nodes.cidrMaskSize`.",
+	},
+	{
+		id: "cidr-services", run: serviceRange,
+		holds: "The service block has a size that kubeadm takes: /12 to /28, or /108 to /124 for IPv6.",
+		fix:   "Use a block like `10.96.0.0/12`.",
 	},
 	{
 		id: "cidr-overlap", run: cidrOverlap, severity: finding.Warning,
@@ -25,7 +34,7 @@ var networkRules = []rule{
 	},
 	{
 		id: "cni", run: cni,
-		holds: "Cilium alone is chosen, by `cni` or by `cniConfig`. Its policy mode is `default`, `always` or `never`, and is unset if `skipUpgrade` is on. `direct` routing has an `ipv4NativeRoutingCIDR`.",
+		holds: "Cilium alone is chosen, by `cni` or by `cniConfig`. Its policy mode is `default`, `always` or `never`, and is unset if `skipUpgrade` is on. `direct` routing has an `ipv4NativeRoutingCIDR` in CIDR form. A routing mode other than `overlay` and `direct` is a warning.",
 		fix:   "Start from `cniConfig: {cilium: {}}`, and add only settings that go together.",
 	},
 }
@@ -79,11 +88,28 @@ func cidrMask(p *pass) {
 	if nodes := p.spec.ClusterNetwork.Nodes; nodes != nil && nodes.CIDRMaskSize != nil {
 		path = networkPath + ".nodes.cidrMaskSize"
 	}
+	inEffect := 24
+	if prefix.Addr().Is6() {
+		inEffect = 64
+	}
 	switch {
 	case mask <= prefix.Bits():
 		p.report(path, "each node takes a /%d, which leaves no room in the pod block %s", mask, prefix)
 	case mask > prefix.Bits()+16:
 		p.report(path, "each node takes a /%d, which is more than 16 bits longer than the pod block %s", mask, prefix)
+	case prefix.Bits() > inEffect || prefix.Bits() < inEffect-16:
+		p.warn(pods.path(), "on bare metal each node takes a /%d whatever cidrMaskSize says, and kubeadm refuses that for the pod block %s", inEffect, prefix).
+			fix = fmt.Sprintf("Use a pod block from /%d to /%d.", inEffect-16, inEffect)
+	}
+}
+
+func serviceRange(p *pass) {
+	const fewestBits, mostBits = 4, 20
+	_, services := p.blocks()
+	for _, prefix := range p.prefixes(services) {
+		if width := prefix.Addr().BitLen(); width-prefix.Bits() < fewestBits || width-prefix.Bits() > mostBits {
+			p.report(services.path(), "the block of services is %s, and kubeadm takes only /%d to /%d", prefix, width-mostBits, width-fewestBits)
+		}
 	}
 }
 
@@ -148,7 +174,21 @@ func cni(p *pass) {
 	case cilium.SkipUpgrade != nil && *cilium.SkipUpgrade:
 		p.report(path, "policyEnforcementMode is set, although skipUpgrade leaves Cilium to you")
 	}
-	if cilium.RoutingMode == "direct" && cilium.IPv4NativeRoutingCIDR == "" {
-		p.report(config+".cilium.routingMode", "direct routing needs an ipv4NativeRoutingCIDR")
+	p.routing(config+".cilium", cilium)
+}
+
+func (p *pass) routing(path string, cilium *anywhere.CiliumConfig) {
+	switch mode := cilium.RoutingMode; {
+	case mode == "direct" && cilium.IPv4NativeRoutingCIDR == "":
+		p.report(path+".routingMode", "direct routing needs an ipv4NativeRoutingCIDR")
+	case cilium.HelmValues != nil || cilium.SkipUpgrade != nil && *cilium.SkipUpgrade: // the fields do not reach Cilium
+	case mode == "direct":
+		for field, cidr := range map[string]string{"ipv4NativeRoutingCIDR": cilium.IPv4NativeRoutingCIDR, "ipv6NativeRoutingCIDR": cilium.IPv6NativeRoutingCIDR} {
+			if _, _, err := net.ParseCIDR(cidr); cidr != "" && err != nil {
+				p.report(path+"."+field, "%s is %q, which is not in CIDR form, so Cilium would not start", field, cidr).fix = "Give a block with its prefix length."
+			}
+		}
+	case mode != "" && mode != "overlay":
+		p.warn(path+".routingMode", "routingMode is %q, which EKS Anywhere takes for overlay", mode).fix = "Use `overlay` or `direct`."
 	}
 }

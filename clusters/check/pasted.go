@@ -13,13 +13,14 @@ var pastedRules = []rule{
 	{
 		id: "capi-yaml", run: pastedYAML,
 		holds: "The values that EKS Anywhere pastes into YAML leave it valid. An argument of the API server, which includes the values of an OIDCConfig, has no `\"` and no stray backslash. " +
-			"On Bottlerocket, `httpsProxy` and the entries of `noProxy` do not start with `*` or `[`, and the mirror's endpoint is no IPv6 address.",
+			"On Bottlerocket, `httpsProxy` and the entries of `noProxy` do not start with `*` or `[`, and the mirror's endpoint is no IPv6 address. " +
+			"The same goes for `endpoint.host`, the CIDR blocks, the path of `resolvConf` and the first user's name.",
 		fix: "Write the value in another way.",
 	},
 	{
 		id: "capi-limits", run: pastedLimits,
 		holds: "Those values are within Cluster API's limits: 10,240 characters for a file such as the audit policy or the mirror's CA, " +
-			"1,024 for the value of an argument, and 100 entries for NTP servers and for the API server's arguments.",
+			"1,024 for the value of an argument such as all of a role's labels, 256 for a user's name, and 100 entries for NTP servers and for the API server's arguments.",
 		fix: "Shorten it.",
 	},
 }

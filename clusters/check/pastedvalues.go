@@ -21,12 +21,13 @@ func (l *pastedList) add(path, name, value string, how pasting, limit int) {
 	}
 }
 
-// pastedValues lists the values of the blocks, except those that the rule for their block refuses.
+// pastedValues lists the values that are pasted, except those that their own rule refuses.
 func pastedValues(p *pass) pastedList {
 	var l pastedList
 	l.apiServer(p)
 	l.proxy(p)
 	l.mirror(p)
+	l.nodes(p)
 	for _, m := range p.machines {
 		l.hostOS(m)
 	}

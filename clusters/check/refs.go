@@ -1,6 +1,7 @@
 package check
 
 import (
+	"cmp"
 	"regexp"
 	"slices"
 
@@ -8,7 +9,6 @@ import (
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 
 	"github.com/seatrial/seatrial/clusters/api/anywhere"
-	"github.com/seatrial/seatrial/clusters/finding"
 	"github.com/seatrial/seatrial/clusters/internal/assign"
 	"github.com/seatrial/seatrial/internal/suggest"
 )
@@ -26,17 +26,17 @@ var refRules = []rule{
 	},
 	{
 		id: "ref-namespace", run: namespaces,
-		holds: "The datacenter and the machine configs in use have the Cluster's namespace. A missing namespace does not equal `default`.",
+		holds: "The datacenter, and the machine configs, templates and companions in use, have the Cluster's namespace. Only for a template does a missing namespace equal `default`.",
 		fix:   "Give them all the same `metadata.namespace`, or none.",
 	},
 	{
-		id: "ref-template", run: eachMachine(templateRef), needs: hasAllDocuments, severity: finding.Warning,
-		holds: "A `templateRef` names a template of the config. EKS Anywhere would use its default template without a word.",
+		id: "ref-template", run: eachMachine(templateRef), needs: hasAllDocuments,
+		holds: "A `templateRef` that is not empty names a template of the config. Otherwise EKS Anywhere's controller stops, and does not fall back to the default template.",
 		fix:   "Correct the name, add the template, or remove the ref.",
 	},
 	{
-		id: "ref-companion", run: companionRefs, needs: hasAllDocuments, severity: finding.Warning,
-		holds: "`identityProviderRefs` and `gitOpsRef` name documents of the config.",
+		id: "ref-companion", run: companionRefs, needs: hasAllDocuments,
+		holds: "`identityProviderRefs` and `gitOpsRef` name documents of the config. Otherwise EKS Anywhere's controller stops.",
 		fix:   "Add the document, or remove the ref.",
 	},
 }
@@ -74,28 +74,39 @@ func machineRefs(p *pass) {
 	}
 }
 
+// inUse is false for a template that no machine config in use refers to.
+func (v *view) inUse(o applied) bool {
+	return o.kind != anywhere.TinkerbellTemplateConfigKind ||
+		slices.ContainsFunc(v.machines, func(m *machine) bool { return m.Spec.TemplateRef.Name == o.GetName() && o.GetName() != "" })
+}
+
 func namespaces(p *pass) {
 	want := p.Cluster.Namespace
-	if dc := p.Datacenter; dc != nil && dc.Namespace != want {
-		p.report("datacenter.metadata.namespace", "the datacenter has the namespace %q, and the Cluster %q", dc.Namespace, want)
-	}
-	for _, m := range p.machines {
-		if m.Namespace != want {
-			p.report(m.root+".metadata.namespace", "%s has the namespace %q, and the Cluster %q", m, m.Namespace, want)
+	for _, o := range p.applied() {
+		same := o.GetNamespace() == want
+		if o.kind == anywhere.TinkerbellTemplateConfigKind { // only the controller looks, and by then the API server has filled it in
+			same = cmp.Or(o.GetNamespace(), metav1.NamespaceDefault) == cmp.Or(want, metav1.NamespaceDefault)
+		}
+		if !same && p.inUse(o) {
+			p.report(o.root+".metadata.namespace", "the %s %q has the namespace %q, and the Cluster %q", o.kind, o.GetName(), o.GetNamespace(), want)
 		}
 	}
 }
 
 func templateRef(p *pass, m *machine) {
 	name := m.Spec.TemplateRef.Name
-	if name == "" || p.Template(name) != nil {
+	switch {
+	case m.Spec.TemplateRef == anywhere.Ref{} || name != "" && p.Template(name) != nil:
+		return
+	case name == "":
+		p.report(m.path+".templateRef", "the templateRef of %s has a kind and no name, on which EKS Anywhere's controller stops", m)
 		return
 	}
 	var names []string
 	for _, template := range p.Templates {
 		names = append(names, template.Name)
 	}
-	n := p.report(m.path+".templateRef.name", "%s refers to the missing template %q, so its machines get the default one", m, name)
+	n := p.report(m.path+".templateRef.name", "%s refers to the missing template %q, on which EKS Anywhere's controller stops", m, name)
 	if near := suggest.Near(name, names); len(near) > 0 {
 		n.fix = "Did you mean " + near[0] + "?"
 	}
@@ -111,7 +122,34 @@ func (v *view) document(ref anywhere.Ref) metav1.Object {
 	case anywhere.FluxConfigKind:
 		return byName(v.FluxConfigs, ref.Name)
 	}
-	return byName(slices.DeleteFunc(slices.Clone(v.Others), func(u *unstructured.Unstructured) bool { return u.GetKind() != ref.Kind }), ref.Name)
+	if i := v.untyped(ref); i >= 0 && v.Others[i].GetAPIVersion() == anywhere.GroupVersion.String() {
+		return v.Others[i]
+	}
+	return nil
+}
+
+// untyped returns the index in Others of the document that a ref names, or -1.
+func (v *view) untyped(ref anywhere.Ref) int {
+	return slices.IndexFunc(v.Others, func(u *unstructured.Unstructured) bool { return u.GetKind() == ref.Kind && u.GetName() == ref.Name })
+}
+
+// companionFields gives the field of a Config that holds each typed companion: its JSON name and its Go name.
+var companionFields = map[string]struct{ json, name string }{
+	anywhere.OIDCConfigKind:   {"oidcConfigs", "OIDCConfigs"},
+	anywhere.AWSIamConfigKind: {"awsIamConfigs", "AWSIamConfigs"},
+	anywhere.FluxConfigKind:   {"fluxConfigs", "FluxConfigs"},
+}
+
+// companionPath is the path of the document that a ref names.
+func (v *view) companionPath(ref anywhere.Ref) string {
+	if field, typed := companionFields[ref.Kind]; typed {
+		return field.json + "[" + ref.Name + "]"
+	}
+	return v.otherPath(v.untyped(ref))
+}
+
+func (v *view) otherPath(i int) string {
+	return entries("others", v.Others, (*unstructured.Unstructured).GetName)[i]
 }
 
 func byName[P metav1.Object](list []P, name string) metav1.Object {
@@ -123,8 +161,18 @@ func byName[P metav1.Object](list []P, name string) metav1.Object {
 
 func companionRefs(p *pass) {
 	for _, ref := range p.companions() {
-		if ref.valid() && p.document(ref.Ref) == nil {
+		if !ref.valid() || p.document(ref.Ref) != nil {
+			continue
+		}
+		switch i := p.untyped(ref.Ref); {
+		case i < 0:
 			p.report(ref.path, "the config has no %s named %q", ref.Kind, ref.Name)
+		case p.Others[i].GetAPIVersion() != anywhere.GroupVersion.String():
+			p.report(p.otherPath(i)+".apiVersion", "the %s %q has no apiVersion or a wrong one, so the ref does not find it", ref.Kind, ref.Name).
+				fix = "Write `apiVersion: " + anywhere.GroupVersion.String() + "`."
+		default:
+			p.report(ref.path, "the %s %q is untyped in Config.Others, where nothing reads it", ref.Kind, ref.Name).
+				fix = "Put it in `Config." + companionFields[ref.Kind].name + "` as an `anywhere." + ref.Kind + "`."
 		}
 	}
 }

@@ -1,11 +1,15 @@
 package check
 
-import "github.com/seatrial/seatrial/clusters/api/anywhere"
+import (
+	"math"
+
+	"github.com/seatrial/seatrial/clusters/api/anywhere"
+)
 
 var rolloutRules = []rule{
 	{
 		id: "rollout-cp", run: controlPlaneRollout,
-		holds: "The control plane's strategy is `RollingUpdate` with a `maxSurge` of 0 or 1, or `InPlace` with no `rollingUpdate`.",
+		holds: "The control plane's strategy is `RollingUpdate` with a `maxSurge` of 0 or 1, or `InPlace` with no `rollingUpdate`. Cluster API takes a `maxSurge` of 0 only with three machines or more.",
 		fix:   "Use `type: RollingUpdate` with `rollingUpdate: {maxSurge: 1}`, or `type: InPlace` alone.",
 	},
 	{
@@ -52,8 +56,13 @@ func (p *pass) rollsWithParameters(r *role, hasBlock bool) bool {
 
 func controlPlaneRollout(p *pass) {
 	pace := p.spec.ControlPlaneConfiguration.Strategy().RollingUpdate
-	if p.rollsWithParameters(p.controlPlane, pace != nil) && pace.MaxSurge != 0 && pace.MaxSurge != 1 {
-		p.report(p.controlPlane.strategyPath()+".rollingUpdate.maxSurge", "the control plane's maxSurge is %d, and only 0 and 1 are allowed", pace.MaxSurge)
+	switch path, count := p.controlPlane.strategyPath()+".rollingUpdate.maxSurge", p.controlPlane.count; {
+	case !p.rollsWithParameters(p.controlPlane, pace != nil):
+	case pace.MaxSurge != 0 && pace.MaxSurge != 1:
+		p.report(path, "the control plane's maxSurge is %d, and only 0 and 1 are allowed", pace.MaxSurge)
+	case pace.MaxSurge == 0 && (count == 1 || count < 3 && p.waives("cp-count")):
+		p.report(path, "Cluster API refuses maxSurge 0 for a control plane of fewer than three machines").
+			fix = "Use `maxSurge: 1` and keep a spare machine for upgrades, or use `type: InPlace`."
 	}
 }
 
@@ -63,6 +72,8 @@ func workerRollout(p *pass) {
 		case !p.rollsWithParameters(w, pace != nil):
 		case pace.MaxSurge < 0 || pace.MaxUnavailable < 0:
 			p.report(path, "%s has maxSurge %d and maxUnavailable %d, and neither may be negative", w, pace.MaxSurge, pace.MaxUnavailable)
+		case max(pace.MaxSurge, pace.MaxUnavailable) > math.MaxInt32:
+			p.report(path, "%s has maxSurge %d and maxUnavailable %d, and Cluster API takes numbers of 32 bits", w, pace.MaxSurge, pace.MaxUnavailable)
 		case pace.MaxSurge == 0 && pace.MaxUnavailable == 0:
 			p.report(path, "%s has maxSurge and maxUnavailable both 0, so no machine could ever be replaced", w)
 		}

@@ -2,6 +2,7 @@ package check
 
 import (
 	"cmp"
+	"slices"
 
 	"github.com/seatrial/seatrial/clusters/finding"
 )
@@ -62,7 +63,9 @@ var topics = []struct {
 }{
 	{"YAML files", always, documentRules},
 	{"hardware.csv", always, csvRules},
+	{"Names and metadata", hasCluster, nameRules},
 	{"Cluster", hasCluster, clusterRules},
+	{"Labels and taints of nodes", hasCluster, nodeRules},
 	{"Versions", hasCluster, versionRules},
 	{"Network", hasCluster, networkRules},
 	{"Proxy", hasCluster, proxyRules},
@@ -75,10 +78,11 @@ var topics = []struct {
 	{"Datacenter", hasCluster, datacenterRules},
 	{"Machine configs", hasCluster, machineRules},
 	{"Host OS", hasCluster, hostOSRules},
-	{"Values that reach Cluster API as text", hasCluster, pastedRules},
+	{"Values that reach Cluster API as text", hasCluster, slices.Concat(pastedRules, unquotedRules)},
 	{"Images", hasCluster, imageRules},
 	{"Templates", hasCluster, templateRules},
 	{"Hardware", hasPlan, hardwareRules},
+	{"Overlapping selectors", hasPlan, overlapRules},
 	{"Upgrades", isUpgrade, upgradeRules},
 	{"What an upgrade may not change", isUpgrade, immutableRules},
 }

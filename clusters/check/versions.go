@@ -3,6 +3,7 @@ package check
 import (
 	"regexp"
 	"strconv"
+	"strings"
 
 	"k8s.io/apimachinery/pkg/util/version"
 
@@ -13,12 +14,12 @@ import (
 var versionRules = []rule{
 	{
 		id: "k8s-version", run: versionSyntax,
-		holds: "Each `kubernetesVersion` is a major and a minor version. One outside 1.18 to 1.36 is a warning.",
+		holds: "Each `kubernetesVersion` is a major and a minor version, 1.18 or later. One after 1.36 is a warning.",
 		fix:   "Write a version that your EKS Anywhere release supports, like `\"1.34\"`.",
 	},
 	{
 		id: "k8s-1-20", run: version120,
-		holds: "No `kubernetesVersion` is 1.20.",
+		holds: "The cluster's `kubernetesVersion` is not 1.20. For a worker group that version is a warning.",
 		fix:   "Use a later version.",
 	},
 	{
@@ -71,7 +72,9 @@ func versionSyntax(p *pass) {
 			p.report(path, "kubernetesVersion is missing").blocking = true
 		case !ok:
 			p.report(path, "%q is not a Kubernetes version of the form 1.N", v).blocking = true
-		case minor < oldestMinor || minor > newestMinor:
+		case minor < oldestMinor:
+			p.report(path, "no release of EKS Anywhere has had Kubernetes %s", v)
+		case minor > newestMinor:
 			p.warn(path, "Kubernetes %s is outside the versions known for EKS Anywhere, 1.%d to 1.%d", v, oldestMinor, newestMinor)
 		}
 	}
@@ -79,8 +82,11 @@ func versionSyntax(p *pass) {
 
 func version120(p *pass) {
 	for path, v := range p.versions() {
-		if v == "1.20" {
-			p.report(path, "EKS Anywhere does not support Kubernetes 1.20 on bare metal")
+		if v != "1.20" {
+			continue
+		}
+		if n := p.report(path, "EKS Anywhere does not support Kubernetes 1.20 on bare metal"); path != versionPath {
+			n.severity = finding.Warning // it refuses only the cluster's own version
 		}
 	}
 }
@@ -108,7 +114,7 @@ func eksaVersion(p *pass) {
 	if release == nil {
 		return
 	}
-	if _, err := version.ParseSemantic(*release); err != nil {
+	if _, err := version.ParseSemantic(*release); err != nil || strings.TrimSpace(*release) != *release {
 		p.report(eksaVersionPath, "eksaVersion %q is not a semantic version", *release).
 			blocking = p.old != nil && p.old.spec.EksaVersion != nil && *p.old.spec.EksaVersion != *release
 	}

@@ -73,7 +73,7 @@ const (
 // UserConfiguration is a login. EKS Anywhere installs the first key of the first user only.
 type UserConfiguration struct {
 	Name              string   `json:"name"`
-	SSHAuthorizedKeys []string `json:"sshAuthorizedKeys,omitempty"`
+	SSHAuthorizedKeys []string `json:"sshAuthorizedKeys,omitzero"`
 }
 
 // HostOSConfiguration tunes the operating system.

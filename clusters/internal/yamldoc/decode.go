@@ -147,7 +147,7 @@ func expectation(t reflect.Type) string {
 }
 
 func (d decoder) mapping(n *yaml.Node, t reflect.Type, path string) map[string]any {
-	object, at := map[string]any{}, map[string]int{}
+	object, at, spellings := map[string]any{}, map[string]int{}, map[string]bool{}
 	var kept []*yaml.Node
 	for key, value := range manifest.Entries(n) {
 		if key.Kind != yaml.ScalarNode {
@@ -158,6 +158,7 @@ func (d decoder) mapping(n *yaml.Node, t reflect.Type, path string) map[string]a
 			d.Report(key.Line, finding.Errorf("doc-syntax", "", "the line is indented with no-break spaces; use plain spaces"))
 			continue
 		}
+		written := key.Value
 		child, childPath := d.member(t, key, path)
 		if first, repeated := at[key.Value]; repeated {
 			f := finding.Warnf("doc-duplicate", childPath,
@@ -165,11 +166,15 @@ func (d decoder) mapping(n *yaml.Node, t reflect.Type, path string) map[string]a
 			if d.Strict || d.closed && fingerprint(kept[first+1]) != fingerprint(value) {
 				f.Severity = finding.Error
 			}
+			if !spellings[written] {
+				f.Path = "" // EKS Anywhere takes a key again in another case, so package check must not make this an error
+			}
 			d.Report(key.Line, f)
 			kept[first], kept[first+1] = key, value
 		} else {
 			at[key.Value], kept = len(kept), append(kept, key, value)
 		}
+		spellings[written] = true
 		if child != nil {
 			object[key.Value] = d.value(value, child, childPath)
 		}

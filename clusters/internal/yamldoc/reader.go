@@ -41,13 +41,16 @@ func (r *Reader) ReportProblem(p manifest.Problem) {
 }
 
 // tolerate warns, the first time it occurs, of a form that is read here but not by EKS Anywhere.
-func (r *Reader) tolerate(line int, form, remedy string) {
-	if r.tolerated[form] {
+func (r *Reader) tolerate(line int, form, remedy string) { r.tolerateAt("", "", line, form, remedy) }
+
+// tolerateAt is tolerate for the form of a field. It warns once for each document, which root names.
+func (r *Reader) tolerateAt(root, path string, line int, form, remedy string) {
+	if r.tolerated[root+form] {
 		return
 	}
 	if r.tolerated == nil {
 		r.tolerated = map[string]bool{}
 	}
-	r.tolerated[form] = true
-	r.Report(line, finding.Warnf("doc-form", "", "%s, which EKS Anywhere would refuse or misread; %s", form, remedy))
+	r.tolerated[root+form] = true
+	r.Report(line, finding.Warnf("doc-form", path, "%s, which EKS Anywhere would refuse or misread; %s", form, remedy))
 }

@@ -42,7 +42,7 @@ func (d decoder) scalar(n *yaml.Node, t reflect.Type, path string) (value any, o
 		value, ok = whole, isNumber && (exact || f == math.Trunc(f) && math.Abs(f) < 1<<53) && !zero.OverflowInt(whole)
 	}
 	if ok && quoted {
-		d.tolerate(n.Line, "a number or a boolean is in quotes", "remove the quotes from "+d.name(path)+" and the like")
+		d.tolerateAt(d.root, path, n.Line, "a number or a boolean is in quotes", "remove the quotes from "+d.name(path)+" and the like")
 		n.Tag, n.Style = "", 0
 		if whole, isWhole := value.(int64); isWhole {
 			n.Value = strconv.FormatInt(whole, 10)
