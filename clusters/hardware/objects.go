@@ -35,7 +35,7 @@ type fields = map[string]any
 
 func newObject(version, kind, name string, spec fields) *unstructured.Unstructured {
 	return &unstructured.Unstructured{Object: fields{
-		"apiVersion": version, "kind": kind, "metadata": fields{"name": name, "namespace": namespace}, "spec": spec,
+		"apiVersion": version, "kind": kind, "metadata": fields{"name": name, "namespace": namespace}, "spec": spec, "status": fields{},
 	}}
 }
 
@@ -84,6 +84,7 @@ func (m *Machine) hardwareObject() *unstructured.Unstructured {
 func (m *Machine) bmcObject() *unstructured.Unstructured {
 	return newObject("bmc.tinkerbell.org/v1alpha1", "Machine", m.bmcName(), fields{"connection": fields{
 		"host":            m.BMCIPAddress,
+		"port":            int64(0), // left out, it would default to IPMI's port
 		"authSecretRef":   fields{"name": "bmc-" + m.Hostname + "-auth", "namespace": namespace},
 		"insecureTLS":     true,
 		"providerOptions": fields{"preferredOrder": []any{"gofish"}},

@@ -23,14 +23,15 @@ func (r Reader) Documents(data string) iter.Seq[*yaml.Node] {
 		}
 		budget := r.budget(len(file.Text))
 		count := 0
-		for offset, part := range parts(file.Text) {
+		for p := range r.pieces(file.Text) {
 			count++
-			if err := r.tooMuchToParse(part, count); err != nil {
-				r.report(offset+1, Limit, err.Error(), "split it")
+			if err := r.tooMuchToParse(p.text, count); err != nil {
+				r.report(p.offset+1, Limit, err.Error(), "split it")
 				return
 			}
-			budget.offset = offset
-			for _, root := range r.parse(file, part, offset) {
+			budget.offset = p.offset
+			for _, root := range r.parse(file, p) {
+				before := budget
 				document, err := budget.expand(root.Content[0], 0)
 				if problem, ok := errors.AsType[Problem](err); ok {
 					r.report(budget.line, problem.Class, problem.What, problem.Remedy)
@@ -41,6 +42,9 @@ func (r Reader) Documents(data string) iter.Seq[*yaml.Node] {
 				}
 				document.HeadComment = strings.TrimSpace(root.HeadComment + "\n" + document.HeadComment)
 				document.FootComment = strings.TrimSpace(document.FootComment + "\n" + root.FootComment)
+				if document = p.document(document); r.allBulk(document) {
+					budget.refund(before, len(p.text))
+				}
 				if r.isOneObject(document) && !yield(document) {
 					return
 				}
@@ -62,13 +66,14 @@ func (r Reader) decode(data string) (file textfile.File, ok bool) {
 	return file, err == nil
 }
 
-// parse returns the documents in a part of a file, which offset lines precede.
-func (r Reader) parse(file textfile.File, part string, offset int) []*yaml.Node {
+// parse returns the documents in a piece of a file.
+func (r Reader) parse(file textfile.File, p piece) []*yaml.Node {
+	part, offset := p.text, p.offset
 	roots, err := decodeAll(part)
 	switch {
 	case err != nil:
 		r.reportSyntax(err, part, offset)
-	case offset == 0 || len(roots) == 0 || part[0] == '%':
+	case offset == 0 || p.list != nil || len(roots) == 0 || part[0] == '%':
 	case file.CRLF || file.CR:
 		r.report(offset+1, Form, "the --- between documents ends in a carriage return", "save the file with Unix line ends")
 	case !strings.HasPrefix(part, "---\n"):

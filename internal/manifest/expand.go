@@ -52,6 +52,12 @@ func (e *expander) expand(n *yaml.Node, depth int) (*yaml.Node, error) {
 	return &out, nil
 }
 
+// refund gives back what a document has used since before, up to the size of its text. So what its
+// aliases add beyond that size stays used.
+func (e *expander) refund(before expander, size int) {
+	e.nodes, e.bytes = max(before.nodes, e.nodes-size), max(before.bytes, e.bytes-size)
+}
+
 // merge replaces each << with the entries that it brings and the mapping lacks.
 func (e *expander) merge(mapping *yaml.Node) error {
 	var own, sources []*yaml.Node

@@ -52,7 +52,7 @@ func (r Reader) tooMuchToParse(part string, nth int) error {
 		return nil
 	}
 	if nth > maxDocuments {
-		return fmt.Errorf("the file has more than %d documents", maxDocuments)
+		return fmt.Errorf("the file has more than %d documents, or items of a List", maxDocuments)
 	}
 	marks := 0
 	for _, mark := range []string{",", ":", "?", "[", "{", "- ", "-\t", "-\n", "#"} {
