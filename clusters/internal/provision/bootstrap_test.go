@@ -5,6 +5,7 @@ import (
 
 	. "github.com/onsi/gomega"
 	corev1 "k8s.io/api/core/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"github.com/seatrial/seatrial/clusters"
 	"github.com/seatrial/seatrial/clusters/api/anywhere"
@@ -127,4 +128,20 @@ func TestBoot(t *testing.T) {
 	g.Expect(filesOf(t, configWith(t, images), worker)[provision.BootKey]).To(MatchYAML("{bootMode: netboot, hookImagesURLPath: http://files.lab/hook}"))
 	g.Expect(filesOf(t, configWith(t, images, iso, fillers.WithHookIsoBoot()), worker)[provision.BootKey]).To(
 		MatchYAML(`{bootMode: iso, isoURL: "http://10.128.0.11:7171/iso/hook.iso", hookIsoURL: "http://files.lab/hook.iso"}`))
+}
+
+func TestAMirrorServesTheImagesOfAWorkflow(t *testing.T) {
+	template := &anywhere.TinkerbellTemplateConfig{ObjectMeta: metav1.ObjectMeta{Name: "own"}}
+	template.Spec.Template = anywhere.Workflow{Name: "own", Tasks: []anywhere.Task{{
+		Name: "install", Worker: "{{.device_1}}", Actions: []anywhere.Action{{Name: "wipe", Image: "public.ecr.aws/lab/wipe:1"}},
+	}}}
+	for want, namespaces := range map[string][]anywhere.OCINamespace{
+		"harbor.lab:443/lab/wipe:1":      nil,
+		"harbor.lab:443/copy/lab/wipe:1": {{Registry: "public.ecr.aws", Namespace: "copy"}},
+		"public.ecr.aws/lab/wipe:1":      {{Registry: "quay.example", Namespace: "copy"}},
+	} {
+		c := configWith(t, fillers.WithTinkerbellTemplateConfig(template), fillers.WithAllMachineConfigs(fillers.WithTemplateRef("own")),
+			fillers.WithRegistryMirror("harbor.lab", "", "", false, false, namespaces...))
+		fields{"tasks install actions wipe image": want}.check(t, filesOf(t, c, worker)[provision.WorkflowKey])
+	}
 }

@@ -1,6 +1,8 @@
 package provision
 
 import (
+	"bytes"
+	"encoding/json"
 	"fmt"
 	"maps"
 	"net"
@@ -33,6 +35,24 @@ func mirrored(m *anywhere.RegistryMirrorConfiguration) map[string]string {
 		places[namespace.Registry] = path.Join(mirrorHost(m), namespace.Namespace)
 	}
 	return places
+}
+
+// throughMirror returns a copy of a workflow in which the mirror, if there is one, takes the place of the
+// registry of the release. EKS Anywhere replaces that name wherever it stands, and not only in images.
+func throughMirror(w anywhere.Workflow, m *anywhere.RegistryMirrorConfiguration) anywhere.Workflow {
+	w = *w.DeepCopy()
+	if m == nil {
+		return w
+	}
+	place := mirrored(m)[releaseRegistry]
+	if place == "" {
+		return w
+	}
+	text, _ := json.Marshal(w) // plain data
+	quoted, _ := json.Marshal(place)
+	var changed anywhere.Workflow
+	_ = json.Unmarshal(bytes.ReplaceAll(text, []byte(releaseRegistry), quoted[1:len(quoted)-1]), &changed) // only the inside of strings has changed
+	return changed
 }
 
 // registryAPI turns host/namespace into host/v2/namespace.

@@ -52,7 +52,7 @@ func ProfileOf(c *clusters.Config, role, group string) (*Profile, error) {
 	}
 	n, nodeErr := nodeOf(c, r)
 	actions, workflowErr := workflow.Of(c, r.config)
-	p := &Profile{node: n, boot: bootOf(datacenterOf(c)), workflow: *actions.DeepCopy(), err: errors.Join(workflowErr, nodeErr)}
+	p := &Profile{node: n, boot: bootOf(datacenterOf(c)), workflow: throughMirror(actions, n.mirror), err: errors.Join(workflowErr, nodeErr)}
 	p.template = sync.OnceValue(func() *workflow.Template { return workflow.Compile(hideProxies(p.workflow)) })
 	p.common = sync.OnceValues(func() (map[string]string, error) {
 		return documents(map[string]any{BootstrapKey: p.node.withoutSecrets().bootstrap(), BootKey: p.boot.withoutSecrets()})
