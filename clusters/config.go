@@ -49,6 +49,9 @@ type Config struct {
 	// Others are the documents of any other kind, such as Secret.
 	Others []*unstructured.Unstructured `json:"others,omitempty" fill:"secret"`
 
+	// MadeUp says which values only stand in for real ones.
+	MadeUp MadeUp `json:"-"`
+
 	origin origin
 }
 
@@ -75,6 +78,7 @@ func (c *Config) DeepCopy() *Config {
 		ComponentSets:   copyEach(c.ComponentSets),
 		ConfigMaps:      copyEach(c.ConfigMaps),
 		Others:          copyEach(c.Others),
+		MadeUp:          c.MadeUp,
 		origin:          c.origin,
 	}
 }

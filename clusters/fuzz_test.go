@@ -28,7 +28,7 @@ func survives(t *testing.T, text string) {
 		return
 	}
 	written := marshal(t, c)
-	again := &clusters.Config{Hardware: c.Hardware}
+	again := &clusters.Config{Hardware: c.Hardware, MadeUp: c.MadeUp}
 	if err := (clusters.Loader{}).Load(again, clusters.Source{Name: "f.yaml", Reader: strings.NewReader(written)}); err != nil {
 		t.Fatalf("%v\n%s", err, written)
 	}

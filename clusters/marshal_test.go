@@ -134,7 +134,7 @@ func TestMarshalChangesOnlyWhatChanged(t *testing.T) {
 
 func TestMarshalOfAConfigMadeInGo(t *testing.T) {
 	c := clusters.New("made")
-	c.Hardware = nil
+	c.Hardware, c.MadeUp = nil, clusters.MadeUp{}
 	c.ConfigMaps = []*corev1.ConfigMap{{Data: map[string]string{"a": "on", "b": "\n  x\n", "c": "0644", "<<": "\tx\ny", "d": ""}}}
 	written := marshal(t, c)
 	again, found := read(t, "made.yaml", written)

@@ -14,6 +14,15 @@ import (
 // placeholderKey is a well-formed key whose private half was never kept.
 const placeholderKey = "ssh-ed25519 AAAAC3NzaC1lZDI1NTE5AAAAIAKghirGNHmq9SeAVgCpHIzLTSglHcSSEiKwW2MqTVvj replace-me"
 
+// MadeUp records which values of a Config were made up. They give way to the other clusters of a trial,
+// where values from a file or a filler would be refused for a clash.
+type MadeUp struct {
+	// Endpoint says that nothing has chosen the endpoint since [New] made it up.
+	Endpoint bool
+	// Hardware says that a filler has asked for made-up machines, so that they are more than New's default.
+	Hardware bool
+}
+
 // New returns a small valid cluster: Kubernetes 1.34 on Ubuntu, a control plane of one machine
 // (machine config name-cp, type=control-plane), the worker group md-0 of one (machine config name,
 // type=worker), and those two machines as its hardware.
@@ -33,7 +42,7 @@ func New(name string) *Config {
 				DatacenterRef:     anywhere.Ref{Kind: anywhere.TinkerbellDatacenterConfigKind, Name: name},
 				ManagementCluster: anywhere.ManagementCluster{Name: name},
 				ControlPlaneConfiguration: anywhere.ControlPlaneConfiguration{
-					Count: 1, Endpoint: &anywhere.Endpoint{Host: "10.128.0.10"}, MachineGroupRef: machineRef(name + "-cp"),
+					Count: 1, Endpoint: &anywhere.Endpoint{Host: madeup.Endpoint}, MachineGroupRef: machineRef(name + "-cp"),
 				},
 				WorkerNodeGroupConfigurations: []anywhere.WorkerNodeGroupConfiguration{
 					{Name: "md-0", Count: new(1), MachineGroupRef: machineRef(name)},
@@ -56,6 +65,7 @@ func New(name string) *Config {
 			newMachineConfig(name+"-cp", hardware.ControlPlane), newMachineConfig(name, hardware.Worker),
 		},
 		Hardware: madeUpHardware(),
+		MadeUp:   MadeUp{Endpoint: true},
 		origin:   origin{madeUp: &name, madeUpHardware: true},
 	}
 }
@@ -87,7 +97,7 @@ func (c *Config) dropMadeUpCluster() {
 		return
 	}
 	name := *c.origin.madeUp
-	c.origin.madeUp = nil
+	c.origin.madeUp, c.MadeUp.Endpoint = nil, false
 	if c.origin.document(datacenters, "") == nil {
 		c.Datacenter = nil
 	}

@@ -27,7 +27,10 @@ func WithControlPlaneCount(n int) Filler {
 
 // WithControlPlaneEndpointIP sets the virtual address of the API server.
 func WithControlPlaneEndpointIP(ip string) Filler {
-	return onControlPlane(func(cp *anywhere.ControlPlaneConfiguration) { fill.Ensure(&cp.Endpoint).Host = ip })
+	return onConfig(func(c *clusters.Config) error {
+		fill.Ensure(&c.Cluster.Spec.ControlPlaneConfiguration.Endpoint).Host, c.MadeUp.Endpoint = ip, false
+		return nil
+	})
 }
 
 // WithControlPlaneLabel adds a label to the control plane's nodes.

@@ -122,6 +122,7 @@ func (k machineKind) supply(c *clusters.Config, n int) error {
 	if c.Hardware == nil {
 		c.Hardware = []hardware.Machine{} // given, even if it stays empty
 	}
+	c.MadeUp.Hardware = c.HardwarePool == nil
 	missing := n
 	for _, m := range c.Hardware {
 		if k.matches(m) {

@@ -24,12 +24,13 @@ import (
 // Handle names a live object, which need not exist yet. Its waits take any Gomega matcher, and judge the state that
 // the test's last step leads to: they let the trial settle first. They end early when the object can no longer come to match.
 type Handle[O Object] struct {
-	trial  *Trial
-	name   string
-	kind   schema.GroupVersionKind // set only where O does not tell
-	node   bool                    // name is a hostname
-	limit  time.Duration
-	midway bool
+	trial   *Trial
+	name    string
+	kind    schema.GroupVersionKind // set only where O does not tell
+	node    bool                    // name is a hostname
+	resolve func() (string, error)  // if set, it gives the name when a wait starts
+	limit   time.Duration
+	midway  bool
 }
 
 // Get names an object in the trial's namespace, or a cluster-scoped one. O is a pointer type:
@@ -220,6 +221,12 @@ func (h Handle[O]) ref(ctx context.Context, t *Trial) (ref object.Ref, err error
 
 // assertion stores in found each version that it is content with.
 func (h Handle[O]) assertion(ctx context.Context, t *Trial, want expectation, found *O) (engine.Assertion, error) {
+	if h.resolve != nil {
+		var err error
+		if h.name, err = h.resolve(); err != nil {
+			return engine.Assertion{}, err
+		}
+	}
 	ref, err := h.ref(ctx, t)
 	return engine.Assertion{
 		What:      object.Ref{Kind: ref.Kind, Name: h.name}.String(),

@@ -110,7 +110,7 @@ func WithRole(path string) EnvOption {
 // in next what it decided, and finds that in prev the next time. It returns a [RuleError] for each broken
 // rule, joined, and with them the Plan if one can be made, so that a trial that waives them all can go on.
 func WithPlanner[T any](plan func(prev, next *T) (Plan, error)) EnvOption {
-	return withPlanner(nil, func(prev, next *T, _ []string) (Plan, error) { return plan(prev, next) })
+	return withPlanner(setup.Planner{}, func(r PlanRequest[T]) (Plan, error) { return plan(r.Prev, r.Next) })
 }
 
 // WithRulePlanner is [WithPlanner] for a planner that declares the ids of all its rules. If every planner
@@ -119,15 +119,22 @@ func WithPlanner[T any](plan func(prev, next *T) (Plan, error)) EnvOption {
 // waived are the ids that the trial waives or expects. The planner still returns the errors of those
 // rules, and must not leave out any other error for following from one of them.
 func WithRulePlanner[T any](rules []string, plan func(prev, next *T, waived []string) (Plan, error)) EnvOption {
-	return withPlanner(append([]string{}, rules...), plan)
+	return withPlanner(setup.Planner{Rules: append([]string{}, rules...)}, func(r PlanRequest[T]) (Plan, error) { return plan(r.Prev, r.Next, r.Waived) })
 }
 
-func withPlanner[T any](rules []string, plan func(prev, next *T, waived []string) (Plan, error)) EnvOption {
+// WithPoolPlanner is [WithRulePlanner] for configs that claim their machines from one pool. The planner
+// is also given the trial's other subjects of type T. Such subjects are applied and updated one at a time.
+func WithPoolPlanner[T any](rules []string, plan func(PlanRequest[T]) (Plan, error)) EnvOption {
+	return withPlanner(setup.Planner{Rules: append([]string{}, rules...), Pooled: true}, plan)
+}
+
+func withPlanner[T any](planner setup.Planner, plan func(PlanRequest[T]) (Plan, error)) EnvOption {
+	planner.Plan = plan
 	return func(e *setup.Env) error {
 		if e.Planners == nil {
 			e.Planners = map[reflect.Type]setup.Planner{}
 		}
-		e.Planners[reflect.TypeFor[T]()] = setup.Planner{Plan: plan, Rules: rules}
+		e.Planners[reflect.TypeFor[T]()] = planner
 		return nil
 	}
 }

@@ -20,8 +20,38 @@ type Plan struct {
 	// Steps describe the way to Nodes by what changes, so that a long rollout need not repeat every node
 	// for each step. They start from the last of Stages or, without any, from the Nodes of the previous plan.
 	Steps []NodeStep
+	// Machines, by hostname, are all that the config takes or could take. If it is not nil, Nodes are
+	// claimed from a pool: deleting the subject removes them, and they are free again.
+	Machines map[string]Machine
 	// Warnings are logged, except for a [RuleError] that the trial waives or expects.
 	Warnings []error
+}
+
+// Machine is a machine that a [Plan] knows of, whether or not it is among the plan's Nodes.
+type Machine struct {
+	// ConfigMap is the name that [Subject.Machine] stands for.
+	ConfigMap string
+	// InPool is false for a machine that is not free when no subject has it, such as one that has left the inventory.
+	InPool bool
+}
+
+// PlanRequest is what [WithPoolPlanner] gives a planner.
+type PlanRequest[T any] struct {
+	// Prev and Next are as for [WithPlanner], and Waived as for [WithRulePlanner].
+	Prev, Next *T
+	Waived     []string
+	// Peers are the trial's other subjects of the same type, in the order in which they were applied.
+	Peers []Peer[T]
+	// MakesNodes is false on a backend that has nodes of its own, and ignores those of the plan.
+	MakesNodes bool
+}
+
+// Peer is another subject of a trial.
+type Peer[T any] struct {
+	// Config is a copy of the config that it applied last.
+	Config *T
+	// Earlier says that it was applied before the subject that is being planned.
+	Earlier, Deleted bool
 }
 
 // NodeStep is one change to the nodes during an update.

@@ -11,8 +11,10 @@ import (
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 
 	"github.com/seatrial/seatrial/fillers/fill"
+	"github.com/seatrial/seatrial/framework/internal/backend"
 	"github.com/seatrial/seatrial/framework/internal/engine"
 	"github.com/seatrial/seatrial/framework/internal/engine/checks"
+	"github.com/seatrial/seatrial/framework/internal/engine/setup"
 )
 
 // Subject is a config or an object that was applied in a trial. Its methods are for one goroutine at a time.
@@ -71,6 +73,7 @@ func apply[T any, P fill.Ptr[T]](ctx context.Context, t *Trial, base P, fillers 
 		},
 		clone: func(config *T) *T { return P(config).DeepCopy() },
 	}
+	defer s.claim()()
 	first, err := s.revise(engine.Revision[*T]{Config: base}, nil, fillers)
 	if err != nil {
 		return nil, err
@@ -91,8 +94,8 @@ func (s *Subject[T]) revise(from engine.Revision[*T], prev *T, fillers []fill.Fi
 		return next, s.engine.Reporter.Redact(err, from.Config)
 	}
 	var planned Plan
-	if planner, ok := s.engine.Env.Setup.Planners[reflect.TypeFor[T]()].Plan.(func(prev, next *T, waived []string) (Plan, error)); ok {
-		planned, err = planner(prev, config, s.engine.Options.Excused())
+	if planner, ok := s.planner().Plan.(func(PlanRequest[T]) (Plan, error)); ok {
+		planned, err = planner(s.request(prev, config))
 	} else if obj, ok := any(config).(Object); ok {
 		planned.Objects = []Object{obj}
 	} else {
@@ -104,8 +107,37 @@ func (s *Subject[T]) revise(from engine.Revision[*T], prev *T, fillers []fill.Fi
 			return engine.NodeStep{Join: backendNodes(step.Join), Leave: step.Leave}
 		}),
 	}}
+	if planned.Machines != nil {
+		next.Machines = make(map[string]engine.Machine, len(planned.Machines))
+		for hostname, m := range planned.Machines {
+			next.Machines[hostname] = engine.Machine(m)
+		}
+	}
 	err = s.engine.Rules.Judge(config, next.Plan, next.Writes, err, planned.Warnings)
 	return next, s.engine.Reporter.Redact(err, config, next.Objects)
+}
+
+func (s *Subject[T]) planner() setup.Planner {
+	return s.engine.Env.Setup.Planners[reflect.TypeFor[T]()]
+}
+
+// claim keeps other subjects from taking machines that a plan of this one counts on.
+func (s *Subject[T]) claim() (done func()) {
+	if !s.planner().Pooled {
+		return func() {}
+	}
+	s.claiming.Lock()
+	return s.claiming.Unlock
+}
+
+func (s *Subject[T]) request(prev, next *T) PlanRequest[T] {
+	r := PlanRequest[T]{Prev: prev, Next: next, Waived: s.engine.Options.Excused(), MakesNodes: s.engine.Env.Has(backend.NodeLayout)}
+	if s.planner().Pooled {
+		r.Peers = convert(engine.Peers(s.engine, s.subject), func(p engine.Peer[*T]) Peer[T] {
+			return Peer[T]{Config: s.clone(p.Config), Earlier: p.Earlier, Deleted: p.Deleted}
+		})
+	}
+	return r
 }
 
 // Config returns a copy of the desired state: the base with all fillers so far.
@@ -134,6 +166,7 @@ func (s *Subject[T]) TryUpdate(ctx context.Context, fillers ...fill.Filler[T]) e
 }
 
 func (s *Subject[T]) update(ctx context.Context, fillers []fill.Filler[T]) error {
+	defer s.claim()()
 	next, err := s.revise(s.subject.Current(), s.Config(), fillers)
 	if err != nil {
 		return err
@@ -142,7 +175,7 @@ func (s *Subject[T]) update(ctx context.Context, fillers []fill.Filler[T]) error
 }
 
 // Delete deletes the subject's objects and waits until they are gone.
-// One that stays fails the test, with the finalizer that holds it.
+// One that stays fails the test, with the finalizer that holds it. Machines that it claimed from a pool are free afterwards.
 func (s *Subject[T]) Delete() {
 	s.helper()()
 	s.must(s.TryDelete(context.Background()))

@@ -23,6 +23,8 @@ type Trial struct {
 	skipped atomic.Bool
 	failed  atomic.Bool // a call has returned an error
 
+	claiming sync.Mutex // held while a subject plans and takes machines from the pool
+
 	mu     sync.Mutex
 	script []step
 	// subjects holds the *Subject[T] that a replay of a script has made, by the index of its step.

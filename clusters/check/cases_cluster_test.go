@@ -174,11 +174,6 @@ func mirror(port string, registries ...string) fillers.Filler {
 
 const curated = "783794618700.dkr.ecr."
 
-func management(fs ...fillers.Filler) *clusters.Config {
-	config, _ := fill.Apply(clusters.New("hub"), fs...)
-	return config
-}
-
 var networkCases = []ruleCase{
 	trips("cidr-blocks", "pods have 2", fillers.WithPodCidr("172.16.0.0/16,172.17.0.0/16")),
 	trips("cidr-blocks", "services have 0", fillers.WithServiceCidr("")),
@@ -228,10 +223,4 @@ var networkCases = []ruleCase{
 	holds("iso-boot", fillers.WithHookIsoBoot()),
 	trips("iso-extension", ".iso", fillers.WithHookIsoURLPath("http://a/b.iso?c")),
 	holds("iso-extension", fillers.WithHookIsoURLPath("http://a/b.iso")),
-	trips("workload-ip", "10.0.0.1", fillers.WithManagementCluster("hub")).managedBy(management(fillers.WithTinkerbellServer("10.0.0.1"))),
-	trips("workload-ip", `machine config named "prod"`, fillers.WithManagementCluster("hub")).managedBy(management(fillers.WithCustomTinkerbellMachineConfig("prod"))),
-	trips("workload-ip", `datacenter named "prod"`, fillers.WithManagementCluster("hub")).
-		managedBy(management(fill.Set(func(c *clusters.Config) { c.Datacenter.Name = "prod" }))),
-	trips("workload-ip", `no Cluster named "other"`, fillers.WithManagementCluster("other")).managedBy(management()),
-	holds("workload-ip", fillers.WithManagementCluster("hub")).managedBy(management()),
 }

@@ -24,12 +24,27 @@ type Option func(*options)
 
 type options struct {
 	management *clusters.Config
+	beside     []*clusters.Config
 	waived     []string
 }
 
-// ManagedBy gives the config of the management cluster, which the rule workload-ip needs.
+func optionsOf(opts []Option) (o options) {
+	for _, apply := range opts {
+		apply(&o)
+	}
+	return o
+}
+
+// ManagedBy gives the config of the management cluster, which the rules for a workload cluster need.
+// If that config has an inventory, the two clusters share their machines as with [Beside].
 func ManagedBy(management *clusters.Config) Option {
 	return func(o *options) { o.management = management }
+}
+
+// Beside gives the configs of running clusters that draw on the same pool of machines. Their inventories
+// add to the cluster's own, and their machines are not free: those of their Assignments, or else those that they would take.
+func Beside(others ...*clusters.Config) Option {
+	return func(o *options) { o.beside = append(o.beside, others...) }
 }
 
 // Waiving names the rules whose findings the caller is going to disregard. Those findings are still
@@ -85,15 +100,31 @@ func Review(old, next *clusters.Config, opts ...Option) Result {
 	if next == nil {
 		next = &clusters.Config{}
 	}
-	p := &pass{view: newView(next), read: asEKSAnywhereReads(next.Findings())}
+	return applyRules(old, next, next.Findings(), optionsOf(opts))
+}
+
+// applyRules takes what was found in reading next.
+func applyRules(old, next *clusters.Config, read finding.List, o options) Result {
+	p := &pass{options: o, pool: poolOf(old, next, &o), read: asEKSAnywhereReads(read)}
 	p.unread = unread(p.read)
-	for _, apply := range opts {
-		apply(&p.options)
+	if len(p.pool.brought) > 0 {
+		p.ownRows = make(map[string]bool, len(next.Hardware))
+		for i := range next.Hardware {
+			p.ownRows[next.Hardware[i].Hostname] = true
+		}
 	}
+	if next.Cluster != nil {
+		next = p.pool.seenBy(next)
+	}
+	p.view = newView(next)
 	if old != nil && old.Cluster != nil {
+		if old.Hardware != nil || old.Assignments != nil {
+			old = p.pool.seenBy(old)
+		}
 		p.old = newView(old)
 	}
 	p.assign()
+	p.pool.explain(p.shortages, p.plan.Demands)
 
 	var found finding.List
 	for _, topic := range topics {
@@ -115,6 +146,9 @@ type pass struct {
 	old    *view        // nil unless this is an upgrade
 	read   finding.List // what the loader and the CSV reader found
 	unread finding.List // those of them that lost some YAML
+
+	pool    pool
+	ownRows map[string]bool // the hostnames that the config itself lists, if other clusters bring rows
 
 	plan      Plan
 	shortages finding.List    // what making the plan found

@@ -37,6 +37,11 @@ var clusterRules = []rule{
 		fix:   "Change the bounds or the count.",
 	},
 	{
+		id: "autoscale-size", run: autoscaledSizes,
+		holds: "A test moves only an autoscaled group, and within its bounds.",
+		fix:   "Choose a size within them, or change the bounds.",
+	},
+	{
 		id: "single-node", run: singleNode, severity: finding.Warning,
 		holds: "There is a worker group.",
 		fix:   "Add one, unless workloads are meant to share the control plane's machines.",

@@ -32,11 +32,6 @@ var datacenterRules = []rule{
 		holds: "`hookIsoURL` ends in `.iso`.",
 		fix:   "Use a URL that ends in `.iso`, with no query string after it.",
 	},
-	{
-		id: "workload-ip", run: workloadCluster, needs: func(p *pass) bool { return p.Cluster != nil && p.management != nil && !p.Cluster.SelfManaged() },
-		holds: "A workload cluster has its management cluster's `tinkerbellIP`, and its datacenter and machine configs have names not used there. Checked when the management cluster's config is given.",
-		fix:   "Copy the management cluster's `tinkerbellIP`, and put this cluster's name into the names of its documents.",
-	},
 }
 
 // address parses an IP address. The result is invalid, and in no prefix, for anything else.
@@ -110,26 +105,5 @@ func isoBoot(p *pass) {
 func isoExtension(p *pass) {
 	if iso := p.Datacenter.Spec.HookIsoURL; (validURL(iso) || iso != "" && p.waives("url-syntax")) && !strings.HasSuffix(iso, ".iso") {
 		p.report(datacenterPath+".hookIsoURL", "hookIsoURL does not end in .iso")
-	}
-}
-
-func workloadCluster(p *pass) {
-	if manager, want := p.management.Cluster, p.spec.ManagementCluster.Name; manager == nil || manager.Name != want {
-		p.report(specPath+".managementCluster.name", "the config given as the management cluster's has no Cluster named %q", want).
-			fix = "Give the config of that cluster, or correct the name."
-		return
-	}
-	if ours, theirs := p.Datacenter, p.management.Datacenter; ours != nil && theirs != nil {
-		if ip := address(ours.Spec.TinkerbellIP); ip.IsValid() && ip != address(theirs.Spec.TinkerbellIP) {
-			p.report(tinkerbellIPPath, "tinkerbellIP is %s, and the management cluster's is %q", ip, theirs.Spec.TinkerbellIP)
-		}
-		if ours.Name == theirs.Name && ours.Namespace == theirs.Namespace {
-			p.report("datacenter.metadata.name", "the management cluster has a datacenter named %q already", ours.Name)
-		}
-	}
-	for _, theirs := range p.management.MachineConfigs {
-		if ours := p.machine(theirs.Name); ours != nil && ours.Namespace == theirs.Namespace {
-			p.report(ours.root+".metadata.name", "the management cluster has a machine config named %q already", ours.Name)
-		}
 	}
 }

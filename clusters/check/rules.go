@@ -83,6 +83,7 @@ var topics = []struct {
 	{"Templates", hasCluster, templateRules},
 	{"Hardware", hasPlan, hardwareRules},
 	{"Overlapping selectors", hasPlan, overlapRules},
+	{"Several clusters", hasNeighbours, fleetRules},
 	{"Upgrades", isUpgrade, upgradeRules},
 	{"What an upgrade may not change", isUpgrade, immutableRules},
 }

@@ -25,6 +25,7 @@ type ruleCase struct {
 	change  fillers.Filler
 	old     *fillers.Filler // for an upgrade, the change that both configs have
 	manager *clusters.Config
+	beside  []*clusters.Config
 	edit    func(yaml, csv string) (string, string)
 	third   string // a further YAML file, with which the files are loaded as a directory
 }
@@ -44,6 +45,8 @@ func (c ruleCase) besides(rules ...string) ruleCase { c.others = rules; return c
 func (c ruleCase) from(fs ...fillers.Filler) ruleCase { c.old = new(fill.Chain(fs...)); return c }
 
 func (c ruleCase) managedBy(manager *clusters.Config) ruleCase { c.manager = manager; return c }
+
+func (c ruleCase) nextTo(others ...*clusters.Config) ruleCase { c.beside = others; return c }
 
 // inYAML has the config written out, the first old replaced, and read again. So does inCSV.
 func (c ruleCase) inYAML(old, with string) ruleCase {
@@ -143,6 +146,7 @@ func allCases() []ruleCase {
 		templateCases,
 		hardwareCases,
 		upgradeCases,
+		fleetCases,
 	)
 }
 
@@ -161,17 +165,19 @@ func TestRules(t *testing.T) {
 			}
 			yaml, csv := files(t, next)
 			if c.edit == nil {
-				c.verify(t, severities[c.rule], check.Upgrade(old, next, check.ManagedBy(c.manager)))
+				c.verify(t, severities[c.rule], check.Upgrade(old, next, check.ManagedBy(c.manager), check.Beside(c.beside...)))
 			} else if editedYAML, editedCSV := c.edit(yaml, csv); editedYAML+editedCSV == yaml+csv {
 				t.Fatalf("the edit changes nothing in\n%s%s", yaml, csv)
 			} else {
 				yaml, csv = editedYAML, editedCSV
 			}
 			// From files the verdict is the same, and each finding has its place.
-			found := check.Upgrade(old, c.load(t, yaml, csv), check.ManagedBy(c.manager))
+			loaded := c.load(t, yaml, csv)
+			loaded.AutoscaledSizes = next.AutoscaledSizes // no file holds them
+			found := check.Upgrade(old, loaded, check.ManagedBy(c.manager), check.Beside(c.beside...))
 			c.verify(t, severities[c.rule], found)
 			for _, f := range found {
-				if f.File == "" || f.Line == 0 && c.edit == nil {
+				if (f.File == "" || f.Line == 0 && c.edit == nil) && !strings.HasPrefix(f.Path, "autoscaledSizes") {
 					t.Errorf("no file and line: %v", f)
 				}
 			}

@@ -16,11 +16,12 @@ import (
 
 // Builtin adds the kinds of packages anywhere and v1alpha1, their reconcilers, and the planner of
 // clusters.Config, which checks the rules, assigns the machines and stages an upgrade.
+// The clusters of one trial claim their machines from one pool.
 func Builtin() framework.EnvOption {
 	return framework.Combine(
 		framework.WithScheme(anywhere.AddToScheme, v1alpha1.AddToScheme),
 		framework.WithCRDs(slices.Concat(anywhere.CRDs(), v1alpha1.CRDs())...),
 		framework.WithControllers(reconcilers.Setup),
-		framework.WithRulePlanner(ruleIDs(), plan),
+		framework.WithPoolPlanner(ruleIDs(), plan),
 	)
 }

@@ -39,7 +39,7 @@ func TestTooManyMachinesAreRefusedBeforeAnyIsMade(t *testing.T) {
 	t.Parallel()
 	trial := env.Trial(t)
 	_, err := framework.TryApply(t.Context(), trial, clusters.New("prod"), withWorkers(3_000))
-	NewWithT(t).Expect(err).To(MatchError(ContainSubstring("takes 3001 machines, and the limit of a trial is about 1")))
+	NewWithT(t).Expect(err).To(MatchError(ContainSubstring("takes 3001 machines, and a trial holds 2500")))
 	NewWithT(t).Expect(trial.Nodes()).NotTo(ContainElement(HaveField("Hostname", "worker-3000")))
 }
 
@@ -48,13 +48,13 @@ func TestPlanningAnUpgradeTakesMemoryInLineWithTheMachines(t *testing.T) {
 	allocated := func(n int) uint64 {
 		prev, err := fill.Apply(clusters.New("prod"), withWorkers(n))
 		g.Expect(err).NotTo(HaveOccurred())
-		g.Expect(controllers.Plan(nil, prev, nil)).NotTo(BeZero())
+		g.Expect(controllers.Plan(framework.PlanRequest[clusters.Config]{Next: prev})).NotTo(BeZero())
 		next, err := fill.Apply(prev, fillers.WithKubernetesVersion("1.35"), fillers.WithTinkerbellOSImageURL("https://images.example.com/1-35.gz"))
 		g.Expect(err).NotTo(HaveOccurred())
 
 		var before, after runtime.MemStats
 		runtime.ReadMemStats(&before)
-		plan, err := controllers.Plan(prev, next, nil)
+		plan, err := controllers.Plan(framework.PlanRequest[clusters.Config]{Prev: prev, Next: next})
 		runtime.ReadMemStats(&after)
 		g.Expect(plan.Steps, err).To(HaveLen(2*(n+1) - 1))
 		return after.TotalAlloc - before.TotalAlloc

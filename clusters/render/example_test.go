@@ -23,6 +23,9 @@ func ExampleObjects() {
 	}
 	// Output:
 	// ConfigMap shop/prod-machines
+	// ConfigMap shop/prod-settings
+	// ConfigMap shop/prod-machine-control-plane-1
+	// ConfigMap shop/prod-machine-worker-1
 	// ConfigMap shop/store-cluster-state
 	// Service shop/store
 	// Service shop/store-client

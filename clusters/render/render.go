@@ -116,3 +116,19 @@ func (in inputs) Datacenter(name string) *anywhere.TinkerbellDatacenterConfig {
 func (in inputs) MachineConfig(name string) *anywhere.TinkerbellMachineConfig {
 	return find[*anywhere.TinkerbellMachineConfig](in, name)
 }
+
+func (in inputs) Template(name string) *anywhere.TinkerbellTemplateConfig {
+	return find[*anywhere.TinkerbellTemplateConfig](in, name)
+}
+
+func (in inputs) OIDC(name string) *anywhere.OIDCConfig {
+	return find[*anywhere.OIDCConfig](in, name)
+}
+
+func (in inputs) AWSIam(name string) *anywhere.AWSIamConfig {
+	return find[*anywhere.AWSIamConfig](in, name)
+}
+
+func (in inputs) Flux(name string) *anywhere.FluxConfig {
+	return find[*anywhere.FluxConfig](in, name)
+}

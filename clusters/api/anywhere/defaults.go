@@ -1,12 +1,18 @@
 package anywhere
 
-import "cmp"
+import (
+	"cmp"
+	"path"
+)
 
 // SelfManaged reports whether the cluster is its own management cluster.
 func (c *Cluster) SelfManaged() bool {
 	manager := c.Spec.ManagementCluster.Name
 	return manager == "" || manager == c.Name
 }
+
+// ManagedBy returns the name of the management cluster, which may be the cluster's own.
+func (c *Cluster) ManagedBy() string { return cmp.Or(c.Spec.ManagementCluster.Name, c.Name) }
 
 // EndpointHost returns the address of the API server, or "" if none is given.
 func (c *Cluster) EndpointHost() string {
@@ -71,6 +77,14 @@ func (n *ClusterNetwork) NodeMaskSize() int {
 
 // EffectivePort returns the port of the mirror: 443, unless one is given.
 func (m *RegistryMirrorConfiguration) EffectivePort() string { return cmp.Or(m.Port, "443") }
+
+// EffectiveSpec returns a copy of the spec with its defaults filled in, for the cluster that refers to it.
+func (f *FluxConfig) EffectiveSpec(cluster *Cluster) FluxConfigSpec {
+	spec := *f.Spec.DeepCopy()
+	spec.SystemNamespace, spec.Branch = cmp.Or(spec.SystemNamespace, "flux-system"), cmp.Or(spec.Branch, "main")
+	spec.ClusterConfigPath = cmp.Or(spec.ClusterConfigPath, path.Join("clusters", cluster.ManagedBy()))
+	return spec
+}
 
 // BootMode returns "iso" or "netboot".
 func (d *TinkerbellDatacenterConfig) BootMode() string {

@@ -2,26 +2,25 @@ package desired
 
 import (
 	"cmp"
-	"encoding/json"
+	"crypto/sha256"
 	"fmt"
-	"maps"
-	"slices"
+	"strings"
 
 	corev1 "k8s.io/api/core/v1"
-	"k8s.io/apimachinery/pkg/api/validation"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+	"k8s.io/apimachinery/pkg/util/sets"
+	"k8s.io/apimachinery/pkg/util/validation"
 	"sigs.k8s.io/yaml"
 
+	"github.com/seatrial/seatrial/clusters"
 	"github.com/seatrial/seatrial/clusters/api/anywhere"
 	"github.com/seatrial/seatrial/clusters/hardware"
+	"github.com/seatrial/seatrial/clusters/internal/provision"
+	"github.com/seatrial/seatrial/internal/secret"
 )
 
-// hostsAnnotation tells the Cluster's reconciler which machines were assigned. The inventory
-// itself, with its BMC logins, is never sent to the API server.
-const hostsAnnotation = "seatrial.test/hosts"
-
-// host is one entry of the ConfigMap of machines. The annotation holds all but the last two fields.
+// host is one entry of the ConfigMap of machines.
 type host struct {
 	Role              string `json:"role"`
 	Group             string `json:"group,omitempty"`
@@ -34,59 +33,138 @@ type host struct {
 	BootMode          string `json:"bootMode,omitempty"`
 }
 
-// RecordHosts notes the assigned machines on a Cluster, where [OfCluster] finds them.
-func RecordHosts(cluster *anywhere.Cluster, assignments []hardware.Assignment) {
-	hosts := make(map[string]host, len(assignments))
-	for _, a := range assignments {
-		hosts[a.Hostname] = host{
-			Role: a.Role, Group: a.Group, MachineConfig: a.MachineConfig,
-			Address: a.IPAddress, Disk: a.Disk, KubernetesVersion: a.KubernetesVersion, Image: a.OSImageURL,
-		}
+// MachineConfigMap returns the name of the ConfigMap that says what a machine of a cluster gets.
+// A name that Kubernetes would refuse is cut down, and kept distinct by a digest.
+func MachineConfigMap(cluster, hostname string) string {
+	name := cluster + "-machine-" + hostname
+	if len(name) <= validation.DNS1123SubdomainMaxLength {
+		return name
 	}
-	data, _ := json.Marshal(hosts) // strings only
-	metav1.SetMetaDataAnnotation(&cluster.ObjectMeta, hostsAnnotation, string(data))
+	return fmt.Sprintf("%s-%.4x", strings.TrimRight(name[:validation.DNS1123SubdomainMaxLength-9], ".-"), sha256.Sum256([]byte(hostname)))
 }
 
-// CheckHostsFit returns an error if the API server would refuse a Cluster for the n machines that [RecordHosts] noted on it.
-func CheckHostsFit(cluster *anywhere.Cluster, n int) error {
-	if n == 0 || validation.ValidateAnnotationsSize(cluster.Annotations) == nil {
-		return nil
-	}
-	size := 0
-	for key, value := range cluster.Annotations {
-		size += len(key) + len(value)
-	}
-	return fmt.Errorf("the cluster takes %d machines, and the limit of a trial is about %d: their list travels in an annotation of the Cluster, "+
-		"and Kubernetes allows %d KiB of annotations; lower the counts, or use seatrial check, which has no such limit",
-		n, n*validation.TotalAnnotationSizeLimitB/size, validation.TotalAnnotationSizeLimitB>>10)
-}
-
-// OfCluster returns one object: the ConfigMap <cluster>-machines, with a YAML document for each assigned host.
+// OfCluster returns the ConfigMaps of a Cluster: <cluster>-machines, which lists the assigned hosts,
+// <cluster>-settings, and then <cluster>-machine-<hostname> for each host.
 func OfCluster(cluster *anywhere.Cluster, in Inputs) ([]*unstructured.Unstructured, error) {
-	var hosts map[string]host
-	if err := json.Unmarshal([]byte(cmp.Or(cluster.Annotations[hostsAnnotation], "{}")), &hosts); err != nil {
-		return nil, fmt.Errorf("annotation %s of Cluster %s: %w", hostsAnnotation, cluster.Name, err)
+	a, err := assignedTo(cluster)
+	if err != nil {
+		return nil, err
 	}
-	datacenter := in.Datacenter(cluster.Spec.DatacenterRef.Name)
-	if datacenter == nil {
-		return nil, missing(anywhere.ClusterKind, cluster.Name, anywhere.TinkerbellDatacenterConfigKind, cluster.Spec.DatacenterRef.Name)
+	config, err := configOf(cluster, a, in)
+	if err != nil {
+		return nil, err
 	}
-
-	data := make(map[string]string, len(hosts))
-	configs := map[string]*anywhere.TinkerbellMachineConfig{}
-	for _, hostname := range slices.Sorted(maps.Keys(hosts)) {
-		h := hosts[hostname]
-		if configs[h.MachineConfig] == nil {
-			if configs[h.MachineConfig] = in.MachineConfig(h.MachineConfig); configs[h.MachineConfig] == nil {
-				return nil, missing(anywhere.ClusterKind, cluster.Name, anywhere.TinkerbellMachineConfigKind, h.MachineConfig)
+	settings, err := provision.Settings(config)
+	if err != nil {
+		return nil, err
+	}
+	objects := make([]*unstructured.Unstructured, 2, 2+len(a.Machines))
+	list, waiting := make(map[string]string, len(a.Machines)), sets.New(a.Waiting...)
+	profiles := map[[2]string]*provision.Profile{}
+	for i := range a.Machines {
+		m := &a.Machines[i]
+		if list[m.Hostname], err = entryOf(m, config); err != nil {
+			return nil, err
+		}
+		name, role := MachineConfigMap(cluster.Name, m.Hostname), [2]string{m.Role, m.Group}
+		if waiting.Has(m.Hostname) {
+			if live := in.ConfigMap(name); live != nil {
+				objects = append(objects, plainConfigMap(cluster.Namespace, name, live.Data))
+				continue
 			}
 		}
-		h.OS = string(cmp.Or(configs[h.MachineConfig].Spec.OSFamily, anywhere.Bottlerocket))
-		h.BootMode = datacenter.BootMode()
-		text, _ := yaml.Marshal(h) // strings only
-		data[hostname] = string(text)
+		if profiles[role] == nil {
+			if profiles[role], err = provision.ProfileOf(config, m.Role, m.Group); err != nil {
+				return nil, err
+			}
+		}
+		files, err := profiles[role].Files(&m.Machine)
+		if err != nil {
+			return nil, fmt.Errorf("machine %s of Cluster %s: %w", m.Hostname, cluster.Name, err)
+		}
+		objects = append(objects, plainConfigMap(cluster.Namespace, name, files))
 	}
-	return []*unstructured.Unstructured{Of(configMap(cluster.Namespace, cluster.Name+"-machines", data))}, nil
+	objects[0] = plainConfigMap(cluster.Namespace, cluster.Name+"-machines", list)
+	objects[1] = plainConfigMap(cluster.Namespace, cluster.Name+"-settings", settings)
+	return objects, nil
+}
+
+func entryOf(m *hardware.Assignment, config *clusters.Config) (string, error) {
+	machineConfig := config.MachineConfig(m.MachineConfig)
+	if machineConfig == nil {
+		return "", missing(anywhere.ClusterKind, config.Cluster.Name, anywhere.TinkerbellMachineConfigKind, m.MachineConfig)
+	}
+	text, _ := yaml.Marshal(host{ // strings only
+		Role: m.Role, Group: m.Group, MachineConfig: m.MachineConfig, Address: m.IPAddress, Disk: m.Disk,
+		KubernetesVersion: m.KubernetesVersion, Image: m.OSImageURL,
+		OS: string(cmp.Or(machineConfig.Spec.OSFamily, anywhere.Bottlerocket)), BootMode: config.Datacenter.BootMode(),
+	})
+	return string(text), nil
+}
+
+// configOf gathers a Cluster and the documents that it refers to. It leaves out those that do not exist, but for the datacenter.
+func configOf(cluster *anywhere.Cluster, a assigned, in Inputs) (*clusters.Config, error) {
+	c := &clusters.Config{Cluster: cluster.DeepCopy(), AutoscaledSizes: a.AutoscaledSizes}
+	spec := &c.Cluster.Spec
+	if a.Licensed {
+		spec.LicenseToken = secret.Mark
+	}
+	datacenters := referredTo(nil, cluster, spec.DatacenterRef.Name, in.Datacenter)
+	if len(datacenters) == 0 {
+		return nil, missing(anywhere.ClusterKind, cluster.Name, anywhere.TinkerbellDatacenterConfigKind, spec.DatacenterRef.Name)
+	}
+	c.Datacenter = datacenters[0]
+
+	names, refs := sets.New[string](), []*anywhere.Ref{spec.ControlPlaneConfiguration.MachineGroupRef}
+	for _, group := range spec.WorkerNodeGroupConfigurations {
+		refs = append(refs, group.MachineGroupRef)
+	}
+	if etcd := spec.ExternalEtcdConfiguration; etcd != nil {
+		refs = append(refs, etcd.MachineGroupRef)
+	}
+	for _, ref := range refs {
+		names.Insert(cmp.Or(ref, &anywhere.Ref{}).Name)
+	}
+	for i := range a.Machines { // a machine keeps its config until it rolls
+		names.Insert(a.Machines[i].MachineConfig)
+	}
+	for _, name := range sets.List(names) {
+		c.MachineConfigs = referredTo(c.MachineConfigs, cluster, name, in.MachineConfig)
+	}
+	for _, m := range c.MachineConfigs {
+		if name := m.Spec.TemplateRef.Name; c.Template(name) == nil {
+			c.Templates = referredTo(c.Templates, cluster, name, in.Template)
+		}
+	}
+	for _, ref := range spec.IdentityProviderRefs {
+		switch ref.Kind {
+		case anywhere.OIDCConfigKind:
+			c.OIDCConfigs = referredTo(c.OIDCConfigs, cluster, ref.Name, in.OIDC)
+		case anywhere.AWSIamConfigKind:
+			c.AWSIamConfigs = referredTo(c.AWSIamConfigs, cluster, ref.Name, in.AWSIam)
+		}
+	}
+	if ref := spec.GitOpsRef; ref != nil && ref.Kind == anywhere.FluxConfigKind {
+		c.FluxConfigs = referredTo(nil, cluster, ref.Name, in.Flux)
+	}
+	return c, nil
+}
+
+// referredTo appends the document that a Cluster knows by a name, if there is one, under that name.
+func referredTo[T any, P interface {
+	*T
+	metav1.Object
+}](list []P, cluster *anywhere.Cluster, name string, get func(string) P) []P {
+	if name == "" {
+		return list
+	}
+	found := get(storedName(cluster, name))
+	if found == nil {
+		return list
+	}
+	renamed := P(new(*found))
+	renamed.SetName(name)
+	return append(list, renamed)
 }
 
 func configMap(namespace, name string, data map[string]string) *corev1.ConfigMap {
@@ -95,6 +173,10 @@ func configMap(namespace, name string, data map[string]string) *corev1.ConfigMap
 		ObjectMeta: metav1.ObjectMeta{Namespace: namespace, Name: name},
 		Data:       data,
 	}
+}
+
+func plainConfigMap(namespace, name string, data map[string]string) *unstructured.Unstructured {
+	return Of(configMap(namespace, name, data))
 }
 
 func missing(kind, name, wantedKind, wantedName string) error {

@@ -31,11 +31,14 @@ type Object interface {
 func RoleKey(role string) string { return "node-role.kubernetes.io/" + role }
 
 // Declared returns copies of the objects that a config sends to an API server, each after those it
-// refers to. The Cluster has its assigned hosts and no licence token.
-func Declared(config *clusters.Config) []Object {
-	c := config.DeepCopy()
+// refers to. The Cluster has its assigned hosts and no licence token. waiting are the hostnames of
+// the machines that could not roll, and so keep what they were given before.
+func Declared(config *clusters.Config, waiting ...string) []Object {
+	documents := *config
+	documents.Hardware, documents.HardwarePool = nil, nil
+	c := documents.DeepCopy()
 	if cluster := c.Cluster; cluster != nil {
-		RecordHosts(cluster, c.Assignments)
+		assigned{c.Assignments, waiting, c.AutoscaledSizes, cluster.Spec.LicenseToken != ""}.record(cluster)
 		cluster.Spec.LicenseToken, cluster.Status = "", anywhere.ClusterStatus{}
 		addExternalEtcd(c)
 		for _, w := range c.Workloads {
@@ -80,7 +83,7 @@ func typed[T any, P interface {
 	return objects
 }
 
-// plain leaves out what is no object, the companions that only EKS Anywhere and Tinkerbell act on,
+// plain leaves out what is no object, the kinds that only EKS Anywhere and Tinkerbell act on,
 // and the Secrets that hold BMC logins.
 func plain(documents []*unstructured.Unstructured) (objects []Object) {
 	logins := sets.New[string]()

@@ -20,6 +20,10 @@ type Inputs interface {
 	Constraint(name string) *v1alpha1.ConfigConstraint
 	Datacenter(name string) *anywhere.TinkerbellDatacenterConfig
 	MachineConfig(name string) *anywhere.TinkerbellMachineConfig
+	Template(name string) *anywhere.TinkerbellTemplateConfig
+	OIDC(name string) *anywhere.OIDCConfig
+	AWSIam(name string) *anywhere.AWSIamConfig
+	Flux(name string) *anywhere.FluxConfig
 }
 
 // OfEtcd lists a rendered etcd cluster, with what the pods need ahead of the StatefulSet.

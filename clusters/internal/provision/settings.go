@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
-	"path"
 
 	"k8s.io/apimachinery/pkg/runtime"
 	"k8s.io/apimachinery/pkg/util/json"
@@ -63,10 +62,6 @@ func (s *settings) block(name string, raw *runtime.RawExtension) *runtime.RawExt
 	return &runtime.RawExtension{Raw: data}
 }
 
-func (s *settings) managementCluster() string {
-	return cmp.Or(s.spec.ManagementCluster.Name, s.config.Cluster.Name)
-}
-
 type clusterSettings struct {
 	Name string `json:"name"`
 	anywhere.ClusterSpec
@@ -77,7 +72,7 @@ func (s *settings) cluster() clusterSettings {
 	spec := anywhere.ClusterSpec{
 		KubernetesVersion:  s.spec.KubernetesVersion,
 		DatacenterRef:      s.spec.DatacenterRef,
-		ManagementCluster:  anywhere.ManagementCluster{Name: s.managementCluster()},
+		ManagementCluster:  anywhere.ManagementCluster{Name: s.config.Cluster.ManagedBy()},
 		EksaVersion:        s.spec.EksaVersion,
 		BundlesRef:         s.spec.BundlesRef,
 		MachineHealthCheck: s.block("machineHealthCheck", s.spec.MachineHealthCheck),
@@ -140,10 +135,7 @@ type gitOpsSettings struct {
 func (s *settings) gitOps() gitOpsSettings {
 	gitOps := gitOpsSettings{Ref: s.spec.GitOpsRef}
 	if config := s.config.Flux(); config != nil {
-		flux := config.Spec.DeepCopy()
-		flux.SystemNamespace = cmp.Or(flux.SystemNamespace, "flux-system")
-		flux.Branch = cmp.Or(flux.Branch, "main")
-		flux.ClusterConfigPath = cmp.Or(flux.ClusterConfigPath, path.Join("clusters", s.managementCluster()))
+		flux := new(config.EffectiveSpec(s.config.Cluster))
 		if flux.Git != nil {
 			flux.Git.RepositoryURL = hide("", flux.Git.RepositoryURL)
 		}

@@ -22,6 +22,7 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/seatrial/seatrial/clusters/api/v1alpha1"
+	"github.com/seatrial/seatrial/clusters/internal/desired"
 )
 
 // agreements remembers, for each object, a rendering and a live content between which the
@@ -43,6 +44,7 @@ type step struct {
 // in the same order. Every write is tried as a dry run before the first is made, so a refusal
 // leaves all as it was.
 func (p *pass) apply(ctx context.Context, objects []*unstructured.Unstructured) ([]*unstructured.Unstructured, error) {
+	desired.ConfineLike(p.owner, objects)
 	steps, err := p.rehearse(ctx, objects)
 	if err != nil {
 		return nil, err

@@ -5,6 +5,7 @@ import (
 	"fmt"
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/runtime/schema"
 
 	"github.com/seatrial/seatrial/clusters/api/anywhere"
 	"github.com/seatrial/seatrial/clusters/api/v1alpha1"
@@ -13,6 +14,7 @@ import (
 
 var clusters = kind[*anywhere.Cluster]{
 	example:  &anywhere.Cluster{},
+	makes:    []schema.GroupVersionKind{configMapKind},
 	converge: convergeCluster,
 	status: func(c *anywhere.Cluster) (*int64, *[]metav1.Condition) {
 		return &c.Status.ObservedGeneration, &c.Status.Conditions

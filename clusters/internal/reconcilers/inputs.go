@@ -58,3 +58,19 @@ func (in *inputs) Datacenter(name string) *anywhere.TinkerbellDatacenterConfig {
 func (in *inputs) MachineConfig(name string) *anywhere.TinkerbellMachineConfig {
 	return input[anywhere.TinkerbellMachineConfig](in, name)
 }
+
+func (in *inputs) Template(name string) *anywhere.TinkerbellTemplateConfig {
+	return input[anywhere.TinkerbellTemplateConfig](in, name)
+}
+
+func (in *inputs) OIDC(name string) *anywhere.OIDCConfig {
+	return input[anywhere.OIDCConfig](in, name)
+}
+
+func (in *inputs) AWSIam(name string) *anywhere.AWSIamConfig {
+	return input[anywhere.AWSIamConfig](in, name)
+}
+
+func (in *inputs) Flux(name string) *anywhere.FluxConfig {
+	return input[anywhere.FluxConfig](in, name)
+}

@@ -16,6 +16,8 @@ import (
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/runtime"
 	"k8s.io/apimachinery/pkg/runtime/schema"
+	"k8s.io/apimachinery/pkg/types"
+	"k8s.io/apimachinery/pkg/util/sets"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 	"sigs.k8s.io/controller-runtime/pkg/controller/controllerutil"
 
@@ -141,6 +143,10 @@ func (p *pass) mayWrite(live *unstructured.Unstructured) error {
 
 // prune deletes the owner's objects, of the kinds that it makes, that are not among those to keep.
 func (p *pass) prune(ctx context.Context, keep []*unstructured.Unstructured) error {
+	kept := make(sets.Set[types.UID], len(keep))
+	for _, object := range keep {
+		kept.Insert(object.GetUID())
+	}
 	for _, gvk := range p.makes {
 		list := &unstructured.UnstructuredList{}
 		list.SetGroupVersionKind(gvk)
@@ -148,8 +154,7 @@ func (p *pass) prune(ctx context.Context, keep []*unstructured.Unstructured) err
 			return fmt.Errorf("list %s: %w", gvk.Kind, err)
 		}
 		for i := range list.Items {
-			live := &list.Items[i]
-			if !slices.ContainsFunc(keep, func(kept *unstructured.Unstructured) bool { return kept.GetUID() == live.GetUID() }) {
+			if live := &list.Items[i]; !kept.Has(live.GetUID()) {
 				if err := p.remove(ctx, live); err != nil {
 					return err
 				}

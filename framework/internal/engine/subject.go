@@ -18,6 +18,8 @@ type Plan struct {
 	Nodes   []backend.Node
 	Stages  [][]backend.Node
 	Steps   []NodeStep
+	// Machines is nil unless the nodes come from a pool, to which they return when the subject is deleted.
+	Machines map[string]Machine
 }
 
 // Revision is one config of a subject, with what it comes to.
@@ -88,7 +90,9 @@ func (s *Subject[C]) moveTo(ctx context.Context, next Revision[C]) (err error) {
 		return err
 	}
 	unlock := t.subjects.lock()
-	s.history = append(s.history, next)
+	if s.history = append(s.history, next); next.Machines != nil {
+		t.subjects.pool = next.Machines
+	}
 	unlock()
 	return s.setNodes(ctx, next.Nodes)
 }

@@ -15,6 +15,7 @@ import (
 type subjects struct {
 	mu   sync.Mutex
 	list []*subject
+	pool map[string]Machine // of the last plan that had one
 }
 
 func (ss *subjects) lock() (unlock func()) {
@@ -80,7 +81,7 @@ func (s *subject) Deleted() bool {
 }
 
 // Delete lets the operator settle, deletes the subject's objects, last first, and waits until they are gone.
-// The nodes stay, and what the objects own is left to the garbage collector.
+// What the objects own is left to the garbage collector. The nodes stay, unless they came from a pool.
 func (s *subject) Delete(ctx context.Context) error {
 	t := s.trial
 	objects := s.Objects()
@@ -97,6 +98,9 @@ func (s *subject) Delete(ctx context.Context) error {
 		if err := t.Waits.AwaitAbsence(ctx, object.RefOf(obj), "", 0); err != nil {
 			return err
 		}
+	}
+	if last, _ := s.latest(); last.Machines != nil {
+		return s.release(ctx)
 	}
 	return nil
 }

@@ -18,10 +18,15 @@ import (
 )
 
 func (o *Objects) createFixtures(ctx context.Context) (err error) {
-	if o.fixtures, err = o.adopt(o.Options.Objects); err == nil {
-		_, err = o.change(ctx, nil, o.fixtures)
+	if o.fixtures, err = o.adopt(o.Options.Objects); err != nil {
+		return err
 	}
-	return err
+	for _, obj := range o.fixtures {
+		if err := o.create(ctx, obj); err != nil {
+			return err
+		}
+	}
+	return nil
 }
 
 // change creates, patches and deletes until the live objects are the next ones. It returns those that are live, also after an error.

@@ -33,8 +33,10 @@ type Env struct {
 
 // Planner is what plans the configs of one type T.
 type Planner struct {
-	// Plan is a func(prev, next *T, waived []string) (framework.Plan, error).
+	// Plan is a func(framework.PlanRequest[T]) (framework.Plan, error).
 	Plan any
 	// Rules are the ids of all its rules. It is nil if the planner has not said which it has.
 	Rules []string
+	// Pooled says that it reads the trial's other subjects, which therefore must not change meanwhile.
+	Pooled bool
 }

@@ -1,0 +1,75 @@
+package controllers
+
+import (
+	"slices"
+
+	"github.com/seatrial/seatrial/clusters"
+	"github.com/seatrial/seatrial/clusters/hardware"
+	"github.com/seatrial/seatrial/clusters/internal/desired"
+	"github.com/seatrial/seatrial/framework"
+)
+
+// fleet is the other clusters of a trial.
+type fleet struct {
+	running, deleted []*clusters.Config
+	// later says that a cluster came before this one, and laterOnMachines that such a cluster took machines.
+	later, laterOnMachines bool
+}
+
+func fleetOf(peers []framework.Peer[clusters.Config]) (f fleet) {
+	for _, peer := range peers {
+		c := peer.Config
+		if c.Cluster == nil {
+			continue
+		}
+		if peer.Deleted {
+			f.deleted = append(f.deleted, c)
+		} else {
+			c.Assignments = append([]hardware.Assignment{}, c.Assignments...) // none, where nil would mean that they are not known
+			f.running = append(f.running, c)
+		}
+		f.later = f.later || peer.Earlier
+		f.laterOnMachines = f.laterOnMachines || peer.Earlier && len(c.Assignments) > 0
+	}
+	return f
+}
+
+// beside returns the running clusters, and the machines that deleted ones have left in the pool.
+// The pool ends with the last cluster, as the management cluster keeps it.
+func (f fleet) beside(prev, next *clusters.Config) []*clusters.Config {
+	if prev == nil && len(f.running) == 0 {
+		return nil
+	}
+	listed := identities(next.Hardware)
+	for _, c := range f.running {
+		listed = listed.Union(identities(c.Hardware))
+	}
+	var left clusters.Config
+	for _, c := range f.deleted {
+		for _, m := range c.Hardware {
+			if !listed.HasAny(m.Hostname, m.MACAddress) {
+				left.Hardware = append(left.Hardware, m)
+				listed.Insert(m.Hostname, m.MACAddress)
+			}
+		}
+	}
+	return append(slices.Clone(f.running), &left)
+}
+
+// poolOf describes every machine that a cluster has or could come to have.
+func poolOf(next *clusters.Config, others []*clusters.Config) map[string]framework.Machine {
+	pool := map[string]framework.Machine{}
+	for _, c := range append([]*clusters.Config{next}, others...) {
+		for _, m := range machinesOf(c) {
+			pool[m.Hostname] = framework.Machine{ConfigMap: desired.MachineConfigMap(next.Cluster.Name, m.Hostname)}
+		}
+	}
+	for _, c := range append([]*clusters.Config{next}, others...) {
+		for i := range c.Hardware {
+			if m := &c.Hardware[i]; m.Labels["v1alpha1.tinkerbell.org/ownerName"] == "" {
+				pool[m.Hostname] = framework.Machine{ConfigMap: pool[m.Hostname].ConfigMap, InPool: true}
+			}
+		}
+	}
+	return pool
+}
