@@ -6,13 +6,20 @@ import (
 	"github.com/seatrial/seatrial/clusters"
 	"github.com/seatrial/seatrial/clusters/finding"
 	"github.com/seatrial/seatrial/clusters/internal/assign"
+	"github.com/seatrial/seatrial/internal/plural"
 )
 
 var hardwareRules = []rule{
 	{
 		id: "hw-count", run: shortages("hw-count"),
-		holds: "The machines can be shared out so that every role gets its `count`. Demands on the same machines add up.",
-		fix:   "Add matching machines, or lower the count.",
+		holds: "The machines can be shared out so that every role gets its `count`. Demands on the same machines add up, and Hardware with an owner is not free. " +
+			"EKS Anywhere also wants the whole `count` from the `matchLabels` of each required term of an affinity.",
+		fix: "Add matching machines, or lower the count.",
+	},
+	{
+		id: "hw-autoscale", run: autoscalingLimit, severity: finding.Warning,
+		holds: "An autoscaled group can reach its `maxCount` with its own machines and the free ones that it matches.",
+		fix:   "Add matching machines, or lower `maxCount`.",
 	},
 	{
 		id: "hw-bmc", run: missingBMC, severity: finding.Warning,
@@ -49,6 +56,9 @@ func (p *pass) assign() {
 	for i := range running {
 		p.taken[running[i].Hostname] = true
 	}
+	for _, hostname := range p.plan.Taken {
+		p.taken[hostname] = true
+	}
 }
 
 // selects tells whether a machine config passes mc-selection and mc-affinity, as far as those are not waived.
@@ -77,6 +87,31 @@ func shortages(id string) func(*pass) {
 	}
 }
 
+func autoscalingLimit(p *pass) {
+	spares := make(map[string]int, len(p.plan.Spares))
+	for _, s := range p.plan.Spares {
+		spares[s.Selector] = len(s.Hostnames)
+	}
+	demands := make(map[string]assign.Demand, len(p.plan.Demands))
+	for _, d := range p.plan.Demands {
+		demands[d.Path] = d
+	}
+	for _, s := range p.plan.Shortages {
+		if s.Purpose != assign.Surge { // the group does not even get its count, which says enough
+			delete(demands, s.Demand.Path)
+		}
+	}
+	for _, w := range p.workers {
+		d, served := demands[w.path]
+		if bounds := w.group.AutoScalingConfiguration; served && bounds != nil {
+			if most := d.Count + spares[d.Selector.String()]; bounds.MaxCount > most {
+				p.report(w.path+".autoscalingConfiguration.maxCount", "%s has a maxCount of %d, and can get only %s with %s",
+					w, bounds.MaxCount, plural.Of(most, "machine"), d.Selector)
+			}
+		}
+	}
+}
+
 func missingBMC(p *pass) {
 	demands, why := p.plan.Demands, "ISO boot"
 	if !p.datacenterSpec().IsoBoot {
@@ -86,7 +121,7 @@ func missingBMC(p *pass) {
 	var rows []int
 	for i := range p.Hardware {
 		m := &p.Hardware[i]
-		if !m.HasBMC() && slices.ContainsFunc(demands, func(d assign.Demand) bool { return d.Selector.Matches(m.Labels) }) {
+		if !m.HasBMC() && m.Owner() == "" && slices.ContainsFunc(demands, func(d assign.Demand) bool { return d.Selector.Matches(m.Labels) }) {
 			rows = append(rows, i)
 		}
 	}

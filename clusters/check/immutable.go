@@ -3,11 +3,9 @@ package check
 import (
 	"cmp"
 	"slices"
-	"strconv"
 	"strings"
 
 	"golang.org/x/crypto/ssh"
-	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/api/equality"
 
 	"github.com/seatrial/seatrial/clusters/api/anywhere"
@@ -16,13 +14,14 @@ import (
 var immutableRules = []rule{
 	{
 		id: "up-immutable-cluster", run: immutableCluster,
-		holds: "These stay: the name and namespace, `managementCluster`, `datacenterRef`, the endpoint, `pods`, `services`, `dns`, `nodes`, the choice of CNI, " +
-			"`proxyConfiguration` and the etcd topology. `gitOpsRef` and the `AWSIamConfig` stay once they are set.",
+		holds: "These stay as they are written: the name and namespace, `managementCluster`, `datacenterRef`, the endpoint, `pods`, `services`, `dns`, `nodes`, the choice of CNI, " +
+			"`proxyConfiguration` and the etcd topology. So does `gitOpsRef`, except that a management cluster may gain one. " +
+			"While the Cluster refers to them, so do the spec of an `OIDCConfig`, a `FluxConfig` or a `GitOpsConfig`, and the name, `awsRegion`, `partition` and `backendMode` of the `AWSIamConfig`.",
 		fix: "Put the old value back; changing it takes a new cluster.",
 	},
 	{
 		id: "up-immutable-nodes", run: immutableNodes,
-		holds: "The `labels`, `taints` and `machineGroupRef` of the control plane and of existing groups stay.",
+		holds: "The `labels`, `taints` and `machineGroupRef` of the control plane and of existing groups stay, and so does the order of the taints.",
 		fix:   "Put the old value back. For workers, add a new group and remove the old one.",
 	},
 	{
@@ -55,18 +54,27 @@ func immutableCluster(p *pass) {
 	was, now := p.old.Cluster, p.Cluster
 	sameText(p, "cluster.metadata.name", "the cluster's name", was.Name, now.Name)
 	sameText(p, "cluster.metadata.namespace", "the cluster's namespace", cmp.Or(was.Namespace, "default"), cmp.Or(now.Namespace, "default"))
-	if !was.SelfManaged() || !now.SelfManaged() {
-		sameText(p, specPath+".managementCluster.name", "the management cluster", was.Spec.ManagementCluster.Name, now.Spec.ManagementCluster.Name)
+	// eksctl compares the name as it is written, although none means the cluster's own.
+	if renamed := was.Name != now.Name && was.SelfManaged() && now.SelfManaged(); !renamed {
+		from, to := was.Spec.ManagementCluster.Name, now.Spec.ManagementCluster.Name
+		if from != to {
+			n := p.report(specPath+".managementCluster.name", "the management cluster cannot change from %q to %q", from, to)
+			if was.SelfManaged() && now.SelfManaged() {
+				n.fix = "Both mean the same, but eksctl compares the text, so put the old value back."
+			}
+		}
 	}
 	sameText(p, specPath+".datacenterRef.name", "datacenterRef", was.Spec.DatacenterRef.Name, now.Spec.DatacenterRef.Name)
+	if p.old.otherProvider() {
+		sameText(p, specPath+".datacenterRef.kind", "the provider", was.Spec.DatacenterRef.Kind, now.Spec.DatacenterRef.Kind)
+	}
 	sameText(p, endpointPath, "endpoint.host", was.EndpointHost(), now.EndpointHost())
 	same(p, proxyPath, "proxyConfiguration", sortedProxy(was.Spec.ProxyConfiguration), sortedProxy(now.Spec.ProxyConfiguration))
 	same(p, etcdPath, "whether etcd is stacked or external", was.Spec.ExternalEtcdConfiguration == nil, now.Spec.ExternalEtcdConfiguration == nil)
-	if was.Spec.GitOpsRef != nil {
-		same(p, specPath+".gitOpsRef", "gitOpsRef, once set,", was.Spec.GitOpsRef, now.Spec.GitOpsRef)
-	}
 	immutableNetwork(p, &was.Spec.ClusterNetwork, &now.Spec.ClusterNetwork)
+	immutableGitOps(p)
 	immutableIAM(p)
+	immutableOIDC(p)
 }
 
 func sortedProxy(proxy *anywhere.ProxyConfiguration) *anywhere.ProxyConfiguration {
@@ -80,35 +88,19 @@ func immutableNetwork(p *pass, was, now *anywhere.ClusterNetwork) {
 	sameText(p, networkPath+".pods.cidrBlocks", "the block of pods", strings.Join(was.Pods.CIDRBlocks, ","), strings.Join(now.Pods.CIDRBlocks, ","))
 	sameText(p, networkPath+".services.cidrBlocks", "the block of services", strings.Join(was.Services.CIDRBlocks, ","), strings.Join(now.Services.CIDRBlocks, ","))
 	same(p, networkPath+".dns", "dns", was.DNS, now.DNS)
-	same(p, networkPath+".nodes", "nodes.cidrMaskSize", was.NodeMaskSize(), now.NodeMaskSize())
+	if was.NodeMaskSize() != now.NodeMaskSize() {
+		p.report(networkPath+".nodes", "nodes.cidrMaskSize cannot change from %d to %d", was.NodeMaskSize(), now.NodeMaskSize())
+	} else if !equality.Semantic.DeepEqual(was.Nodes, now.Nodes) {
+		p.report(networkPath+".nodes", "nodes.cidrMaskSize cannot be added or removed, even with the default of %d", now.NodeMaskSize()).
+			fix = "Write `nodes` as the old config does."
+	}
 	same(p, networkPath+".cniConfig", "the choice of CNI", was.Plugin().Kindnetd == nil, now.Plugin().Kindnetd == nil)
 }
 
-func immutableIAM(p *pass) {
-	for _, ref := range p.old.spec.IdentityProviderRefs {
-		if ref.Kind != "AWSIamConfig" {
-			continue
-		}
-		if !slices.Contains(p.spec.IdentityProviderRefs, ref) {
-			p.report(identityPath, "the ref to the AWSIamConfig %q cannot be removed", ref.Name)
-		} else if was, now := p.old.AWSIam(), p.AWSIam(); was != nil && now != nil {
-			same(p, identityPath+"["+ref.Name+"]", "the AWSIamConfig "+strconv.Quote(ref.Name), was.Spec, now.Spec)
-		}
-	}
-}
-
 func immutableNodes(p *pass) {
-	taints := func(list []corev1.Taint) []string {
-		var texts []string
-		for _, taint := range list {
-			texts = append(texts, taint.ToString())
-		}
-		slices.Sort(texts)
-		return texts
-	}
 	p.kept(func(was, r *role) {
 		same(p, r.path+".labels", "the labels of "+r.name, was.labels, r.labels)
-		same(p, r.path+".taints", "the taints of "+r.name, taints(was.taints), taints(r.taints))
+		same(p, r.path+".taints", "the taints of "+r.name+", and their order,", was.taints, r.taints)
 		if was.ref != nil && r.ref != nil {
 			sameText(p, r.path+".machineGroupRef.name", "the machine config of "+r.name, was.ref.Name, r.ref.Name)
 		}
@@ -139,18 +131,27 @@ func immutableMachine(p *pass, m *machine) {
 	if was == nil {
 		return
 	}
-	sameText(p, m.path+".osFamily", "the osFamily of "+m.String(), was.Spec.OSFamily, m.Spec.OSFamily)
+	if m.Spec.OSFamily != "" || p.waives("mc-os-family") {
+		sameText(p, m.path+".osFamily", "the osFamily of "+m.String(), cmp.Or(was.Spec.OSFamily, anywhere.Bottlerocket), cmp.Or(m.Spec.OSFamily, anywhere.Bottlerocket))
+	}
 	oldUser, oldKey, _ := was.login()
 	user, key, keyPath := m.login()
-	if oldKey == "" || key == "" && !p.waives("up-ssh-key") {
-		return // the old key was made up at creation, or up-ssh-key has it
+	if key == "" && !p.waives("up-ssh-key") {
+		return // that rule has it
 	}
+	// eksctl gave a config without them one user, and that user one key.
 	const defaultUser = "ec2-user"
 	sameText(p, m.path+".users", "the first user of "+m.String(), cmp.Or(oldUser, defaultUser), cmp.Or(user, defaultUser))
-	same(p, keyPath, "the SSH key of "+m.String(), bareKey(oldKey), bareKey(key))
-	same(p, m.path+".users", "the number of users of "+m.String(), len(was.Spec.Users), len(m.Spec.Users))
+	same(p, m.path+".users", "the number of users of "+m.String(), max(len(was.Spec.Users), 1), max(len(m.Spec.Users), 1))
+	if oldKey != "" {
+		same(p, keyPath, "the SSH key of "+m.String(), bareKey(oldKey), bareKey(key))
+	}
 	if key != "" {
-		same(p, m.path+".users", "the number of SSH keys of "+m.String(), len(was.Spec.Users[0].SSHAuthorizedKeys), len(m.Spec.Users[0].SSHAuthorizedKeys))
+		keys := 1
+		if oldKey != "" {
+			keys = len(was.Spec.Users[0].SSHAuthorizedKeys)
+		}
+		same(p, m.path+".users", "the number of SSH keys of "+m.String(), keys, len(m.Spec.Users[0].SSHAuthorizedKeys))
 	}
 }
 

@@ -22,17 +22,17 @@ type edit struct {
 	swap func()
 }
 
-// causes returns the paths of the fields that make the role roll. It finds them by trying each
-// changed field, so it needs no list of the fields that matter.
+// causes returns the paths of the fields for which the role changes, as [rolls] or [differs] sees it.
+// It finds them by trying each changed field, so it needs no list of the fields that matter.
 //
-// A field is a cause if it changes the software both when it is made alone and when it alone is taken
+// A field is a cause if it changes the role both when it is made alone and when it alone is taken
 // back. If those do not explain the whole change, as when two fields say the same, either test will do.
-func (c *comparison) causes() []string {
-	from, to := c.software(c.was), c.software(c.now)
+func (c *comparison) causes(changes func(from, to state) bool) []string {
+	from, to := c.stateIn(c.was), c.stateIn(c.now)
 	var sure, likely []edit
 	for _, e := range c.edits() {
 		e.swap()
-		made, undone := c.differs(from, c.software(c.was)), c.differs(c.software(c.now), to)
+		made, undone := changes(from, c.stateIn(c.was)), changes(c.stateIn(c.now), to)
 		e.swap()
 		if made && undone {
 			sure = append(sure, e)
@@ -47,7 +47,7 @@ func (c *comparison) causes() []string {
 		}
 	}
 	swapAll()
-	if !c.differs(c.software(c.was), to) {
+	if !changes(c.stateIn(c.was), to) {
 		likely = sure
 	}
 	swapAll()

@@ -43,7 +43,7 @@ func resolvedRoles(c *clusters.Config) (roles []role, found finding.List) {
 			found = append(found, dangling(c, r))
 			continue
 		}
-		r.MachineConfig, r.Software = r.config.Name, r.software(r.excerpt(c))
+		r.MachineConfig, r.Software = r.config.Name, r.stateIn(r.excerpt(c)).Software
 		r.Selector = NewSelector(r.config.Spec.HardwareSelector, r.config.Spec.HardwareAffinity)
 		roles = append(roles, r)
 	}

@@ -33,7 +33,7 @@ func guess(c *clusters.Config, roles []role, inventory []hardware.Machine, known
 		inventory = c.Hardware
 	}
 	free, taken := splitByOwner(without(inventory, known), nil)
-	owned := byOwner(c, taken)
+	owned := byOwner(c.Cluster.Name, roles, taken)
 	needs := make([]Need, len(roles))
 	members := make([][]*hardware.Machine, len(roles))
 	for i, r := range roles {
@@ -84,29 +84,30 @@ func likeliest(machines []*hardware.Machine, s Selector) []*hardware.Machine {
 // An owner's name is the cluster's, then the group's for a worker, and then parts that are generated
 // and hold no hyphen: one for the control plane, and one or two for a worker. Counting those parts
 // keeps the machines of the cluster prod-2 from prod. Of the groups md and md-0, the longer name wins.
-func byOwner(c *clusters.Config, machines []*hardware.Machine) map[roleName][]*hardware.Machine {
-	if len(machines) == 0 {
-		return nil
+func byOwner(cluster string, roles []role, machines []*hardware.Machine) map[roleName][]*hardware.Machine {
+	var plane *role
+	stems := make(map[string]*role, len(roles))
+	for i := range roles {
+		r := &roles[i]
+		stems[cluster+"-"+cmp.Or(r.Group, r.Role)] = r
+		if r.Role == hardware.ControlPlane {
+			plane, stems[cluster+"-control-plane-template"] = r, r // older releases named its machines after their template
+		}
 	}
-	stems := map[string]roleName{}
-	for _, r := range rolesOf(c) {
-		stems[c.Cluster.Name+"-"+cmp.Or(r.Group, r.Role)] = r.name()
-	}
-	// Older releases named the machines of the control plane after its template.
-	plane := roleName{role: hardware.ControlPlane}
-	stems[c.Cluster.Name+"-control-plane-template"] = plane
 	owned := map[roleName][]*hardware.Machine{}
 	for _, m := range machines {
 		stem := trimPart(m.Owner())
-		name, ok := stems[stem]
-		if !ok && stem == c.Cluster.Name {
-			name, ok = plane, true
+		r := stems[stem]
+		switch {
+		case stem == cluster:
+			r = plane
+		case r == nil:
+			r = stems[trimPart(stem)]
+		case r.group != nil && !r.Selector.Matches(m.Labels):
+			r = nil // more likely the control plane of a cluster whose name is the stem
 		}
-		if !ok {
-			name, ok = stems[trimPart(stem)]
-		}
-		if ok {
-			owned[name] = append(owned[name], m)
+		if r != nil {
+			owned[r.name()] = append(owned[r.name()], m)
 		}
 	}
 	return owned

@@ -7,13 +7,13 @@ import (
 	"fmt"
 	"slices"
 
+	"k8s.io/apimachinery/pkg/api/equality"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"github.com/seatrial/seatrial/clusters"
 	"github.com/seatrial/seatrial/clusters/api/anywhere"
 	"github.com/seatrial/seatrial/clusters/hardware"
 	"github.com/seatrial/seatrial/clusters/internal/provision"
-	"github.com/seatrial/seatrial/clusters/internal/provision/workflow"
 )
 
 // excerpt returns the part of a config that can reach the role's machines, so that the work for one
@@ -54,11 +54,17 @@ func (r role) configIn(e *clusters.Config) *anywhere.TinkerbellMachineConfig {
 	return cmp.Or(resolve(e, ref), &anywhere.TinkerbellMachineConfig{})
 }
 
-// software returns what the role's machines run under an excerpt. Comparing two of these is the only way
-// in which a roll is ever detected.
-func (r role) software(e *clusters.Config) hardware.Software {
+// state is what a role's machines run under one config.
+type state struct {
+	hardware.Software
+	profile  *provision.Profile // nil if the role has no machine config
+	affinity *anywhere.HardwareAffinity
+}
+
+func (r role) stateIn(e *clusters.Config) state {
 	spec, config := &e.Cluster.Spec, r.configIn(e)
-	s := hardware.Software{KubernetesVersion: string(spec.KubernetesVersion), OSImageURL: config.Spec.OSImageURL}
+	s := state{affinity: affinityOf(config).DeepCopy()}
+	s.KubernetesVersion, s.OSImageURL, s.Release = string(spec.KubernetesVersion), config.Spec.OSImageURL, releaseOf(spec)
 	group := ""
 	if r.group != nil {
 		stated := &spec.WorkerNodeGroupConfigurations[0]
@@ -67,19 +73,30 @@ func (r role) software(e *clusters.Config) hardware.Software {
 	if e.Datacenter != nil {
 		s.OSImageURL = cmp.Or(s.OSImageURL, e.Datacenter.Spec.OSImageURL)
 	}
-	s.Release = releaseOf(spec)
 	if profile, err := provision.ProfileOf(e, r.Role, group); err == nil {
-		s.Revision = digest(profile.Revision(), affinityOf(config))
+		s.profile, s.Revision = profile, digest(profile.Revision(), s.affinity)
 	}
 	return s
 }
 
-// installation is a digest of what Tinkerbell uses to pick and install the role's machines. It is the
-// part of the software for whose change EKS Anywhere's controller asks for spares.
-func (r role) installation(e *clusters.Config) string {
-	config := r.configIn(e)
-	steps, _ := workflow.Of(e, config) // a missing template has its own finding
-	return digest(steps, affinityOf(config), e.Datacenter != nil && e.Datacenter.Spec.IsoBoot)
+// differs tells whether a machine would get anything else in one state than in the other.
+func differs(from, to state) bool {
+	return Demand{Software: to.Software}.outdated(hardware.Assignment{Software: from.Software})
+}
+
+// rolls tells whether EKS Anywhere replaces machines to get from one state to the other.
+// It does so when they differ, except that it overlooks some changes that only remove something.
+func rolls(from, to state) bool {
+	if !differs(from, to) || from.profile == nil || to.profile == nil {
+		return differs(from, to)
+	}
+	from.Revision = to.Revision
+	return differs(from, to) || reselects(from, to) || to.profile.Rolls(from.profile)
+}
+
+// reselects compares affinities as EKS Anywhere does, by what the new one states. It misses terms that are gone from the end of a list.
+func reselects(from, to state) bool {
+	return !equality.Semantic.DeepDerivative(to.affinity, from.affinity)
 }
 
 // affinityOf writes a selector as the affinity that means the same, as EKS Anywhere does.

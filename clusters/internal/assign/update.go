@@ -3,6 +3,7 @@ package assign
 import (
 	"cmp"
 	"slices"
+	"strings"
 
 	"github.com/seatrial/seatrial/clusters"
 	"github.com/seatrial/seatrial/clusters/finding"
@@ -97,32 +98,39 @@ func (u *update) explainRoll(was role, r *role, members []*hardware.Assignment) 
 		return
 	}
 	c := compare(*r, was.excerpt(u.previous), r.excerpt(u.next))
-	overlooked := c.adoptOverlooked()
-	// The machines count as installed from the old config as the comparison has come to see it.
-	seen := c.software(c.was)
-	for _, a := range members {
-		if a.Software == was.Software {
-			a.Software = seen
+	from, to := c.stateIn(c.was), c.stateIn(c.now)
+	if !rolls(from, to) {
+		for _, a := range members {
+			if a.Software == was.Software {
+				a.Software = r.Software
+			}
 		}
-	}
-	if !c.differs(seen, r.Software) {
-		if len(members) == 0 {
-			return
-		}
-		for _, path := range overlooked {
-			u.found = append(u.found, finding.Warnf("up-not-applied", path,
-				"EKS Anywhere overlooks a change that only removes something here, so the machines of %s keep the old value; make it together with a change that rolls them", r.Demand))
+		if len(members) > 0 && differs(from, to) {
+			for _, path := range c.causes(differs) {
+				u.found = append(u.found, finding.Warnf("up-not-applied", path,
+					"EKS Anywhere overlooks a change that only removes something here, so the machines of %s keep the old value; make it together with a change that rolls them", r.Demand))
+			}
 		}
 		return
 	}
-	u.reinstalled[r.name()] = c.installation(c.was) != c.installation(c.now)
-	for _, path := range c.causes() {
+	u.reinstalled[r.name()] = c.reinstalls(from, to)
+	for _, path := range c.causes(rolls) {
 		r.Causes = append(r.Causes, Cause{Path: path})
 	}
-	if r.InPlace && len(members) > 0 && len(r.Causes) > 0 && !slices.ContainsFunc(r.Causes, Cause.isVersion) {
-		u.found = append(u.found, finding.Warnf("up-not-applied", r.Causes[0].Path,
-			"InPlace installs no machine anew, so the change of %s reaches only machines that join %s later; use RollingUpdate for this change", fields(r.Causes), r.Demand))
+	if lost := beyondVersion(r.Causes); r.InPlace && len(members) > 0 && len(lost) > 0 {
+		u.found = append(u.found, finding.Warnf("up-not-applied", lost[0].Path,
+			"InPlace installs no machine anew, so the change of %s reaches only machines that join %s later; use RollingUpdate for this change", fields(lost), r.Demand))
 	}
+}
+
+// beyondVersion returns the causes other than a new version and the image or template that has to go with it.
+func beyondVersion(causes []Cause) []Cause {
+	if !slices.ContainsFunc(causes, Cause.isVersion) {
+		return causes
+	}
+	return slices.DeleteFunc(slices.Clone(causes), func(c Cause) bool {
+		return c.isVersion() || strings.HasSuffix(c.Path, ".osImageURL") || strings.HasPrefix(c.Path, "templates[") || strings.Contains(c.Path, ".spec.templateRef")
+	})
 }
 
 // explainSize names the field that sets a role's size. The size of an autoscaled group may be its running one.
