@@ -76,7 +76,7 @@ var clusterCases = []ruleCase{
 	trips("worker-autoscale", "minCount of -1", fillers.WithWorkerNodeGroup("b", fillers.WithAutoScaling(-1, 2))),
 	trips("worker-autoscale", "above its maxCount", fillers.WithWorkerNodeAutoScalingConfig(2, 1)),
 	trips("worker-autoscale", "range of 2 to 3", fillers.WithWorkerNodeAutoScalingConfig(2, 3)),
-	holds("worker-autoscale", fillers.WithWorkerNodeAutoScalingConfig(1, 50)),
+	holds("worker-autoscale", fillers.WithWorkerNodeAutoScalingConfig(1, 50)).besides("hw-autoscale"),
 	trips("worker-taints", "every worker group", md0(fillers.WithTaint(noSchedule))),
 	holds("worker-taints", md0(fillers.WithTaint(noSchedule)), fillers.WithWorkerNodeGroup("b")),
 	holds("worker-taints", md0(fillers.WithTaint(noSchedule)), fillers.WithManagementCluster("hub")),

@@ -108,7 +108,7 @@ var hardwareCases = []ruleCase{
 	trips("hw-count", "competes with worker group md-0", fillers.WithWorkerNodeGroup("b", fillers.WithCount(2))),
 	trips("hw-count", "competes with", racks, fillers.WithWorkerNodeCount(2)).besides("hw-overlap"),
 	holds("hw-count", racks).besides("hw-overlap"),
-	holds("hw-count", fillers.WithWorkerNodeCount(2), fillers.WithWorkerNodeAutoScalingConfig(1, 9)),
+	holds("hw-count", fillers.WithWorkerNodeCount(2), fillers.WithWorkerNodeAutoScalingConfig(1, 9)).besides("hw-autoscale"),
 	trips("hw-overlap", "compete for worker-1", racks).mildly(),
 	trips("hw-overlap", "the control plane (type=control-plane) and worker group md-0 (ssd)",
 		workers(fillers.WithHardwareAffinity("ssd")), fillers.WithHardwareLabel("control-plane-1", "ssd", "")).mildly(),

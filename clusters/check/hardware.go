@@ -103,7 +103,8 @@ func autoscalingLimit(p *pass) {
 	}
 	for _, w := range p.workers {
 		d, served := demands[w.path]
-		if bounds := w.group.AutoScalingConfiguration; served && bounds != nil {
+		// Bounds that do not hold the count have their own finding.
+		if bounds := w.group.AutoScalingConfiguration; served && bounds != nil && 0 <= bounds.MinCount && bounds.MinCount <= w.count {
 			if most := d.Count + spares[d.Selector.String()]; bounds.MaxCount > most {
 				p.report(w.path+".autoscalingConfiguration.maxCount", "%s has a maxCount of %d, and can get only %s with %s",
 					w, bounds.MaxCount, plural.Of(most, "machine"), d.Selector)
@@ -118,10 +119,14 @@ func missingBMC(p *pass) {
 		demands = slices.DeleteFunc(slices.Clone(p.plan.Rolling), func(d assign.Demand) bool { return d.InPlace })
 		why = "a rolling upgrade"
 	}
+	others := make(map[string]bool, len(p.plan.Taken))
+	for _, hostname := range p.plan.Taken {
+		others[hostname] = true
+	}
 	var rows []int
 	for i := range p.Hardware {
 		m := &p.Hardware[i]
-		if !m.HasBMC() && m.Owner() == "" && slices.ContainsFunc(demands, func(d assign.Demand) bool { return d.Selector.Matches(m.Labels) }) {
+		if !m.HasBMC() && !others[m.Hostname] && slices.ContainsFunc(demands, func(d assign.Demand) bool { return d.Selector.Matches(m.Labels) }) {
 			rows = append(rows, i)
 		}
 	}

@@ -147,6 +147,8 @@ func allCases() []ruleCase {
 		hardwareCases,
 		upgradeCases,
 		fleetCases,
+		spareCases,
+		immutableCases,
 	)
 }
 

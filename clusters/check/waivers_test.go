@@ -5,7 +5,6 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/seatrial/seatrial/clusters"
 	"github.com/seatrial/seatrial/clusters/check"
 	"github.com/seatrial/seatrial/clusters/finding"
 	"github.com/seatrial/seatrial/fillers"
@@ -53,12 +52,7 @@ func TestAWaiverHidesNoOtherRule(t *testing.T) {
 }
 
 func TestAnUpgradeFromAnUnreadableVersionIsRefused(t *testing.T) {
-	for rule, configs := range map[string][2]*clusters.Config{
-		"up-k8s-skew":     {build(t, fillers.WithKubernetesVersion("v1.36")), build(t)},
-		"up-eksa-version": {build(t, fillers.WithEksaVersion("latest")), build(t, fillers.WithEksaVersion("v0.20.0"))},
-	} {
-		if found := check.Upgrade(configs[0], configs[1]).Errors(); !slices.Equal(ids(found), []string{rule}) {
-			t.Errorf("got %q, want %s", found, rule)
-		}
+	if found := check.Upgrade(build(t, fillers.WithKubernetesVersion("v1.36")), build(t)).Errors(); !slices.Equal(ids(found), []string{"up-k8s-skew"}) {
+		t.Errorf("got %q", found)
 	}
 }

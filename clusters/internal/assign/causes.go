@@ -63,8 +63,8 @@ func (c *comparison) causes(changes func(from, to state) bool) []string {
 
 // edits lists the changed fields, as finely as mostEdits allows.
 func (c *comparison) edits() []edit {
-	// A field of a worker group is five levels down. None is deeper than twelve.
-	const shallowest, deepest = 5, 12
+	// The fields of a spec are at most four levels down, and none is deeper than twelve.
+	const shallowest, deepest = 4, 12
 	var d differ
 	for d.depth = deepest; ; d.depth-- {
 		d.edits = nil
