@@ -87,7 +87,7 @@ func TestOwnersSayWhichMachinesRun(t *testing.T) {
 		},
 		"another cluster's": {small, map[string]string{"control-plane-1": "prod-2-x7k2q", "worker-1": "prod-2-md-0-5wqzt-b4hn9"}, "control-plane-2 worker-2:md-0"},
 		"a group named like another cluster": {
-			fill.Chain(small, groupNames("2")), map[string]string{"control-plane-1": "prod-2-x7k2q"}, "control-plane-2 worker-1:2",
+			fill.Chain(small, groupNames("2"), fillers.RemoveWorkerNodeGroup("md-1")), map[string]string{"control-plane-1": "prod-2-x7k2q"}, "control-plane-2 worker-1:2",
 		},
 		"md and md-0": {
 			fill.Chain(small, fillers.WithWorkerNodeGroup("md")), map[string]string{"worker-3": "prod-md-5wqzt-b4hn9", "worker-4": "prod-md-0-b4hn9"},
@@ -106,7 +106,7 @@ func TestOwnersSayWhichMachinesRun(t *testing.T) {
 			}
 			// The new CSV lists the same machines, and knows nothing of their owners.
 			result := check.Review(build(t, live), build(t, test.config))
-			g.Expect(result.Findings).To(BeEmpty())
+			g.Expect(ids(result.Findings)).To(Equal([]string{"cp-count"}))
 			g.Expect(fates(result.Plan)).To(BeEmpty())
 			var got []string
 			for _, a := range result.Plan.Assignments {

@@ -68,7 +68,7 @@ func datacenterRef(p *pass) {
 }
 
 func machineRefs(p *pass) {
-	_, dangling := assign.Demands(p.Config)
+	dangling := assign.Dangling(p.Config)
 	for _, f := range dangling {
 		p.relay(f).blocking = true
 	}

@@ -28,6 +28,16 @@ func Demands(c *clusters.Config) ([]Demand, finding.List) {
 	return demandsOf(roles), found
 }
 
+// Dangling returns the findings of [Demands], at less cost.
+func Dangling(c *clusters.Config) (found finding.List) {
+	for _, r := range rolesOf(c) {
+		if resolve(c, r.ref) == nil {
+			found = append(found, dangling(c, r))
+		}
+	}
+	return c.Locate(found)
+}
+
 func demandsOf(roles []role) []Demand {
 	var demands []Demand
 	for _, r := range roles {
