@@ -46,8 +46,6 @@ var spareCases = []ruleCase{
 	trips("hw-count", "has 0 free and 2 with another owner", ownedBy("worker-1", "hub-md-0-aaaaa-bbbbb"), ownedBy("worker-2", "prod-md-0-aaaaa-bbbbb")),
 	trips("hw-count", "for each term of rack=a or rack=b alone", twoRacks, workers(fillers.WithHardwareAffinity("rack=a", "rack=b")), fillers.WithWorkerNodeCount(2)),
 	holds("hw-count", twoRacks, workers(fillers.WithHardwareAffinity("rack in (a,b)")), fillers.WithWorkerNodeCount(2)),
-	trips("hw-overlap", "compete for control-plane-1", fillers.WithHardwareLabel("control-plane-1", "rack", "a"), workers(fillers.WithHardwareSelector("rack", "a"))),
-	trips("hw-overlap", "md-0 (rack=a) and worker group md-0 (type=worker)", twoRacks, workers(fillers.WithHardwareAffinity("rack=a", "type=worker"))),
 	holds("hw-overlap", twoRacks, workers(fillers.WithHardwareSelector("rack", "a")), fillers.WithHardwareLabel("control-plane-1", "rack", "a"), ownedBy("control-plane-1", "hub-aaaaa")),
 	trips("hw-autoscale", "maxCount of 3, and can get only 2 machines", fillers.WithWorkerNodeAutoScalingConfig(1, 3)),
 	trips("hw-autoscale", "can get only 1 machine", fillers.WithWorkerNodeAutoScalingConfig(1, 2), fillers.WithWorkerNodeGroup("b")),

@@ -20,15 +20,7 @@ const (
 	bundlesRefPath  = "cluster.spec.bundlesRef"
 )
 
-// Demands returns what the Cluster asks of the hardware, with defaults applied: external etcd if
-// there is any, the control plane, then each worker group. A group whose machineGroupRef does not
-// resolve is left out, with a ref-machine finding.
-func Demands(c *clusters.Config) ([]Demand, finding.List) {
-	roles, found := resolvedRoles(c)
-	return demandsOf(roles), found
-}
-
-// Dangling returns the findings of [Demands], at less cost.
+// Dangling returns a ref-machine finding for each role whose machineGroupRef does not resolve.
 func Dangling(c *clusters.Config) (found finding.List) {
 	for _, r := range rolesOf(c) {
 		if resolve(c, r.ref) == nil {
@@ -46,7 +38,9 @@ func demandsOf(roles []role) []Demand {
 	return demands
 }
 
-// resolvedRoles returns the roles that have a machine config, with their selectors and their software.
+// resolvedRoles returns what the Cluster asks of the hardware, with defaults applied: external etcd if
+// there is any, the control plane, then each worker group. A role whose machineGroupRef does not
+// resolve is left out, with a ref-machine finding.
 func resolvedRoles(c *clusters.Config) (roles []role, found finding.List) {
 	for _, r := range rolesOf(c) {
 		if r.config = resolve(c, r.ref); r.config == nil {
