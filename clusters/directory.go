@@ -62,14 +62,14 @@ func (l Loader) readDirectory(s Source, seen fileSet) ([]*file, error) {
 	if len(files) == 1 && !readElsewhere {
 		return nil, fmt.Errorf("the directory %s holds no YAML, JSON or CSV file", s.Name)
 	}
-	patches := patchesOf(files)
+	around := neighboursOf(files)
 	for _, f := range files[1:] {
-		if reason := f.foreign(patches); reason != "" {
+		if reason := f.foreign(around); reason != "" {
 			f.leaveOut(reason)
 		} else if s.CSV {
 			f.keepOnlyInventory()
 		} else {
-			f.leaveOutDocuments((*document).foreign)
+			f.leaveOutForeignDocuments()
 		}
 	}
 	if !readElsewhere && !slices.ContainsFunc(files, (*file).counts) {

@@ -39,10 +39,27 @@ func TestWhatLiesAboutInADirectory(t *testing.T) {
 		"a Helm chart": {
 			files: map[string]string{
 				"chart/Chart.yaml": "apiVersion: v2\nname: app\n", "chart/values.yaml": "kind: ConfigMap\nreplicas: 1\n",
-				"chart/templates/c.yaml": "apiVersion: anywhere.eks.amazonaws.com/v1alpha1\nkind: Cluster\nmetadata:\n  name: {{ .Values.name }}\n",
+				"chart/templates/c.yaml": "apiVersion: anywhere.eks.amazonaws.com/v1alpha1\nkind: Cluster\nmetadata:\n  name: '{{ .Values.name }}'\n",
 				"chart/templates/d.yaml": "apiVersion: v1\nkind: Service\n{{- with $.ports }}\n",
 			},
-			want: []string{"1 warning doc-left-out: only Kubernetes objects", "0 warning doc-left-out: Helm", "0 warning doc-left-out: template", "1 warning doc-left-out: only Kubernetes"},
+			want: []string{"1 warning doc-left-out: only Kubernetes objects", "0 warning doc-left-out: Helm", "0 warning doc-left-out: Helm", "1 warning doc-left-out: only Kubernetes"},
+		},
+		"templates without a chart": {
+			files: map[string]string{
+				"t.yaml": "apiVersion: anywhere.eks.amazonaws.com/v1alpha1\nkind: Cluster\nmetadata:\n  name: {{ .Values.name }}\n",
+				"u.yaml": "apiVersion: v1\nkind: Service\n{% if ports %}\n",
+			},
+			want: []string{"0 warning doc-left-out: Helm", "0 warning doc-left-out: a template that does not parse"},
+		},
+		"other tools and providers": {
+			files: map[string]string{
+				"s.yaml": doc("skaffold/v4beta1", "Config", "a", "") + doc("v1", "Secret", "a", "sops: {version: x}"),
+				"v.yaml": eksa("Cluster", "v", "datacenterRef: {kind: VSphereDatacenterConfig, name: v}"),
+			},
+			want: []string{"1 warning doc-left-out: (Config)", "6 warning doc-left-out: encrypted", "0 warning doc-left-out: not on bare metal"},
+		},
+		"a stray separator": {
+			files: map[string]string{"o.yaml": eksa("GitOpsConfig", "a", "") + "spec: {}\n"}, want: []string{"6 error doc-kind: no kind"}, others: 2,
 		},
 		"what is no manifest": {
 			files: map[string]string{"empty.yaml": "# anywhere.eks.amazonaws.com/v1alpha1\n", "play.yml": "- hosts: all\n", "tsconfig.json": "{ /* a */ \"b\": [ }"},

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/seatrial/seatrial/clusters/api/anywhere"
 	"github.com/seatrial/seatrial/clusters/finding"
 	"github.com/seatrial/seatrial/internal/manifest"
 )
@@ -18,14 +19,15 @@ var (
 	// ownGroups are the API groups of EKS Anywhere, Tinkerbell and seatrial.
 	ownGroups = regexp.MustCompile(`eks\.amazonaws\.com(/v|$)|tinkerbell\.org(/v|$)|seatrial\.test(/v|$)`)
 	// builtInGroup matches the groups that an API server has without any CRD.
-	builtInGroup = regexp.MustCompile(`^([a-z]*|(rbac\.authorization|flowcontrol\.apiserver|[a-z]+)\.k8s\.io)$`)
+	builtInGroup = regexp.MustCompile(`^(|apps|autoscaling|batch|policy|(rbac\.authorization|flowcontrol\.apiserver|[a-z]+)\.k8s\.io)$`)
 
-	manifestLine = regexp.MustCompile(`(?m)^apiVersion:`)
-	helmAction   = regexp.MustCompile(`\{\{[^}]*(\.Values|\.Release|\.Chart|include ")|\{\{-\s*(if|range|with|end)\b.*\}\}\n(apiVersion|---)`)
+	manifestLine  = regexp.MustCompile(`(?m)^apiVersion:`)
+	helmAction    = regexp.MustCompile(`\{\{[^}]*(\.Values|\.Release|\.Chart|include ")`)
+	otherProvider = regexp.MustCompile(`^(VSphere|CloudStack|Docker|Nutanix|Snow|AWS)DatacenterConfig$`)
 )
 
-// foreign returns why a file is no part of a config, or "" if it may be one. patches are those of [patchesOf].
-func (f *file) foreign(patches map[string]string) string {
+// foreign returns why a file is no part of a config, or "" if it may be one.
+func (f *file) foreign(around neighbours) string {
 	if f.table != nil {
 		// A header with most of the required columns is that of an inventory, though of a faulty one.
 		const most = 5
@@ -34,14 +36,14 @@ func (f *file) foreign(patches map[string]string) string {
 		}
 		return "it does not have the columns of an inventory"
 	}
-	if kustomization := patches[filepath.Clean(f.name)]; kustomization != "" {
+	switch kustomization := around.patches[filepath.Clean(f.name)]; {
+	case kustomization != "":
 		return "it is a patch of " + kustomization + ", and patches are not applied"
-	}
-	unread := breaks(f.found, "doc-syntax") || breaks(f.found, "doc-limit")
-	switch faulty := unread || slices.ContainsFunc(f.documents, func(d *document) bool { return len(d.found.Errors()) > 0 }); {
-	case faulty && helmAction.MatchString(f.text):
+	case slices.ContainsFunc(ancestors(f.name), func(path string) bool { return around.templates[path] }) || f.failsAtHelmAction():
 		return "it is a Helm template"
-	case !unread:
+	case f.isOfOtherProvider():
+		return "its Cluster is not on bare metal"
+	case !breaks(f.found, "doc-syntax") && !breaks(f.found, "doc-limit"):
 		return ""
 	}
 	// A manifest that is broken stays an error. What was never meant to be one does not.
@@ -56,6 +58,39 @@ func (f *file) foreign(patches map[string]string) string {
 		return "it is a template that does not parse as YAML"
 	}
 	return ""
+}
+
+// failsAtHelmAction reports whether the file cannot be read because of a line that only Helm understands.
+// Such text elsewhere says nothing, as it may be a part of a value.
+func (f *file) failsAtHelmAction() bool {
+	if !strings.Contains(f.text, "{{") {
+		return false
+	}
+	lines := strings.Split(f.text, "\n")
+	return slices.ContainsFunc(slices.Concat(f.found, findingsOf(f.documents)), func(found finding.Finding) bool {
+		return found.Rule == "doc-syntax" && found.Line > 0 && found.Line <= len(lines) && helmAction.MatchString(lines[found.Line-1])
+	})
+}
+
+func (f *file) isOfOtherProvider() bool {
+	all := onShelf(f.documents, clusterShelf)
+	return len(all) > 0 && !slices.ContainsFunc(all, func(d *document) bool {
+		return !otherProvider.MatchString(d.loaded.(*anywhere.Cluster).Spec.DatacenterRef.Kind)
+	})
+}
+
+// leaveOutForeignDocuments keeps a document without a kind in a file of a config. There it is
+// likely to be a part that a stray --- has cut off, and stays an error.
+func (f *file) leaveOutForeignDocuments() {
+	isConfig := slices.ContainsFunc(f.documents, func(d *document) bool {
+		return ownGroups.MatchString(d.kind().Group) && manifest.Field(d.source, "apiVersion").Kind != 0
+	})
+	f.leaveOutDocuments(func(d *document) string {
+		if isConfig && d.kind().Kind == "" {
+			return ""
+		}
+		return d.foreign()
+	})
 }
 
 func onlyComments(text string) bool {
@@ -88,6 +123,8 @@ func (d *document) foreign() string {
 		return "only Kubernetes objects are read"
 	case strings.HasSuffix(group, ".fluxcd.io") || d.loaded.GetLabels()["app.kubernetes.io/part-of"] == "flux":
 		return "Flux does not run here"
+	case has("sops"):
+		return "encrypted values cannot be read"
 	case d.shelf != others || breaks(d.found, "doc-kind") || builtInGroup.MatchString(group):
 		return ""
 	}
@@ -98,21 +135,30 @@ func isKustomization(name string) bool {
 	return slices.Contains([]string{"kustomization.yaml", "kustomization.yml"}, filepath.Base(name))
 }
 
-// patchesOf returns the files that kustomizations use as patches, each with its kustomization.
-// A patch looks like an object, but is only a part of one.
-func patchesOf(files []*file) map[string]string {
-	patches := map[string]string{}
+// neighbours is what the files of a directory say about each other.
+type neighbours struct {
+	// patches has the kustomization of each patch. A patch looks like an object, but is only a part of one.
+	patches map[string]string
+	// templates has the directories that hold the templates of a Helm chart.
+	templates map[string]bool
+}
+
+func neighboursOf(files []*file) neighbours {
+	around := neighbours{map[string]string{}, map[string]bool{}}
 	for _, f := range files {
+		if filepath.Base(f.name) == "Chart.yaml" {
+			around.templates[filepath.Join(filepath.Dir(f.name), "templates")] = true
+		}
 		if !isKustomization(f.name) || len(f.documents) == 0 {
 			continue
 		}
 		for _, key := range []string{"patches", "patchesStrategicMerge", "patchesJson6902"} {
 			for _, entry := range manifest.Field(f.documents[0].source, key).Content {
 				if path := entry.Value + manifest.Field(entry, "path").Value; path != "" {
-					patches[filepath.Join(filepath.Dir(f.name), path)] = f.name
+					around.patches[filepath.Join(filepath.Dir(f.name), path)] = f.name
 				}
 			}
 		}
 	}
-	return patches
+	return around
 }

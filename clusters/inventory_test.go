@@ -310,6 +310,7 @@ func TestALongExport(t *testing.T) {
 		"YAML":          {text, 2, nil},
 		"indented":      {"kind: List\nitems:\n# all\n\n  " + replace("\n", "\n  ")(body), 2, nil},
 		"JSON":          {inJSON, 2, nil},
+		"anchors":       {strings.Replace(replace("netmask: 255.255.255.0", "netmask: *m")(text), "*m", "&m 255.255.255.0", 1), 2, nil},
 		"a wrong value": {"# 1\n" + configMap("a") + replace("10.20.0.31", "x")(text), 2, []string{"76 error csv-ip: address"}},
 		"one in JSON":   {replace("10.20.0.31", "x")(inJSON), 2, []string{lineOf("10.20.0.31") + " error csv-ip: address"}},
 		"a broken item": {replace("    name: spare-1", "\tname: spare-1")(text), 1, []string{"61 error doc-syntax: tabs"}},

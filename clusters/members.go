@@ -78,7 +78,7 @@ func (f *fleet) add(m *member, namespace, name string) {
 	}
 }
 
-// ancestors returns a directory and those around it, the nearest first.
+// ancestors returns a path and the directories around it, the nearest first.
 func ancestors(directory string) []string {
 	all := []string{directory}
 	for ; filepath.Dir(directory) != directory; directory = filepath.Dir(directory) {

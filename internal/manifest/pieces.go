@@ -9,8 +9,8 @@ import (
 	"go.yaml.in/yaml/v3"
 )
 
-// longList is the size from which a List is cut into its items. The tree of a List takes about twenty
-// times the memory of its text. A short one is left whole, as its items may share anchors.
+// longList is the size from which a List is cut into its items. The tree of a whole List would take
+// many times the memory of its text.
 const longList = 256 << 10
 
 // piece is text that is parsed by itself: a document, or an item of a long List.
@@ -43,11 +43,13 @@ func (r Reader) cutList(whole piece) []piece {
 	if strings.HasPrefix(strings.TrimSpace(whole.text), "{") {
 		spans = jsonItems(whole.text)
 	}
-	if len(spans) == 0 {
+	// Items that may share anchors have to be parsed together, as long as the limits allow it.
+	if len(spans) == 0 || r.tooMuchToParse(whole.text, 1) == nil && strings.Contains(whole.text, ": &") {
 		return []piece{whole}
 	}
 	first, last := spans[0].start, spans[len(spans)-1].end
-	frame := whole.text[:first] + strings.Repeat("\n", strings.Count(whole.text[first:last], "\n")) + whole.text[last:]
+	frame := whole.text[:first] + strings.Repeat("\n", strings.Count(whole.text[first:last], "\n")) +
+		strings.TrimPrefix(whole.text[last:], ",") // which is there if JSON has a broken item
 	if r.tooMuchToParse(frame, 1) != nil {
 		return []piece{whole}
 	}
