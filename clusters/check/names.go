@@ -123,8 +123,8 @@ func objectNames(p *pass) {
 		case !validName(name):
 			p.report(path, "Kubernetes takes no %s named %q", o.kind, name)
 		}
-		// A document in use that leaves the Cluster's namespace is for ref-namespace to report.
-		if o.GetNamespace() != p.Cluster.Namespace && (!p.inUse(o) || p.waives("ref-namespace")) {
+		// A document in use that leaves the Cluster's namespace is for ref-namespace or ref-template to report.
+		if o.GetNamespace() != p.Cluster.Namespace && (!p.inUse(o) || p.waives("ref-namespace") || p.waives("ref-template")) {
 			namespace(o.root, o.GetNamespace())
 		}
 	}

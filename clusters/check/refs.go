@@ -26,12 +26,12 @@ var refRules = []rule{
 	},
 	{
 		id: "ref-namespace", run: namespaces,
-		holds: "The datacenter, and the machine configs, templates and companions in use, have the Cluster's namespace. Only for a template does a missing namespace equal `default`.",
+		holds: "The datacenter, and the machine configs and companions in use, have the Cluster's namespace. A missing namespace does not equal `default`.",
 		fix:   "Give them all the same `metadata.namespace`, or none.",
 	},
 	{
 		id: "ref-template", run: eachMachine(templateRef), needs: hasAllDocuments,
-		holds: "A `templateRef` that is not empty names a template of the config. Otherwise EKS Anywhere's controller stops, and does not fall back to the default template.",
+		holds: "A `templateRef` that is not empty names a template of the config, in the Cluster's namespace. Otherwise EKS Anywhere's controller stops, and does not fall back to the default template.",
 		fix:   "Correct the name, add the template, or remove the ref.",
 	},
 	{
@@ -83,20 +83,28 @@ func (v *view) inUse(o applied) bool {
 func namespaces(p *pass) {
 	want := p.Cluster.Namespace
 	for _, o := range p.applied() {
-		same := o.GetNamespace() == want
-		if o.kind == anywhere.TinkerbellTemplateConfigKind { // only the controller looks, and by then the API server has filled it in
-			same = cmp.Or(o.GetNamespace(), metav1.NamespaceDefault) == cmp.Or(want, metav1.NamespaceDefault)
-		}
-		if !same && p.inUse(o) {
+		if o.GetNamespace() != want && o.kind != anywhere.TinkerbellTemplateConfigKind {
 			p.report(o.root+".metadata.namespace", "the %s %q has the namespace %q, and the Cluster %q", o.kind, o.GetName(), o.GetNamespace(), want)
 		}
+	}
+}
+
+// templateNamespace reports a template in use that the controller would not find. By the time that
+// it looks, the API server has put a document without a namespace into the default one.
+func (p *pass) templateNamespace(template *anywhere.TinkerbellTemplateConfig) {
+	if want := p.Cluster.Namespace; cmp.Or(template.Namespace, metav1.NamespaceDefault) != cmp.Or(want, metav1.NamespaceDefault) {
+		p.report("templates["+template.Name+"].metadata.namespace", "template %q has the namespace %q, and EKS Anywhere's controller looks for it in the Cluster's, %q",
+			template.Name, template.Namespace, want).fix = "Give both the same `metadata.namespace`."
 	}
 }
 
 func templateRef(p *pass, m *machine) {
 	name := m.Spec.TemplateRef.Name
 	switch {
-	case m.Spec.TemplateRef == anywhere.Ref{} || name != "" && p.Template(name) != nil:
+	case m.Spec.TemplateRef == anywhere.Ref{}:
+		return
+	case name != "" && p.Template(name) != nil:
+		p.templateNamespace(p.Template(name))
 		return
 	case name == "":
 		p.report(m.path+".templateRef", "the templateRef of %s has a kind and no name, on which EKS Anywhere's controller stops", m)
