@@ -11,6 +11,7 @@ import (
 	"github.com/seatrial/seatrial/clusters/api/v1alpha1"
 	"github.com/seatrial/seatrial/clusters/controllers"
 	"github.com/seatrial/seatrial/clusters/render/configfile/filematch"
+	"github.com/seatrial/seatrial/clusters/render/machinematch"
 	"github.com/seatrial/seatrial/fillers"
 	"github.com/seatrial/seatrial/framework"
 	"github.com/seatrial/seatrial/framework/envtest"
@@ -43,6 +44,38 @@ func TestClusterSnippets(t *testing.T) {
 		}, match.HaveReadyReplicas(BeNumerically(">=", 2)))
 
 		c.StatefulSet("store").Pods().Should(HaveEach(HaveField("Node.Version", "v1.35.0")))
+	})
+
+	t.Run("machine", func(t *testing.T) {
+		c := framework.Run(t, env, clusters.New("prod"),
+			fillers.WithRegistryMirror("mirror.example.com", "443", "", false, false),
+			fillers.WithWorkerNodeGroup("md-0", fillers.WithLabel("tier", "apps")),
+		)
+		c.Machine("worker-1").Should(
+			machinematch.HaveAction("stream image to disk", machinematch.HaveEnv("DEST_DISK", "/dev/sda")),
+			machinematch.HaveFile("/etc/containerd/certs.d/mirror.example.com:443/hosts.toml"),
+			machinematch.HaveKubeletArg("node-labels", "tier=apps"),
+		)
+	})
+
+	t.Run("fleet", func(t *testing.T) {
+		g := NewWithT(t)
+		trial := env.Trial(t)
+		hub := framework.Apply(trial, clusters.New("hub"), fillers.WithControlPlaneHardware(2), fillers.WithWorkerHardware(3))
+		apps := framework.Apply(trial, clusters.New("apps"), fillers.WithManagementCluster("hub"), fillers.WithWorkerNodeCount(2))
+
+		g.Expect(apps.Nodes()).To(HaveLen(3))
+		g.Expect(hub.FreeMachines()).To(BeEmpty())
+
+		apps.Delete()
+		g.Expect(hub.FreeMachines()).To(ConsistOf("control-plane-2", "worker-2", "worker-3"))
+	})
+
+	t.Run("autoscaling", func(t *testing.T) {
+		c := framework.Run(t, env, clusters.New("prod"), fillers.WithWorkerNodeAutoScalingConfig(1, 3), fillers.WithWorkerHardware(3))
+
+		c.Update(fillers.WithAutoscaledSize("md-0", 3))
+		c.Machine("worker-3").ShouldExist()
 	})
 
 	t.Run("workload", func(t *testing.T) {

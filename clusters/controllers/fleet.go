@@ -3,6 +3,8 @@ package controllers
 import (
 	"slices"
 
+	"k8s.io/apimachinery/pkg/util/sets"
+
 	"github.com/seatrial/seatrial/clusters"
 	"github.com/seatrial/seatrial/clusters/hardware"
 	"github.com/seatrial/seatrial/clusters/internal/desired"
@@ -58,17 +60,19 @@ func (f fleet) beside(prev, next *clusters.Config) []*clusters.Config {
 
 // poolOf describes every machine that a cluster has or could come to have.
 func poolOf(next *clusters.Config, others []*clusters.Config) map[string]framework.Machine {
-	pool := map[string]framework.Machine{}
-	for _, c := range append([]*clusters.Config{next}, others...) {
-		for _, m := range machinesOf(c) {
-			pool[m.Hostname] = framework.Machine{ConfigMap: desired.MachineConfigMap(next.Cluster.Name, m.Hostname)}
+	configs := append([]*clusters.Config{next}, others...)
+	listed, owned := sets.New[string](), sets.New[string]()
+	for _, c := range configs {
+		for i := range c.Hardware {
+			if listed.Insert(c.Hardware[i].Hostname); c.Hardware[i].Owner() != "" {
+				owned.Insert(c.Hardware[i].Hostname)
+			}
 		}
 	}
-	for _, c := range append([]*clusters.Config{next}, others...) {
-		for i := range c.Hardware {
-			if m := &c.Hardware[i]; m.Labels["v1alpha1.tinkerbell.org/ownerName"] == "" {
-				pool[m.Hostname] = framework.Machine{ConfigMap: pool[m.Hostname].ConfigMap, InPool: true}
-			}
+	pool := make(map[string]framework.Machine, len(listed))
+	for _, m := range machinesOf(configs...) {
+		pool[m.Hostname] = framework.Machine{
+			ConfigMap: desired.MachineConfigMap(next.Cluster.Name, m.Hostname), InPool: listed.Has(m.Hostname) && !owned.Has(m.Hostname),
 		}
 	}
 	return pool

@@ -1,6 +1,7 @@
 package controllers_test
 
 import (
+	"path/filepath"
 	"sync"
 	"testing"
 
@@ -9,11 +10,13 @@ import (
 
 	"github.com/seatrial/seatrial/clusters"
 	"github.com/seatrial/seatrial/clusters/api/anywhere"
+	"github.com/seatrial/seatrial/clusters/hardware"
 	"github.com/seatrial/seatrial/clusters/render"
 	"github.com/seatrial/seatrial/fillers"
 	"github.com/seatrial/seatrial/fillers/fill"
 	"github.com/seatrial/seatrial/framework"
 	"github.com/seatrial/seatrial/framework/match"
+	"github.com/seatrial/seatrial/internal/madeup"
 )
 
 var underHub = fillers.WithManagementCluster("hub")
@@ -71,6 +74,18 @@ func TestMadeUpMachinesAddToThePoolAndChosenValuesClash(t *testing.T) {
 	apps.Delete()
 	mgmt.Update(fillers.WithWorkerNodeCount(3)) // the machines that apps brought stay in the pool
 	g.Expect(mgmt.Nodes()).To(beHosts("control-plane-1", "worker-1", "worker-2", "worker-3"))
+}
+
+func TestClustersClaimDifferentRowsOfOnePoolFile(t *testing.T) {
+	path := filepath.Join(t.TempDir(), "lab.csv")
+	NewWithT(t).Expect(hardware.WriteFile(path, madeup.Machines(nil, "lab", 5))).To(Succeed())
+	lab := fillers.WithHardwarePool(path)
+	mgmt, g := hub(t, lab)
+	apps := framework.Apply(mgmt.Trial, clusters.New("apps"), underHub, lab)
+	g.Expect(apps.Nodes()).To(HaveExactElements(
+		And(HaveField("Hostname", "lab-3"), HaveField("Role", "control-plane")), And(HaveField("Hostname", "lab-4"), HaveField("Role", "worker"))))
+	_, err := framework.TryApply(t.Context(), mgmt.Trial, clusters.New("data"), underHub, lab)
+	g.Expect(err).To(match.BreakRule("hw-count"))
 }
 
 func TestClustersThatAreAppliedAtOnceTakeDifferentMachines(t *testing.T) {

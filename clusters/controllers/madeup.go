@@ -12,7 +12,7 @@ import (
 	"github.com/seatrial/seatrial/internal/madeup"
 )
 
-// giveWay changes what was made up in next where it would clash with the running clusters.
+// giveWay changes what was made up or claimed for next where it would clash with the running clusters.
 func giveWay(prev, next *clusters.Config, running []*clusters.Config) {
 	if len(running) == 0 {
 		return
@@ -22,6 +22,8 @@ func giveWay(prev, next *clusters.Config, running []*clusters.Config) {
 	}
 	stated := func(c *clusters.Config) bool { return c.Hardware != nil && !hasDefaultHardware(c) }
 	switch {
+	case next.HardwarePool != nil:
+		claimAgain(cmp.Or(prev, &clusters.Config{}), next, running)
 	case prev == nil && hasDefaultHardware(next) && slices.ContainsFunc(running, stated):
 		next.Hardware = nil
 	case next.MadeUp.Hardware || hasDefaultHardware(next):
@@ -58,10 +60,7 @@ func freeEndpoint(next *clusters.Config, running []*clusters.Config) string {
 
 // renumber makes each made-up machine that next adds one more for the pool, with a hostname and addresses that no other has.
 func renumber(prev, next *clusters.Config, running []*clusters.Config) {
-	var theirs []hardware.Machine
-	for _, c := range running {
-		theirs = append(theirs, machinesOf(c)...)
-	}
+	theirs := machinesOf(running...)
 	used, had := identities(theirs), identities(prev.Hardware)
 	clashing := map[string][]*hardware.Machine{} // by the stem of their hostnames
 	kept := slices.Concat(theirs, machinesOf(prev))
@@ -87,11 +86,13 @@ func renumber(prev, next *clusters.Config, running []*clusters.Config) {
 	}
 }
 
-// machinesOf lists the inventory and the assigned machines, which may have left it.
-func machinesOf(c *clusters.Config) []hardware.Machine {
-	machines := slices.Clone(c.Hardware)
-	for i := range c.Assignments {
-		machines = append(machines, c.Assignments[i].Machine)
+// machinesOf lists the inventories and the assigned machines, which may have left them.
+func machinesOf(configs ...*clusters.Config) (machines []hardware.Machine) {
+	for _, c := range configs {
+		machines = append(machines, c.Hardware...)
+		for i := range c.Assignments {
+			machines = append(machines, c.Assignments[i].Machine)
+		}
 	}
 	return machines
 }

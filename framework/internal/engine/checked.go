@@ -2,7 +2,6 @@ package engine
 
 import (
 	"context"
-	"slices"
 
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/runtime"
@@ -33,7 +32,7 @@ func (s checkedSubject) Inputs() checks.Inputs {
 			if other == s.subject {
 				in.Revisions = append(in.Revisions, r.adopted)
 			} else {
-				in.Others = slices.Concat(in.Others, r.adopted)
+				in.Others = append(in.Others, r.adopted...)
 			}
 		}
 	}
