@@ -66,8 +66,8 @@ func TestWhatLiesAboutInADirectory(t *testing.T) {
 			want:  []string{"0 warning doc-left-out: no Kubernetes object", "0 warning doc-left-out: no Kubernetes object", "0 warning doc-left-out: no Kubernetes object"},
 		},
 		"tables that are no inventory": {
-			files: map[string]string{"costs.csv": "item,price\n", "dns.csv": "hostname,ip_address\na,10.0.0.1\n"},
-			want:  []string{"0 warning doc-left-out: columns of an inventory", "0 warning doc-left-out: columns of an inventory"},
+			files: map[string]string{"costs.csv": "item,price\n", "dns.csv": "hostname,ip_address\na,10.0.0.1\n", "e.csv": "PK\x00"},
+			want:  []string{"0 warning doc-left-out: columns of an inventory", "0 warning doc-left-out: columns of an inventory", "0 warning doc-left-out: not text"},
 		},
 		"the generated copy": {
 			files: map[string]string{"a/a-eks-a-cluster.yaml": cluster("a", "eksaVersion: v0.24.0")},

@@ -34,6 +34,9 @@ func (f *file) foreign(around neighbours) string {
 		if len(f.table.Columns) >= most || strings.EqualFold(filepath.Base(f.name), "hardware.csv") || breaks(f.found, "csv-limit") {
 			return ""
 		}
+		if len(f.table.Columns) == 0 && breaks(f.found, "csv-syntax") {
+			return "it is empty, or is not text"
+		}
 		return "it does not have the columns of an inventory"
 	}
 	switch kustomization := around.patches[filepath.Clean(f.name)]; {

@@ -112,20 +112,21 @@ func TestMistakesInAnExport(t *testing.T) {
 		from, to string
 		want     []string
 	}{
-		"an address":         {"10.20.0.31", "10.20.0.301", []string{`70 error csv-ip: dhcp.ip.address "10.20.0.301" is not`}},
-		"a repeated address": {"10.20.0.31", "10.20.0.21", []string{"70 error csv-dup-ip: already used at e.yaml:34"}},
-		"a label":            {"type: cp", "type: c p", []string{"15 error csv-labels: value"}},
-		"no nameservers":     {"name_servers:\n        - 10.20.0.2\n        vlan", "vlan", []string{"68 error csv-nameservers: [10.0.0.2, 10.0.0.3]"}},
-		"no id":              {"id: 02:ab:00:00:00:11", "tags: []", []string{"78 warning csv-mac: spec.metadata.instance.id is empty"}},
-		"a number for text":  {`"200"`, "200", []string{"76 warning doc-form: vlan_id"}},
-		"a repeated key":     {"family: 4", "address: 10.20.0.29", []string{"35 warning doc-duplicate: line 34"}},
-		"text for a list":    {"disks:\n    - device: /dev/nvme0n1", "disks: hush", []string{"65 error doc-syntax: spec.disks is text; make it a list"}},
-		"a list for text":    {"type: worker", "hush: [hush]", []string{"60 error doc-syntax: a value of metadata.labels is a list"}},
-		"a slip in the kind": {"kind: Hardware\n  metadata:\n    labels", "kind: Hardwre\n  metadata:\n    labels", []string{"57 error doc-kind: Hardware?"}},
-		"another version":    {"status: {}\n- apiVersion: tinkerbell.org/v1alpha1", "status: {}\n- apiVersion: tinkerbell.org/v1", []string{"56 error doc-api-version: v1alpha1"}},
-		"endless disks":      {"- device: /dev/sdb", strings.Repeat("- {}\n    ", 300), []string{"3 error doc-limit: more than 200"}},
-		"userData as keys":   {"userData: |\n      #cloud-config", "hush: 1\n    hush: 2\n    userData:", nil},
-		"userData as syntax": {"userData: |", "userData: *hush", []string{"50 error doc-syntax: alias"}},
+		"an address":             {"10.20.0.31", "10.20.0.301", []string{`70 error csv-ip: dhcp.ip.address "10.20.0.301" is not`}},
+		"a repeated address":     {"10.20.0.31", "10.20.0.21", []string{"70 error csv-dup-ip: already used at e.yaml:34"}},
+		"a label":                {"type: cp", "type: c p", []string{"15 error csv-labels: value"}},
+		"no nameservers":         {"name_servers:\n        - 10.20.0.2\n        vlan", "vlan", []string{"68 error csv-nameservers: [10.0.0.2, 10.0.0.3]"}},
+		"no id":                  {"id: 02:ab:00:00:00:11", "tags: []", []string{"78 warning csv-mac: spec.metadata.instance.id is empty"}},
+		"a number for text":      {`"200"`, "200", []string{"76 warning doc-form: vlan_id"}},
+		"a repeated key":         {"family: 4", "address: 10.20.0.29", []string{"35 warning doc-duplicate: line 34"}},
+		"text for a list":        {"disks:\n    - device: /dev/nvme0n1", "disks: hush", []string{"65 error doc-syntax: spec.disks is text; make it a list"}},
+		"a list for text":        {"type: worker", "hush: [hush]", []string{"60 error doc-syntax: a value of metadata.labels is a list"}},
+		"a slip in the kind":     {"kind: Hardware\n  metadata:\n    labels", "kind: Hardwre\n  metadata:\n    labels", []string{"57 error doc-kind: Hardware?"}},
+		"a kind in wide letters": {"kind: Hardware", "kind: Ｈａｒｄｗａｒｅ", []string{"4 error doc-kind: Hardware?"}},
+		"another version":        {"status: {}\n- apiVersion: tinkerbell.org/v1alpha1", "status: {}\n- apiVersion: tinkerbell.org/v1", []string{"56 error doc-api-version: v1alpha1"}},
+		"endless disks":          {"- device: /dev/sdb", strings.Repeat("- {}\n    ", 300), []string{"3 error doc-limit: more than 200"}},
+		"userData as keys":       {"userData: |\n      #cloud-config", "hush: 1\n    hush: 2\n    userData:", nil},
+		"userData as syntax":     {"userData: |", "userData: *hush", []string{"50 error doc-syntax: alias"}},
 	} {
 		t.Run(name, func(t *testing.T) {
 			_, found := read(t, "e.yaml", strings.Replace(sample(t, "exports/hardware.yaml"), test.from, test.to, 1))

@@ -85,9 +85,11 @@ func TestSavedFormsReadLikeTheCleanFile(t *testing.T) {
 		"key case":        {strings.NewReplacer("certSans", "certSANS", "kind:", "Kind:", "spec:", "SPEC:").Replace, nil},
 		"yes":             {replace("isoBoot: true", "isoBoot: yes"), nil},
 		"quoted number":   {replace("count: 3", `count: "3"`), []string{"12 warning doc-form: spec.controlPlaneConfiguration.count"}},
-		"3.0":             {replace("count: 3", "count: 3.0"), nil},
-		"merge key":       {replace("    type: cp\n", "    <<: {type: other}\n    type: cp\n"), nil},
-		"alias":           {strings.NewReplacer("  name: harbour\nspec:\n  kub", "  name: &n harbour\nspec:\n  kub", "    name: harbour\n", "    name: *n\n").Replace, nil},
+		"quoted in two documents": {strings.NewReplacer("count: 3", `count: "3"`, "isoBoot: true", `isoBoot: "true"`).Replace, []string{
+			"12 warning doc-form: count", "51 warning doc-form: isoBoot"}},
+		"3.0":       {replace("count: 3", "count: 3.0"), nil},
+		"merge key": {replace("    type: cp\n", "    <<: {type: other}\n    type: cp\n"), nil},
+		"alias":     {strings.NewReplacer("  name: harbour\nspec:\n  kub", "  name: &n harbour\nspec:\n  kub", "    name: harbour\n", "    name: *n\n").Replace, nil},
 		"UTF-16": {func(s string) string {
 			s, _ = unicode.UTF16(unicode.LittleEndian, unicode.UseBOM).NewEncoder().String(s)
 			return s

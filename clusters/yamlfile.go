@@ -94,11 +94,12 @@ func isExport(node *yaml.Node) bool {
 }
 
 // findingsOf returns the findings of documents. Those of each file are abridged, and name each form once.
+// A warning that has a path stays, since package check may make an error of it for that document.
 func findingsOf(documents []*document) (found finding.List) {
 	byFile, forms := map[string]*abridged.Findings{}, map[[2]string]bool{}
 	for _, d := range documents {
 		for _, f := range d.found {
-			if form, _, _ := strings.Cut(f.Message, ";"); f.Rule == "doc-form" {
+			if form, _, _ := strings.Cut(f.Message, ";"); f.Rule == "doc-form" && f.Path == "" {
 				if forms[[2]string{d.file, form}] {
 					continue
 				}

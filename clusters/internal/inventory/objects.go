@@ -47,7 +47,7 @@ func Holds(object *yaml.Node) bool {
 func isHardware(object *yaml.Node) bool {
 	kind, version := manifest.Field(object, "kind").Value, manifest.Field(object, "apiVersion").Value
 	if kind != "Hardware" {
-		return version == hardwareVersion && suggest.Slip(kind, "Hardware")
+		return strings.Contains(version, hardwareVersion) && (suggest.Slip(kind, "Hardware") || manifest.Field(object, "spec", "interfaces").Kind != 0)
 	}
 	return !strings.Contains(version, ".") || strings.Contains(version, "tinkerbell") || suggest.Slip(version, hardwareVersion)
 }
