@@ -1,14 +1,17 @@
 package main
 
 import (
-	"bytes"
+	"bufio"
 	"errors"
 	"fmt"
+	"io"
 
 	"github.com/spf13/cobra"
+	"go.yaml.in/yaml/v2"
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/util/validation"
-	"sigs.k8s.io/yaml"
 
+	"github.com/seatrial/seatrial/clusters/check"
 	"github.com/seatrial/seatrial/clusters/hardware"
 	"github.com/seatrial/seatrial/clusters/render"
 	"github.com/seatrial/seatrial/cmd/seatrial/internal/verdict"
@@ -17,57 +20,91 @@ import (
 func newRenderCommand() *cobra.Command {
 	var in input
 	var namespace string
+	var asHardware bool
 	command := &cobra.Command{
 		Use:   "render FILE...",
-		Short: "Print the Kubernetes objects that a config comes to",
-		Long: `Render reads YAML and CSV files, or standard input for -, as one config. It prints
-the ConfigMaps, StatefulSets and other objects that the config comes to, as YAML
-that kubectl takes. It needs no cluster. Findings go to standard error.
+		Short: "Print the Kubernetes objects that configs come to",
+		Long: `Render reads YAML and CSV files, directories of them, or standard input for -. It
+prints the ConfigMaps, StatefulSets and other objects that they come to, as YAML
+that kubectl takes. Among them is what each machine of each Cluster gets. It needs
+no cluster. Findings go to standard error.
 
 It exits 0 with the objects, 1 with none if the config is refused, and 2 for a
 wrong call or an unreadable file.`,
 		Example: `  seatrial render cluster.yaml db.yaml --hardware hardware.csv
-  seatrial render db.yaml --namespace shop | kubectl apply -f -`,
+  seatrial render db.yaml --namespace shop | kubectl apply -f -
+  seatrial render hardware.csv --as-hardware`,
 		RunE: func(command *cobra.Command, files []string) error {
 			if namespace != "" && len(validation.IsDNS1123Label(namespace)) > 0 {
 				return fmt.Errorf("--namespace: %q is no name of a namespace; use lower-case letters, digits and dashes", namespace)
 			}
-			config, result, err := in.read(files, command.InOrStdin())
+			members, v, err := in.review(files, command.InOrStdin())
 			if err != nil {
 				return err
 			}
-			v := verdict.New(config, result, in.waived...)
-			if len(v.Findings) > 0 {
-				if err := verdict.Formats["text"](&verdict.Verdict{Findings: v.Findings}, command.ErrOrStderr()); err != nil {
+			if complaints := v.Complaints(); complaints != nil {
+				if err := verdict.Formats["text"](complaints, command.ErrOrStderr()); err != nil {
 					return err
 				}
 			}
-			if len(v.Findings.Errors()) > 0 {
+			if v.Refused() {
 				return errReported
 			}
-
-			// A shortage that is still there has been waived, so the machines that can be had must do.
-			config.Assignments = append([]hardware.Assignment{}, result.Plan.Assignments...)
-			objects, err := render.Objects(config, namespace)
+			var objects []*unstructured.Unstructured
+			if asHardware {
+				objects, err = hardwareObjects(members[0].Next.Hardware)
+			} else {
+				objects, err = objectsOf(members, namespace)
+			}
 			if err != nil {
 				return refusal{err}
 			}
-			if len(objects) == 0 {
-				return refusal{errors.New("there is nothing to render: the files hold no Cluster and no other object")}
-			}
-			var out bytes.Buffer
-			for _, object := range objects {
-				text, err := yaml.Marshal(object)
-				if err != nil {
-					return refusal{fmt.Errorf("%s %q: %w", object.GetKind(), object.GetName(), err)}
-				}
-				fmt.Fprintf(&out, "---\n%s", text)
-			}
-			_, err = out.WriteTo(command.OutOrStdout())
-			return err
+			return writeObjects(objects, command.OutOrStdout())
 		},
 	}
 	in.addFlags(command)
 	command.Flags().StringVarP(&namespace, "namespace", "n", "", "move every object into this `namespace`; otherwise each keeps its own, or gets default")
+	command.Flags().BoolVar(&asHardware, "as-hardware", false, "print the inventory as Tinkerbell's Hardware objects, and nothing else")
+	command.MarkFlagsMutuallyExclusive("as-hardware", "namespace")
 	return command
+}
+
+func objectsOf(members []check.Member, namespace string) ([]*unstructured.Unstructured, error) {
+	var all []*unstructured.Unstructured
+	var errs []error
+	for _, m := range members {
+		// A shortage that is still there has been waived, so the machines that can be had must do.
+		m.Next.Assignments = append([]hardware.Assignment{}, m.Plan.Assignments...)
+		objects, err := render.Objects(withoutHardware(m.Next), namespace)
+		all, errs = append(all, objects...), append(errs, err)
+	}
+	if err := errors.Join(errs...); err != nil {
+		return nil, err
+	}
+	if len(all) == 0 {
+		return nil, errors.New("there is nothing to render: the files hold no Cluster and no other object; --as-hardware renders an inventory")
+	}
+	return all, nil
+}
+
+func hardwareObjects(machines []hardware.Machine) ([]*unstructured.Unstructured, error) {
+	if len(machines) == 0 {
+		return nil, errors.New("there is nothing to render: the files hold no machine")
+	}
+	return hardware.Objects(machines), nil
+}
+
+// writeObjects lets go of each object once it is written, and never holds the whole text.
+// Its encoder is the one that kubectl uses, without the detour through JSON.
+func writeObjects(objects []*unstructured.Unstructured, w io.Writer) error {
+	out := bufio.NewWriter(w) // keeps the first error for Flush
+	for i, object := range objects {
+		text, err := yaml.Marshal(object.Object)
+		if err != nil {
+			return refusal{fmt.Errorf("%s %q: %w", object.GetKind(), object.GetName(), err)}
+		}
+		fmt.Fprintf(out, "---\n%s", text)
+		objects[i] = nil
+	}
+	return out.Flush()
 }

@@ -7,20 +7,14 @@ import (
 	"fmt"
 	"io"
 	"slices"
-	"strconv"
-	"strings"
-	"text/tabwriter"
 
 	"github.com/spf13/cobra"
-	apierrors "k8s.io/apimachinery/pkg/api/errors"
-	"k8s.io/apimachinery/pkg/api/meta"
-	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
-	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/seatrial/seatrial/clusters"
+	"github.com/seatrial/seatrial/clusters/check"
 	"github.com/seatrial/seatrial/clusters/controllers"
-	"github.com/seatrial/seatrial/clusters/render"
 	"github.com/seatrial/seatrial/cmd/seatrial/internal/verdict"
+	"github.com/seatrial/seatrial/fillers/fill"
 	"github.com/seatrial/seatrial/framework"
 	"github.com/seatrial/seatrial/framework/envtest"
 	"github.com/seatrial/seatrial/framework/existing"
@@ -28,36 +22,40 @@ import (
 	"github.com/seatrial/seatrial/framework/match"
 )
 
+type subject = framework.Subject[clusters.Config]
+
 func newRunCommand() *cobra.Command {
 	var in input
 	command := &cobra.Command{
 		Use:   "run FILE...",
-		Short: "Take a config through a trial on a real control plane",
-		Long: `Run reads YAML and CSV files, or standard input for -, as one config, and checks it.
-It then starts a control plane, makes Nodes of the assigned machines, applies the
-config and waits until all is ready. It prints the machines and the objects, and
-removes everything again. SEATRIAL_BACKEND chooses envtest, kind or existing.
+		Short: "Take configs or an upgrade through a trial on a real control plane",
+		Long: `Run reads YAML and CSV files, directories of them, or standard input for -, and
+checks them. It then starts a control plane, makes Nodes of the assigned machines,
+applies each cluster and waits until all is ready. It prints the machines and the
+objects, and removes everything again. SEATRIAL_BACKEND chooses envtest, kind or
+existing.
 
-It exits 0 if all gets ready, 1 if the config is refused or does not get ready,
-and 2 for a wrong call, an unreadable file or a control plane that does not start.`,
-		Example: `  seatrial run cluster.yaml db.yaml --hardware hardware.csv`,
+With --from it rehearses an upgrade. It applies the running configs first, and then
+updates them to the new ones, which drains and replaces their Nodes.
+
+It exits 0 if all gets ready, 1 if a config is refused, does not get ready or has a
+Node that cannot be drained, and 2 for a wrong call, an unreadable file or a
+control plane that does not start.`,
+		Example: `  seatrial run cluster.yaml db.yaml --hardware hardware.csv
+  seatrial run cluster.yaml db.yaml --hardware hardware.csv --from old.yaml --from db.yaml`,
 		RunE: func(command *cobra.Command, files []string) error {
-			config, result, err := in.read(files, command.InOrStdin())
+			members, v, err := in.review(files, command.InOrStdin())
 			if err != nil {
 				return err
 			}
-			v := verdict.New(config, result, in.waived...)
 			if err := verdict.Formats["text"](v, command.OutOrStdout()); err != nil {
 				return err
 			}
-			if len(v.Findings.Errors()) > 0 {
+			if v.Refused() {
 				return errReported
 			}
-			for _, warning := range v.Findings {
-				in.waived = append(in.waived, warning.Rule) // so that the trial does not print it again
-			}
 			var states bytes.Buffer
-			err = tidily(command.Context(), func() error { return runTrial(command.Context(), config, in.waived, &states) })
+			err = tidily(command.Context(), func() error { return runTrial(command.Context(), members, &states) })
 			if states.Len() > 0 {
 				_, _ = states.WriteTo(command.OutOrStdout()) // execute reports a failure
 			}
@@ -65,10 +63,11 @@ and 2 for a wrong call, an unreadable file or a control plane that does not star
 		},
 	}
 	in.addFlags(command)
+	command.Flags().StringArrayVar(&in.from, "from", nil, "rehearse an upgrade from the running clusters in this `file` or directory (may be repeated)")
 	return command
 }
 
-func runTrial(ctx context.Context, config *clusters.Config, waived []string, out io.Writer) (err error) {
+func runTrial(ctx context.Context, members []check.Member, out io.Writer) (err error) {
 	env := framework.NewEnv(envtest.Backend(), kind.Backend(), existing.Backend(), controllers.Builtin())
 	cleanUp := env.Stop
 	defer func() {
@@ -77,87 +76,84 @@ func runTrial(ctx context.Context, config *clusters.Config, waived []string, out
 		}
 		err = errors.Join(err, cleanUp(context.WithoutCancel(ctx)))
 	}()
-	trial, err := env.Open(ctx, framework.WaiveRules(waived...))
+	// The new configs have been judged and their findings printed, and the old ones are taken to be running.
+	trial, err := env.Open(ctx, framework.WaiveRules(ruleIDs()...))
 	if err != nil {
 		return err
 	}
 	cleanUp = func(ctx context.Context) error { return errors.Join(trial.Close(ctx), env.Stop(ctx)) }
 
-	subject, err := framework.TryApply(ctx, trial, config)
-	if err != nil {
-		return refusal{err}
+	subjects := make([]*subject, len(members))
+	failure := applyOld(ctx, trial, members, subjects)
+	if failure == nil {
+		failure = applyNew(ctx, trial, members, subjects)
 	}
-	unready := awaitReady(ctx, subject)
 	if ctx.Err() == nil {
-		err = printObjects(ctx, subject, out)
+		err = printObjects(ctx, applied(subjects), out)
 	}
-	if unready != nil {
-		return refusal{errors.Join(unready, err)}
+	if failure != nil {
+		return refusal{errors.Join(failure, err)}
 	}
 	return err
 }
 
-// getsReady tells the kinds that have more to reach than existence.
-func getsReady(object framework.Object) bool {
-	return slices.Contains([]string{
-		"Cluster.anywhere.eks.amazonaws.com", "EtcdCluster.seatrial.test", "Workload.seatrial.test", "ComponentSet.seatrial.test",
-		"StatefulSet.apps", "Deployment.apps", "DaemonSet.apps", "Job.batch", "Pod",
-	}, object.GetObjectKind().GroupVersionKind().GroupKind().String())
-}
-
-// awaitReady returns the report on the first object that does not get ready, once the rest have come to rest.
-func awaitReady(ctx context.Context, subject *framework.Subject[clusters.Config]) error {
-	if err := subject.TrySettle(ctx); err != nil {
-		return err
-	}
-	for _, object := range subject.Objects() {
-		if getsReady(object) {
-			handle := framework.GetUnstructured(subject.Trial, object.GetObjectKind().GroupVersionKind(), object.GetName())
-			if _, err := handle.TryShould(ctx, match.BeReady()); err != nil {
-				return err
-			}
+// applyOld applies the old config of each member that has one, and waits until they are ready.
+func applyOld(ctx context.Context, trial *framework.Trial, members []check.Member, subjects []*subject) (err error) {
+	for i, m := range members {
+		if m.Old != nil && err == nil {
+			subjects[i], err = framework.TryApply(ctx, trial, running(m))
 		}
+	}
+	if err == nil {
+		err = awaitReady(ctx, subjects)
+	}
+	if err != nil {
+		return fmt.Errorf("before the upgrade, in the --from config: %w", err)
 	}
 	return nil
 }
 
-// printObjects lists what the config declares, and then what the reconcilers should have made of it.
-func printObjects(ctx context.Context, subject *framework.Subject[clusters.Config], out io.Writer) error {
-	objects := subject.Objects()
-	made, _ := render.Objects(subject.Config(), subject.Namespace()) // what does not render has said so in its condition
-	for _, object := range made {
-		if !slices.ContainsFunc(objects, func(o framework.Object) bool {
-			return o.GetName() == object.GetName() && o.GetObjectKind().GroupVersionKind() == object.GroupVersionKind()
-		}) {
-			objects = append(objects, object)
+// applyNew creates or updates the clusters one after another, and waits until all are ready.
+func applyNew(ctx context.Context, trial *framework.Trial, members []check.Member, subjects []*subject) (err error) {
+	for i, m := range members {
+		switch {
+		case m.Next == nil:
+		case m.Old == nil:
+			subjects[i], err = framework.TryApply(ctx, trial, m.Next)
+		default:
+			err = subjects[i].TryUpdate(ctx, fill.Set(func(c *clusters.Config) { *c = *upgraded(m) }))
 		}
-	}
-	table := tabwriter.NewWriter(out, 0, 0, 2, ' ', 0)
-	fmt.Fprintln(table, "\nKIND\tNAME\tSTATE")
-	for _, object := range objects {
-		state, err := stateOf(ctx, subject.Client(), object)
+		if err == nil {
+			err = sameMachines(subjects[i].Config().Assignments, m.Plan.Assignments)
+		}
 		if err != nil {
+			if len(members) > 1 && m.Next != nil {
+				err = fmt.Errorf("cluster %q: %w", m.Next.Cluster.Name, err)
+			}
 			return err
 		}
-		escaped := func(text string) string { return strings.Trim(strconv.Quote(text), `"`) }
-		fmt.Fprintf(table, "%s\t%s\t%s\n", escaped(object.GetObjectKind().GroupVersionKind().Kind), escaped(object.GetName()), state)
 	}
-	return table.Flush()
+	return awaitReady(ctx, subjects)
 }
 
-func stateOf(ctx context.Context, c client.Client, object framework.Object) (string, error) {
-	live := &unstructured.Unstructured{}
-	live.SetGroupVersionKind(object.GetObjectKind().GroupVersionKind())
-	switch err := c.Get(ctx, client.ObjectKey{Name: object.GetName()}, live); {
-	case apierrors.IsNotFound(err) || meta.IsNoMatchError(err):
-		return "missing", nil
-	case err != nil:
-		return "", err
-	case !getsReady(live):
-		return "present", nil
+func applied(subjects []*subject) []*subject {
+	return slices.DeleteFunc(slices.Clone(subjects), func(s *subject) bool { return s == nil })
+}
+
+// awaitReady returns the report on the first object that does not get ready, once the rest have come to rest.
+func awaitReady(ctx context.Context, subjects []*subject) error {
+	for _, s := range applied(subjects) {
+		if err := s.TrySettle(ctx); err != nil {
+			return err
+		}
+		for _, object := range s.Objects() {
+			if getsReady(object) {
+				handle := framework.GetUnstructured(s.Trial, object.GetObjectKind().GroupVersionKind(), object.GetName())
+				if _, err := handle.TryShould(ctx, match.BeReady()); err != nil {
+					return err
+				}
+			}
+		}
 	}
-	if ready, err := match.BeReady().Match(live); !ready {
-		return "not ready", err
-	}
-	return "ready", nil
+	return nil
 }

@@ -1,77 +1,93 @@
-// Package verdict is what the check command has to say about a config, and the formats it says it in.
+// Package verdict is what the check command has to say about some clusters, and the formats it says it in.
 package verdict
 
 import (
-	"maps"
+	"encoding/json"
+	"fmt"
+	"io"
 	"slices"
 	"strings"
 
-	"github.com/seatrial/seatrial/clusters"
 	"github.com/seatrial/seatrial/clusters/check"
 	"github.com/seatrial/seatrial/clusters/finding"
-	"github.com/seatrial/seatrial/clusters/hardware"
+	"github.com/seatrial/seatrial/internal/plural"
 )
 
-// Verdict is the findings about a config, and what becomes of its machines.
+// Formats are the ways to write a verdict, by name.
+var Formats = map[string]func(*Verdict, io.Writer) error{
+	"text":     (*Verdict).writeText,
+	"json":     (*Verdict).writeJSON,
+	"markdown": (*Verdict).writeMarkdown,
+	"github":   (*Verdict).writeGitHub,
+}
+
+// Verdict is the findings about some clusters, and what becomes of their machines.
 type Verdict struct {
 	Findings finding.List `json:"findings"`
-	Machines []Machine    `json:"machines"`
+	// Skipped says why the hardware rules were not applied. It is empty if they were.
+	Skipped string `json:"hardware_rules_skipped,omitempty"`
+	// OnlyOld names the clusters that only the old files have.
+	OnlyOld  []string  `json:"only_in_from,omitempty"`
+	Machines []Machine `json:"machines"`
+	// Rolling and Changes are nil unless this is an upgrade.
+	Rolling []Roll   `json:"rolling,omitzero"`
+	Changes []Change `json:"changes,omitzero"`
 
-	plan check.Plan // empty if the machines are not shown
+	spares   []spares
+	several  bool // there is more than one cluster, so each machine and roll names its own
+	withheld bool // an error keeps the machines from being listed
 }
 
-// The roles of the machines that the cluster does not take.
-const (
-	spare  = "spare"  // some selector matches it
-	unused = "unused" // none does
-)
-
-// Machine is a row of the inventory and its role. It has none of the BMC's data.
-type Machine struct {
-	Hostname  string            `json:"hostname"`
-	Role      string            `json:"role"`
-	Group     string            `json:"group"`
-	IPAddress string            `json:"ip_address"`
-	MAC       string            `json:"mac"`
-	Disk      string            `json:"disk"`
-	Labels    map[string]string `json:"labels"`
-	// SpareFor are the selectors that match a spare.
-	SpareFor []string `json:"spare_for"`
-}
-
-// New adds to the findings about a config the role that the plan gives each machine: those that the
-// cluster takes, then the others in the order of the inventory. It drops the findings of the waived rules.
-func New(config *clusters.Config, result check.Result, waived ...string) *Verdict {
-	found, plan := result.Findings, result.Plan
-	v := &Verdict{Findings: waive(found, waived), Machines: []Machine{}}
-	// A waiver does not make a wrong cell fit to be shown, but an empty login shows nothing.
-	if slices.ContainsFunc(found, func(f finding.Finding) bool {
-		return spoilsMachines(f) && (f.Rule != "csv-bmc-credentials" || !slices.Contains(waived, f.Rule))
-	}) {
-		return v
+// New gathers the findings about the members, after those about the files that they were compared
+// with, and drops the findings of the waived rules. It adds what the plans do to each machine.
+func New(members []check.Member, aboutOthers finding.List, waived ...string) *Verdict {
+	var own finding.List
+	for _, m := range members {
+		own = append(own, m.Findings...)
 	}
-	v.plan = plan
-	v.Machines = make([]Machine, 0, len(config.Hardware))
-	taken := make(map[string]bool, len(plan.Assignments))
-	for _, a := range plan.Assignments {
-		taken[a.Hostname] = true
-		v.add(a.Machine, a.Role, a.Group, nil)
+	// One inventory may be both the old and the new.
+	found := append(slices.DeleteFunc(slices.Clone(aboutOthers), func(f finding.Finding) bool { return slices.Contains(own, f) }), own...)
+	v := &Verdict{Findings: waive(found, waived), Skipped: whySkipped(members, own), Machines: []Machine{}, several: len(members) > 1}
+	upgrade := slices.ContainsFunc(members, func(m check.Member) bool { return m.Old != nil })
+	if upgrade {
+		v.Rolling, v.Changes = []Roll{}, []Change{}
 	}
-	spareFor := map[string][]string{}
-	for _, s := range plan.Spares {
-		for _, hostname := range s.Hostnames {
-			spareFor[hostname] = append(spareFor[hostname], s.Selector)
+	for _, m := range members {
+		if m.Next == nil {
+			v.OnlyOld = append(v.OnlyOld, nameOf(m))
 		}
 	}
-	for _, m := range config.Hardware {
-		if selectors := spareFor[m.Hostname]; len(selectors) > 0 {
-			v.add(m, spare, "", selectors)
-		} else if !taken[m.Hostname] {
-			v.add(m, unused, "", nil)
+	if v.withheld = slices.ContainsFunc(found, spoilsRoles); v.withheld {
+		return v
+	}
+	for _, m := range members {
+		v.addRolls(m)
+	}
+	// A waiver does not make a wrong cell fit to be shown, but an empty login shows nothing.
+	if v.withheld = slices.ContainsFunc(found, func(f finding.Finding) bool {
+		return spoilsRows(f) && (f.Rule != "csv-bmc-credentials" || !slices.Contains(waived, f.Rule))
+	}); v.withheld {
+		return v
+	}
+	v.addMachines(members)
+	if upgrade {
+		for _, m := range members {
+			v.addChanges(m)
 		}
 	}
 	return v
 }
+
+// Complaints returns a verdict with only the findings and the note on skipped rules, or nil if there are neither.
+func (v *Verdict) Complaints() *Verdict {
+	if len(v.Findings) == 0 && v.Skipped == "" {
+		return nil
+	}
+	return &Verdict{Findings: v.Findings, Skipped: v.Skipped}
+}
+
+// Refused reports whether any finding is an error.
+func (v *Verdict) Refused() bool { return len(v.Findings.Errors()) > 0 }
 
 // waive drops the findings of these rules, except those that keep other rules from being checked.
 func waive(found finding.List, ids []string) finding.List {
@@ -89,15 +105,60 @@ func waive(found finding.List, ids []string) finding.List {
 	return standing
 }
 
-func (v *Verdict) add(m hardware.Machine, role, group string, spareFor []string) {
-	labels := map[string]string{}
-	maps.Copy(labels, m.Labels)
-	v.Machines = append(v.Machines, Machine{m.Hostname, role, group, m.IPAddress, m.MACAddress, m.Disk, labels, append([]string{}, spareFor...)})
+// spoilsRoles tells whether a finding means that the roles are not known, so that the plan would mislead.
+func spoilsRoles(f finding.Finding) bool {
+	return f.Severity == finding.Error && (f.Blocking && f.Rule == "doc-kind" ||
+		slices.Contains([]string{"doc-syntax", "doc-limit", "doc-one-cluster", "ref-machine", "mc-selection", "mc-affinity"}, f.Rule))
 }
 
-// spoilsMachines tells whether a finding means that a list of the machines would mislead or, as
+// spoilsRows tells whether a finding means that a list of the machines would be incomplete or, as
 // an invalid cell may be a password in the wrong column, give something away.
-func spoilsMachines(f finding.Finding) bool {
-	return f.Severity == finding.Error && (f.Blocking && f.Rule == "doc-kind" || strings.HasPrefix(f.Rule, "csv-") ||
-		slices.Contains([]string{"doc-syntax", "doc-limit", "doc-one-cluster", "ref-machine", "mc-selection", "mc-affinity"}, f.Rule))
+func spoilsRows(f finding.Finding) bool {
+	return f.Severity == finding.Error && (strings.HasPrefix(f.Rule, "csv-") || f.Blocking && f.Path == "hardware")
+}
+
+// whySkipped says why the demands of a cluster were not compared with an inventory, or returns "".
+func whySkipped(members []check.Member, found finding.List) string {
+	for _, m := range members {
+		switch {
+		case m.Next == nil || m.Next.Cluster == nil || m.Plan.HardwareKnown:
+		case m.Next.Hardware != nil || slices.ContainsFunc(found, spoilsRows):
+			return "the inventory could not be read in full"
+		case slices.ContainsFunc(found, func(f finding.Finding) bool { return f.Rule == "doc-syntax" || f.Rule == "doc-limit" }):
+			return "the files that could be read hold no inventory"
+		default:
+			return "no inventory was given"
+		}
+	}
+	return ""
+}
+
+// note is a sentence about what has not been checked.
+type note struct{ id, text string }
+
+func (v *Verdict) notes() (notes []note) {
+	if v.Skipped != "" {
+		notes = append(notes, note{"hardware-rules-skipped", "The hardware rules were skipped, because " + v.Skipped + "."})
+	}
+	if len(v.OnlyOld) > 0 {
+		const most, longest = 10, 63
+		names := some(v.OnlyOld, most, func(name string) string { return fmt.Sprintf("%.*s", longest, name) })
+		notes = append(notes, note{"only-in-from", "A cluster that only --from has is taken to go on running, and keeps its machines: " + names + "."})
+	}
+	return notes
+}
+
+func (v *Verdict) summary() string {
+	return plural.Of(len(v.Findings.Errors()), "error") + ", " + plural.Of(len(v.Findings.Warnings()), "warning")
+}
+
+// errorsFirst is the order for a format of which only the beginning may be shown.
+func (v *Verdict) errorsFirst() finding.List {
+	return slices.Concat(v.Findings.Errors(), v.Findings.Warnings())
+}
+
+func (v *Verdict) writeJSON(w io.Writer) error {
+	encoder := json.NewEncoder(w)
+	encoder.SetIndent("", "  ")
+	return encoder.Encode(v)
 }
