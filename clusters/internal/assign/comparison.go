@@ -52,7 +52,8 @@ func (c *comparison) adoptFilledIn() {
 	live, file := c.was, c.now
 	if isLive(live.Cluster) == isLive(file.Cluster) {
 		return
-	} else if isLive(file.Cluster) {
+	}
+	if isLive(file.Cluster) {
 		live, file = file, live
 	}
 	// The mirror's certificate may come from an environment variable.

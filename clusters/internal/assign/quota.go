@@ -117,7 +117,7 @@ func unmet(quotas []quota, inventory []hardware.Machine, running []hardware.Assi
 	var askers []quota
 	at := map[key]int{}
 	for _, q := range quotas {
-		for _, term := range q.Demand.Selector.Terms() {
+		for _, term := range q.Demand.Selector.counted() {
 			k := key{q.round, term.String()}
 			if _, seen := at[k]; !seen {
 				at[k], terms, askers = len(terms), append(terms, term), append(askers, q)

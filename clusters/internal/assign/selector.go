@@ -15,8 +15,8 @@ import (
 type Selector struct {
 	hardware.Selector
 	preferred []preference
-	keys      []string // every label that it looks at
-	terms     []labels.Set
+	keys      []string     // every label that it looks at
+	terms     []labels.Set // the matchLabels of each required term
 }
 
 type preference struct {
@@ -48,9 +48,9 @@ func NewSelector(pairs anywhere.HardwareSelector, affinity *anywhere.HardwareAff
 	return s
 }
 
-// Terms returns the selector as EKS Anywhere sees it when it counts machines: the matchLabels of each
+// counted returns the selector as EKS Anywhere sees it when it counts machines: the matchLabels of each
 // required term that has any, each as a selector of its own. It does not look at expressions.
-func (s Selector) Terms() []Selector {
+func (s Selector) counted() []Selector {
 	terms := make([]Selector, len(s.terms))
 	for i, pairs := range s.terms {
 		terms[i] = NewSelector(anywhere.HardwareSelector(pairs), nil)
