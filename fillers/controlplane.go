@@ -38,8 +38,8 @@ func WithControlPlaneLabel(key, value string) Filler {
 	return onControlPlane(func(cp *anywhere.ControlPlaneConfiguration) { setKey(&cp.Labels, key, value) })
 }
 
-// WithControlPlaneTaints replaces the control plane's taints. Nil means the usual control-plane
-// taint, and an empty list means none.
+// WithControlPlaneTaints replaces the control plane's taints. With none, a cluster that has
+// worker groups gets the usual control-plane taint.
 func WithControlPlaneTaints(taints []corev1.Taint) Filler {
 	return onControlPlane(func(cp *anywhere.ControlPlaneConfiguration) { cp.Taints = taints })
 }

@@ -124,7 +124,7 @@ func applyRules(old, next *clusters.Config, read finding.List, o options) Result
 		p.old = newView(old)
 	}
 	p.assign()
-	p.pool.explain(p.shortages, p.plan.Demands)
+	p.pool.explain(p.shortages, p.plan.Shortages)
 
 	var found finding.List
 	for _, topic := range topics {

@@ -25,7 +25,8 @@ type Member struct {
 // are in that order. Until its turn, a cluster keeps the machines that it runs on. A finding about
 // the inventory is reported once, and a machine is spare only if no cluster takes it in the end.
 func ReviewFleet(old, next []*clusters.Config, opts ...Option) []Member {
-	members := pair(old, next)
+	old = slices.DeleteFunc(slices.Clone(old), func(c *clusters.Config) bool { return c == nil || c.Cluster == nil })
+	members := pair(slices.Clone(old), next)
 	if len(members) == 0 {
 		return nil
 	}
@@ -50,6 +51,9 @@ func ReviewFleet(old, next []*clusters.Config, opts ...Option) []Member {
 		}
 		turn := o
 		turn.beside = slices.Concat(o.beside, neighboursOf(i, members, states))
+		if m.Old == nil {
+			turn.beside = append(turn.beside, &clusters.Config{Hardware: liveHardware(old)})
+		}
 		read := slices.Concat(withHardware(m.Next, nil).Findings(), aboutRows)
 		if !sameRows(m.Next.Hardware, inventory) {
 			read = m.Next.Findings()
@@ -68,13 +72,20 @@ func ReviewFleet(old, next []*clusters.Config, opts ...Option) []Member {
 	return members
 }
 
+// liveHardware returns the old inventory if it shows owners. It is then the Hardware of a live cluster, to which a CSV only adds.
+func liveHardware(old []*clusters.Config) []hardware.Machine {
+	if len(old) == 0 || !slices.ContainsFunc(old[0].Hardware, func(m hardware.Machine) bool { return m.Owner() != "" }) {
+		return nil
+	}
+	return old[0].Hardware
+}
+
 func sameRows(a, b []hardware.Machine) bool {
 	return len(a) == len(b) && (len(a) == 0 || &a[0] == &b[0])
 }
 
-// pair gives each new config the old one of its name, and puts the members in the order of their turns.
+// pair gives each new config the old one of its name, and puts the members in the order of their turns. It uses up old.
 func pair(old, next []*clusters.Config) []Member {
-	old = slices.DeleteFunc(slices.Clone(old), func(c *clusters.Config) bool { return c == nil || c.Cluster == nil })
 	var members []Member
 	for _, c := range next {
 		m := Member{Next: c}

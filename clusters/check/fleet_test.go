@@ -7,6 +7,7 @@ import (
 
 	"github.com/seatrial/seatrial/clusters"
 	"github.com/seatrial/seatrial/clusters/check"
+	"github.com/seatrial/seatrial/clusters/hardware"
 	"github.com/seatrial/seatrial/fillers"
 	"github.com/seatrial/seatrial/fillers/fill"
 )
@@ -62,7 +63,7 @@ func TestClustersRollOntoOneSpareInTurn(t *testing.T) {
 	g.Expect(hostnames(members[0])).NotTo(ContainElement(BeElementOf(hostnames(members[1]))))
 
 	members = check.ReviewFleet(site(t, 7, 2), upgraded(7, 2))
-	g.Expect(members).To(HaveEach(HaveField("Findings", ConsistOf(HaveField("Rule", "up-surge")))))
+	g.Expect(members).To(HaveEach(HaveField("Findings", ConsistOf(And(HaveField("Rule", "up-surge"), MatchError(ContainSubstring("in use by")))))))
 }
 
 func TestAClusterThatOnlyTheOldFilesHaveKeepsItsMachines(t *testing.T) {
@@ -76,6 +77,22 @@ func TestAClusterThatOnlyTheOldFilesHaveKeepsItsMachines(t *testing.T) {
 func TestANewRowThatALaterClusterTakesIsNotCalledUnused(t *testing.T) {
 	members := check.ReviewFleet(site(t, 6, 2), site(t, 6, 3, fillers.WithWorkerNodeCount(2)))
 	NewWithT(t).Expect(members).To(HaveEach(HaveField("Findings", BeEmpty())))
+}
+
+func TestAMachineThatAnExportShowsToBeOwnedIsNotFree(t *testing.T) {
+	g := NewWithT(t)
+	live := site(t, 6, 2)[1]
+	live.Hardware = append(live.DeepCopy().Hardware, theirWorker)
+	for i, m := range live.Hardware {
+		if m.Hostname == "worker-2" {
+			live.Hardware[i].Labels[hardware.OwnerLabel] = "another-md-0-abcde"
+		}
+	}
+	members := check.ReviewFleet([]*clusters.Config{live}, site(t, 6, 2))
+	g.Expect(hostnames(members[1])).To(And(ContainElement("hub-1"), Not(ContainElement("worker-2"))))
+
+	result := check.Review(nil, site(t, 6, 2)[0], check.ManagedBy(live))
+	g.Expect(hostnames(check.Member{Result: result})).To(And(ContainElement("hub-1"), Not(ContainElement("worker-2"))))
 }
 
 func TestMadeUpClustersDoNotClashOverWhatWasMadeUp(t *testing.T) {

@@ -59,18 +59,20 @@ func (p pool) hold(other *clusters.Config, machines []hardware.Assignment) {
 	}
 }
 
-// with returns a cluster's own rows, and then those that only the others list.
+// with returns a cluster's own rows, and then those that only the others list. A machine that they show to have an owner has it.
 func (p pool) with(own []hardware.Machine) []hardware.Machine {
 	if len(p.brought) == 0 {
 		return own
 	}
-	rows, listed := slices.Clip(own), make(map[string]bool, len(own))
-	for i := range own {
-		listed[own[i].Hostname] = true
+	rows, at := slices.Clone(own), make(map[string]int, len(own))
+	for i := range slices.Backward(own) {
+		at[own[i].Hostname] = i
 	}
 	for _, m := range p.brought {
-		if !listed[m.Hostname] {
-			listed[m.Hostname], rows = true, append(rows, m)
+		if i, listed := at[m.Hostname]; !listed {
+			at[m.Hostname], rows = len(rows), append(rows, m)
+		} else if m.Owner() != "" && rows[i].Owner() == "" {
+			rows[i] = m
 		}
 	}
 	return rows
@@ -105,22 +107,19 @@ func withoutAssigned(rows []hardware.Machine, assignments []hardware.Assignment)
 }
 
 // explain adds to each shortage who has the machines that would have served.
-func (p pool) explain(shortages finding.List, demands []assign.Demand) {
-	for i, f := range shortages {
-		at := slices.IndexFunc(demands, func(d assign.Demand) bool { return within(f.Path, d.Path) })
-		if at < 0 || f.Severity != finding.Error {
-			continue
-		}
+func (p pool) explain(found finding.List, shortages []assign.Shortage) {
+	for _, s := range shortages {
+		i := slices.IndexFunc(found, func(f finding.Finding) bool { return f.Message == s.Error() })
 		var holders, hostnames []string
 		for hostname, h := range p.held {
-			if demands[at].Selector.Matches(h.Labels) {
+			if s.Demand.Selector.Matches(h.Labels) {
 				holders, hostnames = append(holders, h.cluster), append(hostnames, hostname)
 			}
 		}
-		if len(holders) > 0 {
+		if i >= 0 && len(holders) > 0 {
 			slices.Sort(holders)
 			slices.Sort(hostnames)
-			shortages[i].Message += fmt.Sprintf(" (in use by %s: %s)", some(slices.Compact(holders)), some(hostnames))
+			found[i].Message += fmt.Sprintf(" (in use by %s: %s)", some(slices.Compact(holders)), some(hostnames))
 		}
 	}
 }
@@ -138,7 +137,7 @@ func sharedPool(p *pass) {
 			old = withHardware(old, withoutAssigned(old.Hardware, theirs))
 		}
 	}
-	if _, short := assign.Config(old, withHardware(p.Config, rest)); len(short) > 0 {
+	if plan, _ := assign.Config(old, withHardware(p.Config, rest)); len(plan.Shortages) > 0 {
 		share := fmt.Sprintf("%d of its %d machines", len(p.Hardware)-len(rest), len(p.Hardware))
 		if len(rest) == 0 {
 			share = fmt.Sprintf("all %d of its machines", len(p.Hardware))

@@ -82,7 +82,7 @@ func looksOf(cluster *anywhere.Cluster) looks {
 		return []corev1.Taint{{Key: desired.RoleKey(role), Effect: corev1.TaintEffectNoSchedule}}
 	}
 	plane, workers := cluster.Spec.ControlPlaneConfiguration, cluster.WorkerGroups()
-	if plane.Taints == nil && len(workers) > 0 {
+	if len(plane.Taints) == 0 && len(workers) > 0 { // EKS Anywhere takes an empty list for none stated
 		plane.Taints = reserved(hardware.ControlPlane)
 	}
 	all := looks{

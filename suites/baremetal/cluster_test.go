@@ -57,8 +57,11 @@ var _ = Describe("A cluster", func() {
 		c.StatefulSet("store").Pods().Should(runOnRole("control-plane"))
 	})
 
-	It("opens the control plane to workloads when its taints are an empty list", func() {
-		c := prod(fillers.WithControlPlaneTaints([]corev1.Taint{}), withStore(fillers.WithEtcdReplicas(2), fillers.WithEtcdAntiAffinity()))
+	It("opens the control plane to workloads by a taint that only discourages them, and not by an empty list", func() {
+		Expect(prod(fillers.WithControlPlaneTaints([]corev1.Taint{})).Nodes()).To(ContainElement(HaveField("Taints", HaveLen(1))))
+
+		mild := corev1.Taint{Key: "node-role.kubernetes.io/control-plane", Effect: corev1.TaintEffectPreferNoSchedule}
+		c := prod(fillers.WithControlPlaneTaints([]corev1.Taint{mild}), withStore(fillers.WithEtcdReplicas(2), fillers.WithEtcdAntiAffinity()))
 
 		c.StatefulSet("store").Should(match.BeReady())
 		c.StatefulSet("store").Pods().Should(ConsistOf(HaveField("Node.Role", "control-plane"), HaveField("Node.Role", "worker")))

@@ -73,7 +73,7 @@ type ControlPlaneConfiguration struct {
 	Count           int       `json:"count,omitempty"`
 	Endpoint        *Endpoint `json:"endpoint,omitempty"`
 	MachineGroupRef *Ref      `json:"machineGroupRef,omitempty"`
-	// Taints left nil mean the usual control-plane taint; an empty list means none.
+	// Taints left empty mean the usual control-plane taint, unless the cluster has no worker groups.
 	Taints                     []corev1.Taint    `json:"taints,omitzero"`
 	Labels                     map[string]string `json:"labels,omitempty"`
 	CertSANs                   []string          `json:"certSans,omitempty"`
