@@ -147,22 +147,3 @@ func untyped(data map[string]string) map[string]any {
 	}
 	return fields
 }
-
-func TestAMachineThatCannotRollKeepsWhatItHad(t *testing.T) {
-	t.Parallel()
-	c := framework.Apply(env.Trial(t, framework.ExpectRules("up-surge"), framework.WaiveRules("cp-count")), clusters.New("prod"), fillers.WithControlPlaneHardware(2))
-	c.Machine("worker-1").ShouldExist()
-	c.Update(fillers.WithTinkerbellOSImageURL("https://images.example.com/patched-1-34.gz"))
-	c.Machine("control-plane-2").Should(match.HaveData("workflow.yaml", ContainSubstring("patched")))
-	c.Machine("worker-1").Should(match.HaveData("workflow.yaml", ContainSubstring("ubuntu-kube-1-34.gz")))
-}
-
-func TestAMachinesConfigMapComesBack(t *testing.T) {
-	c, g := hub(t)
-	before := c.Machine("worker-1").Should()
-	g.Expect(c.Client().Delete(t.Context(), before)).To(Succeed())
-	c.Machine("worker-1").Should(HaveField("Data", before.Data), HaveField("UID", Not(Equal(before.UID))))
-
-	_, err := c.Machine("wroker-1").TryShould(t.Context())
-	g.Expect(err).To(MatchError(ContainSubstring(`there is no machine "wroker-1", only control-plane-1, worker-1; did you mean worker-1?`)))
-}

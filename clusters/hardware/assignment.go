@@ -14,6 +14,8 @@ type Assignment struct {
 	Group         string `json:"group,omitempty"`
 	MachineConfig string `json:"machineConfig,omitempty"`
 	Software      `json:",inline"`
+	// Behind says that an upgrade changed what the role gets and did not install this machine anew, so it still has what it had.
+	Behind bool `json:"behind,omitempty"`
 }
 
 // Software is what a machine runs. The machine's group rolls when the version, the release or the revision changes.

@@ -102,7 +102,7 @@ func (u *update) explainRoll(was role, r *role, members []*hardware.Assignment) 
 	if !rolls(from, to) {
 		for _, a := range members {
 			if a.Software == was.Software {
-				a.Software = r.Software
+				a.Software, a.Behind = r.Software, a.Behind || differs(from, to)
 			}
 		}
 		if len(members) > 0 && differs(from, to) {
@@ -118,6 +118,9 @@ func (u *update) explainRoll(was role, r *role, members []*hardware.Assignment) 
 		r.Causes = append(r.Causes, Cause{Path: path})
 	}
 	if lost := beyondVersion(r.Causes); r.InPlace && len(members) > 0 && len(lost) > 0 {
+		for _, a := range members {
+			a.Behind = true
+		}
 		u.found = append(u.found, finding.Warnf("up-not-applied", lost[0].Path,
 			"InPlace installs no machine anew, so the change of %s reaches only machines that join %s later; use RollingUpdate for this change", fields(lost), r.Demand))
 	}

@@ -24,7 +24,7 @@ const assignedAnnotation = "seatrial.test/assigned"
 // It has no BMC login, no password of a URL and no licence token.
 type assigned struct {
 	Machines []hardware.Assignment `json:"machines,omitempty"`
-	// Waiting are the hostnames of the machines that still run what an earlier config gave them.
+	// Waiting are the hostnames of the machines that should roll, and have no spare to do so.
 	Waiting         []string       `json:"waiting,omitempty"`
 	AutoscaledSizes map[string]int `json:"autoscaledSizes,omitempty"`
 	Licensed        bool           `json:"licensed,omitempty"`

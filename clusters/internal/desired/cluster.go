@@ -67,7 +67,7 @@ func OfCluster(cluster *anywhere.Cluster, in Inputs) ([]*unstructured.Unstructur
 			return nil, err
 		}
 		name, role := MachineConfigMap(cluster.Name, m.Hostname), [2]string{m.Role, m.Group}
-		if waiting.Has(m.Hostname) {
+		if m.Behind || waiting.Has(m.Hostname) {
 			if live := in.ConfigMap(name); live != nil {
 				objects = append(objects, plainConfigMap(cluster.Namespace, name, live.Data))
 				continue
