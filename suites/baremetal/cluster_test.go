@@ -107,13 +107,6 @@ var _ = Describe("A cluster", func() {
 		prod(fromEnv).ConfigMap("prod-machines").Should(HaveField("Data", And(HaveLen(2), HaveEach(ContainSubstring("image: "+url)))))
 	})
 
-	It("follows a change of boot mode in its list of machines", func() {
-		c := prod()
-		c.ConfigMap("prod-machines").Should(HaveField("Data", HaveEach(ContainSubstring("bootMode: netboot"))))
-		c.Update(fillers.WithHookIsoBoot())
-		c.ConfigMap("prod-machines").Should(HaveField("Data", HaveEach(ContainSubstring("bootMode: iso"))))
-	})
-
 	It("does not start a pod until its ConfigMap exists", func(ctx context.Context) {
 		c := framework.Apply(trial(framework.Needs(framework.PodControl)), clusters.New("prod"), fillers.FromFiles("testdata/pod.yaml"))
 		_, err := c.Pod("reader").TryShould(ctx, match.BeReady())

@@ -55,7 +55,7 @@ var _ = Describe("The rules", func() {
 		})
 
 		It("can be waived", func() {
-			c := framework.Apply(trial(framework.WaiveRules("up-immutable-nodes")), clusters.New("prod"))
+			c := framework.Apply(trial(framework.WaiveRules("up-immutable-nodes"), framework.Needs(framework.NodeChanges)), clusters.New("prod"), withWorkers(1, 1))
 
 			c.Update(fillers.WithWorkerNodeGroup("md-0", fillers.WithLabel("tier", "db")))
 			c.Node(hostnames(c, "worker")[0]).Should(match.HaveLabel("tier", "db"))

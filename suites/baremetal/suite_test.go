@@ -51,6 +51,17 @@ func prod(fs ...fillers.Filler) *subject {
 	return framework.Apply(trial(), clusters.New("prod"), fs...)
 }
 
+// changing is prod for a spec whose updates add or remove machines.
+func changing(fs ...fillers.Filler) *subject {
+	GinkgoHelper()
+	return framework.Apply(trial(framework.Needs(framework.NodeChanges)), clusters.New("prod"), fs...)
+}
+
+// withSpares gives each role of prod the one spare machine that a rolling update takes.
+func withSpares() fillers.Filler {
+	return fill.Chain(fillers.WithControlPlaneHardware(2), fillers.WithWorkerHardware(2))
+}
+
 func withWorkers(count, spares int) fillers.Filler {
 	return fill.Chain(fillers.WithWorkerNodeCount(count), fillers.WithWorkerHardware(count+spares))
 }

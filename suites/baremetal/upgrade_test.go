@@ -112,8 +112,8 @@ var _ = Describe("Scaling", func() {
 	})
 
 	It("drains the machines of a group that goes", func() {
-		c := framework.Apply(trial(framework.Needs(framework.NodeChanges)), clusters.New("prod"),
-			withStore(fillers.WithEtcdEmptyDir(""), fillers.WithEtcdBudget()))
+		// The control plane rolls when the last group goes, as it then loses its taint.
+		c := changing(fillers.WithControlPlaneHardware(2), withStore(fillers.WithEtcdEmptyDir(""), fillers.WithEtcdBudget()))
 		c.StatefulSet("store").Pods().Should(runOnRole("worker"))
 		store(c).Should(match.BeReady())
 
