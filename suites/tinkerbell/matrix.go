@@ -47,7 +47,15 @@ var Matrix = matrix.New("tinkerbell",
 			fillers.WithEtcdCluster("store", fillers.WithEtcdAntiAffinity(), fillers.WithEtcdBudget()),
 		),
 	),
+	matrix.Axis("settings",
+		matrix.Value[clusters.Config]("default"),
+		matrix.Value("air-gapped", airGapped),
+		matrix.Value("sign-in", signIn),
+		matrix.Value("tuned", tuned),
+	),
 ).
+	Exclude(matrix.Where{"settings": "air-gapped,sign-in,tuned", "ha": "on"}). // the one is about machines, the other about pods
+	Exclude(matrix.Where{"settings": "tuned", "os": "bottlerocket"}).          // it ignores a KubeletConfiguration
 	Exclude(matrix.Where{"topology": "single-node", "ha": "on"}).
 	ExcludeFunc(func(c matrix.Case[clusters.Config]) bool { // bare metal has no Bottlerocket after 1.28
 		v, err := version.ParseGeneric(c.Value("version"))
@@ -56,6 +64,9 @@ var Matrix = matrix.New("tinkerbell",
 	Extra("older-workers", matrix.Where{"version": "1.34", "topology": "small"},
 		fillers.WithWorkerKubernetesVersion("md-0", "1.33"),
 		fillers.WithTinkerbellWorkerMachineConfigOSImageURL(imageURL("ubuntu", "1.33"), anywhere.Ubuntu),
+	).
+	Extra("autoscaled", matrix.Where{"version": "1.34", "topology": "small"},
+		fillers.WithWorkerNodeCount(1), fillers.WithWorkerNodeAutoScalingConfig(1, 4), fillers.WithAutoscaledSize("md-0", 3),
 	)
 
 // Nightly lists where the nightly run takes the matrix. On kind, each count of machines costs a cluster.
@@ -63,7 +74,7 @@ var Nightly = []matrix.Target{
 	{Backend: "envtest", K8sVersion: "1.32", Shards: 2},
 	{Backend: "envtest", K8sVersion: "1.33", Shards: 2},
 	{Backend: "envtest", K8sVersion: "1.34", Shards: 2},
-	{Backend: "kind", K8sVersion: "1.34", Only: matrix.Where{"version": "1.34", "topology": "single-node,small"}},
+	{Backend: "kind", K8sVersion: "1.34", Only: matrix.Where{"version": "1.34", "topology": "single-node,small", "settings": "default"}},
 }
 
 // machines leaves one spare for each role, which must not become a node.

@@ -113,6 +113,7 @@ func expectMachines(cluster subject, c testCase) {
 			Role: pool.role, Group: pool.group, Address: addresses[hostname],
 			OS: c.Value("os"), KubernetesVersion: version, Image: imageURL(c.Value("os"), version), BootMode: c.Value("boot"),
 		}), hostname)
+		cluster.Machine(hostname).Should(wantOfMachine(c, pool.role, version)...)
 	}
 	for label, pool := range want {
 		Expect(taken).To(HaveKeyWithValue(label, pool.count))
