@@ -32,6 +32,7 @@ var benchmarks = []benchmark{
 	{"warm/envtest", 0.1, (*bench).warm},
 	{"soak-last/first", 1.2, (*bench).soak},
 	{"check-10x", 12, (*bench).check},
+	{"scale-10x", 12, (*bench).scaling},
 	{"peers", 0, (*bench).peers},
 }
 
@@ -66,6 +67,9 @@ func run(ctx context.Context) error {
 	child := flags.String("child", "", "run one side in this process (for the benchmark's own use)")
 	if err := flags.Parse(os.Args[1:]); err != nil {
 		return err
+	}
+	if *child == commandChild {
+		return b.serveCommand(ctx, flags.Args())
 	}
 	if b.rounds < 1 || !(b.scale > 0) || flags.NArg() > 0 {
 		return errors.New("want -rounds and -scale above 0, and no arguments")
