@@ -110,7 +110,7 @@ func TestFindingsHoldNoSecrets(t *testing.T) {
 	const secret = "S3cret!"
 	next := build(t, fillers.WithLicenseToken(secret), key(secret), fillers.WithHookIsoURLPath("http://u:"+secret+"@a/b?"+secret),
 		fillers.WithProxyConfig("http://u:"+secret+"@p", secret, nil), fillers.WithTinkerbellOSImageURL("http://u:"+secret+"@a/b?"+secret),
-		fillers.WithServiceCidr("10.128.1.0/24"),
+		fillers.WithServiceCidr("10.128.1.0/24"), fillers.WithTinkerbellServer("https://u:"+secret+"@a"), fillers.WithControlPlaneEndpointIP("u:"+secret+"@a"),
 		firstRow(func(m *hardware.Machine) { m.Hostname, m.Netmask, m.BMCPassword = secret, secret, secret }))
 	found := check.Upgrade(build(t), next)
 	if text := fmt.Sprintf("%#v", found); len(found) < 10 || strings.Contains(text, secret) {
@@ -119,7 +119,11 @@ func TestFindingsHoldNoSecrets(t *testing.T) {
 }
 
 func TestAnyConfigIsCheckedWithoutPanicOrChange(t *testing.T) {
-	for seed := range int64(300) {
+	seeds := int64(300)
+	if testing.Short() {
+		seeds = 50
+	}
+	for seed := range seeds {
 		random := randfill.NewWithSeed(seed).NilChance(0.3).NumElements(0, 3).Funcs(
 			func(s *string, c randfill.Continue) {
 				*s = []string{"", "prod", "prod-cp", "1.34", "10.0.0.1", "10.0.0.0/8", "{{", anywhere.TinkerbellMachineConfigKind}[c.Intn(8)]
@@ -137,6 +141,17 @@ func TestAnyConfigIsCheckedWithoutPanicOrChange(t *testing.T) {
 		check.Upgrade(configs[0], configs[1])
 		if !reflect.DeepEqual(before, configs) {
 			t.Fatalf("seed %d: the config was changed", seed)
+		}
+	}
+}
+
+// BenchmarkNew is what every Apply of a small trial pays.
+func BenchmarkNew(b *testing.B) {
+	config := build(b)
+	b.ReportAllocs()
+	for b.Loop() {
+		if found := check.Create(config); len(found) > 0 {
+			b.Fatal(found)
 		}
 	}
 }

@@ -4,6 +4,8 @@ import (
 	"net/netip"
 	"net/url"
 	"strings"
+
+	"github.com/seatrial/seatrial/internal/secret"
 )
 
 var datacenterRules = []rule{
@@ -65,7 +67,7 @@ func datacenterIP(p *pass) {
 	case ip == "":
 		p.report(tinkerbellIPPath, "tinkerbellIP is missing")
 	case !address(ip).IsValid():
-		p.report(tinkerbellIPPath, "tinkerbellIP %q is not an IP address", ip)
+		p.report(tinkerbellIPPath, "tinkerbellIP %q is not an IP address", secret.Login(ip))
 	}
 }
 

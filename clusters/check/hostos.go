@@ -36,7 +36,7 @@ func hostOS(p *pass, m *machine) {
 		}
 		for i, server := range ntp.Servers {
 			if !validNTPServer(server) {
-				p.report(index(m.path+ntpServersPath, i), "the NTP server %q is not a host name or address", secret.Text(server))
+				p.report(index(m.path+ntpServersPath, i), "the NTP server %q is not a host name or address", secret.Login(server))
 			}
 		}
 	}

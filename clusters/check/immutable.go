@@ -9,6 +9,7 @@ import (
 	"k8s.io/apimachinery/pkg/api/equality"
 
 	"github.com/seatrial/seatrial/clusters/api/anywhere"
+	"github.com/seatrial/seatrial/internal/secret"
 )
 
 var immutableRules = []rule{
@@ -46,7 +47,7 @@ func same[T any](p *pass, path, what string, was, now T) {
 // sameText reports a field that differs, with its values.
 func sameText[S ~string](p *pass, path, what string, was, now S) {
 	if was != now {
-		p.report(path, "%s cannot change from %q to %q", what, was, now)
+		p.report(path, "%s cannot change from %q to %q", what, secret.Login(string(was)), secret.Login(string(now)))
 	}
 }
 

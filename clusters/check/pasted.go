@@ -2,6 +2,8 @@ package check
 
 import (
 	"fmt"
+	"regexp"
+	"slices"
 	"strings"
 	"unicode/utf8"
 
@@ -56,9 +58,18 @@ type pasted struct {
 	limit int // 0 if Cluster API has none; where it has one, it also refuses an empty text
 }
 
+var (
+	// A word or an IPv4 address stays as it is, with or without quotes, unless YAML gives the word a meaning.
+	wordOrAddress = regexp.MustCompile(`^([A-Za-z][\w./-]*|\d+(\.\d+){3})$`)
+	yamlWords     = []string{"y", "n", "yes", "no", "on", "off", "true", "false", "null"}
+)
+
 // read returns the text that a YAML reader makes of the value, and false if it does not parse or is no text.
 func (v pasted) read() (string, bool) {
 	value := v.value
+	if (v.around == bare.around || v.around == quoted.around) && wordOrAddress.MatchString(value) && !slices.Contains(yamlWords, strings.ToLower(value)) {
+		return value, true // nearly every value, for which a parser would be a fifth of the cost of a check
+	}
 	if v.indent {
 		value = strings.ReplaceAll(value, "\n", "\n    ")
 	}

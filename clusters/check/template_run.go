@@ -7,6 +7,7 @@ import (
 
 	"github.com/seatrial/seatrial/clusters/api/anywhere"
 	"github.com/seatrial/seatrial/clusters/finding"
+	"github.com/seatrial/seatrial/clusters/hardware"
 	"github.com/seatrial/seatrial/clusters/internal/provision/workflow"
 )
 
@@ -45,6 +46,10 @@ func (w *workflowRun) add(rule string, n note) { w.notes[rule] = append(w.notes[
 
 // runDefault finds the rows and the texts of the config that would stop a role's default workflow.
 func (p *pass) runDefault(r *role, fleet *templateFleet) {
+	odd := func(m *hardware.Machine) bool { return !workflow.PlainMachine(m) }
+	if workflow.PlainDefault(p.Config, r.machine.TinkerbellMachineConfig) && !slices.ContainsFunc(fleet.assigned[r.name], odd) {
+		return
+	}
 	steps, _ := workflow.Of(p.Config, r.machine.TinkerbellMachineConfig) // only a ref can fail
 	template := workflow.Compile(steps)
 	faults, hostnames := slices.Clone(template.Faults()), []string(nil)

@@ -104,6 +104,12 @@ var shapes = append(commandShapes(),
 	newShape("header|_param ", `\b(?:\w+_header|\w+_param|(?:set|add)-header|Header (?:set|add)|header_up)[ \t]+([\w-]+)[ \t]+(`+quoted+`|[^\s;"'\\]+)`).unless(serverVariable),
 	newShape(".auth(", `\.auth\(["'][^"'\n]*["'], ?(`+quoted+`)`),
 	newShape("key=", `[?&]key=([\w-]{16,})`),
+	// Whoever has the signature of a presigned URL can fetch the file.
+	newShape("sig", `(?i)[?&](?:x-amz-signature|x-goog-signature|signature|sig)=([\w%+/=~-]{16,})`),
+	// A hash of crypt, as in /etc/shadow.
+	newShape("$1$|$5$|$6$|$y$|$2a$|$2b$|$2y$", `\$(?:[156y]|2[aby])\$([\w./=$]{20,})`),
+	newShape("chpasswd:", `(?m)^[ \t]*chpasswd:\s+(?:expire: \w+\s+)?list:(?: \|-?\s+|\s+- )[\w.-]+:(\S+)`),
+	newShape("--activationkey", `--activationkey[= ]`+argument),
 	newShape("432:|:*:", `(?m)^[\w.*-]+:(?:\d{1,2}432|\*):[\w*-]+:[\w*-]+:(\S+)`),
 	newShape("<<", `\{(\w+), *<<"([^"]+)">>`),
 	newShape("jdbc:oracle", `jdbc:oracle:\w+:\w+/([^\s@]+)@`),

@@ -36,7 +36,7 @@ func (a assigned) record(cluster *anywhere.Cluster) {
 	for i := range a.Machines {
 		m := &a.Machines[i]
 		if _, known := images[m.OSImageURL]; !known {
-			images[m.OSImageURL] = secret.Text(m.OSImageURL)
+			images[m.OSImageURL] = secret.Value("", m.OSImageURL)
 		}
 		m.BMCUsername, m.BMCPassword, m.Extra = "", "", nil
 		m.Software = hardware.Software{KubernetesVersion: m.KubernetesVersion, OSImageURL: images[m.OSImageURL]}

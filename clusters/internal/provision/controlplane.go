@@ -52,7 +52,7 @@ func controlPlaneOf(c *clusters.Config) controlPlane {
 		skipAdmission: ptr.Deref(stated.SkipAdmissionForSystemResources, false),
 	}
 	if !stated.SkipLoadBalancerDeployment {
-		cp.kubeVIP = &kubeVIP{address: c.Cluster.EndpointHost(), services: !cp.hasWorkers && !datacenterOf(c).Spec.SkipLoadBalancerDeployment}
+		cp.kubeVIP = &kubeVIP{Address: c.Cluster.EndpointHost(), Services: !cp.hasWorkers && !datacenterOf(c).Spec.SkipLoadBalancerDeployment}
 	}
 	return cp
 }

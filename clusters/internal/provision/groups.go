@@ -4,6 +4,7 @@ import (
 	"k8s.io/apimachinery/pkg/runtime"
 
 	"github.com/seatrial/seatrial/clusters/api/anywhere"
+	"github.com/seatrial/seatrial/internal/secret"
 )
 
 // groupsSettings says how many machines each role takes, how they are chosen and how they are replaced.
@@ -71,7 +72,7 @@ func (s *settings) machines(ref *anywhere.Ref) machineSettings {
 	if config := s.config.MachineConfig(ref.Name); config != nil {
 		spec := &config.Spec
 		machines.HardwareSelector, machines.HardwareAffinity, machines.TemplateRef = spec.HardwareSelector, spec.HardwareAffinity, spec.TemplateRef
-		machines.OSFamily, machines.OSImageURL = osFamilyOf(config), hide("", spec.OSImageURL)
+		machines.OSFamily, machines.OSImageURL = osFamilyOf(config), secret.Value("", spec.OSImageURL)
 	}
 	return machines
 }

@@ -17,15 +17,15 @@ const (
 
 // kubeVIP is the static pod that holds the address of the endpoint.
 type kubeVIP struct {
-	address string
-	// services says that it also serves the Services of type LoadBalancer, which is otherwise left to the workers.
-	services bool
+	Address string
+	// Services says that it also serves the Services of type LoadBalancer, which is otherwise left to the workers.
+	Services bool
 }
 
 // manifest returns the parts of the pod that depend on the config.
 func (k *kubeVIP) manifest(hostDir string) file {
-	env := []corev1.EnvVar{{Name: "address", Value: k.address}}
-	if k.services {
+	env := []corev1.EnvVar{{Name: "address", Value: k.Address}}
+	if k.Services {
 		env = append(env, corev1.EnvVar{Name: "svc_enable", Value: "true"}, corev1.EnvVar{Name: "svc_election", Value: "true"})
 	}
 	kubeconfig := corev1.VolumeSource{HostPath: &corev1.HostPathVolumeSource{Path: hostDir + "admin.conf"}}

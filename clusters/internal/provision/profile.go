@@ -53,7 +53,7 @@ func ProfileOf(c *clusters.Config, role, group string) (*Profile, error) {
 	n, nodeErr := nodeOf(c, r)
 	actions, workflowErr := workflow.Of(c, r.config)
 	p := &Profile{node: n, boot: bootOf(datacenterOf(c)), workflow: throughMirror(actions, n.mirror), err: errors.Join(workflowErr, nodeErr)}
-	p.template = sync.OnceValue(func() *workflow.Template { return workflow.Compile(hideProxies(p.workflow)) })
+	p.template = sync.OnceValue(func() *workflow.Template { return workflow.Compile(p.workflow) })
 	p.common = sync.OnceValues(func() (map[string]string, error) {
 		return documents(map[string]any{BootstrapKey: p.node.withoutSecrets().bootstrap(), BootKey: p.boot.withoutSecrets()})
 	})
@@ -66,13 +66,15 @@ type installed struct {
 	Workflow  anywhere.Workflow
 	Boot      bootOptions
 	Bootstrap bootstrap
+	// KubeVIP stands for kube-vip's manifest, which would take longer to write than all the rest.
+	KubeVIP *kubeVIP
 }
 
 func (p *Profile) installed() installed {
 	// The key cannot be changed, and a file may lack the one that EKS Anywhere generated for the live cluster.
 	n := p.node
-	n.sshKey = ""
-	return installed{n.version, p.workflow, p.boot.bootOptions, n.bootstrap()}
+	n.sshKey, n.controlPlane.kubeVIP = "", nil
+	return installed{n.version, p.workflow, p.boot.bootOptions, n.bootstrap(), p.node.controlPlane.kubeVIP}
 }
 
 func (i installed) digest() string {

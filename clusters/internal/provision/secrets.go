@@ -2,7 +2,7 @@ package provision
 
 import (
 	"fmt"
-	"regexp"
+	"slices"
 	"strings"
 
 	"github.com/seatrial/seatrial/clusters/api/anywhere"
@@ -10,36 +10,6 @@ import (
 )
 
 // Secrets are hidden value by value, before the values are joined into files. Where one ends is then known, and need not be guessed.
-
-var urlPassword = regexp.MustCompile(`(://[^\s:/?#]*:)[^\s/?#]+@`)
-
-// hide returns a value without its secrets. The name that it goes under may be empty.
-func hide(name, value string) string {
-	if isProxy(name) {
-		return hideLogin(value)
-	}
-	return new(secret.Known).Rewrite(name, hideURLPasswords(value), secret.Hide)
-}
-
-func isProxy(name string) bool { return strings.HasSuffix(strings.ToLower(name), "proxy") }
-
-func hideURLPasswords(text string) string {
-	return urlPassword.ReplaceAllString(text, "${1}"+secret.Mark+"@")
-}
-
-// hideLogin hides the password in the address of a proxy or a mirror. Such an address may lack
-// its scheme, and has no path, so all before its last @ is the login.
-func hideLogin(address string) string {
-	scheme, rest, found := strings.Cut(address, "://")
-	if !found || strings.ContainsAny(scheme, ":@") {
-		rest = address
-	}
-	colon, at := strings.Index(rest, ":"), strings.LastIndex(rest, "@")
-	if colon < 0 || at < colon {
-		return secret.Text(address) // the user's name may be a token
-	}
-	return address[:len(address)-len(rest)] + rest[:colon+1] + secret.Mark + rest[at:]
-}
 
 // hideMap returns a copy of untyped data without its secrets. The map goes under that name.
 func hideMap(name string, values map[string]any) map[string]any {
@@ -69,7 +39,7 @@ func hideValue(name string, value any) any {
 	case []any:
 		return hideList(name, value)
 	case string:
-		return hide(name, value)
+		return secret.Value(name, value)
 	case int64, float64:
 		if secret.Is(name, fmt.Sprint(value)) {
 			return secret.Mark
@@ -95,35 +65,19 @@ func hideList(name string, values []any) []any {
 
 func hideProxy(proxy *anywhere.ProxyConfiguration) *anywhere.ProxyConfiguration {
 	if proxy = proxy.DeepCopy(); proxy != nil {
-		proxy.HTTPProxy, proxy.HTTPSProxy = hideLogin(proxy.HTTPProxy), hideLogin(proxy.HTTPSProxy)
+		proxy.HTTPProxy, proxy.HTTPSProxy = secret.Login(proxy.HTTPProxy), secret.Login(proxy.HTTPSProxy)
 		for i, address := range proxy.NoProxy {
-			proxy.NoProxy[i] = hideLogin(address)
+			proxy.NoProxy[i] = secret.Login(address)
 		}
 	}
 	return proxy
 }
 
-// hideProxies hides the logins of the proxies that a workflow's actions get, even those that are no valid URL.
-// Package workflow hides all other secrets, after the expansion.
-func hideProxies(w anywhere.Workflow) anywhere.Workflow {
-	w = *w.DeepCopy()
-	for _, task := range w.Tasks {
-		for _, action := range task.Actions {
-			for name, value := range action.Environment {
-				if isProxy(name) && !strings.Contains(value, "{{") {
-					action.Environment[name] = hideLogin(value)
-				}
-			}
-		}
-	}
-	return w
-}
-
 func hideMirror(mirror *anywhere.RegistryMirrorConfiguration) *anywhere.RegistryMirrorConfiguration {
 	if mirror = mirror.DeepCopy(); mirror != nil {
-		mirror.Endpoint, mirror.CACertContent = hideLogin(mirror.Endpoint), hidePrivateKeys(mirror.CACertContent)
+		mirror.Endpoint, mirror.CACertContent = secret.Login(mirror.Endpoint), hidePrivateKeys(mirror.CACertContent)
 		for i, namespace := range mirror.OCINamespaces {
-			mirror.OCINamespaces[i].Registry = hideLogin(namespace.Registry)
+			mirror.OCINamespaces[i].Registry, mirror.OCINamespaces[i].Namespace = secret.Login(namespace.Registry), secret.Login(namespace.Namespace)
 		}
 	}
 	return mirror
@@ -139,6 +93,10 @@ func hidePrivateKeys(text string) string {
 
 func (n node) withoutSecrets() node {
 	n.sshKey, n.kubelet, n.proxy, n.mirror = hidePrivateKeys(n.sshKey), hideMap("", n.kubelet), hideProxy(n.proxy), hideMirror(n.mirror)
+	n.ntpServers = slices.Clone(n.ntpServers)
+	for i, server := range n.ntpServers {
+		n.ntpServers[i] = secret.Login(server)
+	}
 	bundles := make([]anywhere.CertBundle, 0, len(n.certBundles))
 	for _, bundle := range n.certBundles {
 		bundles = append(bundles, anywhere.CertBundle{Name: bundle.Name, Data: hidePrivateKeys(bundle.Data)})
@@ -151,20 +109,20 @@ func (n node) withoutSecrets() node {
 		for name, values := range settings.Boot.BootKernelParameters {
 			parameters[name] = make([]string, len(values))
 			for i, value := range values {
-				parameters[name][i] = hide(name, value)
+				parameters[name][i] = secret.Value(name, value)
 			}
 		}
 		n.bottlerocketSettings = &bottlerocketSettings{Kubernetes: settings.Kubernetes, Kernel: settings.Kernel, Boot: &bottlerocketBoot{parameters}}
 	}
 	args := make(map[string]string, len(n.controlPlane.apiServerArgs))
 	for name, value := range n.controlPlane.apiServerArgs {
-		args[name] = hide(name, value)
+		args[name] = secret.Value(name, value)
 	}
-	n.controlPlane.apiServerArgs, n.controlPlane.auditPolicy = args, hideURLPasswords(n.controlPlane.auditPolicy)
+	n.controlPlane.apiServerArgs, n.controlPlane.auditPolicy = args, secret.URLPasswords(n.controlPlane.auditPolicy)
 	return n
 }
 
 func (b boot) withoutSecrets() boot {
-	b.HookImagesURLPath, b.HookIsoURL = hide("", b.HookImagesURLPath), hide("", b.HookIsoURL)
+	b.HookImagesURLPath, b.HookIsoURL = secret.Value("", b.HookImagesURLPath), secret.Value("", b.HookIsoURL)
 	return b
 }

@@ -21,6 +21,17 @@ func TestNoSecretIsRendered(t *testing.T) {
 	)
 	type values = map[string]any
 	proxy := func(address string) fillers.Filler { return fillers.WithProxyConfig(address, address, nil) }
+	custom := func(task anywhere.Task) fillers.Filler {
+		task.Name, task.Worker = "install", "{{.device_1}}"
+		return set(func(c *clusters.Config) {
+			template := &anywhere.TinkerbellTemplateConfig{}
+			template.Name, template.Spec.Template = "custom", anywhere.Workflow{Name: "custom", Tasks: []anywhere.Task{task}}
+			c.Templates, c.MachineConfigs[0].Spec.TemplateRef.Name = append(c.Templates, template), template.Name
+		})
+	}
+	writing := func(text string) fillers.Filler {
+		return custom(anywhere.Task{Actions: []anywhere.Action{{Name: "write", Image: "writefile", Environment: map[string]string{"CONTENTS": text}}}})
+	}
 	for name, config := range map[string]chain{
 		"a proxy":                     {proxy("http://me:" + word + "@squid.lab:80")},
 		"a proxy without a scheme":    {proxy("me:" + word + "@squid.lab:80")},
@@ -32,6 +43,13 @@ func TestNoSecretIsRendered(t *testing.T) {
 		"a private SSH key":           {fillers.WithSSHAuthorizedKeyForAllTinkerbellMachines(privateKey)},
 		"the datacenter's image":      {fillers.WithTinkerbellOSImageURL(url)},
 		"a machine's image":           {fillers.WithTinkerbellWorkerMachineConfigOSImageURL("https://files.lab/os.gz?token="+word, anywhere.Ubuntu)},
+		"a presigned image":           {fillers.WithTinkerbellOSImageURL("https://files.lab/os-1-34.gz?X-Amz-Expires=60&X-Amz-Signature=" + word + "abcdef0123")},
+		"a time server":               {fillers.WithAllMachineConfigs(fillers.WithNTPServers("me:" + word + "@time.lab"))},
+		"a task's proxy":              {custom(anywhere.Task{Environment: map[string]string{"https_proxy": "me:a/" + word + "@squid.lab"}})},
+		"a template's image":          {writing(`http://me@lab:a"` + word + "@files.lab/os.gz")},
+		"a line of /etc/shadow":       {writing("root:$6$" + word + "$abcdefghijklmnop:19000:0:99999:7:::")},
+		"cloud-init's chpasswd":       {writing("chpasswd:\n  expire: false\n  list: |\n    root:" + word + "\n")},
+		"an activation key":           {writing("subscription-manager register --org lab --activationkey=" + word)},
 		"HookOS":                      {fillers.WithHookImagesURLPath(url)},
 		"the ISO":                     {fillers.WithHookIsoBoot(), fillers.WithHookIsoURLPath(url)},
 		"an issuer":                   {fillers.WithPodIamFiller(url)},

@@ -109,7 +109,7 @@ func (s *settings) network() networkSettings {
 
 func (s *settings) datacenter() anywhere.TinkerbellDatacenterConfigSpec {
 	spec := datacenterOf(s.config).Spec
-	spec.OSImageURL, spec.HookImagesURLPath, spec.HookIsoURL = hide("", spec.OSImageURL), hide("", spec.HookImagesURLPath), hide("", spec.HookIsoURL)
+	spec.OSImageURL, spec.HookImagesURLPath, spec.HookIsoURL = secret.Value("", spec.OSImageURL), secret.Value("", spec.HookImagesURLPath), secret.Value("", spec.HookIsoURL)
 	return spec
 }
 
@@ -137,7 +137,7 @@ func (s *settings) gitOps() gitOpsSettings {
 	if config := s.config.Flux(); config != nil {
 		flux := new(config.EffectiveSpec(s.config.Cluster))
 		if flux.Git != nil {
-			flux.Git.RepositoryURL = hide("", flux.Git.RepositoryURL)
+			flux.Git.RepositoryURL = secret.Value("", flux.Git.RepositoryURL)
 		}
 		gitOps.Flux = flux
 	}

@@ -75,10 +75,17 @@ var library = sync.OnceValue(func() template.FuncMap {
 // those would make a loop that fills or reads a map quadratic.
 var shallow = []string{"get", "set", "unset", "hasKey", "default", "empty", "ternary", "first", "last", "kindIs", "kindOf"}
 
-// functions returns the library and the extra functions, with each call charged before it is made and its result after.
-func (m *meter) functions(extra template.FuncMap) template.FuncMap {
-	funcs := maps.Clone(library())
-	maps.Copy(funcs, extra)
+// functions returns those of the library and of the extra functions whose names occur in a source, since wrapping all
+// would cost more than to parse it. Each call is charged before it is made, and its result after.
+func (m *meter) functions(source string, extra template.FuncMap) template.FuncMap {
+	funcs := template.FuncMap{}
+	for _, from := range []template.FuncMap{library(), extra} {
+		for name, function := range from {
+			if strings.Contains(source, name) {
+				funcs[name] = function
+			}
+		}
+	}
 	for name, function := range funcs {
 		f := reflect.ValueOf(function)
 		funcs[name] = reflect.MakeFunc(f.Type(), func(args []reflect.Value) []reflect.Value {

@@ -33,13 +33,13 @@ type Options struct {
 // Engine parses templates, which share its budget. Neither it nor they may be used by two goroutines at once.
 type Engine struct {
 	meter         meter
-	funcs, probes template.FuncMap
+	extra, probes template.FuncMap
 }
 
 // New returns an Engine with its whole budget.
 func New(o Options) *Engine {
 	e := &Engine{meter: meter{limit: float64(cmp.Or(o.Budget, budget))}}
-	e.funcs, e.probes = e.meter.functions(o.Functions), e.meter.probes(o.PrintsNil)
+	e.extra, e.probes = o.Functions, e.meter.probes(o.PrintsNil)
 	return e
 }
 
@@ -47,14 +47,18 @@ func New(o Options) *Engine {
 func (e *Engine) Refill() { e.meter = meter{limit: e.meter.limit} }
 
 // Functions returns the names of the functions, other than those that text/template has built in.
-func (e *Engine) Functions() []string { return slices.Sorted(maps.Keys(e.funcs)) }
+func (e *Engine) Functions() []string {
+	funcs := maps.Clone(library())
+	maps.Copy(funcs, e.extra)
+	return slices.Sorted(maps.Keys(funcs))
+}
 
 // Template is a parsed template.
 type Template struct{ parsed *template.Template }
 
 // Parse parses a template. A fault in it is an [*Error].
 func (e *Engine) Parse(source string) (*Template, error) {
-	t, err := template.New("file").Option("missingkey=error").Funcs(e.funcs).Parse(source)
+	t, err := template.New("file").Option("missingkey=error").Funcs(e.meter.functions(source, e.extra)).Parse(source)
 	if err != nil {
 		return nil, explain(err)
 	}

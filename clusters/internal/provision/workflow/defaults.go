@@ -32,16 +32,27 @@ const (
 
 type environment = map[string]string
 
-func defaultWorkflow(c *clusters.Config, machine *anywhere.TinkerbellMachineConfigSpec) anywhere.Workflow {
+// inputs is all the text that a config puts into a default workflow.
+type inputs struct {
+	name, image string
+	stack       []string
+	proxy       environment
+}
+
+func inputsOf(c *clusters.Config, machine *anywhere.TinkerbellMachineConfigSpec) inputs {
 	cluster := cmp.Or(c.Cluster, &anywhere.Cluster{})
 	datacenter := &cmp.Or(c.Datacenter, &anywhere.TinkerbellDatacenterConfig{}).Spec
-	image := cmp.Or(machine.OSImageURL, datacenter.OSImageURL)
 	// EKS Anywhere names the provisioning stack twice. While it creates a management cluster, the
 	// first is the address of the admin machine, which is not in the config.
 	stack := []string{datacenter.TinkerbellIP, datacenter.TinkerbellIP}
+	return inputs{cluster.Name, cmp.Or(machine.OSImageURL, datacenter.OSImageURL), stack, proxyVariables(&cluster.Spec, stack)}
+}
+
+func defaultWorkflow(c *clusters.Config, machine *anywhere.TinkerbellMachineConfigSpec) anywhere.Workflow {
+	in := inputsOf(c, machine)
 	metadata := func(quote string) string {
 		var urls []string
-		for _, address := range stack {
+		for _, address := range in.stack {
 			urls = append(urls, quote+"http://"+address+":7172"+quote)
 		}
 		return strings.Join(urls, ",")
@@ -50,27 +61,27 @@ func defaultWorkflow(c *clusters.Config, machine *anywhere.TinkerbellMachineConf
 	var writes []anywhere.Action
 	switch machine.OSFamily {
 	case anywhere.Bottlerocket:
-		image = cmp.Or(image, releaseImage)
+		in.image = cmp.Or(in.image, releaseImage)
 		writes = onPartition(12,
 			file{action: "write Bottlerocket bootconfig", path: "/bootconfig.data", mode: "0644", dirMode: "0700", pid: "host", from: environment{"BOOTCONFIG_CONTENTS": "kernel {}"}},
 			file{action: "write Bottlerocket user data", path: "/user-data.toml", mode: "0644", dirMode: "0700", pid: "host", from: environment{"HEGEL_URLS": metadata("")}},
 			file{action: "write netplan config", path: "/net.toml", mode: "0644", dirMode: "0755", pid: "host", from: environment{"STATIC_BOTTLEROCKET": "true", "IFNAME": "eno1"}})
 	case anywhere.RedHat:
-		network := file{action: "write network manager config", path: "/etc/NetworkManager/system-connections/static-connection.nmconnection", mode: "0600", dirMode: "0755", pid: "host", from: contents(networkManager())}
+		network := file{action: "write network manager config", path: "/etc/NetworkManager/system-connections/static-connection.nmconnection", mode: "0600", dirMode: "0755", pid: "host", from: contents(networkManagerFile)}
 		writes = onPartition(1, append([]file{network}, cloudInit(metadata("'"))...)...)
 	default:
-		network := file{action: "write netplan config", path: "/etc/netplan/config.yaml", mode: "0644", dirMode: "0755", pid: "host", from: contents(netplan())}
+		network := file{action: "write netplan config", path: "/etc/netplan/config.yaml", mode: "0644", dirMode: "0755", pid: "host", from: contents(netplanFile)}
 		writes = onPartition(2, append([]file{network}, cloudInit(metadata(""))...)...)
 	}
 
 	stream := anywhere.Action{
 		Name: "stream image to disk", Image: embedded + Image2Disk, Timeout: 600,
-		Environment: environment{"IMG_URL": image, "DEST_DISK": "{{ index .Hardware.Disks 0 }}", "COMPRESSED": "true"},
+		Environment: environment{"IMG_URL": in.image, "DEST_DISK": "{{ index .Hardware.Disks 0 }}", "COMPRESSED": "true"},
 	}
-	maps.Copy(stream.Environment, proxyVariables(&cluster.Spec, stack))
+	maps.Copy(stream.Environment, in.proxy)
 	reboot := anywhere.Action{Name: "reboot", Image: embedded + Reboot, Timeout: 90, PID: "host", Volumes: []string{WorkerVolume}}
-	return anywhere.Workflow{Version: "0.1", Name: cluster.Name, GlobalTimeout: 6000, Tasks: []anywhere.Task{{
-		Name: cluster.Name, Worker: "{{.device_1}}",
+	return anywhere.Workflow{Version: "0.1", Name: in.name, GlobalTimeout: 6000, Tasks: []anywhere.Task{{
+		Name: in.name, Worker: "{{.device_1}}",
 		Volumes: []string{"/dev:/dev", "/dev/console:/dev/console", "/lib/firmware:/lib/firmware:ro"},
 		Actions: slices.Concat([]anywhere.Action{stream}, writes, []anywhere.Action{reboot}),
 	}}}

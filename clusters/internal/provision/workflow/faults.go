@@ -44,7 +44,7 @@ type Fault struct {
 }
 
 func newFault(kind Kind, at Place, format string, args ...any) Fault {
-	return Fault{Kind: kind, Place: at, Message: secret.Text(fmt.Sprintf(format, args...))}
+	return Fault{Kind: kind, Place: at, Message: secret.Value("", fmt.Sprintf(format, args...))}
 }
 
 // quoting is newFault for a message of text/template, which quotes parts of the value.

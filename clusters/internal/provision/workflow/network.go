@@ -11,6 +11,8 @@ const (
 	vlanID        = "{{ $nic.VLANID }}"
 )
 
+var netplanFile, networkManagerFile = netplan(), networkManager()
+
 func nameservers(separator string) string { return `{{ join "` + separator + `" $nic.NameServers }}` }
 
 // byVLAN chooses between the files for a machine with a VLAN and for one without.

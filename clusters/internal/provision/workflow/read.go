@@ -32,15 +32,15 @@ type document struct {
 	}
 }
 
-// read decodes an expanded workflow, and returns its text without passwords.
-func read(text string, into *anywhere.Workflow) (string, error) {
+// read decodes an expanded workflow, and returns its tree as well.
+func read(text string, into *anywhere.Workflow) (*yaml.Node, error) {
 	var root yaml.Node
 	if err := yaml.Unmarshal([]byte(text), &root); err != nil {
-		return "", err
+		return nil, err
 	}
 	var d document
 	if err := root.Decode(&d); err != nil {
-		return "", err
+		return nil, err
 	}
 	*into = anywhere.Workflow{Version: d.Version, Name: d.Name, ID: d.ID, GlobalTimeout: d.GlobalTimeout}
 	for _, t := range d.Tasks {
@@ -50,13 +50,17 @@ func read(text string, into *anywhere.Workflow) (string, error) {
 		}
 		into.Tasks = append(into.Tasks, task)
 	}
+	return &root, nil
+}
 
-	hide("", &root)
+// show writes a tree as text without passwords, and changes it on the way.
+func show(root *yaml.Node) (string, error) {
+	hide("", root)
 	var shown strings.Builder
 	encoder := yaml.NewEncoder(&shown)
 	encoder.SetIndent(2)
 	encoder.CompactSeqIndent()
-	if err := encoder.Encode(&root); err != nil {
+	if err := encoder.Encode(root); err != nil {
 		return "", err
 	}
 	err := encoder.Close()
@@ -72,7 +76,7 @@ func hide(key string, n *yaml.Node) {
 		}
 	}
 	if n.Kind == yaml.ScalarNode {
-		set(n, new(secret.Known).Rewrite(key, n.Value, secret.Hide))
+		set(n, secret.Value(key, n.Value))
 	}
 	var words []string
 	for i, child := range n.Content {

@@ -67,7 +67,8 @@ type Expansion struct {
 	// Faults are the reasons for which Tinkerbell would refuse the workflow.
 	Faults []Fault
 
-	masked string // the text to show, with marks for what differs between the machines
+	// masked gives the text to show, with marks for what differs between the machines. A check never asks for it.
+	masked func() (string, error)
 }
 
 // Expand runs the template for a machine, and validates the result.
@@ -88,10 +89,14 @@ func (t *Template) Expand(m *hardware.Machine) *Expansion {
 		return known
 	}
 	e := &Expansion{Shape: shape, MAC: m.MACAddress}
-	if shown, err := read(text, &e.Workflow); err != nil {
+	if root, err := read(text, &e.Workflow); err != nil {
 		e.Faults = []Fault{t.yamlFault(text, err)}
 	} else {
-		e.masked, e.Faults = own.mask(shown), t.validate(&e.Workflow)
+		e.Faults = t.validate(&e.Workflow)
+		e.masked = sync.OnceValues(func() (string, error) {
+			shown, err := show(root)
+			return own.mask(shown), err
+		})
 	}
 	if len(t.shapes) == maxShapes {
 		clear(t.shapes) // machines that are alike tend to come one after another
@@ -113,7 +118,8 @@ func (t *Template) execute(m *hardware.Machine) (string, error) {
 func (t *Template) Text(m *hardware.Machine) (string, error) {
 	e := t.Expand(m)
 	if len(e.Faults) == 0 {
-		return identityOf(m).unmask(e.masked), nil
+		masked, err := e.masked()
+		return identityOf(m).unmask(masked), err
 	}
 	first := e.Faults[0]
 	at := strings.TrimPrefix(first.Place.Path(&t.workflow)+": ", ".")
