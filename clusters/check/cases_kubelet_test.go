@@ -65,6 +65,8 @@ var kubeletCases = []ruleCase{
 	kubeletRefuses("10Mi", "containerLogMaxSize: 10MB"),
 	kubeletRefuses("imageMinimumGCAge", "imageMaximumGCAge: 1m"),
 	kubeletRefuses("serializeImagePulls", "serializeImagePulls: true, maxParallelImagePulls: 2"),
+	kubeletRefuses("did you mean systemd", "cgroupDriver: Systemd").mildly(),
+	kubeletRefuses("use a quantity", "kubeReserved: {cpu: '1e-999999999'}"),
 	kubeletRefuses("cgroupRoot", "systemCgroups: /system"),
 	kubeletRefuses("did you mean best-effort", "topologyManagerPolicy: besteffort"),
 	kubeletRefuses("crypto/tls", "tlsCipherSuites: [ECDHE-RSA-AES128-GCM-SHA256]"),

@@ -1,19 +1,20 @@
 package check
 
 import (
+	"fmt"
 	"math"
 	"regexp"
-	"strings"
 
 	"k8s.io/apimachinery/pkg/util/validation"
 
 	"github.com/seatrial/seatrial/clusters/finding"
+	"github.com/seatrial/seatrial/internal/secret"
 )
 
 var clusterRules = []rule{
 	{
 		id: "cp-endpoint", run: endpoint,
-		holds: "The control plane has an `endpoint.host`, which is an IP address or a DNS name in lower case, as kubeadm demands.",
+		holds: "The control plane has an `endpoint.host`, which is an IP address or a DNS name in lower case, as kubeadm demands. Spaces around it are a warning.",
 		fix:   "Set it to an unused address in the machines' network.",
 	},
 	{
@@ -53,7 +54,7 @@ var clusterRules = []rule{
 	},
 	{
 		id: "cert-sans", run: certSANs,
-		holds: "`certSans` has at most 100 entries. Each is an IP address or a dotted domain name in lower case, which may start with `*.`.",
+		holds: "`certSans` has at most 100 entries. Each is an IP address or a dotted domain name in lower case, which may start with `*.`. Spaces around a name are a warning.",
 		fix:   "Write it like `api.example.com` or `10.0.0.5`.",
 	},
 }
@@ -76,7 +77,10 @@ func endpoint(p *pass) {
 	switch host := p.Cluster.EndpointHost(); {
 	case host == "":
 		p.report(endpointPath, "the control plane has no endpoint.host")
-	case !validEndpoint(host):
+	case validEndpoint(host):
+	case validEndpoint(reread(host)):
+		p.trimmed(endpointPath, "endpoint.host")
+	default:
 		// The value is not repeated, as it may be a URL with a password.
 		p.report(endpointPath, "endpoint.host is neither the IP address of a host nor a DNS name in lower case").
 			fix = "Write it like `10.0.0.10`, with no scheme, port or prefix length."
@@ -138,6 +142,11 @@ func singleNodeVersion(p *pass) {
 	}
 }
 
+func validSAN(san string) bool {
+	kubeadmTakes := validName(san) || len(validation.IsWildcardDNS1123Subdomain(san)) == 0
+	return validAddress(san) || domainPattern.MatchString(san) && kubeadmTakes
+}
+
 func certSANs(p *pass) {
 	const path, most = controlPlanePath + ".certSans", 100
 	sans := p.spec.ControlPlaneConfiguration.CertSANs
@@ -145,10 +154,12 @@ func certSANs(p *pass) {
 		p.report(path, "certSans has %d entries, and Cluster API takes %d", len(sans), most).fix = "Remove some, or use a wildcard like `*.example.com`."
 	}
 	for i, san := range sans {
-		kubeadmTakes := validName(san) || len(validation.IsWildcardDNS1123Subdomain(san)) == 0
-		if !validAddress(san) && (!domainPattern.MatchString(san) || !kubeadmTakes) {
-			// What comes before an @ may be the password of a URL.
-			p.report(index(path, i), "%q is neither an IP address nor a domain name in lower case", san[strings.LastIndex(san, "@")+1:])
+		switch {
+		case validSAN(san):
+		case domainPattern.MatchString(san) && validSAN(reread(san)):
+			p.trimmed(index(path, i), fmt.Sprintf("entry %d of certSans", i+1))
+		default:
+			p.report(index(path, i), "%q is neither an IP address nor a domain name in lower case", secret.Login(san))
 		}
 	}
 }

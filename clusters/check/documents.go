@@ -1,9 +1,12 @@
 package check
 
 import (
+	"math"
 	"slices"
 	"strings"
 
+	"github.com/seatrial/seatrial/clusters"
+	"github.com/seatrial/seatrial/clusters/api/anywhere"
 	"github.com/seatrial/seatrial/clusters/finding"
 )
 
@@ -17,7 +20,7 @@ var documentRules = []rule{
 		holds: "There is exactly one Cluster. A config of nothing but hardware, or seatrial's own kinds, needs none.",
 		fix:   "Give the file that has the Cluster too.",
 	},
-	{id: "doc-unknown-field", holds: "Every field of the Cluster, the datacenter and seatrial's own kinds is known. In the other kinds, which EKS Anywhere reads leniently, an unknown field is a warning unless reading is strict.", fix: "Correct its name or its indentation, or remove it."},
+	{id: "doc-unknown-field", holds: "Every field of the Cluster, the datacenter and seatrial's own kinds is known. In the other kinds and in a datacenter after the one in use, which EKS Anywhere reads leniently, an unknown field is a warning unless reading is strict.", fix: "Correct its name or its indentation, or remove it."},
 	{id: "doc-duplicate", holds: "No key of the Cluster or the datacenter is repeated, and no file has its Cluster twice. In seatrial's own kinds, no key or document is repeated with other content. Any other repeat is a warning unless reading is strict.", fix: "Remove or rename one of them."},
 	{id: "doc-left-out", severity: finding.Warning, holds: "All that a directory holds is a part of the config. A kustomization, a Helm template, a CSV that is no inventory and the like are left out.", fix: "Nothing, if it is no part of the config. To have it read all the same, name the file itself."},
 	{id: "doc-form", severity: finding.Warning, holds: "The file is in the plain form that EKS Anywhere reads. seatrial also reads CRLF, UTF-16 and comments after `---`. A number or a boolean in quotes is an error in the kinds of EKS Anywhere.", fix: "Save it as UTF-8 with LF line ends, and `---` alone on its line."},
@@ -32,14 +35,38 @@ var (
 
 // asEKSAnywhereReads makes errors of those warnings of the loader for which EKS Anywhere refuses
 // the file. The loader itself only warns, so that such a file can still be opened and mended.
-func asEKSAnywhereReads(read finding.List) finding.List {
+func asEKSAnywhereReads(c *clusters.Config, read finding.List) finding.List {
 	roots := map[string][]string{"doc-unknown-field": strictRoots, "doc-duplicate": strictRoots, "doc-form": typedRoots}
+	file, from := laterDatacenters(c)
 	for i, f := range read {
-		if slices.ContainsFunc(roots[f.Rule], func(root string) bool { return within(f.Path, root) }) {
+		lenient := f.Rule != "doc-form" && within(f.Path, "datacenter") && f.File == file && f.Line >= from
+		if !lenient && slices.ContainsFunc(roots[f.Rule], func(root string) bool { return within(f.Path, root) }) {
 			read[i].Severity = finding.Error
 		}
 	}
 	return read
+}
+
+// laterDatacenters returns the line of its file from which on other datacenters follow the one in use.
+// EKS Anywhere reads only the first strictly.
+func laterDatacenters(c *clusters.Config) (file string, line int) {
+	var places finding.List
+	for i, other := range c.Others {
+		if other.GetKind() == anywhere.TinkerbellDatacenterConfigKind {
+			places = append(places, finding.Finding{Path: index("others", i)})
+		}
+	}
+	if len(places) == 0 {
+		return "", math.MaxInt
+	}
+	file, used := c.Position("datacenter")
+	line = math.MaxInt
+	for _, place := range c.Locate(places) {
+		if place.File == file && place.Line > used {
+			line = min(line, place.Line)
+		}
+	}
+	return file, line
 }
 
 func oneCluster(p *pass) {

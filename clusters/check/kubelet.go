@@ -24,7 +24,7 @@ var kubeletRules = []rule{
 	{
 		id: "kubelet-values", run: eachKubelet(kubeletValues),
 		holds: "The kubelet starts with the values of a `kubeletConfiguration`: its `apiVersion`, ports, percentages, policies, eviction thresholds, " +
-			"reserved resources and the like. A key in the wrong case, which the kubelet ignores, is a warning.",
+			"reserved resources and the like. A key in the wrong case, which the kubelet ignores, and an unknown `cgroupDriver` are warnings.",
 		fix: "Correct the value, or remove it to get the default.",
 	},
 	{
@@ -148,6 +148,9 @@ func kubeletValues(p *pass, b kubeletBlock) {
 	if utiljson.Unmarshal(fitting, &k.KubeletConfiguration) == nil {
 		k.oneOf("apiVersion", k.APIVersion, kubeletv1beta1.SchemeGroupVersion.String())
 		k.check()
+		if drivers := []string{"systemd", "cgroupfs"}; k.CgroupDriver != "" && !slices.Contains(drivers, k.CgroupDriver) {
+			p.warn(b.path()+".cgroupDriver", "%s.cgroupDriver is %q, which the kubelet does not know", kubeletField, k.CgroupDriver).fix = choose(k.CgroupDriver, drivers...)
+		}
 	}
 }
 

@@ -1,6 +1,7 @@
 package check
 
 import (
+	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -88,12 +89,22 @@ func percentage(text string) (float64, bool) {
 	return share, err == nil && strings.HasSuffix(text, "%")
 }
 
+// hugeExponent matches a quantity such as 1e-999999999, whose digits the parser would take minutes to work out.
+var hugeExponent = regexp.MustCompile(`[eE][-+]?0*[1-9]\d{3}`)
+
+func parseQuantity(text string) (resource.Quantity, error) {
+	if hugeExponent.MatchString(text) {
+		return resource.Quantity{}, resource.ErrSuffix
+	}
+	return resource.ParseQuantity(text)
+}
+
 func positive(quantity string) bool {
-	q, err := resource.ParseQuantity(quantity)
+	q, err := parseQuantity(quantity)
 	return err == nil && q.Sign() > 0
 }
 
 func notNegative(quantity string) bool {
-	q, err := resource.ParseQuantity(quantity)
+	q, err := parseQuantity(quantity)
 	return err == nil && q.Sign() >= 0
 }

@@ -11,7 +11,6 @@ import (
 	"time"
 
 	corev1 "k8s.io/api/core/v1"
-	"k8s.io/apimachinery/pkg/api/resource"
 	"k8s.io/apimachinery/pkg/util/validation"
 	cliflag "k8s.io/component-base/cli/flag"
 	"k8s.io/component-helpers/node/util/sysctl"
@@ -112,14 +111,13 @@ func (k *kubeletSettings) numbers() {
 	if period := k.CPUCFSQuotaPeriod; period != nil && (period.Duration < time.Microsecond || period.Duration > time.Second) {
 		k.refuse("cpuCFSQuotaPeriod", "Use a period from 1ms to 1s.", "is %s", period.Duration)
 	}
-	if _, err := resource.ParseQuantity(k.ContainerLogMaxSize); err != nil && k.ContainerLogMaxSize != "" {
+	if _, err := parseQuantity(k.ContainerLogMaxSize); err != nil && k.ContainerLogMaxSize != "" {
 		k.refuse("containerLogMaxSize", "Use a quantity, such as 10Mi.", "is %q", k.ContainerLogMaxSize)
 	}
 }
 
 func (k *kubeletSettings) choices() {
 	k.oneOf("authorization.mode", string(k.Authorization.Mode), "Webhook", "AlwaysAllow")
-	k.oneOf("cgroupDriver", k.CgroupDriver, "systemd", "cgroupfs")
 	k.oneOf("configMapAndSecretChangeDetectionStrategy", string(k.ConfigMapAndSecretChangeDetectionStrategy), "Watch", "Cache", "Get")
 	k.oneOf("cpuManagerPolicy", k.CPUManagerPolicy, "none", "static")
 	k.oneOf("hairpinMode", k.HairpinMode, "promiscuous-bridge", "hairpin-veth", "none")

@@ -5,6 +5,7 @@ import (
 	"net"
 	"net/netip"
 	"slices"
+	"strings"
 
 	"github.com/seatrial/seatrial/clusters/api/anywhere"
 	"github.com/seatrial/seatrial/clusters/finding"
@@ -52,13 +53,25 @@ func (v *view) blocks() (pods, services block) {
 
 func (b block) path() string { return networkPath + "." + b.name + ".cidrBlocks" }
 
+// parsePrefix takes what net.ParseCIDR takes, as EKS Anywhere does. That includes a length with leading zeros.
+func parsePrefix(cidr string) (netip.Prefix, error) {
+	_, network, err := net.ParseCIDR(cidr)
+	if err != nil {
+		return netip.Prefix{}, err
+	}
+	host, _, _ := strings.Cut(cidr, "/")
+	addr, err := netip.ParseAddr(host)
+	bits, _ := network.Mask.Size()
+	return netip.PrefixFrom(addr, bits), err
+}
+
 // prefixes returns the blocks that are in CIDR form. It returns none of several, unless cidr-blocks is waived.
 func (p *pass) prefixes(b block) (prefixes []netip.Prefix) {
 	if len(b.cidrs) > 1 && !p.waives("cidr-blocks") {
 		return nil
 	}
 	for _, cidr := range b.cidrs {
-		if prefix, err := netip.ParsePrefix(cidr); err == nil {
+		if prefix, err := parsePrefix(cidr); err == nil {
 			prefixes = append(prefixes, prefix)
 		}
 	}
@@ -72,7 +85,7 @@ func cidrBlocks(p *pass) {
 		case len(b.cidrs) != 1 && (!unparsed || !p.waives("cidr-blocks")):
 			p.report(b.path(), "%s have %d CIDR blocks, and need exactly one", b.name, len(b.cidrs))
 		case unparsed:
-			i := slices.IndexFunc(b.cidrs, func(cidr string) bool { _, err := netip.ParsePrefix(cidr); return err != nil })
+			i := slices.IndexFunc(b.cidrs, func(cidr string) bool { _, err := parsePrefix(cidr); return err != nil })
 			p.report(index(b.path(), i), "the block of %s, %q, is not in CIDR form", b.name, b.cidrs[i]).blocking = true
 		}
 	}

@@ -1,8 +1,10 @@
 package check
 
 import (
+	"fmt"
 	"regexp"
 	"slices"
+	"strings"
 
 	corev1 "k8s.io/api/core/v1"
 	kubeletapis "k8s.io/kubelet/pkg/apis"
@@ -19,7 +21,7 @@ var nodeRules = []rule{
 	},
 	{
 		id: "node-taints", run: nodeTaints,
-		holds: "Each taint has a key and a value that would be valid in a label, a known effect, and no `timeAdded`. No two taints of a role have the same key and effect.",
+		holds: "Each taint has a key and a value that would be valid in a label, a known effect, and no `timeAdded`. No two taints of a role have the same key and effect. Spaces around a part are a warning.",
 		fix:   "Write it like `{key: dedicated, value: db, effect: NoSchedule}`; the other effects are `PreferNoSchedule` and `NoExecute`.",
 	},
 	{
@@ -59,12 +61,20 @@ func validTaint(t corev1.Taint) bool {
 	return validLabelKey(t.Key) && validLabelValue(t.Value) && slices.Contains(effects, t.Effect)
 }
 
+// asPasted returns a taint without the spaces that YAML drops.
+func asPasted(t corev1.Taint) corev1.Taint {
+	t.Key, t.Value, t.Effect = strings.Trim(t.Key, " "), strings.Trim(t.Value, " "), corev1.TaintEffect(strings.Trim(string(t.Effect), " "))
+	return t
+}
+
 func nodeTaints(p *pass) {
 	for _, r := range p.roles {
 		seen := map[corev1.Taint]bool{}
 		for i, t := range r.taints {
 			path, identity := index(r.path+".taints", i), corev1.Taint{Key: t.Key, Effect: t.Effect}
 			switch {
+			case !validTaint(t) && validTaint(asPasted(t)) && t.TimeAdded == nil:
+				p.trimmed(path, fmt.Sprintf("taint %d of %s", i+1, r))
 			case !validTaint(t):
 				p.report(path, "%s has the taint %q, which Kubernetes refuses on a node", r, t.ToString())
 			case seen[identity]:

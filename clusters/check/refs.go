@@ -9,6 +9,7 @@ import (
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 
 	"github.com/seatrial/seatrial/clusters/api/anywhere"
+	"github.com/seatrial/seatrial/clusters/finding"
 	"github.com/seatrial/seatrial/clusters/internal/assign"
 	"github.com/seatrial/seatrial/internal/suggest"
 )
@@ -21,7 +22,7 @@ var refRules = []rule{
 	},
 	{
 		id: "ref-machine", run: machineRefs, needs: hasAllDocuments,
-		holds: "The control plane, each group and external etcd have a `machineGroupRef` that names a `TinkerbellMachineConfig` of the config.",
+		holds: "The control plane, each group and external etcd have a `machineGroupRef` that names a `TinkerbellMachineConfig` of the config. A ref without a kind is a warning if another role refers to the same machine config properly.",
 		fix:   "Correct the ref, or add the document.",
 	},
 	{
@@ -68,9 +69,8 @@ func datacenterRef(p *pass) {
 }
 
 func machineRefs(p *pass) {
-	dangling := assign.Dangling(p.Config)
-	for _, f := range dangling {
-		p.relay(f).blocking = true
+	for _, f := range assign.Dangling(p.Config) {
+		p.relay(f).blocking = f.Severity == finding.Error
 	}
 }
 

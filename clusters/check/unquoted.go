@@ -17,7 +17,7 @@ var unquotedRules = []rule{
 		id: "capi-unquoted", run: unquoted,
 		holds: "The Cluster's name and the labels in selectors stay the same when EKS Anywhere writes them into YAML without quotes. " +
 			"`1.10`, `01`, `yes` and `null` do not: they become `1.1`, `1`, `true` and nothing. " +
-			"In a taint, a user's name, a preferred term or one of several alternatives, such a change is a warning.",
+			"In a taint, a user's name, a preferred term, one of several alternatives or the selector of a group without machines, such a change is a warning.",
 		fix: "Use text that is neither a number nor a word for true, false or null. Quotes in your file do not help.",
 	},
 }
@@ -65,6 +65,11 @@ func reread(text string) string {
 	return text
 }
 
+// trimmed warns of a value that is valid only once it has been pasted, which drops the spaces around it.
+func (p *pass) trimmed(path, what string) {
+	p.warn(path, "%s is valid only because YAML drops a part of it when EKS Anywhere pastes it", what).fix = "Remove the spaces, quotes or comment within the value."
+}
+
 // changed reports text that does not survive being pasted, if it is valid otherwise.
 func (p *pass) changed(severity finding.Severity, path, what, text string) {
 	if got := reread(text); got != text && validLabelValue(text) {
@@ -94,12 +99,15 @@ func unquoted(p *pass) {
 		if user, _, _ := m.login(); reread(user) != "" { // capi-yaml reports a name that is lost
 			p.changed(finding.Warning, m.userPaths()[0]+".name", "the user's name", user)
 		}
-		p.changedLabels(finding.Error, m.path+".hardwareSelector", m.Spec.HardwareSelector)
+		severity := finding.Error
+		if !slices.ContainsFunc(p.roles, func(r *role) bool { return r.machine == m && r.count != 0 }) {
+			severity = finding.Warning // no machine is sought yet
+		}
+		p.changedLabels(severity, m.path+".hardwareSelector", m.Spec.HardwareSelector)
 		affinity, path := m.Spec.HardwareAffinity, m.path+".hardwareAffinity"
 		if affinity == nil {
 			continue
 		}
-		severity := finding.Error
 		if slices.ContainsFunc(affinity.Required, survives) {
 			severity = finding.Warning
 		}

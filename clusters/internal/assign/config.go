@@ -20,11 +20,22 @@ const (
 	bundlesRefPath  = "cluster.spec.bundlesRef"
 )
 
-// Dangling returns a ref-machine finding for each role whose machineGroupRef does not resolve.
+// Dangling returns a ref-machine finding for each role whose machineGroupRef does not resolve. It is a warning
+// for a ref that only lacks its kind, if another role refers to that machine config properly, since EKS Anywhere then has it.
 func Dangling(c *clusters.Config) (found finding.List) {
-	for _, r := range rolesOf(c) {
-		if resolve(c, r.ref) == nil {
-			found = append(found, dangling(c, r))
+	roles, proper := rolesOf(c), map[string]bool{}
+	for _, r := range roles {
+		if resolve(c, r.ref) != nil && r.ref.Kind != "" {
+			proper[r.ref.Name] = true
+		}
+	}
+	for _, r := range roles {
+		if resolve(c, r.ref) == nil || r.ref.Kind == "" {
+			f := dangling(c, r)
+			if resolve(c, r.ref) != nil && proper[r.ref.Name] {
+				f.Severity = finding.Warning
+			}
+			found = append(found, f)
 		}
 	}
 	return c.Locate(found)
@@ -44,14 +55,13 @@ func demandsOf(roles []role) []Demand {
 func resolvedRoles(c *clusters.Config) (roles []role, found finding.List) {
 	for _, r := range rolesOf(c) {
 		if r.config = resolve(c, r.ref); r.config == nil {
-			found = append(found, dangling(c, r))
 			continue
 		}
 		r.MachineConfig, r.Software = r.config.Name, r.stateIn(r.excerpt(c)).Software
 		r.Selector = NewSelector(r.config.Spec.HardwareSelector, r.config.Spec.HardwareAffinity)
 		roles = append(roles, r)
 	}
-	return roles, c.Locate(found)
+	return roles, Dangling(c).Errors()
 }
 
 // role is a demand with the parts of the config that state it.
@@ -120,7 +130,7 @@ func rolesOf(c *clusters.Config) []role {
 }
 
 func resolve(c *clusters.Config, ref *anywhere.Ref) *anywhere.TinkerbellMachineConfig {
-	if ref == nil || ref.Kind != anywhere.TinkerbellMachineConfigKind {
+	if ref == nil || ref.Kind != "" && ref.Kind != anywhere.TinkerbellMachineConfigKind {
 		return nil
 	}
 	return c.MachineConfig(ref.Name)
