@@ -41,6 +41,7 @@ type PlanRequest[T any] struct {
 	Prev, Next *T
 	Waived     []string
 	// Peers are the trial's other subjects of the same type, in the order in which they were applied.
+	// Once all have been deleted and another is applied, a new pool begins, and they are left out.
 	Peers []Peer[T]
 	// MakesNodes is false on a backend that has nodes of its own, and ignores those of the plan.
 	MakesNodes bool
@@ -50,7 +51,9 @@ type PlanRequest[T any] struct {
 type Peer[T any] struct {
 	// Config is a copy of the config that it applied last.
 	Config *T
-	// Earlier says that it was applied before the subject that is being planned.
+	// Hostnames are those of the nodes that it has now. An update that has failed half way may have left others than Config says.
+	Hostnames []string
+	// Earlier says that it was there, and not deleted, when the subject that is being planned was applied.
 	Earlier, Deleted bool
 }
 

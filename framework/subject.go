@@ -134,7 +134,7 @@ func (s *Subject[T]) request(prev, next *T) PlanRequest[T] {
 	r := PlanRequest[T]{Prev: prev, Next: next, Waived: s.engine.Options.Excused(), MakesNodes: s.engine.Env.Has(backend.NodeLayout)}
 	if s.planner().Pooled {
 		r.Peers = convert(engine.Peers(s.engine, s.subject), func(p engine.Peer[*T]) Peer[T] {
-			return Peer[T]{Config: s.clone(p.Config), Earlier: p.Earlier, Deleted: p.Deleted}
+			return Peer[T]{Config: s.clone(p.Config), Hostnames: p.Hostnames, Earlier: p.Earlier, Deleted: p.Deleted}
 		})
 	}
 	return r

@@ -6,15 +6,18 @@ import (
 	"k8s.io/apimachinery/pkg/util/sets"
 
 	"github.com/seatrial/seatrial/clusters"
+	"github.com/seatrial/seatrial/clusters/finding"
 	"github.com/seatrial/seatrial/clusters/hardware"
 	"github.com/seatrial/seatrial/clusters/internal/desired"
 	"github.com/seatrial/seatrial/framework"
 )
 
+const ruleManager = "workload-manager"
+
 // fleet is the other clusters of a trial.
 type fleet struct {
 	running, deleted []*clusters.Config
-	// later says that a cluster came before this one, and laterOnMachines that such a cluster took machines.
+	// later says that another cluster was running when this one came, and laterOnMachines that such a cluster took machines.
 	later, laterOnMachines bool
 }
 
@@ -27,13 +30,41 @@ func fleetOf(peers []framework.Peer[clusters.Config]) (f fleet) {
 		if peer.Deleted {
 			f.deleted = append(f.deleted, c)
 		} else {
-			c.Assignments = append([]hardware.Assignment{}, c.Assignments...) // none, where nil would mean that they are not known
+			c.Assignments = inUse(c, peer.Hostnames)
 			f.running = append(f.running, c)
 		}
 		f.later = f.later || peer.Earlier
 		f.laterOnMachines = f.laterOnMachines || peer.Earlier && len(c.Assignments) > 0
 	}
 	return f
+}
+
+// inUse returns a cluster's machines, with those that have joined it in an update that then failed.
+// It is never nil, which would mean that they are not known.
+func inUse(c *clusters.Config, nodes []string) []hardware.Assignment {
+	machines, joined := append([]hardware.Assignment{}, c.Assignments...), sets.New(nodes...)
+	for i := range machines {
+		joined.Delete(machines[i].Hostname)
+	}
+	for _, row := range c.Hardware {
+		if joined.Has(row.Hostname) {
+			machines, joined = append(machines, hardware.Assignment{Machine: row}), joined.Delete(row.Hostname)
+		}
+	}
+	for _, hostname := range sets.List(joined) {
+		machines = append(machines, hardware.Assignment{Machine: hardware.Machine{Hostname: hostname}})
+	}
+	return machines
+}
+
+// orphaned returns a finding if the management cluster of a workload cluster has been deleted, and no other has its name.
+func (f fleet) orphaned(c *clusters.Config) finding.List {
+	manages := func(other *clusters.Config) bool { return other.Cluster.Name == c.Cluster.ManagedBy() }
+	if !slices.ContainsFunc(f.deleted, manages) || c.Cluster.SelfManaged() || slices.ContainsFunc(f.running, manages) {
+		return nil
+	}
+	return c.Locate(finding.List{finding.Errorf(ruleManager, "cluster.spec.managementCluster.name",
+		"the management cluster %s has been deleted; delete it after its workload clusters", c.Cluster.ManagedBy())})
 }
 
 // beside returns the running clusters, and the machines that deleted ones have left in the pool.

@@ -3,6 +3,7 @@ package controllers
 import (
 	"errors"
 	"fmt"
+	"slices"
 
 	corev1 "k8s.io/api/core/v1"
 
@@ -10,6 +11,7 @@ import (
 	"github.com/seatrial/seatrial/clusters/api/anywhere"
 	"github.com/seatrial/seatrial/clusters/api/v1alpha1"
 	"github.com/seatrial/seatrial/clusters/check"
+	"github.com/seatrial/seatrial/clusters/finding"
 	"github.com/seatrial/seatrial/clusters/internal/assign"
 	"github.com/seatrial/seatrial/clusters/internal/desired"
 	"github.com/seatrial/seatrial/clusters/render/etcd"
@@ -32,6 +34,9 @@ func plan(r framework.PlanRequest[clusters.Config]) (framework.Plan, error) {
 	result := check.Review(prev, next, check.Waiving(r.Waived...), check.Beside(beside...))
 	findings, machines := result.Findings, result.Plan
 	next.Assignments = machines.Assignments
+	if orphaned := others.orphaned(next); orphaned != nil { // it says more than the rule can, which sees only running clusters
+		findings = append(slices.DeleteFunc(findings, func(f finding.Finding) bool { return f.Rule == ruleManager }), orphaned...)
+	}
 
 	var p framework.Plan
 	for _, warning := range findings.Warnings() {

@@ -18,20 +18,27 @@ type Machine struct {
 // Peer is another subject of a trial, with a config of type C.
 type Peer[C any] struct {
 	Config           C
+	Hostnames        []string
 	Earlier, Deleted bool
 }
 
 // Peers returns the subjects beside self whose configs have its type, in the order in which they were applied.
-// self is nil for a subject that is about to be applied.
+// self is nil for a subject that is about to be applied. Those of a pool that has ended are left out.
 func Peers[C any](t *Trial, self *Subject[C]) (peers []Peer[C]) {
-	earlier := true
 	for _, other := range t.subjects.all() {
 		last, _ := other.latest()
-		if self != nil && other == self.subject {
-			earlier = false
-		} else if config, ok := last.Config.(C); ok {
-			peers = append(peers, Peer[C]{config, earlier, other.Deleted()})
+		unlock := t.subjects.lock()
+		if config, ok := last.Config.(C); ok && !other.bygone && (self == nil || other != self.subject) {
+			peer := Peer[C]{Config: config, Earlier: !other.deleted, Deleted: other.deleted}
+			if self != nil {
+				peer.Earlier = slices.Contains(self.after, other)
+			}
+			for _, node := range other.nodes {
+				peer.Hostnames = append(peer.Hostnames, node.Hostname)
+			}
+			peers = append(peers, peer)
 		}
+		unlock()
 	}
 	return peers
 }
@@ -46,13 +53,17 @@ func (s *subject) Machines() map[string]Machine {
 }
 
 // FreeMachines returns the hostnames in the pool of the trial's last plan that are no subject's nodes.
+// After an update that has failed half way, a subject has the nodes of its last plan as well as those that have joined.
 func FreeMachines(t *Trial) []string {
-	defer t.subjects.lock()()
+	unlock := t.subjects.lock()
 	free := maps.Clone(t.subjects.pool)
+	unlock()
 	maps.DeleteFunc(free, func(_ string, m Machine) bool { return !m.InPool })
-	for _, s := range t.subjects.list {
-		for _, node := range s.nodes {
-			delete(free, node.Hostname)
+	for _, s := range t.subjects.all() {
+		if last, _ := s.latest(); !s.Deleted() {
+			for _, node := range slices.Concat(last.Nodes, s.currentNodes()) {
+				delete(free, node.Hostname)
+			}
 		}
 	}
 	return slices.Sorted(maps.Keys(free))

@@ -45,9 +45,12 @@ func Apply[C any](ctx context.Context, t *Trial, first Revision[C]) (*Subject[C]
 	}
 	s := &Subject[C]{}
 	s.subject = &subject{trial: t, revisions: s.untyped}
-	t.subjects.add(s.subject)
+	t.subjects.add(s.subject, first.Machines != nil)
 	first.Stages, first.Steps = nil, nil
 	if err := s.moveTo(ctx, first); err != nil {
+		if first.Machines != nil && ctx.Err() == nil { // the caller gets no subject to delete
+			err = errors.Join(err, s.release(ctx))
+		}
 		return nil, err
 	}
 	return s, nil
@@ -90,7 +93,8 @@ func (s *Subject[C]) moveTo(ctx context.Context, next Revision[C]) (err error) {
 		return err
 	}
 	unlock := t.subjects.lock()
-	if s.history = append(s.history, next); next.Machines != nil {
+	s.history = append(s.history, next)
+	if s.pooled = next.Machines != nil; s.pooled {
 		t.subjects.pool = next.Machines
 	}
 	unlock()

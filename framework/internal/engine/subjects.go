@@ -23,8 +23,15 @@ func (ss *subjects) lock() (unlock func()) {
 	return ss.mu.Unlock
 }
 
-func (ss *subjects) add(s *subject) {
+// add notes the subjects that s comes after. If s draws on a pool and none of them does, it starts a new pool.
+func (ss *subjects) add(s *subject, pooled bool) {
 	defer ss.lock()()
+	s.after = slices.DeleteFunc(slices.Clone(ss.list), func(other *subject) bool { return other.deleted })
+	if pooled && !slices.ContainsFunc(s.after, func(other *subject) bool { return other.pooled }) {
+		for _, other := range ss.list {
+			other.bygone = other.deleted
+		}
+	}
 	ss.list = append(ss.list, s)
 }
 
@@ -49,6 +56,10 @@ type subject struct {
 	objects []*unstructured.Unstructured
 	nodes   []backend.Node
 	deleted bool
+
+	after  []*subject // those that were there, and not deleted, when it was applied
+	pooled bool       // its last plan has Machines
+	bygone bool       // the pool that it drew on has ended
 }
 
 // latest returns false for a subject whose Apply has failed.

@@ -1,0 +1,73 @@
+package controllers_test
+
+import (
+	"testing"
+
+	. "github.com/onsi/gomega"
+
+	"github.com/seatrial/seatrial/clusters"
+	"github.com/seatrial/seatrial/clusters/api/anywhere"
+	"github.com/seatrial/seatrial/fillers"
+	"github.com/seatrial/seatrial/framework"
+	"github.com/seatrial/seatrial/framework/match"
+	"github.com/seatrial/seatrial/framework/verify"
+)
+
+func TestAClusterThatFollowsADeletedOneIsTheFirstAgain(t *testing.T) {
+	first, _ := hub(t)
+	first.Delete()
+	again := framework.Apply(first.Trial, clusters.New("hub"))
+	framework.Get[*anywhere.Cluster](again.Trial, "hub").Should(match.BeReady())
+	again.Update(fillers.WithWorkerHardware(2), fillers.WithWorkerNodeCount(2))
+	etcd := framework.Apply(first.Trial, &clusters.Config{}, fillers.WithEtcdCluster("own", fillers.WithEtcdReplicas(1)))
+	etcd.StatefulSet("own").Should(match.BeReady())
+}
+
+func TestAWorkloadClusterCannotChangeOnceItsManagementClusterIsGone(t *testing.T) {
+	mgmt, g := hub(t, fillers.WithControlPlaneHardware(3), fillers.WithWorkerHardware(3))
+	apps := framework.Apply(mgmt.Trial, clusters.New("apps"), underHub)
+	mgmt.Delete()
+	g.Expect(apps.TryUpdate(t.Context(), fillers.WithWorkerNodeCount(2))).To(match.BreakRule("workload-manager"))
+	_, err := framework.TryApply(t.Context(), mgmt.Trial, clusters.New("data"), underHub)
+	g.Expect(err).To(match.BreakRule("workload-manager"))
+
+	framework.Apply(mgmt.Trial, clusters.New("hub"))
+	apps.Update(fillers.WithWorkerNodeCount(2))
+}
+
+func TestAnUpdateThatFailsHalfWayKeepsTheMachinesThatHaveJoined(t *testing.T) {
+	mgmt, g := hub(t, fillers.WithControlPlaneHardware(2), fillers.WithWorkerHardware(2))
+	g.Expect(mgmt.TryUpdate(t.Context(), fillers.WithWorkerNodeCount(2), documents(refusedService))).To(MatchError(ContainSubstring("spec.ports")))
+	g.Expect(mgmt.Nodes()).To(beHosts("control-plane-1", "worker-1", "worker-2"))
+
+	_, err := framework.TryApply(t.Context(), mgmt.Trial, clusters.New("apps"), underHub)
+	g.Expect(err).To(And(match.BreakRule("hw-count"), MatchError(ContainSubstring("in use by hub: worker-1, worker-2"))))
+}
+
+const refusedService = `
+apiVersion: v1
+kind: Service
+metadata: {name: portless}
+spec: {selector: {app: lone}}`
+
+func TestAClusterThatTheAPIServerRefusesKeepsNoMachines(t *testing.T) {
+	mgmt, g := hub(t, fillers.WithControlPlaneHardware(2), fillers.WithWorkerHardware(2))
+	_, err := framework.TryApply(t.Context(), mgmt.Trial, clusters.New("apps"), underHub, documents(refusedService))
+	g.Expect(err).To(MatchError(ContainSubstring("spec.ports")))
+	g.Expect(mgmt.FreeMachines()).To(ConsistOf("control-plane-2", "worker-2"))
+	g.Expect(mgmt.Trial.Nodes()).To(beHosts("control-plane-1", "worker-1"))
+}
+
+func TestALaterClusterPassesTheChecks(t *testing.T) {
+	mgmt, _ := hub(t, fillers.WithControlPlaneHardware(2), fillers.WithWorkerHardware(3))
+	apps := framework.Apply(mgmt.Trial, clusters.New("apps"), underHub)
+	apps.Update(fillers.WithWorkerNodeCount(2))
+	apps.Verify(verify.Idempotent(), verify.SelfHealing(), verify.PathIndependent(), verify.LeavesNothing())
+}
+
+func TestThePoolEndsWithItsLastCluster(t *testing.T) {
+	first, g := hub(t, fillers.WithWorkerHardware(3))
+	first.Delete()
+	again := framework.Apply(first.Trial, clusters.New("again"))
+	g.Expect(again.TryUpdate(t.Context(), fillers.WithWorkerNodeCount(2))).To(match.BreakRule("up-scale-count"))
+}
