@@ -1,9 +1,12 @@
 package clusters
 
 import (
+	"path/filepath"
 	"slices"
+	"strings"
 
 	"github.com/seatrial/seatrial/clusters/finding"
+	"github.com/seatrial/seatrial/clusters/hardware"
 	"github.com/seatrial/seatrial/clusters/internal/inventory"
 )
 
@@ -53,8 +56,9 @@ func (l Loader) LoadFleet(sources ...Source) ([]*Config, error) {
 
 	var configs []*Config
 	var errs finding.List
-	for _, m := range fleet.members {
-		c := &Config{Hardware: slices.Clip(shared.Hardware), origin: origin{rows: shared.origin.rows}}
+	homes := fleet.homesOf(pool.rows)
+	for i, m := range fleet.members {
+		c := &Config{Hardware: slices.Clip(shared.Hardware), origin: origin{rows: shared.origin.rows, homes: homes, home: i}}
 		documents := m.shelvable(fleet.order)
 		found := slices.Concat(m.found, findingsOf(documents), c.addDocuments(documents, l.Strict))
 		own := pool
@@ -64,6 +68,56 @@ func (l Loader) LoadFleet(sources ...Source) ([]*Config, error) {
 		c.origin.findings, configs, errs = found, append(configs, c), append(errs, found.Errors()...)
 	}
 	return configs, distinct(errs).Err()
+}
+
+// NearestHardware returns Hardware in the order in which the cluster takes it. Of a fleet, the rows of
+// files that lie with its Cluster come first, and those of files that lie with another Cluster come last.
+// The rows are not copies.
+func (c *Config) NearestHardware() []hardware.Machine {
+	if len(c.origin.homes) == 0 || len(c.Hardware) == 0 {
+		return c.Hardware
+	}
+	var own, common, theirs []int
+	for i := range c.Hardware {
+		switch home, has := c.origin.homes[c.Hardware[i].Hostname]; {
+		case !has:
+			common = append(common, i)
+		case home == c.origin.home:
+			own = append(own, i)
+		default:
+			theirs = append(theirs, i)
+		}
+	}
+	rows := make([]hardware.Machine, 0, len(c.Hardware))
+	for _, i := range slices.Concat(own, common, theirs) {
+		rows = append(rows, c.Hardware[i])
+	}
+	return rows
+}
+
+// homesOf returns, by hostname, the index of the member that a row's file lies with.
+func (f *fleet) homesOf(rows []inventory.Row) map[string]int {
+	homes, ofFile := map[string]int{}, map[string]int{}
+	for i := range rows {
+		file := rows[i].File()
+		if _, known := ofFile[file]; !known {
+			ofFile[file] = slices.Index(f.members, f.liesWith(file))
+		}
+		if home := ofFile[file]; home >= 0 {
+			homes[rows[i].Machine.Hostname] = home
+		}
+	}
+	return homes
+}
+
+// liesWith returns the only member whose file has the name of this one but for the extension, else the only one near it, else nil.
+func (f *fleet) liesWith(file string) *member {
+	stem := func(name string) string { return strings.TrimSuffix(name, filepath.Ext(name)) }
+	namesakes := slices.DeleteFunc(slices.Clone(f.inDirectory[f.directories[file]]), func(m *member) bool { return stem(m.file) != stem(file) })
+	if len(namesakes) == 1 {
+		return namesakes[0]
+	}
+	return f.onlyNear(file)
 }
 
 // distinct sorts findings, and drops those that it has already.

@@ -150,6 +150,11 @@ func (f *fleet) homeOf(file string, d *document) *member {
 		}
 		return f.managers[file]
 	}
+	return cmp.Or(f.onlyNear(file), f.manager)
+}
+
+// onlyNear returns the only member of a file's directory, or of the nearest directory around it that has any, or nil.
+func (f *fleet) onlyNear(file string) *member {
 	for _, directory := range ancestors(f.directories[file]) {
 		near := f.inDirectory[directory]
 		if len(near) == 0 {
@@ -162,7 +167,7 @@ func (f *fleet) homeOf(file string, d *document) *member {
 			break
 		}
 	}
-	return f.manager
+	return nil
 }
 
 // shelvable returns the member's documents in the order of the files. One that merely lies near must

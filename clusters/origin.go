@@ -21,6 +21,9 @@ type origin struct {
 	documents []*document
 	rows      []inventory.Row
 	findings  finding.List
+	// In a fleet, homes has the Cluster of each hostname whose file lies with one, and home is this Config's.
+	homes map[string]int
+	home  int
 
 	// The objects of the inventory are in no field of the Config, as they hold secrets. Marshal writes them.
 	exports  []*export

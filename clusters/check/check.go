@@ -26,6 +26,8 @@ type options struct {
 	management *clusters.Config
 	beside     []*clusters.Config
 	waived     []string
+	released   map[string]bool // the hostnames that other clusters have let go, whatever owner their rows name
+	rowsJudged bool            // the review of another cluster has applied the rules about single rows to the whole inventory
 }
 
 func optionsOf(opts []Option) (o options) {

@@ -19,13 +19,15 @@ type Member struct {
 }
 
 // ReviewFleet is [Review] for clusters that draw on one pool of machines, as [clusters.LoadFleet] returns them.
-// Old and new configs pair up by the name of their Cluster. With one of each, or one new one alone, it equals Review.
+// Old and new configs pair up by the name of their Cluster. With one new one alone it equals Review, and
+// also with one of each, unless the new one is another cluster that the old one manages.
 //
 // The clusters are created or upgraded one after another, those that manage themselves first, and the members
 // are in that order. Until its turn, a cluster keeps the machines that it runs on. A finding about
 // the inventory is reported once, and a machine is spare only if no cluster takes it in the end.
 func ReviewFleet(old, next []*clusters.Config, opts ...Option) []Member {
 	old = slices.DeleteFunc(slices.Clone(old), func(c *clusters.Config) bool { return c == nil || c.Cluster == nil })
+	next = slices.DeleteFunc(slices.Clone(next), func(c *clusters.Config) bool { return c == nil })
 	members := pair(slices.Clone(old), next)
 	if len(members) == 0 {
 		return nil
@@ -35,6 +37,7 @@ func ReviewFleet(old, next []*clusters.Config, opts ...Option) []Member {
 		return members
 	}
 	o := optionsOf(opts)
+	o.released = map[string]bool{}
 	var inventory []hardware.Machine
 	var aboutRows finding.List
 	if len(next) > 0 {
@@ -42,7 +45,7 @@ func ReviewFleet(old, next []*clusters.Config, opts ...Option) []Member {
 		aboutRows = next[0].Findings()[len(withHardware(next[0], nil).Findings()):]
 	}
 	states, doubts := running(members, inventory, o)
-	reported := map[finding.Finding]bool{}
+	reported, fromOld := map[finding.Finding]bool{}, oldHardware(old, inventory)
 	for i := range members {
 		m := &members[i]
 		if m.Next == nil {
@@ -51,12 +54,14 @@ func ReviewFleet(old, next []*clusters.Config, opts ...Option) []Member {
 		}
 		turn := o
 		turn.beside = slices.Concat(o.beside, neighboursOf(i, members, states))
-		if m.Old == nil {
-			turn.beside = append(turn.beside, &clusters.Config{Hardware: liveHardware(old)})
+		if m.Old == nil && fromOld != nil {
+			turn.beside = append(turn.beside, &clusters.Config{Hardware: fromOld})
 		}
 		read := slices.Concat(withHardware(m.Next, nil).Findings(), aboutRows)
 		if !sameRows(m.Next.Hardware, inventory) {
-			read = m.Next.Findings()
+			read, turn.rowsJudged = m.Next.Findings(), false
+		} else if len(turn.beside) == 0 && o.management == nil { // no row is hidden from this turn
+			o.rowsJudged = true
 		}
 		if m.Result = applyRules(states[i], m.Next, read, turn); len(m.Plan.Demands) > 0 {
 			m.Findings = append(m.Findings, doubts[i]...)
@@ -67,14 +72,20 @@ func ReviewFleet(old, next []*clusters.Config, opts ...Option) []Member {
 		}
 		m.Findings.Sort()
 		states[i] = &clusters.Config{Assignments: m.Plan.Assignments}
+		for _, change := range m.Plan.Changes {
+			if change.Fate == Leaves {
+				o.released[change.Hostname] = true
+			}
+		}
 	}
 	dropTakenSpares(members)
 	return members
 }
 
-// liveHardware returns the old inventory if it shows owners. It is then the Hardware of a live cluster, to which a CSV only adds.
-func liveHardware(old []*clusters.Config) []hardware.Machine {
-	if len(old) == 0 || !slices.ContainsFunc(old[0].Hardware, func(m hardware.Machine) bool { return m.Owner() != "" }) {
+// oldHardware returns the old inventory if a new cluster can draw on it. That is so if there is no new one,
+// or if it shows owners, as it is then the Hardware of a live cluster, to which a CSV only adds.
+func oldHardware(old []*clusters.Config, inventory []hardware.Machine) []hardware.Machine {
+	if len(old) == 0 || inventory != nil && !slices.ContainsFunc(old[0].Hardware, func(m hardware.Machine) bool { return m.Owner() != "" }) {
 		return nil
 	}
 	return old[0].Hardware
@@ -90,7 +101,10 @@ func pair(old, next []*clusters.Config) []Member {
 	for _, c := range next {
 		m := Member{Next: c}
 		i := slices.IndexFunc(old, func(was *clusters.Config) bool {
-			return len(next) == 1 && (len(old) == 1 || c.Cluster == nil) || c.Cluster != nil && was.Cluster.Name == c.Cluster.Name
+			if c.Cluster == nil {
+				return len(next) == 1
+			}
+			return was.Cluster.Name == c.Cluster.Name || len(next) == 1 && len(old) == 1 && !manages(was, c)
 		})
 		if i >= 0 {
 			m.Old = old[i]
@@ -115,6 +129,11 @@ func pair(old, next []*clusters.Config) []Member {
 	return members
 }
 
+// manages tells a new workload cluster from a renamed cluster that still names its old self as its management cluster.
+func manages(old, next *clusters.Config) bool {
+	return next.Cluster.ManagedBy() == old.Cluster.Name && next.Cluster.EndpointHost() != old.Cluster.EndpointHost()
+}
+
 // running returns each member's old config with the machines that it runs on, or nil for a new
 // cluster. With each come the warnings about machines that no inventory lists.
 func running(members []Member, inventory []hardware.Machine, o options) ([]*clusters.Config, []finding.List) {
@@ -131,7 +150,10 @@ func running(members []Member, inventory []hardware.Machine, o options) ([]*clus
 			continue
 		}
 		states[i] = withHardware(m.Old, m.Old.Hardware)
-		rows := m.Old.Hardware
+		rows := m.Old.NearestHardware()
+		if rows == nil && m.Next != nil {
+			rows = m.Next.NearestHardware()
+		}
 		if rows == nil {
 			rows = inventory
 		}
@@ -159,7 +181,7 @@ func neighboursOf(i int, members []Member, states []*clusters.Config) (others []
 	return others
 }
 
-// dropTakenSpares takes from each plan the spares that a later cluster has come to use.
+// dropTakenSpares takes from each plan the spares that a later cluster has come to use, and judges anew what counted on them.
 func dropTakenSpares(members []Member) {
 	taken := map[string]bool{}
 	for _, m := range members {
@@ -171,11 +193,16 @@ func dropTakenSpares(members []Member) {
 	for i := range members {
 		m := &members[i]
 		m.Plan.Unmatched = slices.DeleteFunc(m.Plan.Unmatched, isTaken)
+		fewer := false
 		for j, s := range m.Plan.Spares {
-			if slices.ContainsFunc(s.Hostnames, isTaken) {
-				m.Plan.Spares[j].Hostnames = slices.DeleteFunc(s.Hostnames, isTaken)
-				m.Findings = slices.DeleteFunc(m.Findings, func(f finding.Finding) bool { return f.Rule == "up-new-rows" })
-			}
+			m.Plan.Spares[j].Hostnames = slices.DeleteFunc(s.Hostnames, isTaken)
+			fewer = fewer || len(m.Plan.Spares[j].Hostnames) < len(s.Hostnames)
+		}
+		if fewer {
+			p := &pass{view: newView(m.Next), plan: m.Plan}
+			m.Findings = slices.DeleteFunc(m.Findings, func(f finding.Finding) bool { return f.Rule == "up-new-rows" || f.Rule == autoscaleRule.id })
+			m.Findings = append(m.Findings, m.Next.Locate(p.apply(autoscaleRule))...)
+			m.Findings.Sort()
 		}
 	}
 }

@@ -16,11 +16,7 @@ var hardwareRules = []rule{
 			"EKS Anywhere also wants the whole `count` from the `matchLabels` of each required term of an affinity.",
 		fix: "Add matching machines, or lower the count.",
 	},
-	{
-		id: "hw-autoscale", run: autoscalingLimit, severity: finding.Warning,
-		holds: "An autoscaled group can reach its `maxCount` with its own machines and the free ones that it matches.",
-		fix:   "Add matching machines, or lower `maxCount`.",
-	},
+	autoscaleRule,
 	{
 		id: "hw-bmc", run: missingBMC, severity: finding.Warning,
 		holds: "With ISO boot, or when a role is about to roll, its machines have BMC data.",
@@ -31,6 +27,12 @@ var hardwareRules = []rule{
 		holds: "Neither `endpoint.host` nor `tinkerbellIP` is the address of a machine, a BMC or a gateway.",
 		fix:   "Use an address that nothing else has.",
 	},
+}
+
+var autoscaleRule = rule{
+	id: "hw-autoscale", run: autoscalingLimit, severity: finding.Warning,
+	holds: "An autoscaled group can reach its `maxCount` with its own machines and the free ones that it matches.",
+	fix:   "Add matching machines, or lower `maxCount`.",
 }
 
 // assign makes the plan, unless rows of the inventory were lost.
@@ -137,11 +139,11 @@ func missingBMC(p *pass) {
 
 func virtualIPClash(p *pass) {
 	for _, vip := range p.virtualIPs() {
-		users := map[string][]int{}
+		users, isVIP := map[string][]int{}, spells(vip.addr)
 		for i := range p.Hardware {
 			m := &p.Hardware[i]
 			for _, cell := range [][2]string{{"ip_address", m.IPAddress}, {"bmc_ip", m.BMCIPAddress}, {"gateway", m.Gateway}} {
-				if address(cell[1]) == vip.addr {
+				if isVIP(cell[1]) {
 					users[cell[0]] = append(users[cell[0]], i)
 				}
 			}

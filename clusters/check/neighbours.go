@@ -2,7 +2,9 @@ package check
 
 import (
 	"cmp"
+	"net/netip"
 	"slices"
+	"strings"
 
 	"k8s.io/apimachinery/pkg/api/equality"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
@@ -123,9 +125,8 @@ func distinctName(p *pass) {
 
 func distinctEndpoint(p *pass) {
 	host := p.Cluster.EndpointHost()
-	isHost := func(text string) bool {
-		return host != "" && (text == host || address(host).IsValid() && address(text) == address(host))
-	}
+	isAddress := spells(address(host))
+	isHost := func(text string) bool { return host != "" && (text == host || isAddress(text)) }
 	for _, other := range p.others() {
 		switch {
 		case other.Cluster.Name == p.Cluster.Name:
@@ -140,6 +141,14 @@ func distinctEndpoint(p *pass) {
 		if isHost(h.IPAddress) {
 			p.report(endpointPath, "endpoint.host %s is the address of %s, a machine of the cluster %s", host, hostname, h.cluster)
 		}
+	}
+}
+
+// spells returns a test for the texts that mean an address. It parses only IPv6, since IPv4 has one spelling.
+func spells(addr netip.Addr) func(string) bool {
+	plain := addr.String()
+	return func(text string) bool {
+		return addr.IsValid() && (text == plain || strings.Contains(text, ":") && address(text) == addr)
 	}
 }
 

@@ -15,7 +15,8 @@ import (
 type pool struct {
 	brought []hardware.Machine
 	// held are the machines of the other clusters, by hostname.
-	held map[string]holding
+	held     map[string]holding
+	released map[string]bool
 }
 
 type holding struct {
@@ -25,8 +26,11 @@ type holding struct {
 
 // poolOf works out the machines of those other clusters that have no assignments yet.
 func poolOf(old, next *clusters.Config, o *options) pool {
-	p := pool{held: map[string]holding{}}
-	others := o.beside
+	others, size := o.beside, 0
+	for _, other := range others {
+		size += len(other.Assignments)
+	}
+	p := pool{held: make(map[string]holding, size), released: o.released}
 	if o.management != nil && !madeup.All(o.management.Hardware) && next.Cluster != nil && !next.Cluster.SelfManaged() {
 		others = append([]*clusters.Config{o.management}, others...)
 	}
@@ -38,7 +42,7 @@ func poolOf(old, next *clusters.Config, o *options) pool {
 		}
 	}
 	for _, other := range unassigned {
-		rows := other.Hardware
+		rows := other.NearestHardware()
 		if rows == nil {
 			rows = p.with(next.Hardware)
 		}
@@ -78,17 +82,25 @@ func (p pool) with(own []hardware.Machine) []hardware.Machine {
 	return rows
 }
 
-// free returns the rows that no other cluster holds.
+// free returns the rows that no other cluster holds. One that a cluster has let go loses its owner.
 func (p pool) free(rows []hardware.Machine) []hardware.Machine {
-	if len(p.held) == 0 {
+	if len(p.held)+len(p.released) == 0 || rows == nil {
 		return rows
 	}
-	return slices.DeleteFunc(slices.Clone(rows), func(m hardware.Machine) bool { return p.held[m.Hostname].Machine != nil })
+	free := make([]hardware.Machine, 0, max(len(rows)-len(p.held), 0))
+	for i := range rows {
+		if m := &rows[i]; p.held[m.Hostname].Machine == nil {
+			if free = append(free, *m); p.released[m.Hostname] {
+				free[len(free)-1] = m.Released()
+			}
+		}
+	}
+	return free
 }
 
 // seenBy returns a config with the machines that it can draw on as its inventory.
 func (p pool) seenBy(c *clusters.Config) *clusters.Config {
-	return withHardware(c, p.free(p.with(c.Hardware)))
+	return withHardware(c, p.free(p.with(c.NearestHardware())))
 }
 
 // withHardware returns a config that shares all else with c.

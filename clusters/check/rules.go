@@ -50,11 +50,12 @@ func either(own, inherited condition) condition {
 	return inherited
 }
 
-func always(*pass) bool          { return true }
-func hasCluster(p *pass) bool    { return p.Cluster != nil && !p.otherProvider() }
-func hasDatacenter(p *pass) bool { return hasCluster(p) && p.Datacenter != nil }
-func hasPlan(p *pass) bool       { return hasCluster(p) && p.Hardware != nil && p.allRowsRead() }
-func isUpgrade(p *pass) bool     { return hasCluster(p) && p.old != nil }
+func always(*pass) bool           { return true }
+func hasCluster(p *pass) bool     { return p.Cluster != nil && !p.otherProvider() }
+func hasDatacenter(p *pass) bool  { return hasCluster(p) && p.Datacenter != nil }
+func hasPlan(p *pass) bool        { return hasCluster(p) && p.Hardware != nil && p.allRowsRead() }
+func hasRowsToJudge(p *pass) bool { return !p.rowsJudged }
+func isUpgrade(p *pass) bool      { return hasCluster(p) && p.old != nil }
 
 var topics = []struct {
 	title string
@@ -62,7 +63,7 @@ var topics = []struct {
 	rules []rule
 }{
 	{"YAML files", always, documentRules},
-	{"hardware.csv", always, csvRules},
+	{"hardware.csv", hasRowsToJudge, csvRules},
 	{"Names and metadata", hasCluster, nameRules},
 	{"Cluster", hasCluster, clusterRules},
 	{"Labels and taints of nodes", hasCluster, nodeRules},

@@ -1,8 +1,19 @@
 package hardware
 
+import "maps"
+
 // Owner returns the name of the TinkerbellMachine that has taken the machine, or "" if it is free.
 // Tinkerbell records it in a label of the Hardware object.
 func (m *Machine) Owner() string { return m.Labels[OwnerLabel] }
+
+// Released returns the machine as it is once its owner has let it go.
+func (m *Machine) Released() Machine {
+	free := *m
+	free.Labels = maps.Clone(m.Labels)
+	delete(free.Labels, OwnerLabel)
+	delete(free.Labels, OwnerNamespaceLabel)
+	return free
+}
 
 // Assignment is a machine in its role.
 // +kubebuilder:object:generate=true

@@ -36,6 +36,7 @@ import (
 func Objects(config *clusters.Config, namespace string) ([]*unstructured.Unstructured, error) {
 	config = config.DeepCopy()
 	if config.Assignments == nil {
+		config.Hardware = config.NearestHardware()
 		plan, findings := assign.Config(nil, config)
 		if err := findings.Err(); err != nil {
 			return nil, err

@@ -2,7 +2,6 @@ package main
 
 import (
 	"errors"
-	"maps"
 	"slices"
 
 	"k8s.io/apimachinery/pkg/util/sets"
@@ -24,17 +23,14 @@ func running(m check.Member) *clusters.Config {
 	}
 	old := withoutHardware(m.Old)
 	for _, a := range machines {
-		a.Labels = maps.Clone(a.Labels)
-		delete(a.Labels, hardware.OwnerLabel)
-		delete(a.Labels, hardware.OwnerNamespaceLabel)
-		old.Hardware = append(old.Hardware, a.Machine)
+		old.Hardware = append(old.Hardware, a.Released())
 	}
 	return old
 }
 
-// upgraded returns a member's new config with the inventory that its plan drew on. That has the free
-// machines which only the old inventory lists, and none that the old inventory shows to have another owner.
-func upgraded(m check.Member) *clusters.Config {
+// planned returns a member's new config with the inventory that its plan drew on. That has the machines which only
+// the old inventory lists and the plan uses, none that another has taken, and no owners, as the trial keeps track of those.
+func planned(m check.Member, members []check.Member) *clusters.Config {
 	fromOld, taken := sets.New[string](), sets.New(m.Plan.Taken...)
 	for _, spares := range m.Plan.Spares {
 		fromOld.Insert(spares.Hostnames...)
@@ -43,28 +39,37 @@ func upgraded(m check.Member) *clusters.Config {
 		fromOld.Insert(a.Hostname)
 	}
 	next := withoutHardware(m.Next)
+	if m.Next.Hardware != nil {
+		next.Hardware = []hardware.Machine{}
+	}
 	for _, row := range m.Next.Hardware {
 		if fromOld.Delete(row.Hostname); !taken.Has(row.Hostname) {
-			next.Hardware = append(next.Hardware, row)
+			next.Hardware = append(next.Hardware, row.Released())
 		}
 	}
-	for _, row := range m.Old.Hardware {
-		if fromOld.Has(row.Hostname) {
-			next.Hardware = append(next.Hardware, row)
+	old := m.Old
+	if i := slices.IndexFunc(members, func(other check.Member) bool { return other.Old != nil }); old == nil && i >= 0 {
+		old = members[i].Old
+	}
+	if old != nil {
+		for _, row := range old.NearestHardware() {
+			if fromOld.Has(row.Hostname) {
+				next.Hardware = append(next.Hardware, row.Released())
+			}
 		}
 	}
 	return next
 }
 
 // sameMachines keeps a trial from passing on other machines than those that were printed.
-func sameMachines(inTrial, planned []hardware.Assignment) error {
+func sameMachines(inTrial, inPlan []hardware.Assignment) error {
 	roles := func(machines []hardware.Assignment) (list [][3]string) {
 		for _, a := range machines {
 			list = append(list, [3]string{a.Hostname, a.Role, a.Group})
 		}
 		return slices.SortedFunc(slices.Values(list), func(a, b [3]string) int { return slices.Compare(a[:], b[:]) })
 	}
-	if !slices.Equal(roles(inTrial), roles(planned)) {
+	if !slices.Equal(roles(inTrial), roles(inPlan)) {
 		return errors.New("the trial has ended on other machines than those listed; give an inventory that has every machine in use")
 	}
 	return nil

@@ -119,9 +119,9 @@ func applyNew(ctx context.Context, trial *framework.Trial, members []check.Membe
 		switch {
 		case m.Next == nil:
 		case m.Old == nil:
-			subjects[i], err = framework.TryApply(ctx, trial, m.Next)
+			subjects[i], err = framework.TryApply(ctx, trial, planned(m, members))
 		default:
-			err = subjects[i].TryUpdate(ctx, fill.Set(func(c *clusters.Config) { *c = *upgraded(m) }))
+			err = subjects[i].TryUpdate(ctx, fill.Set(func(c *clusters.Config) { *c = *planned(m, members) }))
 		}
 		if err == nil {
 			err = sameMachines(subjects[i].Config().Assignments, m.Plan.Assignments)

@@ -20,6 +20,9 @@ type Row struct {
 	cells []cell // the values that are not at start
 }
 
+// File returns the name of the file that the row is in.
+func (r *Row) File() string { return r.start.file }
+
 type place struct {
 	file string
 	line int
