@@ -15,6 +15,7 @@ import (
 	"sync"
 
 	"k8s.io/apimachinery/pkg/api/equality"
+	"k8s.io/utils/lru"
 
 	"github.com/seatrial/seatrial/clusters"
 	"github.com/seatrial/seatrial/clusters/api/anywhere"
@@ -53,11 +54,27 @@ func ProfileOf(c *clusters.Config, role, group string) (*Profile, error) {
 	n, nodeErr := nodeOf(c, r)
 	actions, workflowErr := workflow.Of(c, r.config)
 	p := &Profile{node: n, boot: bootOf(datacenterOf(c)), workflow: throughMirror(actions, n.mirror), err: errors.Join(workflowErr, nodeErr)}
-	p.template = sync.OnceValue(func() *workflow.Template { return workflow.Compile(p.workflow) })
+	p.template = sync.OnceValue(func() *workflow.Template { return compiled(p.workflow) })
 	p.common = sync.OnceValues(func() (map[string]string, error) {
 		return documents(map[string]any{BootstrapKey: p.node.withoutSecrets().bootstrap(), BootKey: p.boot.withoutSecrets()})
 	})
 	return p, nil
+}
+
+// templates holds the workflows that were rendered last, by their digests. Roles mostly share
+// one, and a trial renders its cluster again at every pass of its reconciler.
+var templates = lru.New(16)
+
+// compiled takes a workflow that nothing is going to change.
+func compiled(w anywhere.Workflow) *workflow.Template {
+	data, _ := json.Marshal(w) // plain data
+	key := sha256.Sum256(data)
+	if known, ok := templates.Get(key); ok {
+		return known.(*workflow.Template)
+	}
+	template := workflow.Compile(w)
+	templates.Add(key, template)
+	return template
 }
 
 // installed is all in a profile that reaches a running machine only by installing it anew.
