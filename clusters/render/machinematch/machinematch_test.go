@@ -82,7 +82,6 @@ func TestFailureMessages(t *testing.T) {
 		{mm.HaveAction("stream", mm.HaveEnv("IMG_URL")), `action "stream": there is no variable "IMG_URL"`},
 		{mm.HaveAction("stream", mm.HaveImage("kexec")), `the image is "127.0.0.1/embedded/image2disk", want "kexec"`},
 		{mm.HaveAction("stream", Not(mm.HaveEnv("SITE"))), `Expected action "stream" not to have the variable "SITE"`},
-		{mm.HaveAction("stream", mm.HaveEnv("API_TOKEN", "hunter2hunter2")), "API_TOKEN is [redacted], want [another value]"},
 		{mm.HaveAction("stream", mm.HaveEnv("API_TOKEN", Equal("hunter2hunter2"))), "API_TOKEN does not satisfy Equal"},
 		{mm.HaveAction("stream", mm.HaveEnv("SITE", "https://me:hunter2hunter2@example.com")), `want "https://me:[redacted]@example.com"`},
 		{mm.HaveFile("/not-a-file"), `there is no file "/not-a-file"`},

@@ -103,10 +103,12 @@ func compare(name, got string, wants ...any) (string, error) {
 			switch text := reflect.ValueOf(want).String(); {
 			case text == got:
 				continue
+			case secret.Value(name, text) == got:
+				return "", fmt.Errorf("%s has a secret, which is rendered as %s and cannot be compared; want %q instead", name, secret.Mark, got)
 			case secret.Is(name, text) || secret.Is(name, got):
 				return fmt.Sprintf("%s is %s, want %s", name, secret.Mark, secret.Other), nil
 			default:
-				return fmt.Sprintf("%s is %q, want %q", name, got, text), nil
+				return fmt.Sprintf("%s is %q, want %q", name, got, secret.Value(name, text)), nil
 			}
 		}
 		switch ok, err := inner.Match(got); {
