@@ -17,7 +17,7 @@ var documentRules = []rule{
 	{id: "doc-kind", holds: "Each document has a `kind`, and it is not a misspelling of a known one. Under `seatrial.test` it is one of seatrial's kinds. A document that lacks `apiVersion`, `metadata` and `spec` too is ignored with a warning.", fix: "Add it, or correct it."},
 	{
 		id: "doc-one-cluster", run: oneCluster,
-		holds: "There is exactly one Cluster. A config of nothing but hardware, or seatrial's own kinds, needs none.",
+		holds: "Each config has exactly one Cluster; the commands make [a config of each Cluster](config-files.md#several-clusters) that they are given. A config of nothing but hardware, or seatrial's own kinds, needs none.",
 		fix:   "Give the file that has the Cluster too.",
 	},
 	{id: "doc-unknown-field", holds: "Every field of the Cluster, the datacenter and seatrial's own kinds is known. In the other kinds and in a datacenter after the one in use, which EKS Anywhere reads leniently, an unknown field is a warning unless reading is strict.", fix: "Correct its name or its indentation, or remove it."},
