@@ -123,7 +123,7 @@ func WithRulePlanner[T any](rules []string, plan func(prev, next *T, waived []st
 }
 
 // WithPoolPlanner is [WithRulePlanner] for configs that claim their machines from one pool. The planner
-// is also given the trial's other subjects of type T. Such subjects are applied and updated one at a time.
+// is also given the trial's other subjects of type T. Such subjects are applied, updated and deleted one at a time.
 func WithPoolPlanner[T any](rules []string, plan func(PlanRequest[T]) (Plan, error)) EnvOption {
 	return withPlanner(setup.Planner{Rules: append([]string{}, rules...), Pooled: true}, plan)
 }

@@ -184,7 +184,12 @@ func (s *Subject[T]) Delete() {
 // TryDelete is [Subject.Delete] that returns its error.
 func (s *Subject[T]) TryDelete(ctx context.Context) error {
 	s.helper()()
-	return s.onSubject(ctx, func(ctx context.Context, subject *engine.Subject[*T]) error { return subject.Delete(ctx) })
+	return s.try(s.act(ctx, func(ctx context.Context, t *Trial) error {
+		return s.in(t, func(s *Subject[T]) error {
+			defer s.claim()()
+			return s.subject.Delete(ctx)
+		})
+	}))
 }
 
 // Check is a property that any reconciler should have. Package verify has them; pass them on, and do not call them.

@@ -27,7 +27,7 @@ func fleetOf(peers []framework.Peer[clusters.Config]) (f fleet) {
 		if c.Cluster == nil {
 			continue
 		}
-		if peer.Deleted {
+		if peer.Deleted && len(peer.Hostnames) == 0 { // a deletion that is held up frees no machines
 			f.deleted = append(f.deleted, c)
 		} else {
 			c.Assignments = inUse(c, peer.Hostnames)

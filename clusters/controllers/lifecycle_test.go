@@ -1,9 +1,12 @@
 package controllers_test
 
 import (
+	"context"
 	"testing"
+	"time"
 
 	. "github.com/onsi/gomega"
+	corev1 "k8s.io/api/core/v1"
 
 	"github.com/seatrial/seatrial/clusters"
 	"github.com/seatrial/seatrial/clusters/api/anywhere"
@@ -70,4 +73,19 @@ func TestThePoolEndsWithItsLastCluster(t *testing.T) {
 	first.Delete()
 	again := framework.Apply(first.Trial, clusters.New("again"))
 	g.Expect(again.TryUpdate(t.Context(), fillers.WithWorkerNodeCount(2))).To(match.BreakRule("up-scale-count"))
+}
+
+func TestAClusterThatCannotBeDeletedKeepsItsMachines(t *testing.T) {
+	mgmt, g := hub(t, fillers.WithControlPlaneHardware(2), fillers.WithWorkerHardware(2))
+	apps := framework.Apply(mgmt.Trial, clusters.New("apps"), underHub, documents(`
+apiVersion: v1
+kind: ServiceAccount
+metadata: {name: held, finalizers: [example.com/held]}`))
+	held := framework.Get[*corev1.ServiceAccount](mgmt.Trial, "held").ShouldExist()
+	brief, cancel := context.WithTimeout(t.Context(), time.Second) // nothing removes the finalizer, so any limit will do
+	defer cancel()
+	g.Expect(apps.TryDelete(brief)).NotTo(Succeed())
+	g.Expect(mgmt.FreeMachines()).To(BeEmpty())
+	g.Expect(mgmt.TryUpdate(t.Context(), fillers.WithWorkerNodeCount(2))).To(match.BreakRule("up-scale-count"))
+	edit(t, mgmt, held, `[{"op": "remove", "path": "/metadata/finalizers"}]`)
 }

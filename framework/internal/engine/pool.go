@@ -60,8 +60,9 @@ func FreeMachines(t *Trial) []string {
 	unlock()
 	maps.DeleteFunc(free, func(_ string, m Machine) bool { return !m.InPool })
 	for _, s := range t.subjects.all() {
-		if last, _ := s.latest(); !s.Deleted() {
-			for _, node := range slices.Concat(last.Nodes, s.currentNodes()) {
+		nodes := s.currentNodes()
+		if last, _ := s.latest(); len(nodes) > 0 {
+			for _, node := range slices.Concat(last.Nodes, nodes) {
 				delete(free, node.Hostname)
 			}
 		}
