@@ -36,7 +36,7 @@ func (s *Subject[T]) FreeMachines() []string { return engine.FreeMachines(s.engi
 
 // Nodes is [Trial.Nodes] without the nodes that only other subjects have. A subject whose config
 // names no nodes runs on all of the trial's.
-func (s *Subject[T]) Nodes() []Node {
+func (s Subject[T]) Nodes() []Node {
 	s.helper()()
 	s.must(s.calls.block(context.Background(), s.engine.Up))
 	return convert(s.subject.Nodes(), func(n backend.Node) Node { return Node(n) })

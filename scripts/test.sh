@@ -4,7 +4,7 @@
 set -euo pipefail
 cd "$(dirname "$0")/.."
 
-concurrent=(./framework/... ./clusters/controllers ./internal/results/... ./suites/operator)
+concurrent=(./framework/... ./internal/results/... ./suites/operator)
 # These suites install the same CRDs and do their control plane no harm, so they share a warm one.
 sharing=(./suites/baremetal ./suites/tinkerbell ./suites/workloads ./suites/conformance)
 others=$(go list ./... | grep -vxF "$(go list "${concurrent[@]}" "${sharing[@]}")")

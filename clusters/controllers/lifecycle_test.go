@@ -62,6 +62,9 @@ func TestAClusterThatTheAPIServerRefusesKeepsNoMachines(t *testing.T) {
 }
 
 func TestALaterClusterPassesTheChecks(t *testing.T) {
+	if testing.Short() {
+		t.Skip("each check plays both clusters again in side trials")
+	}
 	mgmt, _ := hub(t, fillers.WithControlPlaneHardware(2), fillers.WithWorkerHardware(3))
 	apps := framework.Apply(mgmt.Trial, clusters.New("apps"), underHub)
 	apps.Update(fillers.WithWorkerNodeCount(2))

@@ -27,7 +27,7 @@ var _ = Describe("The built-in reconcilers", Label("verify"), func() {
 		})
 	}
 
-	It("pass every check for a Cluster", func() {
+	It("pass every check for a Cluster", Label("nightly"), func() {
 		c := framework.Apply(open(), clusters.New("prod"), fillers.RemoveAllWorkerNodeGroups()) // each machine is one more write to crash at
 		c.Update(fillers.WithCiliumPolicyEnforcementMode("always"))
 		passAll(c)

@@ -32,7 +32,7 @@ func TestTinkerbell(t *testing.T) {
 	// here and not at the top level, where the flags have not been read yet.
 	cases := Matrix
 	if testing.Short() {
-		cases = Matrix.Pairwise()
+		cases = Matrix.Exclude(matrix.Where{"settings": "sign-in,tuned"}).Pairwise() // the bare-metal suite has a flow for each
 	}
 	suite.DescribeMatrix("A bare-metal cluster", cases, runCase)
 	RegisterFailHandler(Fail)

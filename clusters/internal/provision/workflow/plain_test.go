@@ -43,7 +43,11 @@ func TestWhatIsPlainExpands(t *testing.T) {
 				g.Expect(err).NotTo(HaveOccurred())
 				g.Expect(workflow.PlainDefault(c, c.MachineConfig("prod")) && workflow.PlainMachine(m)).To(Equal(test.plain))
 				faults := workflow.Compile(steps).Expand(m).Faults
-				g.Expect(len(faults) == 0).To(Equal(test.plain), "faults: %v", faults)
+				if test.plain {
+					g.Expect(faults).To(BeEmpty())
+				} else {
+					g.Expect(faults).NotTo(BeEmpty())
+				}
 			})
 		}
 	}
