@@ -202,7 +202,9 @@ func (p *pass) apply(r rule) finding.List {
 		if !n.complete {
 			n.text += clause(cmp.Or(n.fix, r.fix))
 		}
-		found = append(found, finding.Finding{Rule: r.id, Severity: cmp.Or(n.severity, r.severity, finding.Error), Path: n.path, Message: n.text, Blocking: n.blocking})
+		f := finding.Errorf(r.id, n.path, "%s", n.text)
+		f.Severity, f.Blocking = cmp.Or(n.severity, r.severity, finding.Error), n.blocking
+		found = append(found, f)
 	}
 	// Rules range over maps, and roles that share a machine config find the same fault.
 	slices.SortFunc(found, func(a, b finding.Finding) int {

@@ -9,6 +9,8 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+
+	"github.com/seatrial/seatrial/internal/secret"
 )
 
 // Severity says whether a finding makes the config unusable.
@@ -36,14 +38,14 @@ type Finding struct {
 	Blocking bool `json:"-"`
 }
 
-// Errorf returns an error finding about the field at path.
+// Errorf returns an error finding about the field at path. It hides the password of a URL in the message.
 func Errorf(rule, path, format string, args ...any) Finding {
-	return Finding{Rule: rule, Severity: Error, Path: path, Message: fmt.Sprintf(format, args...)}
+	return Finding{Rule: rule, Severity: Error, Path: path, Message: secret.URLPasswords(fmt.Sprintf(format, args...))}
 }
 
-// Warnf returns a warning about the field at path.
+// Warnf is [Errorf] for a warning.
 func Warnf(rule, path, format string, args ...any) Finding {
-	return Finding{Rule: rule, Severity: Warning, Path: path, Message: fmt.Sprintf(format, args...)}
+	return Finding{Rule: rule, Severity: Warning, Path: path, Message: secret.URLPasswords(fmt.Sprintf(format, args...))}
 }
 
 // At returns the finding with its place set.
@@ -55,7 +57,7 @@ func (f Finding) At(file string, line int) Finding {
 // Error returns "place: severity: message [rule]". The place is the file and line, or else the path.
 func (f Finding) Error() string {
 	text := fmt.Sprintf("%s: %s [%s]", f.Severity, f.Message, f.Rule)
-	switch place := cmp.Or(f.File, f.Path); {
+	switch place := cmp.Or(f.File, secret.URLPasswords(f.Path)); {
 	case f.File != "" && f.Line > 0:
 		return fmt.Sprintf("%s:%d: %s", f.File, f.Line, text)
 	case place != "":

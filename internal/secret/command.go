@@ -16,7 +16,7 @@ const otherWords = `(?:[ \t][^\n|;&]*?)??[ \t]`
 // "login" is the command of docker, podman, helm registry, oc and the like.
 var passwordFlags = map[string]string{
 	"-a": "redis-cli|valkey-cli",
-	"-p": "mongo|mongosh|mongodump|mongorestore|mongoimport|mongoexport|mongostat|mongotop|mongofiles|sshpass|cqlsh|rabbitmqadmin|login",
+	"-p": "mongo|mongosh|mongodump|mongorestore|mongoimport|mongoexport|mongostat|mongotop|mongofiles|sshpass|cqlsh|rabbitmqadmin|login|useradd|usermod|groupadd|groupmod",
 	"-P": "sqlcmd|ipmitool",
 	"-w": "ldapsearch|ldapadd|ldapmodify|ldapwhoami",
 }
@@ -39,7 +39,9 @@ func commandShapes() []shape {
 		newShape("rabbitmqctl ", `\b(?:add_user|change_password|authenticate_user) \S+ `+argument),
 		newShape(oracleClients, `\b(?:`+oracleClients+`)(?: -\w+| target)* ["']?\w+/([^\s@"'\\]+)`),
 		newShape("htpasswd ", `\bhtpasswd(?: -\w+)* -\w*b\w*(?: -\w+)*(?: [^\s|;&>\\]+){1,2} ([^\s|;&>\\]+)`),
-		newShape("chpasswd", `\becho ["']?[\w.-]+:([^\s"']+)["']? ?\| ?chpasswd`),
+		newShape("chpasswd", `\becho ["']?[\w.-]+:([^\s"']+)["']? ?\| ?(?:sudo )?chpasswd`),
+		newShape("passwd --stdin", `\b(?:echo|printf)(?: -\w+)* `+argument+` ?\| ?(?:sudo )?passwd --stdin`),
+		newShape("openssl passwd|mkpasswd", `\b(?:openssl passwd|mkpasswd)(?: (?:-salt|-m|-S|-R) \S+| --?\w[\w=-]*)* (`+quoted+`|[^\s"'\\|;&)<>-][^\s"'\\|;&)<>]*)`),
 		newShape("pass:", `(?:^|-pass\w* )["']?pass:([^\s"'\\]+)`),
 	}
 	for flag, programs := range passwordFlags {

@@ -60,6 +60,8 @@ func TestSpellingsPlainAndQuoted(t *testing.T) {
 		"redis-cli -a \\\n\t«hunter»\n", "run \\\n  --password \\\n  «hunter» \\\n  --port 1\n", "curl \\\n-u admin:«hunter» x\n",
 		"mongo -u a -p «hunter» db\n", "docker login -u a -p «hunter» r\n", "helm registry login r -p=«hunter»\n", "podman login -p«hunter2» r\n",
 		"htpasswd -bc file app «hunter»\n", "openssl rsa -passin pass:«hunter» -in a\n", "echo root:«hunter» | chpasswd\n", "db.auth('a', '«hunter»')\n",
+		"useradd -m -p «hunter» ops\n", "usermod -p '«two words»' ops\n", "echo «hunter» | sudo passwd --stdin ops\n", "echo ops:«hunter» | sudo chpasswd\n",
+		"openssl passwd -6 -salt abc «hunter»\n", "H=$(mkpasswd -m sha-512 '«hunter»')\n",
 		"via user:«hunter»@proxy:3128\n", "scott/«hunter»@//db/orcl\n", "sqlplus -s scott/«hunter»@orcl\n", "db:6432:app:app:«hunter»\n", "*:*:*:app:«hunter»\n",
 		"passwords:\n  admin: «hunter» # why\n  user: '«two words»'\n  long: |\n    «a: b»\nport: 1\n", "a:\n  api_keys:\n    ci:\n      value: «hunter»\n  b: c\n",
 		"passwords: {admin: «hunter», app: «other»}\n", "{\"passwords\": {\n  \"admin\": \"«hunter»\"\n}, \"a\": \"b\"}", "password:\n  value: «hunter»\n", "token: {val: «hunter»}\n",

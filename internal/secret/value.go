@@ -18,6 +18,9 @@ func Value(name, value string) string {
 
 // URLPasswords hides the passwords of the URLs in a value, and nothing else.
 func URLPasswords(value string) string {
+	if !strings.Contains(value, "@") {
+		return value
+	}
 	return urlPassword.ReplaceAllString(value, "${1}"+Mark+"@")
 }
 

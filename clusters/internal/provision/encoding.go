@@ -7,6 +7,8 @@ import (
 	"k8s.io/apimachinery/pkg/runtime"
 	"k8s.io/apimachinery/pkg/util/json"
 	"sigs.k8s.io/yaml"
+
+	"github.com/seatrial/seatrial/internal/secret"
 )
 
 // decodeMap returns the content of an untyped block, or nil if there is none. Its error quotes no value, as any may be a secret.
@@ -21,7 +23,7 @@ func decodeMap(raw *runtime.RawExtension) (map[string]any, error) {
 	return values, nil
 }
 
-// documents turns each value into YAML.
+// documents turns each value into YAML. It hides the password of a URL in any field, as one may be pasted where none belongs.
 func documents(values map[string]any) (map[string]string, error) {
 	texts := make(map[string]string, len(values))
 	for key, value := range values {
@@ -29,7 +31,7 @@ func documents(values map[string]any) (map[string]string, error) {
 		if err != nil {
 			return nil, fmt.Errorf("write %s: %w", key, err)
 		}
-		texts[key] = string(text)
+		texts[key] = secret.URLPasswords(string(text))
 	}
 	return texts, nil
 }

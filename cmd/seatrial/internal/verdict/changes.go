@@ -7,6 +7,7 @@ import (
 
 	"github.com/seatrial/seatrial/clusters/check"
 	"github.com/seatrial/seatrial/clusters/hardware"
+	"github.com/seatrial/seatrial/internal/secret"
 )
 
 // Part is the control plane of a cluster, its external etcd or one of its worker groups.
@@ -14,6 +15,11 @@ type Part struct {
 	Cluster string `json:"cluster"`
 	Role    string `json:"role"`
 	Group   string `json:"group"`
+}
+
+// partOf hides a password in the names, as an upgrade is described even if they are refused.
+func partOf(m check.Member, role, group string) Part {
+	return Part{nameOf(m), role, secret.URLPasswords(group)}
 }
 
 // Roll is a part of a cluster whose machines get new software.
@@ -49,7 +55,7 @@ var fates = []struct {
 
 func (v *Verdict) addRolls(m check.Member) {
 	for _, d := range m.Plan.Rolling {
-		roll := Roll{Part: Part{nameOf(m), d.Role, d.Group}, KubernetesVersion: d.KubernetesVersion, InPlace: d.InPlace, Causes: orEmpty(d.Causes)}
+		roll := Roll{Part: partOf(m, d.Role, d.Group), KubernetesVersion: secret.URLPasswords(d.KubernetesVersion), InPlace: d.InPlace, Causes: shownCauses(d.Causes)}
 		if !d.InPlace {
 			roll.MaxSurge = d.MaxSurge
 		}
@@ -58,10 +64,9 @@ func (v *Verdict) addRolls(m check.Member) {
 }
 
 func (v *Verdict) addChanges(m check.Member) {
-	name := nameOf(m)
 	all := func(fate check.Fate, causes []check.Cause) {
 		for _, a := range m.Plan.Assignments {
-			v.Changes = append(v.Changes, Change{a.Hostname, Part{name, a.Role, a.Group}, fate, causes})
+			v.Changes = append(v.Changes, Change{a.Hostname, partOf(m, a.Role, a.Group), fate, causes})
 		}
 	}
 	// Only the plan of a cluster that is in both the old and the new files has changes.
@@ -73,8 +78,18 @@ func (v *Verdict) addChanges(m check.Member) {
 		all(check.Joins, []check.Cause{cause})
 	}
 	for _, c := range m.Plan.Changes {
-		v.Changes = append(v.Changes, Change{c.Hostname, Part{name, c.Role, c.Group}, c.Fate, orEmpty(c.Causes)})
+		v.Changes = append(v.Changes, Change{c.Hostname, partOf(m, c.Role, c.Group), c.Fate, shownCauses(c.Causes)})
 	}
+}
+
+// shownCauses is never nil. A path has the names of groups and documents in it.
+func shownCauses(causes []check.Cause) []check.Cause {
+	shown := make([]check.Cause, len(causes))
+	for i, c := range causes {
+		c.Path = secret.URLPasswords(c.Path)
+		shown[i] = c
+	}
+	return shown
 }
 
 // orEmpty makes a list an array in JSON, even if it is nil.

@@ -7,6 +7,7 @@ import (
 
 	"github.com/seatrial/seatrial/clusters/check"
 	"github.com/seatrial/seatrial/clusters/hardware"
+	"github.com/seatrial/seatrial/internal/secret"
 )
 
 // The roles of the machines that no cluster takes.
@@ -50,7 +51,7 @@ func (v *Verdict) addMachines(members []check.Member) {
 		}
 		for _, a := range m.Plan.Assignments {
 			listed[a.Hostname] = true
-			v.add(a.Machine, nameOf(m), a.Role, a.Group, nil)
+			v.add(a.Machine, partOf(m, a.Role, a.Group), nil)
 		}
 		for _, hostname := range m.Plan.Unmatched {
 			unmatched[hostname] = true
@@ -63,12 +64,12 @@ func (v *Verdict) addMachines(members []check.Member) {
 			switch selectors := spareFor[m.Hostname]; {
 			case listed[m.Hostname]:
 			case len(selectors) > 0:
-				v.add(m, "", spare, "", selectors)
+				v.add(m, Part{Role: spare}, selectors)
 			case i > 0: // an old row counts only if a plan draws on it
 			case m.Owner() != "", planned && !unmatched[m.Hostname]:
-				v.add(m, "", inUse, "", nil)
+				v.add(m, Part{Role: inUse}, nil)
 			default:
-				v.add(m, "", unused, "", nil)
+				v.add(m, Part{Role: unused}, nil)
 			}
 			listed[m.Hostname] = true
 		}
@@ -95,14 +96,14 @@ func (v *Verdict) countSpares(members []check.Member, taken map[string]bool) map
 	return spareFor
 }
 
-func (v *Verdict) add(m hardware.Machine, cluster, role, group string, spareFor []string) {
+func (v *Verdict) add(m hardware.Machine, part Part, spareFor []string) {
 	listed := Machine{
-		Hostname: m.Hostname, Role: role, Group: group, IPAddress: m.IPAddress, MAC: m.MACAddress, Disk: m.Disk,
+		Hostname: m.Hostname, Role: part.Role, Group: part.Group, IPAddress: m.IPAddress, MAC: m.MACAddress, Disk: m.Disk,
 		Labels: map[string]string{}, SpareFor: orEmpty(spareFor),
 	}
 	maps.Copy(listed.Labels, m.Labels)
 	if v.several {
-		listed.Cluster = &cluster
+		listed.Cluster = &part.Cluster
 	}
 	v.Machines = append(v.Machines, listed)
 }
@@ -110,7 +111,7 @@ func (v *Verdict) add(m hardware.Machine, cluster, role, group string, spareFor 
 // nameOf returns the name of a member's Cluster, or "" if it has none.
 func nameOf(m check.Member) string {
 	if config := cmp.Or(m.Next, m.Old); config.Cluster != nil {
-		return config.Cluster.Name
+		return secret.URLPasswords(config.Cluster.Name)
 	}
 	return ""
 }
