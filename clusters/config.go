@@ -60,6 +60,8 @@ func (c *Config) DeepCopy() *Config {
 	if c == nil {
 		return nil
 	}
+	madeUp := c.MadeUp
+	madeUp.LabEndpoints = slices.Clone(madeUp.LabEndpoints)
 	return &Config{
 		Cluster:         c.Cluster.DeepCopy(),
 		Datacenter:      c.Datacenter.DeepCopy(),
@@ -78,7 +80,7 @@ func (c *Config) DeepCopy() *Config {
 		ComponentSets:   copyEach(c.ComponentSets),
 		ConfigMaps:      copyEach(c.ConfigMaps),
 		Others:          copyEach(c.Others),
-		MadeUp:          c.MadeUp,
+		MadeUp:          madeUp,
 		origin:          c.origin,
 	}
 }

@@ -19,6 +19,8 @@ const placeholderKey = "ssh-ed25519 AAAAC3NzaC1lZDI1NTE5AAAAIAKghirGNHmq9SeAVgCp
 type MadeUp struct {
 	// Endpoint says that nothing has chosen the endpoint since [New] made it up.
 	Endpoint bool
+	// LabEndpoints are the addresses of a lab that a filler has drawn the endpoint from. Any of them would do.
+	LabEndpoints []string
 	// Hardware says that a filler has asked for made-up machines, so that they are more than New's default.
 	Hardware bool
 }
@@ -97,7 +99,7 @@ func (c *Config) dropMadeUpCluster() {
 		return
 	}
 	name := *c.origin.madeUp
-	c.origin.madeUp, c.MadeUp.Endpoint = nil, false
+	c.origin.madeUp, c.MadeUp.Endpoint, c.MadeUp.LabEndpoints = nil, false, nil
 	if c.origin.document(datacenters, "") == nil {
 		c.Datacenter = nil
 	}

@@ -28,7 +28,8 @@ func WithControlPlaneCount(n int) Filler {
 // WithControlPlaneEndpointIP sets the virtual address of the API server.
 func WithControlPlaneEndpointIP(ip string) Filler {
 	return onConfig(func(c *clusters.Config) error {
-		fill.Ensure(&c.Cluster.Spec.ControlPlaneConfiguration.Endpoint).Host, c.MadeUp.Endpoint = ip, false
+		fill.Ensure(&c.Cluster.Spec.ControlPlaneConfiguration.Endpoint).Host = ip
+		c.MadeUp.Endpoint, c.MadeUp.LabEndpoints = false, nil
 		return nil
 	})
 }

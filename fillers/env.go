@@ -171,12 +171,19 @@ func (l *lab) addresses(c *clusters.Config) error {
 		c.Datacenter.Spec.TinkerbellIP = free[0]
 	}
 	if len(free) > 1 {
-		fill.Ensure(&c.Cluster.Spec.ControlPlaneConfiguration.Endpoint).Host = free[1]
+		// A trial may have given the cluster another of these addresses, which an upgrade must keep.
+		if host := c.Cluster.EndpointHost(); !slices.Contains(c.MadeUp.LabEndpoints, host) || !slices.Contains(free[1:], host) {
+			fill.Ensure(&c.Cluster.Spec.ControlPlaneConfiguration.Endpoint).Host = free[1]
+		}
+		c.MadeUp.Endpoint, c.MadeUp.LabEndpoints = false, free[1:]
 	}
 	return nil
 }
 
-// drawAddresses tops a list up to two with the lowest host addresses of a block that no known
+// mostDrawn is enough addresses for tinkerbellIP and the endpoints of the clusters of one trial.
+const mostDrawn = 32
+
+// drawAddresses tops a list up with the lowest host addresses of a block that no known
 // machine uses. It sends nothing to find out whether something else does.
 func drawAddresses(c *clusters.Config, block string, drawn []string) ([]string, error) {
 	prefix, err := netip.ParsePrefix(block)
@@ -189,13 +196,13 @@ func drawAddresses(c *clusters.Config, block string, drawn []string) ([]string, 
 			used[ip] = true
 		}
 	}
-	for addr := prefix.Masked().Addr().Next(); len(drawn) < 2; addr = addr.Next() {
-		if !prefix.Contains(addr.Next()) {
-			return nil, fmt.Errorf("%s has too few unused addresses for tinkerbellIP and the endpoint", prefix)
-		}
+	for addr := prefix.Masked().Addr().Next(); len(drawn) < mostDrawn && prefix.Contains(addr.Next()); addr = addr.Next() {
 		if ip := addr.String(); !used[ip] && !slices.Contains(drawn, ip) {
 			drawn = append(drawn, ip)
 		}
+	}
+	if len(drawn) < 2 {
+		return nil, fmt.Errorf("%s has too few unused addresses for tinkerbellIP and the endpoint", prefix)
 	}
 	return drawn, nil
 }

@@ -88,6 +88,18 @@ func TestClustersClaimDifferentRowsOfOnePoolFile(t *testing.T) {
 	g.Expect(err).To(match.BreakRule("hw-count"))
 }
 
+func TestClustersOfOneLabGetDifferentEndpoints(t *testing.T) {
+	t.Setenv("T_CLUSTER_IP_POOL", "10.128.0.23,10.128.0.22,10.128.0.21")
+	lab := fillers.FromTinkerbellEnvIfSet(fillers.Ubuntu2204)
+	mgmt, g := framework.Apply(env.Trial(t, framework.Needs(framework.Pods)), clusters.New("hub"), lab), NewWithT(t)
+	apps := framework.Apply(mgmt.Trial, clusters.New("apps"), underHub, lab)
+	apps.Update(fillers.WithWorkerHardware(2), fillers.WithWorkerNodeCount(2), lab)
+	g.Expect(mgmt.Config().Cluster.EndpointHost()).To(Equal("10.128.0.22"))
+	g.Expect(apps.Config().Cluster.EndpointHost()).To(Equal("10.128.0.23"))
+	_, err := framework.TryApply(t.Context(), mgmt.Trial, clusters.New("data"), underHub, lab)
+	g.Expect(err).To(match.BreakRule("fleet-endpoint"))
+}
+
 func TestClustersThatAreAppliedAtOnceTakeDifferentMachines(t *testing.T) {
 	mgmt, g := hub(t, fillers.WithControlPlaneHardware(3), fillers.WithWorkerHardware(3))
 	var applying sync.WaitGroup

@@ -17,7 +17,7 @@ func giveWay(prev, next *clusters.Config, running []*clusters.Config) {
 	if len(running) == 0 {
 		return
 	}
-	if prev == nil && next.MadeUp.Endpoint && next.Cluster.EndpointHost() == madeup.Endpoint {
+	if prev == nil && next.Cluster.EndpointHost() != "" {
 		next.Cluster.Spec.ControlPlaneConfiguration.Endpoint.Host = freeEndpoint(next, running)
 	}
 	stated := func(c *clusters.Config) bool { return c.Hardware != nil && !hasDefaultHardware(c) }
@@ -41,6 +41,7 @@ func fromFile(c *clusters.Config) bool {
 	return file != ""
 }
 
+// freeEndpoint returns the endpoint for a new cluster. One that was stated stays, and so does one of a lab that has no other.
 func freeEndpoint(next *clusters.Config, running []*clusters.Config) string {
 	used := sets.New[string]()
 	for _, c := range append([]*clusters.Config{next}, running...) {
@@ -51,11 +52,18 @@ func freeEndpoint(next *clusters.Config, running []*clusters.Config) string {
 			used.Insert(c.Cluster.EndpointHost())
 		}
 	}
-	address := netip.MustParseAddr(madeup.Endpoint)
-	for used.Has(address.String()) {
-		address = address.Next()
+	host, lab := next.Cluster.EndpointHost(), next.MadeUp.LabEndpoints
+	switch {
+	case next.MadeUp.Endpoint && host == madeup.Endpoint:
+		for used.Has(host) {
+			host = netip.MustParseAddr(host).Next().String()
+		}
+	case used.Has(host) && slices.Contains(lab, host):
+		if i := slices.IndexFunc(lab, func(address string) bool { return !used.Has(address) }); i >= 0 {
+			host = lab[i]
+		}
 	}
-	return address.String()
+	return host
 }
 
 // renumber makes each made-up machine that next adds one more for the pool, with a hostname and addresses that no other has.
