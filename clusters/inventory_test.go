@@ -22,7 +22,8 @@ func exported() []hardware.Machine {
 	return []hardware.Machine{{
 		Hostname: "cp-1", IPAddress: "10.20.0.21", Netmask: "255.255.255.0", Gateway: "10.20.0.1", Nameservers: []string{"10.20.0.2", "10.20.0.3"},
 		MACAddress: "02:ab:00:00:00:01", Disk: "/dev/sda", OtherDisks: []string{"/dev/sdb"}, BMCRef: "bmc-cp-1",
-		Labels: map[string]string{"rack": "a", "type": "cp", hardware.OwnerLabel: "harbour-7xk2p", hardware.OwnerNamespaceLabel: "eksa-system"},
+		Labels:      map[string]string{"rack": "a", "type": "cp", hardware.OwnerLabel: "harbour-7xk2p", hardware.OwnerNamespaceLabel: "eksa-system"},
+		OtherFields: `{"spec":{"interfaces":[{"netboot":{"allowPXE":false}}],"metadata":{"instance":{"state":"provisioned"}}}}`,
 	}, {
 		Hostname: "spare-1", IPAddress: "10.20.0.31", Netmask: "255.255.255.0", Gateway: "10.20.0.1", Nameservers: []string{"10.20.0.2"},
 		MACAddress: "02:ab:00:00:00:11", Disk: "/dev/nvme0n1", VLANID: "200", Labels: map[string]string{"type": "worker"},
@@ -129,9 +130,9 @@ func TestMistakesInAnExport(t *testing.T) {
 		"userData as syntax":     {"userData: |", "userData: *hush", []string{"50 error doc-syntax: alias"}},
 	} {
 		t.Run(name, func(t *testing.T) {
-			_, found := read(t, "e.yaml", strings.Replace(sample(t, "exports/hardware.yaml"), test.from, test.to, 1))
+			c, found := read(t, "e.yaml", strings.Replace(sample(t, "exports/hardware.yaml"), test.from, test.to, 1))
 			expectFindings(t, found, test.want...)
-			if text := fmt.Sprintf("%#v", found); strings.Contains(text, "hush") {
+			if text := fmt.Sprintf("%#v %#v", found, c.Hardware); strings.Contains(text, "hush") {
 				t.Errorf("a secret is in %s", text)
 			}
 		})
@@ -174,6 +175,51 @@ func TestABMCIsJoinedWithWhatIsThere(t *testing.T) {
 				t.Errorf("got %q, want %q; the spare is %v, and the others are %v", got, test.want, c.Hardware[1], c.Others)
 			}
 		})
+	}
+}
+
+func TestABMCThatIsReachedByRPC(t *testing.T) {
+	const consumer = "https://me:hush@rpc.example.com/bmc"
+	machine := doc("bmc.tinkerbell.org/v1alpha1", "Machine", "bmc-cp-1", "spec: {connection: {host: 10.20.1.1, providerOptions: {rpc: {consumerURL: '"+consumer+"'}}}}")
+	rows := source("h.csv", replace("root,s3cret-one", ",")(sample(t, "hardware.csv")))
+	c := loadAll(new(clusters.Config), rows, source("e.yaml", sample(t, "exports/hardware.yaml")), source("b.yaml", machine))
+	expectFindings(t, c.Findings())
+	if got := c.Hardware[0].BMCConsumerURL; got != consumer {
+		t.Errorf("the consumer is %q", got)
+	}
+	if written := marshalObjects(t, c.Hardware[:1]); !strings.Contains(written, "consumerURL: https://me:[redacted]@rpc.example.com/bmc") {
+		t.Errorf("the consumer is not written without its password:\n%s", written)
+	}
+
+	wrong := source("b.yaml", replace("https://", "")(machine))
+	expectFindings(t, loadAll(new(clusters.Config), source("e.yaml", sample(t, "exports/hardware.yaml")), wrong).Findings(), "4 error csv-bmc: has no valid URL")
+}
+
+func TestAnObjectKeepsWhatNoColumnHas(t *testing.T) {
+	text := strings.NewReplacer(
+		"    name: spare-1\n", "    name: spare-1\n    annotations: {bond: lacp, api-token: hush-token}\n",
+		"        vlan_id: \"200\"\n", `        vlan_id: "200"
+        Iface_Name: eno1
+        uefi: no
+        lease_time: hush
+        arch: aarch64
+        arch: x86_64
+    - dhcp: {mac: "02:ab:00:00:00:12", vlan_id: 300}
+      netboot: {ipxe: {contents: hush-script, url: "https://me:hush@example.com/boot"}}
+    vendorData: hush-vendor
+`,
+		"        id: 02:ab:00:00:00:11\n", "        id: 02:ab:00:00:00:11\n        tags: [gpu]\n        userdata: hush-data\n        crypted_root_password: hush-hash\n",
+	).Replace(sample(t, "exports/hardware.yaml"))
+	c, found := read(t, "e.yaml", text)
+	expectFindings(t, found)
+	const want = `{"metadata":{"annotations":{"api-token":"[redacted]","bond":"lacp"}},"spec":{"interfaces":[{"dhcp":{"iface_name":"eno1","uefi":false}},` +
+		`{"dhcp":{"mac":"02:ab:00:00:00:12","vlan_id":"300"},"netboot":{"ipxe":{"url":"https://me:[redacted]@example.com/boot"}}}],"metadata":{"instance":{"tags":["gpu"]}}}}`
+	if got := c.Hardware[1].OtherFields; got != want {
+		t.Errorf("got  %s\nwant %s", got, want)
+	}
+	again, _ := read(t, "again.yaml", marshalObjects(t, c.Hardware))
+	if diff := cmp.Diff(c.Hardware, again.Hardware); diff != "" {
+		t.Errorf("the objects that are written differ: %s", diff)
 	}
 }
 

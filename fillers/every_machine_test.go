@@ -93,6 +93,7 @@ func machineRows(t *testing.T) []row {
 		at(fillers.WithHardware(otherDisk)),
 		at(fillers.WithHardwareLabel("worker-1", "rack", "a")),
 		at(fillers.RemoveHardware("worker-1")),
+		at(fillers.WithBMCConsumerURL("https://rpc.example.com")),
 		at(fillers.WithoutBMC()),
 		at(fillers.WithoutBMCCredentials()).showsIn(hardwareFindings),
 		at(fillers.WithHardwarePool(poolFile)),

@@ -108,12 +108,24 @@ func machineIndex(c *clusters.Config, hostname string) (int, error) {
 
 // WithoutBMC empties the BMC columns of the machines in the inventory so far.
 func WithoutBMC() Filler {
-	return onInventory(func(m *hardware.Machine) { m.BMCIPAddress, m.BMCUsername, m.BMCPassword, m.BMCRef = "", "", "", "" })
+	return onInventory(func(m *hardware.Machine) {
+		m.BMCIPAddress, m.BMCUsername, m.BMCPassword, m.BMCRef, m.BMCConsumerURL = "", "", "", "", ""
+	})
 }
 
 // WithoutBMCCredentials empties the BMC user and password of the machines in the inventory so far.
 func WithoutBMCCredentials() Filler {
 	return onInventory(func(m *hardware.Machine) { m.BMCUsername, m.BMCPassword = "", "" })
+}
+
+// WithBMCConsumerURL has the BMCs in the inventory so far reached by RPC, through the service at url. They then need no login.
+// It stands for the EKS Anywhere CLI's variable TINKERBELL_BMC_CONSUMER_URL. An empty url turns RPC off.
+func WithBMCConsumerURL(url string) Filler {
+	return onInventory(func(m *hardware.Machine) {
+		if m.HasBMC() {
+			m.BMCConsumerURL = url
+		}
+	})
 }
 
 func onInventory(change func(*hardware.Machine)) Filler {

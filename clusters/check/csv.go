@@ -31,7 +31,7 @@ var csvRules = []rule{
 	{id: "csv-disk-partition", severity: finding.Warning, holds: "`disk` is a whole disk, and not a partition.", fix: "Drop the partition's number."},
 	{id: "csv-labels", holds: "`labels` is empty, or holds valid Kubernetes labels.", fix: "Write them like `type=worker|rack=a`."},
 	{id: "csv-bmc", holds: "A row with any BMC cell has an IP address in `bmc_ip`.", fix: "Give the address without a port, or empty all three cells."},
-	{id: "csv-bmc-credentials", holds: "A row with a BMC has `bmc_username` and `bmc_password`.", fix: "Fill them in. Where BMCs are reached by RPC, waive the rule."},
+	{id: "csv-bmc-credentials", holds: "A row with a BMC has `bmc_username` and `bmc_password`.", fix: "Fill them in. Where BMCs are reached by RPC, use `WithBMCConsumerURL` or waive the rule."},
 	{id: "csv-vlan", holds: "`vlan_id` is empty, or from 1 to 4094.", fix: "Correct it, or leave it empty."},
 	{id: "csv-dup-hostname", run: repeatedDespite("csv-hostname", "hostname", validName, func(m *hardware.Machine) string { return m.Hostname }), holds: "No two rows share a `hostname`.", fix: "Give each machine its own."},
 	{id: "csv-dup-ip", run: repeatedDespite("csv-ip", "ip_address", validAddress, func(m *hardware.Machine) string { return m.IPAddress }), holds: "No two rows share an `ip_address`.", fix: "Give each machine its own."},

@@ -13,6 +13,7 @@ import (
 	"strings"
 
 	"github.com/seatrial/seatrial/internal/plural"
+	"github.com/seatrial/seatrial/internal/secret"
 )
 
 // TypeLabel is the label by which machines are conventionally chosen.
@@ -54,14 +55,30 @@ type Machine struct {
 	// BMCRef is the spec.bmcRef.name of a Hardware object, which proves that there is a BMC even if its
 	// address and login are unknown. It is empty where the three columns above say all that the objects do.
 	BMCRef string `json:"bmc_ref,omitempty"`
+	// BMCConsumerURL is the service through which the BMC is reached by RPC, which takes no login.
+	BMCConsumerURL string `json:"bmc_consumer_url,omitempty"`
+	// OtherFields is the JSON of what a Hardware object adds to the one that EKS Anywhere makes of the
+	// same row, such as a second interface. The loader sets it, and leaves secrets out of it.
+	OtherFields string `json:"other_fields,omitempty"`
 
 	// Extra holds the cells of other columns by their header. Any of them may be a secret.
 	Extra map[string]string `json:"extra,omitempty" fill:"secret"`
 }
 
-// HasBMC reports whether any of the BMC fields is set.
+// HasBMC reports whether the machine has the address of a BMC, a login or a ref to one.
 func (m *Machine) HasBMC() bool {
 	return m.BMCIPAddress != "" || m.BMCUsername != "" || m.BMCPassword != "" || m.BMCRef != ""
+}
+
+// WithoutSecrets returns the machine without the login of its BMC and without its extra columns.
+// The result shares its labels and lists with m.
+func (m *Machine) WithoutSecrets() Machine {
+	row := *m
+	row.BMCUsername, row.BMCPassword, row.Extra = "", "", nil
+	if row.BMCConsumerURL != "" {
+		row.BMCConsumerURL = secret.Value("", row.BMCConsumerURL)
+	}
+	return row
 }
 
 // Vendor returns the cell of the vendor column in lower case, or "unspecified".

@@ -5,6 +5,7 @@ import (
 	"maps"
 
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+	"k8s.io/apimachinery/pkg/util/json"
 )
 
 const (
@@ -23,7 +24,7 @@ func Objects(machines []Machine) []*unstructured.Unstructured {
 	objects := make([]*unstructured.Unstructured, 0, 2*len(machines))
 	for i := range machines {
 		m := &machines[i]
-		objects = append(objects, m.hardwareObject())
+		objects = append(objects, m.Object())
 		if m.BMCIPAddress != "" {
 			objects = append(objects, m.bmcObject())
 		}
@@ -41,7 +42,8 @@ func newObject(version, kind, name string, spec fields) *unstructured.Unstructur
 
 func (m *Machine) bmcName() string { return cmp.Or(m.BMCRef, "bmc-"+m.Hostname) }
 
-func (m *Machine) hardwareObject() *unstructured.Unstructured {
+// Object returns the machine's Hardware object: the one that EKS Anywhere makes of the row, with OtherFields laid over it.
+func (m *Machine) Object() *unstructured.Unstructured {
 	ip := fields{"address": m.IPAddress, "netmask": m.Netmask, "gateway": m.Gateway, "family": int64(4)}
 	public := maps.Clone(ip)
 	public["public"] = true
@@ -78,15 +80,47 @@ func (m *Machine) hardwareObject() *unstructured.Unstructured {
 	if len(m.Labels) > 0 {
 		object.SetLabels(m.Labels)
 	}
+	var others fields
+	if m.OtherFields != "" && json.Unmarshal([]byte(m.OtherFields), &others) == nil {
+		overlay(object.Object, others)
+	}
 	return object
 }
 
+// overlay merges maps by key and lists by position, where null changes nothing. It reuses the memory of both arguments.
+func overlay(base, top any) any {
+	switch top := top.(type) {
+	case nil:
+		return base
+	case fields:
+		if base, ok := base.(fields); ok {
+			for key, value := range top {
+				base[key] = overlay(base[key], value)
+			}
+			return base
+		}
+	case []any:
+		if base, ok := base.([]any); ok {
+			shared := min(len(base), len(top))
+			for i := range shared {
+				base[i] = overlay(base[i], top[i])
+			}
+			return append(base, top[shared:]...)
+		}
+	}
+	return top
+}
+
 func (m *Machine) bmcObject() *unstructured.Unstructured {
+	providers := fields{"preferredOrder": []any{"gofish"}}
+	if consumer := m.WithoutSecrets().BMCConsumerURL; consumer != "" {
+		providers["rpc"] = fields{"consumerURL": consumer}
+	}
 	return newObject("bmc.tinkerbell.org/v1alpha1", "Machine", m.bmcName(), fields{"connection": fields{
 		"host":            m.BMCIPAddress,
 		"port":            int64(0), // left out, it would default to IPMI's port
 		"authSecretRef":   fields{"name": "bmc-" + m.Hostname + "-auth", "namespace": namespace},
 		"insecureTLS":     true,
-		"providerOptions": fields{"preferredOrder": []any{"gofish"}},
+		"providerOptions": providers,
 	}})
 }

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"maps"
 	"net/netip"
+	"net/url"
 	"regexp"
 	"slices"
 	"strconv"
@@ -106,7 +107,11 @@ func (v *validator) bmc(m *Machine) {
 	} else if m.BMCRef == "" {
 		v.invalid("csv-bmc", colBMCIP, m.BMCIPAddress, "an IP address", "give the BMC's address without a port, or empty all three bmc_ cells")
 	}
-	if m.BMCRef != "" { // an export need not have the Machine and the Secret, and a Machine may name its host
+	if consumer, err := url.Parse(m.BMCConsumerURL); m.BMCConsumerURL != "" && (err != nil || consumer.Host == "" || consumer.Scheme != "http" && consumer.Scheme != "https") {
+		v.add(finding.Error, "csv-bmc", colBMCIP, "the consumer through which the BMC is reached by RPC has no valid URL; write it as in https://rpc.example.com/bmc")
+	}
+	// An export need not have the Machine and the Secret, and a Machine may name its host.
+	if m.BMCRef != "" || m.BMCConsumerURL != "" {
 		return
 	}
 	const remedy = "a machine with a BMC needs a user name and a password, unless BMCs are reached by RPC"

@@ -170,3 +170,14 @@ var _ = Describe("ISO boot", func() {
 		c.ConfigMap("prod-machines").Should(HaveField("Data", And(HaveLen(2), HaveEach(ContainSubstring("bootMode: iso")))))
 	})
 })
+
+var _ = Describe("BMCs that are reached by RPC", func() {
+	It("need no login, and serve an upgrade", func() {
+		const consumer = "https://rpc.example.com/bmc"
+		c := changing(withSpares(), fillers.WithoutBMCCredentials(), fillers.WithBMCConsumerURL(consumer))
+		c.Machine("worker-1").Should(machinematch.HaveBMCConsumerURL(consumer))
+
+		c.Update(fillers.WithHookIsoURLPath("https://images.example.com/hook.iso"))
+		c.Machine("worker-2").Should(machinematch.HaveBMCConsumerURL(consumer), Not(machinematch.HaveBMCConsumerURL("https://other.example.com")))
+	})
+})

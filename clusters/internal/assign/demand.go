@@ -51,8 +51,7 @@ func (d Demand) String() string {
 // take gives a machine the demand's role and software.
 func (d Demand) take(m *hardware.Machine) hardware.Assignment {
 	a := hardware.Assignment{Role: d.Role, Group: d.Group, MachineConfig: d.MachineConfig, Software: d.Software}
-	row := *m
-	row.BMCUsername, row.BMCPassword, row.Extra = "", "", nil
+	row := m.WithoutSecrets()
 	row.DeepCopyInto(&a.Machine)
 	return a
 }

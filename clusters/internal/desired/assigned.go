@@ -38,7 +38,7 @@ func (a assigned) record(cluster *anywhere.Cluster) {
 		if _, known := images[m.OSImageURL]; !known {
 			images[m.OSImageURL] = secret.Value("", m.OSImageURL)
 		}
-		m.BMCUsername, m.BMCPassword, m.Extra = "", "", nil
+		m.Machine = m.WithoutSecrets()
 		m.Software = hardware.Software{KubernetesVersion: m.KubernetesVersion, OSImageURL: images[m.OSImageURL]}
 	}
 	var packed bytes.Buffer

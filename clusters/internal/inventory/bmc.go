@@ -12,8 +12,10 @@ type name struct{ namespace, name string }
 // bmc is one of rufio's Machines, which says how to reach the BMC of a machine.
 type bmc struct {
 	name
-	host   value
-	secret name
+	host value
+	// consumer is the URL through which it is reached by RPC, if it is.
+	consumer string
+	secret   name
 }
 
 // login is the Secret of a BMC.
@@ -35,6 +37,7 @@ func (o *Objects) addBMC(object cursor) {
 	connection := object.field("spec", "connection")
 	host := connection.field("host")
 	b := bmc{name: nameOf(object.field("metadata")), host: value{host.text(), host.place()}, secret: nameOf(connection.field("authSecretRef"))}
+	b.consumer = connection.field("providerOptions", "rpc", "consumerURL").text()
 	b.secret.namespace = cmp.Or(b.secret.namespace, b.namespace)
 	o.bmcs = append(o.bmcs, b)
 }
@@ -120,7 +123,7 @@ func Join(files []*Objects) {
 func (r *Row) join(b *bmc, l *login) {
 	m := &r.Machine
 	m.BMCIPAddress, r.cells = b.host.text, append(r.cells, cell{"bmc_ip", "", b.host.place})
-	if l == nil {
+	if m.BMCConsumerURL = b.consumer; l == nil {
 		return
 	}
 	m.BMCUsername, m.BMCPassword = l.user.text, l.password.text

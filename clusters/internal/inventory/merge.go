@@ -1,6 +1,7 @@
 package inventory
 
 import (
+	"cmp"
 	"reflect"
 	"slices"
 
@@ -72,14 +73,15 @@ func combine(first, again *Row, found *abridged.Findings) Row {
 	if owned(first) && !owned(again) || owned(first) == owned(again) && !first.Object {
 		winner, other = first, again
 	}
-	if column := difference(&winner.Machine, &other.Machine); column != "" {
+	differing := difference(&winner.Machine, &other.Machine)
+	if differing != "" {
 		reason := "a CSV is applied over a Hardware object that is free"
 		if owned(winner) {
 			reason = "the machine is in use"
 		}
-		file, line := winner.Place(column, "")
+		file, line := winner.Place(differing, "")
 		found.Add(finding.Warnf("doc-duplicate", "", "this machine is also at %s:%d, where its %s column differs, and that one counts because %s; make them agree",
-			file, line, column, reason).At(other.Place(column, "")))
+			file, line, differing, reason).At(other.Place(differing, "")))
 	}
 	row := *winner
 	m, o := &row.Machine, &other.Machine
@@ -92,6 +94,10 @@ func combine(first, again *Row, found *abridged.Findings) Row {
 		m.OtherDisks = o.OtherDisks
 		row.takePlace(other, "other_disks", "")
 	}
+	if m.OtherFields == "" && differing == "" {
+		m.OtherFields = o.OtherFields
+	}
+	m.BMCConsumerURL = cmp.Or(m.BMCConsumerURL, o.BMCConsumerURL)
 	if m.Extra == nil {
 		m.Extra = o.Extra
 	}

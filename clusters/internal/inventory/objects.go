@@ -120,6 +120,7 @@ func (o *Objects) addHardware(object cursor) {
 	case worker == "" && m.MACAddress != "":
 		object.reader.Report(id.line, finding.Warnf("csv-mac", "", "%s is empty, and no workflow reaches a machine without it; set it to the MAC address", id.path))
 	}
+	m.OtherFields = otherFields(object.node, m)
 	o.Rows, o.namespaces = append(o.Rows, row), append(o.namespaces, namespace)
 }
 

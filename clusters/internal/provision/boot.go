@@ -9,6 +9,8 @@ type boot struct {
 	// and they do not matter to a machine that is installed already.
 	HookImagesURLPath string `json:"hookImagesURLPath,omitempty"`
 	HookIsoURL        string `json:"hookIsoURL,omitempty"`
+	// BMCConsumerURL is the only field that comes from the machine and not from its role.
+	BMCConsumerURL string `json:"bmcConsumerURL,omitempty"`
 }
 
 // bootOptions is the field of that name in a TinkerbellMachineTemplate.

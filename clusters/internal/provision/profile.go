@@ -16,6 +16,7 @@ import (
 
 	"k8s.io/apimachinery/pkg/api/equality"
 	"k8s.io/utils/lru"
+	"sigs.k8s.io/yaml"
 
 	"github.com/seatrial/seatrial/clusters"
 	"github.com/seatrial/seatrial/clusters/api/anywhere"
@@ -129,6 +130,12 @@ func (p *Profile) Files(m *hardware.Machine) (map[string]string, error) {
 	files := maps.Clone(common)
 	if files[WorkflowKey], err = p.template().Text(m); err != nil {
 		return nil, err
+	}
+	if m.BMCConsumerURL != "" {
+		own := p.boot
+		own.BMCConsumerURL = m.BMCConsumerURL
+		text, _ := yaml.Marshal(own.withoutSecrets()) // strings only
+		files[BootKey] = string(text)
 	}
 	return files, nil
 }

@@ -124,5 +124,6 @@ func (n node) withoutSecrets() node {
 
 func (b boot) withoutSecrets() boot {
 	b.HookImagesURLPath, b.HookIsoURL = secret.Value("", b.HookImagesURLPath), secret.Value("", b.HookIsoURL)
+	b.BMCConsumerURL = secret.Value("", b.BMCConsumerURL)
 	return b
 }

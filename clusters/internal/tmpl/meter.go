@@ -42,7 +42,7 @@ func (m *meter) weigh(v reflect.Value, depth int) error {
 	if depth > maxNesting {
 		return errNesting
 	}
-	if v.Kind() == reflect.Interface || v.Kind() == reflect.Pointer {
+	for v.Kind() == reflect.Interface || v.Kind() == reflect.Pointer {
 		v = v.Elem()
 	}
 	err := m.charge(float64(itemCost + 2*depth))

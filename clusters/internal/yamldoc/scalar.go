@@ -23,8 +23,8 @@ func (d decoder) scalar(n *yaml.Node, t reflect.Type, path string) (value any, o
 	quoted := n.Style&(yaml.SingleQuotedStyle|yaml.DoubleQuotedStyle) != 0
 	switch zero := reflect.Zero(t); {
 	case t == untyped:
-		if truth, isWord := booleans[n.Value]; isWord && d.anywhere && n.Style == 0 {
-			return truth, true
+		if d.anywhere {
+			return Scalar(n), true
 		}
 		return natural(n), true
 	case t.Kind() == reflect.String:
@@ -91,6 +91,14 @@ func number(n *yaml.Node) (float64, bool) {
 }
 
 func finite(f float64) bool { return !math.IsNaN(f) && !math.IsInf(f, 0) }
+
+// Scalar returns the value that Kubernetes reads a scalar as, where no type is asked of it.
+func Scalar(n *yaml.Node) any {
+	if truth, isWord := booleans[n.Value]; isWord && n.Style == 0 {
+		return truth
+	}
+	return natural(n)
+}
 
 // natural returns the value of a scalar that no type is asked of.
 func natural(n *yaml.Node) any {

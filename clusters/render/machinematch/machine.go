@@ -31,7 +31,8 @@ type machine struct {
 		} `json:"files"`
 	}
 	boot struct {
-		BootMode string `json:"bootMode"`
+		BootMode       string `json:"bootMode"`
+		BMCConsumerURL string `json:"bmcConsumerURL"`
 	}
 }
 

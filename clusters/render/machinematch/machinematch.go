@@ -136,3 +136,16 @@ func HaveBootMode(want any) types.GomegaMatcher {
 		check: func(m *machine) (string, error) { return compare("the boot mode", m.boot.BootMode, want) },
 	}
 }
+
+// HaveBMCConsumerURL matches a machine whose BMC is reached by RPC, through the wanted URL.
+func HaveBMCConsumerURL(want any) types.GomegaMatcher {
+	return matcher[*machine]{
+		wish: "have the wanted BMC consumer URL", wants: []any{want}, misuse: checkWants("a URL", want), read: readMachine,
+		check: func(m *machine) (string, error) {
+			if m.boot.BMCConsumerURL == "" {
+				return "its BMC is not reached by RPC", nil
+			}
+			return compare("the URL", m.boot.BMCConsumerURL, want)
+		},
+	}
+}

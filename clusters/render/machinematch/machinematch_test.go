@@ -91,6 +91,7 @@ func TestFailureMessages(t *testing.T) {
 		{mm.HaveKubeletArg("oidc-client-id"), `it has "node-labels"`},
 		{mm.HaveAPIServerArg("issuer", "c"), "issuer is \"a\", want \"c\"\n  issuer is \"b\", want \"c\""},
 		{mm.HaveKubeletConfig("maxPods", 110), "is 60, want 110"},
+		{mm.HaveBMCConsumerURL("https://rpc.example.com"), "its BMC is not reached by RPC"},
 		{mm.HaveBootMode("netboot"), `the boot mode is "iso", want "netboot"`},
 	} {
 		t.Run(c.says, func(t *testing.T) {

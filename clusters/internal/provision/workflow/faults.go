@@ -122,9 +122,9 @@ func (t *Template) syntaxFaults(whole error) []Fault {
 var (
 	missingDisk  = regexp.MustCompile(`(?s)^at <(.*\.[Dd]isks\b.*)>: error calling (?:index|slice): .*index out of range`)
 	missingField = regexp.MustCompile(`(?s)^at <(.*)>: (?:can't evaluate field (\S+) in type .*|map has no entry for key "(.*)")$`)
-	nothingFound = regexp.MustCompile(`invalid value; expected|got interface \{\}|nil pointer evaluating interface|of untyped nil`)
+	nothingFound = regexp.MustCompile(`invalid value; expected|got interface \{\}|nil pointer evaluating|of untyped nil`)
 	// optionalData are the parts of the data that one machine has and another lacks.
-	optionalData = regexp.MustCompile(`\b(?:labels|vlan_id|bmcRef)\b|^\$\w+\.[a-z]`)
+	optionalData = regexp.MustCompile(`\b(?:labels|annotations|bmcRef)\b|^\$\w+\.[a-z]`)
 )
 
 // runFault describes an error of executing the template.
@@ -138,6 +138,7 @@ func (t *Template) runFault(err error) Fault {
 	}
 	at := placeOf(t.values(), e.Line)
 	disk, field := missingDisk.FindStringSubmatch(e.Message), missingField.FindStringSubmatch(e.Message)
+	names, optional := fieldNames()
 	switch {
 	case e.Exhausted:
 		return quoting(Excess, at, "an expression is stopped", e.Message)
@@ -145,11 +146,11 @@ func (t *Template) runFault(err error) Fault {
 		return quoting(Disk, at, "an expression asks for a disk that is not in the inventory", disk[1])
 	case strings.HasSuffix(e.Message, notANetmask) && strings.Contains(strings.ToLower(e.Message), ".netmask"):
 		return quoting(Netmask, at, "an expression fails", e.Message)
-	case field != nil && field[3] != "" && optionalData.MatchString(field[1]):
+	case field != nil && field[3] != "" && (optionalData.MatchString(field[1]) || optional[field[3]] && strings.Contains(field[1], ".hardware.spec.")):
 		return quoting(Key, at, "a key is missing", fmt.Sprintf("there is no %q for %s", field[3], field[1]))
 	case field != nil:
 		name := field[2] + field[3]
-		return quoting(Expression, at, "a field is unknown", fmt.Sprintf("there is no %q for %s", name, field[1])).meaning(name, fieldNames())
+		return quoting(Expression, at, "a field is unknown", fmt.Sprintf("there is no %q for %s", name, field[1])).meaning(name, names)
 	case nothingFound.MatchString(e.Message):
 		return quoting(Key, at, "an expression finds nothing to work on", e.Message)
 	case strings.Contains(e.Message, "error calling"):

@@ -106,12 +106,8 @@ func (t *Template) Expand(m *hardware.Machine) *Expansion {
 }
 
 func (t *Template) execute(m *hardware.Machine) (string, error) {
-	data, err := dataOf(m)
-	if err != nil {
-		return "", err
-	}
 	t.engine.Refill()
-	return t.parsed.Execute(data, maxSize)
+	return t.parsed.Execute(dataOf(m), maxSize)
 }
 
 // Text returns the workflow as YAML, expanded for a machine, and without passwords.

@@ -66,6 +66,21 @@ func TestDataAndFunctions(t *testing.T) {
 	}
 }
 
+func TestATemplateSeesTheWholeHardwareObject(t *testing.T) {
+	m := machine()
+	m.OtherFields = `{"metadata":{"annotations":{"bond":"lacp"}},"spec":{"interfaces":[{"dhcp":{"iface_name":"eno1"}},{"dhcp":{"mac":"02:00:00:00:00:02"}}],` +
+		`"metadata":{"instance":{"storage":{"raid":[{"level":"1"}]}}}}}`
+	for expression, want := range map[string]string{
+		`{{ range .Hardware.Interfaces }}{{ .DHCP.MAC }} {{ with .DHCP.IP }}{{ .Address }} {{ end }}{{ end }}`: "02:00:00:00:00:01 192.0.2.21 02:00:00:00:00:02 ",
+		`{{ (index .Hardware.Interfaces 0).DHCP.IfaceName }} {{ .hardware.metadata.annotations.bond }}`:        "eno1 lacp",
+		`{{ (index .Hardware.Metadata.Instance.Storage.Raid 0).Level }} {{ len .hardware.spec.interfaces }}`:   "1 2",
+	} {
+		if got := shown(t, writing(expression), m)[0].Environment["CONTENTS"]; got != want {
+			t.Errorf("%s\ngot  %q\nwant %q", expression, got, want)
+		}
+	}
+}
+
 func TestPasswordsAreHidden(t *testing.T) {
 	action := shown(t, withAction(anywhere.Action{
 		Name: "a", Image: "oci2disk", Command: []string{"login", "--password", "hunter2"},
@@ -92,6 +107,10 @@ func TestFaults(t *testing.T) {
 		{`{{ formatPartition "/dev/sda" }}`, workflow.Expression, "wrong number of args"},
 		{`{{ .Hardware.Disk }}`, workflow.Expression, `there is no "Disk"`},
 		{`{{ .hardware.metadata.labels.row }}`, workflow.Key, `there is no "row"`},
+		{`{{ .hardware.metadata.annotations.bond }}`, workflow.Key, `there is no "annotations"`},
+		{`{{ .hardware.spec.metadata.instance.tags }}`, workflow.Key, `there is no "tags"`},
+		{`{{ .hardware.spec.metadata.instance.tag }}`, workflow.Expression, `there is no "tag"`},
+		{`{{ .Hardware.Metadata.Manufacturer.Slug }}`, workflow.Key, "finds nothing"},
 		{`{{ index .Hardware.Disks 2 }}`, workflow.Disk, "index .Hardware.Disks 2"},
 		{`{{ index .Hardware.Interfaces 1 }}`, workflow.Data, "out of range"},
 		{`{{ squote "a" }}`, workflow.Data, "breaks the YAML"},

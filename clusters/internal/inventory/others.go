@@ -1,0 +1,134 @@
+package inventory
+
+import (
+	"encoding/json"
+	"reflect"
+	"strings"
+	"sync"
+
+	"go.yaml.in/yaml/v3"
+	corev1 "k8s.io/api/core/v1"
+
+	"github.com/seatrial/seatrial/clusters/hardware"
+	"github.com/seatrial/seatrial/clusters/internal/tinkerbell"
+	"github.com/seatrial/seatrial/clusters/internal/yamldoc"
+	"github.com/seatrial/seatrial/internal/manifest"
+	"github.com/seatrial/seatrial/internal/secret"
+)
+
+// others is all that may go into [hardware.Machine.OtherFields]. An unknown key may be a line of user data that lost its indentation.
+type others struct {
+	Metadata struct {
+		Annotations map[string]string `json:"annotations"`
+	} `json:"metadata"`
+	Spec tinkerbell.Spec `json:"spec"`
+}
+
+// otherFields returns what an object says beyond the machine that was read from it.
+func otherFields(object *yaml.Node, m *hardware.Machine) string {
+	more := added("", object, reflect.TypeFor[others](), m.Object().Object)
+	if more == nil {
+		return ""
+	}
+	text, _ := json.Marshal(more) // plain data
+	return string(text)
+}
+
+// added returns what the value under a key says beyond the known one. It is nil if that is nothing, or if the value is no t.
+func added(key string, n *yaml.Node, t reflect.Type, known any) any {
+	switch kind := t.Kind(); {
+	case kind == reflect.Pointer:
+		return added(key, n, t.Elem(), known)
+	case n.Kind == yaml.MappingNode && (kind == reflect.Struct || kind == reflect.Map):
+		return addedFields(n, t, known)
+	case n.Kind == yaml.SequenceNode && kind == reflect.Slice:
+		return addedEntries(key, n, t.Elem(), known)
+	case n.Kind != yaml.ScalarNode || manifest.IsNull(n):
+	case kind == reflect.String:
+		if known != n.Value && known != canonicalMAC(n.Value) {
+			return secret.Value(key, n.Value)
+		}
+	default:
+		if value := yamldoc.Scalar(n); reflect.TypeOf(value) == t && value != known {
+			return value
+		}
+	}
+	return nil
+}
+
+func addedFields(mapping *yaml.Node, t reflect.Type, known any) any {
+	knownFields, _ := known.(map[string]any)
+	fields := map[string]any{}
+	for key, value := range manifest.Entries(mapping) {
+		if f, ok := fieldOf(t, key.Value); ok {
+			delete(fields, f.name) // of a repeated key, the last counts
+			if more := added(f.name, value, f.Type, knownFields[f.name]); more != nil {
+				fields[f.name] = more
+			}
+		}
+	}
+	if len(fields) == 0 {
+		return nil
+	}
+	return fields
+}
+
+// addedEntries keeps the place of an entry that adds nothing to a known one, as null.
+func addedEntries(key string, list *yaml.Node, t reflect.Type, known any) any {
+	knownEntries, _ := known.([]any)
+	var entries []any
+	used := 0
+	for i, entry := range list.Content {
+		var same any
+		if i < len(knownEntries) {
+			same = knownEntries[i]
+		}
+		switch more := added(key, entry, t, same); {
+		case more != nil:
+			entries = append(entries, more)
+			used = len(entries)
+		case same != nil:
+			entries = append(entries, nil)
+		}
+	}
+	if used == 0 {
+		return nil
+	}
+	return entries[:used]
+}
+
+type field struct {
+	reflect.Type
+	name string
+}
+
+// fieldOf finds a key of a map, or of a struct whatever its case. The annotation of kubectl repeats the whole object, and is none.
+func fieldOf(t reflect.Type, key string) (field, bool) {
+	if t.Kind() == reflect.Map {
+		return field{t.Elem(), key}, key != corev1.LastAppliedConfigAnnotation
+	}
+	f, ok := schema()[t][strings.ToLower(key)]
+	return f, ok
+}
+
+// schema has the fields of each struct below [others], by their JSON names in lower case.
+var schema = sync.OnceValue(func() map[reflect.Type]map[string]field {
+	all := map[reflect.Type]map[string]field{}
+	var collect func(reflect.Type)
+	collect = func(t reflect.Type) {
+		switch t.Kind() {
+		case reflect.Slice, reflect.Pointer, reflect.Map:
+			collect(t.Elem())
+		case reflect.Struct:
+			all[t] = map[string]field{}
+			for f := range t.Fields() {
+				if name, _, _ := strings.Cut(f.Tag.Get("json"), ","); f.Tag.Get("withheld") == "" {
+					all[t][strings.ToLower(name)] = field{f.Type, name}
+					collect(f.Type)
+				}
+			}
+		}
+	}
+	collect(reflect.TypeFor[others]())
+	return all
+})
