@@ -5,7 +5,9 @@ import (
 	"context"
 	_ "embed"
 	"encoding/json"
+	"errors"
 	"fmt"
+	"net/netip"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -17,17 +19,21 @@ import (
 
 	"github.com/seatrial/seatrial/clusters"
 	"github.com/seatrial/seatrial/clusters/api/anywhere"
+	"github.com/seatrial/seatrial/clusters/hardware"
+	"github.com/seatrial/seatrial/fillers"
+	"github.com/seatrial/seatrial/fillers/fill"
 )
 
 //go:embed template.yaml
 var customTemplate []byte
 
-// inputs are the ways to give one cluster to a command: with a CSV, with Hardware objects,
-// and with a CSV and a custom template for every machine.
+// inputs are the ways to give machines to a command: one cluster with a CSV, with Hardware objects,
+// or with a CSV and a custom template for every machine, and then a fleet of clusters with one CSV.
 var inputs = []struct{ name, config, inventory string }{
 	{"csv", "cluster.yaml", "hardware.csv"},
 	{"objects", "cluster.yaml", "hardware.yaml"},
 	{"template", "custom.yaml", "hardware.csv"},
+	{"fleet", "fleet.yaml", "fleet.csv"},
 }
 
 // usage is what one run of a command took.
@@ -81,6 +87,9 @@ func (b *bench) writeInputs(ctx context.Context, dir string, machines int) error
 	if err := writeCluster(plain, csv, machines); err != nil {
 		return err
 	}
+	if err := writeFleet(filepath.Join(dir, "fleet.yaml"), filepath.Join(dir, "fleet.csv"), machines); err != nil {
+		return err
+	}
 	objects, err := exec.CommandContext(ctx, b.seatrial, "render", "--as-hardware", csv).Output()
 	if err != nil {
 		return fmt.Errorf("write Hardware objects: %w", err)
@@ -101,6 +110,28 @@ func (b *bench) writeInputs(ctx context.Context, dir string, machines int) error
 		return err
 	}
 	return os.WriteFile(filepath.Join(dir, "custom.yaml"), custom, 0o600)
+}
+
+// writeFleet writes a management cluster and its workload clusters, which take about 100 machines of one pool each.
+func writeFleet(configPath, csvPath string, machines int) error {
+	count := max(1, machines/100)
+	pool, err := fill.Apply(clusters.New("pool"), fillers.WithControlPlaneHardware(count+1), fillers.WithWorkerHardware(machines-count-1))
+	if err != nil {
+		return err
+	}
+	texts, endpoint := make([][]byte, count), netip.MustParseAddr("10.127.0.1")
+	for i := range texts {
+		config, err := fill.Apply(clusters.New("bench"+strconv.Itoa(i)), fillers.WithManagementCluster("bench0"),
+			fillers.WithControlPlaneEndpointIP(endpoint.String()), fillers.WithWorkerNodeCount(machines/count-3))
+		if err != nil {
+			return err
+		}
+		if texts[i], err = clusters.Marshal(config); err != nil {
+			return err
+		}
+		endpoint = endpoint.Next()
+	}
+	return errors.Join(os.WriteFile(configPath, bytes.Join(texts, []byte("---\n")), 0o600), hardware.WriteFile(csvPath, pool.Hardware))
 }
 
 // usageOf runs seatrial from a new process of the benchmark. Linux starts the peak memory of a child

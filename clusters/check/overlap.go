@@ -23,7 +23,8 @@ var overlapRules = []rule{
 // the matchLabels of one required term.
 type term struct {
 	labels.Selector
-	role *role
+	pairs labels.Set
+	role  *role
 }
 
 // terms lists the terms of the roles whose selectors are sound.
@@ -33,7 +34,7 @@ func (p *pass) terms() []term {
 		m := r.machine
 		add := func(pairs map[string]string) {
 			if len(pairs) > 0 {
-				all = append(all, term{labels.SelectorFromSet(pairs), r})
+				all = append(all, term{labels.SelectorFromSet(pairs), pairs, r})
 			}
 		}
 		switch {
@@ -53,15 +54,18 @@ func (p *pass) terms() []term {
 type claim struct {
 	role, selector string
 	matches        func(map[string]string) bool
+	needed         labels.Set // labels that every match has, as far as they are known
 }
 
 func overlap(p *pass) {
 	var byTerm, byRole []claim
+	plain := map[string]labels.Set{}
 	for _, t := range p.terms() {
-		byTerm = append(byTerm, claim{t.role.name, t.String(), func(set map[string]string) bool { return t.Matches(labels.Set(set)) }})
+		plain[t.String()] = t.pairs
+		byTerm = append(byTerm, claim{t.role.name, t.String(), func(set map[string]string) bool { return t.Matches(labels.Set(set)) }, t.pairs})
 	}
 	for _, d := range p.plan.Demands {
-		byRole = append(byRole, claim{d.String(), d.Selector.String(), d.Selector.Matches})
+		byRole = append(byRole, claim{d.String(), d.Selector.String(), d.Selector.Matches, plain[d.Selector.String()]})
 	}
 	settled := map[string]bool{}
 	maps.Copy(settled, p.taken)
@@ -86,6 +90,9 @@ func (p *pass) contested(claims []claim, skip map[string]bool) map[string][]int 
 		seen[c.selector] = true
 		return repeated
 	})
+	if exclusive(claims) {
+		return nil
+	}
 	rows := map[string][]int{}
 	var matching []claim
 	for i := range p.Hardware {
@@ -108,4 +115,14 @@ func (p *pass) contested(claims []claim, skip map[string]bool) map[string][]int 
 		rows[key] = append(rows[key], i)
 	}
 	return rows
+}
+
+// exclusive reports whether every two claims need different values of some label, so that no row has to be looked at.
+func exclusive(claims []claim) bool {
+	for i, a := range claims {
+		if slices.ContainsFunc(claims[:i], func(b claim) bool { return !labels.Conflicts(a.needed, b.needed) }) {
+			return false
+		}
+	}
+	return true
 }

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"iter"
 	"strings"
+	"sync"
 
 	"github.com/seatrial/seatrial/clusters/api/anywhere"
 	"github.com/seatrial/seatrial/clusters/hardware"
@@ -14,19 +15,21 @@ import (
 // that has an error of its own, since what a workflow makes of it would only follow from that.
 type templateFleet struct {
 	assigned  map[string][]*hardware.Machine // by the name of the role
-	spares    map[string][]*hardware.Machine // by selector
 	selectors map[string]string              // of each role
-	rows      map[string]int                 // the index in the inventory of each hostname
+	// These two cover the whole inventory, which the default workflow seldom needs.
+	spares func() map[string][]*hardware.Machine // by selector
+	rows   func() map[string]int                 // the index in the inventory of each hostname
 }
 
 func (p *pass) newFleet() *templateFleet {
-	f := &templateFleet{
-		assigned: map[string][]*hardware.Machine{}, spares: map[string][]*hardware.Machine{},
-		selectors: map[string]string{}, rows: make(map[string]int, len(p.Hardware)),
-	}
-	for i := range p.Hardware {
-		f.rows[p.Hardware[i].Hostname] = i
-	}
+	f := &templateFleet{assigned: map[string][]*hardware.Machine{}, selectors: map[string]string{}}
+	f.rows = sync.OnceValue(func() map[string]int {
+		rows := make(map[string]int, len(p.Hardware))
+		for i := range p.Hardware {
+			rows[p.Hardware[i].Hostname] = i
+		}
+		return rows
+	})
 	broken := map[string]bool{}
 	for _, found := range p.read.Errors() {
 		if row, _, ok := strings.Cut(found.Path, "]"); ok && !p.waives(found.Rule) {
@@ -34,8 +37,11 @@ func (p *pass) newFleet() *templateFleet {
 		}
 	}
 	sound := func(hostname string) bool {
-		i, listed := f.rows[hostname]
-		return !listed || len(broken) == 0 || !broken[p.row(i)]
+		if len(broken) == 0 {
+			return true
+		}
+		i, listed := f.rows()[hostname]
+		return !listed || !broken[p.row(i)]
 	}
 	for i := range p.plan.Assignments {
 		if a := &p.plan.Assignments[i]; sound(a.Hostname) {
@@ -46,13 +52,17 @@ func (p *pass) newFleet() *templateFleet {
 	for _, d := range p.plan.Demands {
 		f.selectors[d.String()] = d.Selector.String()
 	}
-	for _, spares := range p.plan.Spares {
-		for _, hostname := range spares.Hostnames {
-			if i, listed := f.rows[hostname]; listed && sound(hostname) {
-				f.spares[spares.Selector] = append(f.spares[spares.Selector], &p.Hardware[i])
+	f.spares = sync.OnceValue(func() map[string][]*hardware.Machine {
+		machines := map[string][]*hardware.Machine{}
+		for _, spares := range p.plan.Spares {
+			for _, hostname := range spares.Hostnames {
+				if i, listed := f.rows()[hostname]; listed && sound(hostname) {
+					machines[spares.Selector] = append(machines[spares.Selector], &p.Hardware[i])
+				}
 			}
 		}
-	}
+		return machines
+	})
 	return f
 }
 
@@ -62,7 +72,7 @@ func (f *templateFleet) users(roles []*role) iter.Seq[templateUser] {
 		done := map[[2]string]bool{} // roles may share their spares
 		for _, r := range roles {
 			selector, planned := f.selectors[r.name]
-			assigned, spares := f.assigned[r.name], f.spares[selector]
+			assigned, spares := f.assigned[r.name], f.spares()[selector]
 			if !planned {
 				spares = nil
 			}

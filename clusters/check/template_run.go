@@ -81,7 +81,7 @@ func (p *pass) runDefault(r *role, fleet *templateFleet) {
 // badNetmasks points to the first of the rows, or to elsewhere if the inventory no longer has it.
 func (p *pass) badNetmasks(hostnames []string, user, elsewhere string, severity finding.Severity, fleet *templateFleet) {
 	path := elsewhere
-	if i, ok := fleet.rows[hostnames[0]]; ok {
+	if i, ok := fleet.rows()[hostnames[0]]; ok {
 		path = p.row(i) + ".netmask"
 	}
 	for _, hostname := range hostnames {

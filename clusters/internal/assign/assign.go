@@ -8,6 +8,8 @@ import (
 	"math"
 	"slices"
 
+	"k8s.io/apimachinery/pkg/util/sets"
+
 	"github.com/seatrial/seatrial/clusters/hardware"
 )
 
@@ -65,6 +67,10 @@ type group struct {
 // If there is any way to give every group its count, Serve finds one, and of those one that gives
 // preferred terms the highest total weight. If not, earlier demands are served first.
 func Serve(inventory []hardware.Machine, demands []Demand, previous []hardware.Assignment) Plan {
+	return serve(rowsOf(inventory), demands, previous)
+}
+
+func serve(inventory rows, demands []Demand, previous []hardware.Assignment) Plan {
 	plan := Plan{Demands: demands, previous: previous, HardwareKnown: true}
 	groups, leaving := keep(demands, previous)
 	noteRelabelled(groups, inventory)
@@ -85,7 +91,7 @@ func Serve(inventory []hardware.Machine, demands []Demand, previous []hardware.A
 			}
 		}
 	}
-	free, taken := splitByOwner(without(inventory, previous), nil)
+	free, taken := splitByOwner(inventory.without(previous), nil)
 	matched := match(needs, free)
 
 	var joining []hardware.Assignment
@@ -121,7 +127,7 @@ func Serve(inventory []hardware.Machine, demands []Demand, previous []hardware.A
 		members[i] = g.members
 	}
 	plan.Assignments = slices.DeleteFunc(slices.Concat(members...), unlisted)
-	free, taken = splitByOwner(without(inventory, plan.Assignments), previous)
+	free, taken = splitByOwner(inventory.without(plan.Assignments), previous)
 	plan.countSpares(free, demands)
 	for _, m := range taken {
 		plan.Taken = append(plan.Taken, m.Hostname)
@@ -157,19 +163,27 @@ func keep(demands []Demand, previous []hardware.Assignment) (groups []*group, le
 	return groups, leaving
 }
 
-// without returns the machines that have no role. Of rows that share a hostname only the first counts.
-func without(inventory []hardware.Machine, assigned []hardware.Assignment) []*hardware.Machine {
-	taken := make(map[string]bool, len(inventory))
-	for i := range assigned {
-		taken[assigned[i].Hostname] = true
-	}
-	free := make([]*hardware.Machine, 0, len(inventory))
+// rows is an inventory with one row for each hostname.
+type rows []*hardware.Machine
+
+// rowsOf keeps the first of the rows that share a hostname.
+func rowsOf(inventory []hardware.Machine) rows {
+	seen, first := make(sets.Set[string], len(inventory)), make(rows, 0, len(inventory))
 	for i := range inventory {
-		if m := &inventory[i]; !taken[m.Hostname] {
-			taken[m.Hostname], free = true, append(free, m)
+		if seen.Insert(inventory[i].Hostname); len(seen) > len(first) {
+			first = append(first, &inventory[i])
 		}
 	}
-	return free
+	return first
+}
+
+// without returns the machines that have no role, in a new slice.
+func (r rows) without(assigned []hardware.Assignment) []*hardware.Machine {
+	taken := make(sets.Set[string], len(assigned))
+	for i := range assigned {
+		taken.Insert(assigned[i].Hostname)
+	}
+	return slices.DeleteFunc(slices.Clone(r), func(m *hardware.Machine) bool { return taken.Has(m.Hostname) })
 }
 
 // splitByOwner sets apart the machines that have an owner, unless this cluster was that owner and has let them go.

@@ -2,7 +2,10 @@ package assign
 
 import (
 	"encoding/binary"
+	"maps"
 	"slices"
+
+	"k8s.io/apimachinery/pkg/util/sets"
 
 	"github.com/seatrial/seatrial/clusters/hardware"
 )
@@ -15,14 +18,15 @@ type class struct {
 	ranks map[int]int
 }
 
+const fewKeys = 16
+
 // classify sorts machines into classes, in the order of their first members.
 func classify(machines []*hardware.Machine, selectors []Selector) []*class {
-	watched := map[string]bool{}
+	watched := sets.New[string]()
 	for _, s := range selectors {
-		for _, key := range s.keys {
-			watched[key] = true
-		}
+		watched.Insert(s.keys...)
 	}
+	sorted := sets.List(watched)
 	var (
 		classes   []*class
 		byLabels  = map[string]*class{} // spares asking every selector about every machine
@@ -31,15 +35,15 @@ func classify(machines []*hardware.Machine, selectors []Selector) []*class {
 		id        []byte
 	)
 	for _, m := range machines {
-		keys, id = keys[:0], id[:0]
-		for key := range m.Labels {
-			if watched[key] {
-				keys = append(keys, key)
-			}
+		// Looking up a few keys is much faster than going through a map.
+		if keys = sorted; len(sorted) > fewKeys {
+			keys = slices.DeleteFunc(slices.Sorted(maps.Keys(m.Labels)), func(key string) bool { return !watched.Has(key) })
 		}
-		slices.Sort(keys)
+		id = id[:0]
 		for _, key := range keys {
-			id = appendField(appendField(id, key), m.Labels[key])
+			if value, has := m.Labels[key]; has {
+				id = appendField(appendField(id, key), value)
+			}
 		}
 		c := byLabels[string(id)]
 		if c == nil {

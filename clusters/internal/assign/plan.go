@@ -25,8 +25,9 @@ func Config(previous, c *clusters.Config) (Plan, finding.List) {
 	}
 	var plan Plan
 	if previous == nil {
-		plan = Serve(inventory, demandsOf(roles), nil)
-		plan.addShortages(unmet(quotasToCreate(roles), inventory, nil))
+		distinct := rowsOf(inventory)
+		plan = serve(distinct, demandsOf(roles), nil)
+		plan.addShortages(unmet(quotasToCreate(roles), distinct, nil))
 	} else {
 		u := newUpdate(previous, c)
 		plan = u.plan(roles, inventory)
@@ -46,9 +47,10 @@ func (u *update) plan(roles []role, inventory []hardware.Machine) Plan {
 	if inventory == nil && !slices.ContainsFunc(u.running, func(a hardware.Assignment) bool { return !unlisted(a) }) {
 		return Plan{Rolling: u.rollingWithoutHardware(roles)}
 	}
+	distinct := rowsOf(inventory)
 	var refusals []Shortage
 	if inventory != nil {
-		refusals = unmet(u.quotas(roles), inventory, u.running)
+		refusals = unmet(u.quotas(roles), distinct, u.running)
 	}
 	refused := map[roleName]bool{}
 	for _, s := range refusals {
@@ -58,7 +60,7 @@ func (u *update) plan(roles []role, inventory []hardware.Machine) Plan {
 	for i := range demands {
 		demands[i].refused = refused[demands[i].name()]
 	}
-	plan := Serve(inventory, demands, u.running)
+	plan := serve(distinct, demands, u.running)
 	plan.addShortages(refusals)
 	u.explainRemovals(plan.Changes)
 	if inventory == nil {

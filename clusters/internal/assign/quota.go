@@ -108,7 +108,7 @@ func CountedVersions(cluster *anywhere.Cluster) map[string]anywhere.KubernetesVe
 }
 
 // unmet returns the quotas that the free machines do not meet. Each term of an affinity must meet a quota alone.
-func unmet(quotas []quota, inventory []hardware.Machine, running []hardware.Assignment) (shortages []Shortage) {
+func unmet(quotas []quota, inventory rows, running []hardware.Assignment) (shortages []Shortage) {
 	type key struct {
 		round  int
 		labels string
@@ -128,7 +128,7 @@ func unmet(quotas []quota, inventory []hardware.Machine, running []hardware.Assi
 	if !slices.ContainsFunc(askers, func(q quota) bool { return q.Count > 0 }) {
 		return nil
 	}
-	free, taken := splitByOwner(without(inventory, running), nil)
+	free, taken := splitByOwner(inventory.without(running), nil)
 	supply := make([]int, len(terms))
 	for _, c := range classify(free, terms) {
 		for term := range c.ranks {

@@ -56,7 +56,7 @@ func (g *group) reusable(a hardware.Assignment) bool {
 }
 
 // noteRelabelled finds the members that a new selector matches only by their new labels.
-func noteRelabelled(groups []*group, inventory []hardware.Machine) {
+func noteRelabelled(groups []*group, inventory rows) {
 	strays := map[string]*group{}
 	for _, g := range groups {
 		g.relabelled = map[string]*hardware.Machine{}
@@ -66,8 +66,7 @@ func noteRelabelled(groups []*group, inventory []hardware.Machine) {
 			}
 		}
 	}
-	for i := range inventory {
-		m := &inventory[i]
+	for _, m := range inventory {
 		if g := strays[m.Hostname]; g != nil && g.Selector.Matches(m.Labels) {
 			g.relabelled[m.Hostname] = m
 		}
