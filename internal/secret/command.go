@@ -16,20 +16,36 @@ const otherWords = `(?:[ \t][^\n|;&]*?)??[ \t]`
 // "login" is the command of docker, podman, helm registry, oc and the like.
 var passwordFlags = map[string]string{
 	"-a": "redis-cli|valkey-cli",
-	"-p": "mongo|mongosh|mongodump|mongorestore|mongoimport|mongoexport|mongostat|mongotop|mongofiles|sshpass|cqlsh|rabbitmqadmin|login|useradd|usermod|groupadd|groupmod",
+	"-p": "mongo|mongosh|mongodump|mongorestore|mongoimport|mongoexport|mongostat|mongotop|mongofiles|sshpass|cqlsh|rabbitmqadmin|login",
 	"-P": "sqlcmd|ipmitool",
 	"-w": "ldapsearch|ldapadd|ldapmodify|ldapwhoami",
 }
 
-const oracleClients = "sqlplus|expdp|impdp|sqlldr|rman"
+const (
+	oracleClients = "sqlplus|expdp|impdp|sqlldr|rman"
+	accountTools  = "useradd|usermod|groupadd|groupmod"
+)
+
+// A hasher takes a password as its one argument, after flags of which some have a value.
+const (
+	hasher     = `(?:openssl passwd|mkpasswd)`
+	hasherFlag = ` (?:(?:-salt|-m|-S|-R|--method|--salt|--rounds) \S+|-[mSR]\S+|--\w+=\S+|-(?:[156]|apr1|aixmd5|crypt|quiet|table|reverse|noverify))`
+	hashed     = ` (` + quoted + `|[^\s"'\\|;&)<>#\x60-][^\s"'\\|;&)<>\x60]*)`
+	// commandStart tells a program that is run from one that a list of packages or a comment names.
+	commandStart = `(?:^|[\n(\x60|;&"'/:-]|\\n|\bsudo )[ \t]*`
+)
 
 var (
 	// portMapping follows the -p of docker run, where a container may be named like a program.
 	portMapping = regexp.MustCompile(`^[\d.]+(?::\d+)+$`)
 	// noAttachedValue is the rest of another flag, such as -port, or the port in -p22.
 	noAttachedValue = regexp.MustCompile(`^(?:[a-z-]+|\d+)$`)
-	oracleLogin     = regexp.MustCompile(`^\w+/([^\s@]+)`)
-	flagName        = regexp.MustCompile(`^[\w.-]+$`)
+	// noHash follows the -p of useradd: the mark of a locked account, a command that makes the hash, or the path of a later mkdir -p.
+	noHash = regexp.MustCompile(`^(?:[!*]+$|\$\([\w/]+$|/)`)
+	// descriptor is the 2 of 2>/dev/null.
+	descriptor  = regexp.MustCompile(`^\d$`)
+	oracleLogin = regexp.MustCompile(`^\w+/([^\s@]+)`)
+	flagName    = regexp.MustCompile(`^[\w.-]+$`)
 )
 
 func commandShapes() []shape {
@@ -40,17 +56,23 @@ func commandShapes() []shape {
 		newShape(oracleClients, `\b(?:`+oracleClients+`)(?: -\w+| target)* ["']?\w+/([^\s@"'\\]+)`),
 		newShape("htpasswd ", `\bhtpasswd(?: -\w+)* -\w*b\w*(?: -\w+)*(?: [^\s|;&>\\]+){1,2} ([^\s|;&>\\]+)`),
 		newShape("chpasswd", `\becho ["']?[\w.-]+:([^\s"']+)["']? ?\| ?(?:sudo )?chpasswd`),
-		newShape("passwd --stdin", `\b(?:echo|printf)(?: -\w+)* `+argument+` ?\| ?(?:sudo )?passwd --stdin`),
-		newShape("openssl passwd|mkpasswd", `\b(?:openssl passwd|mkpasswd)(?: (?:-salt|-m|-S|-R) \S+| --?\w[\w=-]*)* (`+quoted+`|[^\s"'\\|;&)<>-][^\s"'\\|;&)<>]*)`),
+		newShape("passwd --stdin|openssl passwd|mkpasswd", `\b(?:echo|printf)(?: -\w+)* `+argument+` ?\| ?(?:sudo )?(?:passwd --stdin|`+hasher+`)`),
+		newShape("openssl passwd|mkpasswd", `(?:`+commandStart+hasher+`|\b`+hasher+`(?:`+hasherFlag+`)+)`+hashed).unless(descriptor),
 		newShape("pass:", `(?:^|-pass\w* )["']?pass:([^\s"'\\]+)`),
 	}
 	for flag, programs := range passwordFlags {
-		start := `\b(?:` + programs + `)` + otherWords + flag
-		all = append(all,
-			newShape(programs, start+`(?:[ \t]+|=)`+argument).unless(portMapping),
-			newShape(programs, start+`([^\s="'\\][^\s"'\\]*)`).unless(noAttachedValue))
+		all = append(all, flagShapes(programs, flag, portMapping)...)
 	}
-	return all
+	return append(all, flagShapes(accountTools, "-p", noHash)...)
+}
+
+// flagShapes are for a password that follows a short flag as a word of its own, and for one that is attached to it.
+func flagShapes(programs, flag string, except *regexp.Regexp) []shape {
+	start := `\b(?:` + programs + `)` + otherWords + flag
+	return []shape{
+		newShape(programs, start+`(?:[ \t]+|=)`+argument).unless(except),
+		newShape(programs, start+`([^\s="'\\][^\s"'\\]*)`).unless(noAttachedValue),
+	}
 }
 
 // Args is [Known.Rewrite] for the words of a command, where a flag makes a secret of the word after it.
@@ -97,6 +119,7 @@ func inArgument(args []string, i int) (start, end int) {
 	switch attached := arg[len(short):]; {
 	case takesValue(flag) && !strings.HasPrefix(arg, "--") && Is(flag, arg) && !strings.HasPrefix(arg, "pass:"),
 		literal(arg) && runs(passwordFlags[flag]) && !portMapping.MatchString(arg),
+		literal(arg) && flag == "-p" && runs(accountTools) && !noHash.MatchString(arg),
 		literal(arg) && i > 2 && i == len(args)-1 && runs("htpasswd") && slices.ContainsFunc(args, batchFlag.MatchString):
 		return 0, len(arg)
 	case assigns && flagName.MatchString(name) && Is(name, value) && unquoted(value, 0, len(value)).Start == 0 && arg[0] == '-',
@@ -104,7 +127,7 @@ func inArgument(args []string, i int) (start, end int) {
 		return len(name) + 1, len(arg)
 	case (flag == "-u" || flag == "--user") && literal(password) && strings.Trim(password, "0123456789") != "":
 		return len(user) + 1, len(arg)
-	case short == "-p" && literal(attached) && runsMySQL(),
+	case short == "-p" && literal(attached) && (runsMySQL() || runs(accountTools) && !noAttachedValue.MatchString(attached)),
 		literal(attached) && !assigns && runs(passwordFlags[short]) && !noAttachedValue.MatchString(attached):
 		return len(short), len(arg)
 	}

@@ -62,6 +62,8 @@ func TestSpellingsPlainAndQuoted(t *testing.T) {
 		"htpasswd -bc file app «hunter»\n", "openssl rsa -passin pass:«hunter» -in a\n", "echo root:«hunter» | chpasswd\n", "db.auth('a', '«hunter»')\n",
 		"useradd -m -p «hunter» ops\n", "usermod -p '«two words»' ops\n", "echo «hunter» | sudo passwd --stdin ops\n", "echo ops:«hunter» | sudo chpasswd\n",
 		"openssl passwd -6 -salt abc «hunter»\n", "H=$(mkpasswd -m sha-512 '«hunter»')\n",
+		"useradd -m -p $(openssl passwd -1 «hunter») ops\n", "mkpasswd --method sha-512 --rounds 4096 «hunter»\n", "H=`mkpasswd «hunter»`\n",
+		"chroot /mnt mkpasswd -msha-512 «hunter»\n", "echo «hunter» | mkpasswd -m sha-512 -s\n", "true\nopenssl passwd «hunter»\n",
 		"via user:«hunter»@proxy:3128\n", "scott/«hunter»@//db/orcl\n", "sqlplus -s scott/«hunter»@orcl\n", "db:6432:app:app:«hunter»\n", "*:*:*:app:«hunter»\n",
 		"passwords:\n  admin: «hunter» # why\n  user: '«two words»'\n  long: |\n    «a: b»\nport: 1\n", "a:\n  api_keys:\n    ci:\n      value: «hunter»\n  b: c\n",
 		"passwords: {admin: «hunter», app: «other»}\n", "{\"passwords\": {\n  \"admin\": \"«hunter»\"\n}, \"a\": \"b\"}", "password:\n  value: «hunter»\n", "token: {val: «hunter»}\n",
@@ -69,6 +71,9 @@ func TestSpellingsPlainAndQuoted(t *testing.T) {
 		"proxy_set_header X-Api-Key «hunter»;\n", "location / { add_header X-Auth-Token \"«hunter»\" always; }\n", "http-request set-header X-Api-Key «hunter»\n",
 
 		"mysql -u root \\\n  db; ssh -p22 x\n", "docker run --name mongo -p 27017:27017 mongo\n", "mongod -p 1\n", "mongo -port 1\n", "docker login --password-stdin r\n",
+		"useradd -m -s /bin/bash ops && mkdir -p /home/x\n", "runcmd: [useradd ops, mkdir -p /home/x]\n", "usermod -p '!' root\n",
+		"mkpasswd -m sha-512\n", "openssl passwd -6 -salt abc -stdin\n", "mkpasswd -m sha-512 2>/dev/null\n", "dnf install mkpasswd git\n",
+		"# use openssl passwd to make one\n",
 		"proxy_pass backend;\n", "memcached_pass cache;\n", "proxy_set_header Host example.com;\n", "proxy_set_header X-Api-Key $http_x_api_key;\n",
 		"image: app:1.2@sha256:1234\n", "library/nginx@sha256:1234\n", "docker://app:1@sha256:12ab\n", "uses: actions/checkout@v4\n",
 		"user:alice@example.com\n", "sip:alice@example.com:5060\n", "fe80:1:2:3:4\n", "12:30:45:00:01\n",
@@ -91,6 +96,7 @@ func TestPasswordsAmongArguments(t *testing.T) {
 	for _, command := range []string{
 		"mongo -u a -p «hunter»", "/usr/bin/docker login -p «hunter» r", "docker login -p=«hunter»", "run --password «$HUNTER2ZZ»", "htpasswd -b file app «hunter»",
 		"openssl rsa -passin pass:«hunter»", "sqlplus scott/«hunter»@orcl", "docker run -p 80 login", "mongod -p 1", "docker run --name mongo -p 1:1",
+		"useradd -p «hunter» ops", "useradd -p«hunter2» ops", "usermod -p ! root",
 	} {
 		NewWithT(t).Expect(secret.Args(strings.Fields(unmark(command)), enclose)).To(Equal(strings.Fields(command)))
 	}
