@@ -101,3 +101,16 @@ func TestPasswordsAmongArguments(t *testing.T) {
 		NewWithT(t).Expect(secret.Args(strings.Fields(unmark(command)), enclose)).To(Equal(strings.Fields(command)))
 	}
 }
+
+func TestURLPasswords(t *testing.T) {
+	for _, text := range []string{
+		"https://me:«hunter»@host/a", "https://me:«12,a\"b@c»@host", `{"a":"http://host:80","b":"https://me:«hunter»@host"}`, "oci://me:«hunter@app:v1»@sha256:12ab",
+
+		"docker://nginx:1.25@sha256:12ab", `{"url":"http://host:8080","mail":"ops@example.com"}`, `"[\"http://host:8080\",\"ops@example.com\"]"`,
+		"http://host:8080 or ops@example.com",
+	} {
+		if got, want := secret.URLPasswords(unmark(text)), marks.ReplaceAllString(text, secret.Mark); got != want {
+			t.Errorf("wanted %s, got %s", want, got)
+		}
+	}
+}

@@ -5,7 +5,11 @@ import (
 	"strings"
 )
 
-var urlPassword = regexp.MustCompile(`(://[^\s:/?#]*:)[^\s/?#]+@`)
+var (
+	urlPassword = regexp.MustCompile(`://[^\s:/?#]*:([^\s/?#]+)@`)
+	// noPassword is the tag of an image with a digest, or the port of a URL that ends a string of JSON.
+	noPassword = regexp.MustCompile(`^(?:[\w.-]+@sha(?:256|384|512):|\d{1,5}\\?"[,}\]])`)
+)
 
 // Value hides the secrets of one whole value of a config. The name that it goes under may be empty.
 // Where a value ends need not be guessed, so it finds passwords with characters at which [Text] stops.
@@ -21,7 +25,13 @@ func URLPasswords(value string) string {
 	if !strings.Contains(value, "@") {
 		return value
 	}
-	return urlPassword.ReplaceAllString(value, "${1}"+Mark+"@")
+	var spans []Span
+	for _, at := range urlPassword.FindAllStringSubmatchIndex(value, -1) {
+		if !noPassword.MatchString(value[at[2]:]) {
+			spans = append(spans, Span{Start: at[2], End: at[3]})
+		}
+	}
+	return Replace(value, spans, Hide)
 }
 
 // Login hides the password in the address of a host, such as a proxy or a mirror. Such an address
