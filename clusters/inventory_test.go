@@ -223,6 +223,25 @@ func TestAnObjectKeepsWhatNoColumnHas(t *testing.T) {
 	}
 }
 
+func TestAnObjectKeepsPublicKeysAndNoCopyOfItself(t *testing.T) {
+	const key = "ssh-ed25519 AAAAC3NzaC1lZDI1NTE5AAAAIAKghirGNHmq9SeAVgCp ops@example.com"
+	text := strings.NewReplacer(
+		"    name: spare-1\n", `    name: spare-1
+    annotations:
+      kapp.k14s.io/original: '{"kind":"Hardware","spec":{"userData":"hush"}}'
+      example.com/before: "kind: Hardware\nspec:\n  userData: hush\n"
+      objectset.rio.cattle.io/applied: H4sIAAAAAAAA/hush
+`,
+		"        id: 02:ab:00:00:00:11\n", "        id: 02:ab:00:00:00:11\n        ssh_keys: ["+key+", '-----BEGIN PRIVATE KEY----- hush']\n",
+	).Replace(sample(t, "exports/hardware.yaml"))
+	c, found := read(t, "e.yaml", text)
+	expectFindings(t, found)
+	const want = `{"spec":{"metadata":{"instance":{"ssh_keys":["` + key + `","-----BEGIN PRIVATE KEY----- [redacted]"]}}}}`
+	if got := c.Hardware[1].OtherFields; got != want {
+		t.Errorf("got  %s\nwant %s", got, want)
+	}
+}
+
 func TestSecretsOfAnExportAreOnlyWrittenBack(t *testing.T) {
 	applied := "metadata:\n  annotations: {kubectl.kubernetes.io/last-applied-configuration: hush-cluster}\n"
 	c := new(clusters.Config)

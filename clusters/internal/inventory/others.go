@@ -3,6 +3,7 @@ package inventory
 import (
 	"encoding/json"
 	"reflect"
+	"regexp"
 	"strings"
 	"sync"
 
@@ -45,7 +46,11 @@ func added(key string, n *yaml.Node, t reflect.Type, known any) any {
 		return addedEntries(key, n, t.Elem(), known)
 	case n.Kind != yaml.ScalarNode || manifest.IsNull(n):
 	case kind == reflect.String:
-		if known != n.Value && known != canonicalMAC(n.Value) {
+		switch {
+		case known == n.Value, known == canonicalMAC(n.Value), copiesObject(key, n.Value):
+		case key == "ssh_keys": // public ones, which the name alone would hide
+			return secret.Value("", n.Value)
+		default:
 			return secret.Value(key, n.Value)
 		}
 	default:
@@ -54,6 +59,16 @@ func added(key string, n *yaml.Node, t reflect.Type, known any) any {
 		}
 	}
 	return nil
+}
+
+// plainCopy is in the JSON or the YAML of an object that has a spec.
+var plainCopy = regexp.MustCompile(`"spec"\s*:|(?m)^spec:`)
+
+// copiesObject reports whether an annotation is one in which a tool repeats the whole object, with its user data.
+// Some tools compress it, and are known by their keys.
+func copiesObject(key, value string) bool {
+	return key == corev1.LastAppliedConfigAnnotation || key == "objectset.rio.cattle.io/applied" || key == "banzaicloud.com/last-applied" ||
+		strings.Contains(value, "Hardware") && plainCopy.MatchString(value)
 }
 
 func addedFields(mapping *yaml.Node, t reflect.Type, known any) any {
@@ -102,10 +117,10 @@ type field struct {
 	name string
 }
 
-// fieldOf finds a key of a map, or of a struct whatever its case. The annotation of kubectl repeats the whole object, and is none.
+// fieldOf finds a key of a map, or of a struct whatever its case.
 func fieldOf(t reflect.Type, key string) (field, bool) {
 	if t.Kind() == reflect.Map {
-		return field{t.Elem(), key}, key != corev1.LastAppliedConfigAnnotation
+		return field{t.Elem(), key}, true
 	}
 	f, ok := schema()[t][strings.ToLower(key)]
 	return f, ok
