@@ -124,7 +124,9 @@ var (
 	missingField = regexp.MustCompile(`(?s)^at <(.*)>: (?:can't evaluate field (\S+) in type .*|map has no entry for key "(.*)")$`)
 	nothingFound = regexp.MustCompile(`invalid value; expected|got interface \{\}|nil pointer evaluating|of untyped nil`)
 	// optionalData are the parts of the data that one machine has and another lacks.
-	optionalData = regexp.MustCompile(`\b(?:labels|annotations|bmcRef)\b|^\$\w+\.[a-z]`)
+	optionalData = regexp.MustCompile(`\b(?:labels|annotations|vlan_id|bmcRef)\b|^\$\w+\.[a-z]`)
+	// inSpec is on the way to a field of the Hardware object's spec, also from within a range over its interfaces.
+	inSpec = regexp.MustCompile(`\.(?:hardware\.spec|dhcp|netboot)\.`)
 )
 
 // runFault describes an error of executing the template.
@@ -146,7 +148,7 @@ func (t *Template) runFault(err error) Fault {
 		return quoting(Disk, at, "an expression asks for a disk that is not in the inventory", disk[1])
 	case strings.HasSuffix(e.Message, notANetmask) && strings.Contains(strings.ToLower(e.Message), ".netmask"):
 		return quoting(Netmask, at, "an expression fails", e.Message)
-	case field != nil && field[3] != "" && (optionalData.MatchString(field[1]) || optional[field[3]] && strings.Contains(field[1], ".hardware.spec.")):
+	case field != nil && field[3] != "" && (optionalData.MatchString(field[1]) || optional[field[3]] && inSpec.MatchString(field[1])):
 		return quoting(Key, at, "a key is missing", fmt.Sprintf("there is no %q for %s", field[3], field[1]))
 	case field != nil:
 		name := field[2] + field[3]

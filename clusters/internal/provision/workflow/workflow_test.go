@@ -109,6 +109,8 @@ func TestFaults(t *testing.T) {
 		{`{{ .hardware.metadata.labels.row }}`, workflow.Key, `there is no "row"`},
 		{`{{ .hardware.metadata.annotations.bond }}`, workflow.Key, `there is no "annotations"`},
 		{`{{ .hardware.spec.metadata.instance.tags }}`, workflow.Key, `there is no "tags"`},
+		{`{{ range .hardware.spec.interfaces }}{{ .dhcp.iface_name }}{{ end }}`, workflow.Key, `there is no "iface_name"`},
+		{`{{ range .hardware.spec.interfaces }}{{ with .dhcp }}{{ .vlan_id }}{{ end }}{{ end }}`, workflow.Key, `there is no "vlan_id"`},
 		{`{{ .hardware.spec.metadata.instance.tag }}`, workflow.Expression, `there is no "tag"`},
 		{`{{ .Hardware.Metadata.Manufacturer.Slug }}`, workflow.Key, "finds nothing"},
 		{`{{ index .Hardware.Disks 2 }}`, workflow.Disk, "index .Hardware.Disks 2"},
