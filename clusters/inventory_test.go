@@ -204,6 +204,8 @@ func TestAnObjectKeepsWhatNoColumnHas(t *testing.T) {
         lease_time: hush
         arch: aarch64
         arch: x86_64
+    - {}
+    - netboot: {osie: {kernelParams: [--token, hush-word, quiet]}}
     - dhcp: {mac: "02:ab:00:00:00:12", vlan_id: 300}
       netboot: {ipxe: {contents: hush-script, url: "https://me:hush@example.com/boot"}}
     vendorData: hush-vendor
@@ -213,6 +215,7 @@ func TestAnObjectKeepsWhatNoColumnHas(t *testing.T) {
 	c, found := read(t, "e.yaml", text)
 	expectFindings(t, found)
 	const want = `{"metadata":{"annotations":{"api-token":"[redacted]","bond":"lacp"}},"spec":{"interfaces":[{"dhcp":{"iface_name":"eno1","uefi":false}},` +
+		`{},{"netboot":{"osie":{"kernelParams":["--token","[redacted]","quiet"]}}},` +
 		`{"dhcp":{"mac":"02:ab:00:00:00:12","vlan_id":"300"},"netboot":{"ipxe":{"url":"https://me:[redacted]@example.com/boot"}}}],"metadata":{"instance":{"tags":["gpu"]}}}}`
 	if got := c.Hardware[1].OtherFields; got != want {
 		t.Errorf("got  %s\nwant %s", got, want)

@@ -56,7 +56,7 @@ func commandShapes() []shape {
 		newShape(oracleClients, `\b(?:`+oracleClients+`)(?: -\w+| target)* ["']?\w+/([^\s@"'\\]+)`),
 		newShape("htpasswd ", `\bhtpasswd(?: -\w+)* -\w*b\w*(?: -\w+)*(?: [^\s|;&>\\]+){1,2} ([^\s|;&>\\]+)`),
 		newShape("chpasswd", `\becho ["']?[\w.-]+:([^\s"']+)["']? ?\| ?(?:sudo )?chpasswd`),
-		newShape("passwd --stdin|openssl passwd|mkpasswd", `\b(?:echo|printf)(?: -\w+)* `+argument+` ?\| ?(?:sudo )?(?:passwd --stdin|`+hasher+`)`),
+		newShape("--stdin|openssl passwd|mkpasswd", `\b(?:echo|printf)(?: -\w+| ["']?%s(?:\\+n)?["']?)* `+argument+` ?\| ?(?:sudo )?(?:passwd(?: \S+)? --stdin|`+hasher+`)`),
 		newShape("openssl passwd|mkpasswd", `(?:`+commandStart+hasher+`|\b`+hasher+`(?:`+hasherFlag+`)+)`+hashed).unless(descriptor),
 		newShape("pass:", `(?:^|-pass\w* )["']?pass:([^\s"'\\]+)`),
 	}

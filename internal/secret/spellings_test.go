@@ -64,6 +64,7 @@ func TestSpellingsPlainAndQuoted(t *testing.T) {
 		"openssl passwd -6 -salt abc «hunter»\n", "H=$(mkpasswd -m sha-512 '«hunter»')\n",
 		"useradd -m -p $(openssl passwd -1 «hunter») ops\n", "mkpasswd --method sha-512 --rounds 4096 «hunter»\n", "H=`mkpasswd «hunter»`\n",
 		"chroot /mnt mkpasswd -msha-512 «hunter»\n", "echo «hunter» | mkpasswd -m sha-512 -s\n", "true\nopenssl passwd «hunter»\n",
+		"printf '%s' «hunter» | passwd ops --stdin\n",
 		"via user:«hunter»@proxy:3128\n", "scott/«hunter»@//db/orcl\n", "sqlplus -s scott/«hunter»@orcl\n", "db:6432:app:app:«hunter»\n", "*:*:*:app:«hunter»\n",
 		"passwords:\n  admin: «hunter» # why\n  user: '«two words»'\n  long: |\n    «a: b»\nport: 1\n", "a:\n  api_keys:\n    ci:\n      value: «hunter»\n  b: c\n",
 		"passwords: {admin: «hunter», app: «other»}\n", "{\"passwords\": {\n  \"admin\": \"«hunter»\"\n}, \"a\": \"b\"}", "password:\n  value: «hunter»\n", "token: {val: «hunter»}\n",

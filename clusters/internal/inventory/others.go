@@ -91,6 +91,11 @@ func addedFields(mapping *yaml.Node, t reflect.Type, known any) any {
 // addedEntries keeps the place of an entry that adds nothing to a known one, as null.
 func addedEntries(key string, list *yaml.Node, t reflect.Type, known any) any {
 	knownEntries, _ := known.([]any)
+	words := make([]string, len(list.Content))
+	for i, entry := range list.Content {
+		words[i] = entry.Value
+	}
+	words = secret.Args(words, secret.Hide) // the list may be a command line, as in [--token, …]
 	var entries []any
 	used := 0
 	for i, entry := range list.Content {
@@ -99,12 +104,19 @@ func addedEntries(key string, list *yaml.Node, t reflect.Type, known any) any {
 			same = knownEntries[i]
 		}
 		switch more := added(key, entry, t, same); {
+		case more == nil && same != nil:
+			entries = append(entries, nil)
+			continue
+		case more != nil && words[i] != entry.Value:
+			entries = append(entries, words[i])
 		case more != nil:
 			entries = append(entries, more)
-			used = len(entries)
-		case same != nil:
-			entries = append(entries, nil)
+		case entry.Kind == yaml.MappingNode && t.Kind() == reflect.Struct:
+			entries = append(entries, map[string]any{})
+		default:
+			continue
 		}
+		used = len(entries)
 	}
 	if used == 0 {
 		return nil
