@@ -5,7 +5,6 @@ import (
 	"reflect"
 	"regexp"
 	"strings"
-	"sync"
 
 	"go.yaml.in/yaml/v3"
 	corev1 "k8s.io/api/core/v1"
@@ -75,10 +74,10 @@ func addedFields(mapping *yaml.Node, t reflect.Type, known any) any {
 	knownFields, _ := known.(map[string]any)
 	fields := map[string]any{}
 	for key, value := range manifest.Entries(mapping) {
-		if f, ok := fieldOf(t, key.Value); ok {
-			delete(fields, f.name) // of a repeated key, the last counts
-			if more := added(f.name, value, f.Type, knownFields[f.name]); more != nil {
-				fields[f.name] = more
+		if name, member := memberOf(t, key.Value); member != nil {
+			delete(fields, name) // of a repeated key, the last counts
+			if more := added(name, value, member, knownFields[name]); more != nil {
+				fields[name] = more
 			}
 		}
 	}
@@ -124,38 +123,13 @@ func addedEntries(key string, list *yaml.Node, t reflect.Type, known any) any {
 	return entries[:used]
 }
 
-type field struct {
-	reflect.Type
-	name string
-}
-
-// fieldOf finds a key of a map, or of a struct whatever its case.
-func fieldOf(t reflect.Type, key string) (field, bool) {
+// memberOf returns the name and the type of what a key holds in a map or a struct. The type is nil for a field that is unknown or withheld.
+func memberOf(t reflect.Type, key string) (string, reflect.Type) {
 	if t.Kind() == reflect.Map {
-		return field{t.Elem(), key}, true
+		return key, t.Elem()
 	}
-	f, ok := schema()[t][strings.ToLower(key)]
-	return f, ok
+	if name, field, ok := yamldoc.FieldOf(t, key); ok && field.Tag.Get("withheld") == "" {
+		return name, field.Type
+	}
+	return "", nil
 }
-
-// schema has the fields of each struct below [others], by their JSON names in lower case.
-var schema = sync.OnceValue(func() map[reflect.Type]map[string]field {
-	all := map[reflect.Type]map[string]field{}
-	var collect func(reflect.Type)
-	collect = func(t reflect.Type) {
-		switch t.Kind() {
-		case reflect.Slice, reflect.Pointer, reflect.Map:
-			collect(t.Elem())
-		case reflect.Struct:
-			all[t] = map[string]field{}
-			for f := range t.Fields() {
-				if name, _, _ := strings.Cut(f.Tag.Get("json"), ","); f.Tag.Get("withheld") == "" {
-					all[t][strings.ToLower(name)] = field{f.Type, name}
-					collect(f.Type)
-				}
-			}
-		}
-	}
-	collect(reflect.TypeFor[others]())
-	return all
-})

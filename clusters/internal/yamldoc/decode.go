@@ -9,7 +9,6 @@ import (
 	"regexp"
 	"slices"
 	"strings"
-	"sync"
 
 	"go.yaml.in/yaml/v3"
 	apiextensionsv1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
@@ -192,24 +191,18 @@ func (d decoder) member(t reflect.Type, key *yaml.Node, path string) (reflect.Ty
 	case reflect.Map:
 		return t.Elem(), path + "[" + shown(key.Value) + "]"
 	}
-	fields := fieldsOf(t)
-	if field, ok := fields[key.Value]; ok {
-		return field, path + "." + key.Value
-	}
-	for name, field := range fields {
-		if strings.EqualFold(name, key.Value) {
-			key.Value = name
-			return field, path + "." + name
-		}
+	if name, field, ok := FieldOf(t, key.Value); ok {
+		key.Value = name
+		return field.Type, path + "." + name
 	}
 	// A status comes from a server, which may know more fields than we do.
 	if !strings.HasPrefix(d.name(path), "status") {
-		d.unknown(key, path, fields)
+		d.unknown(key, path, fieldsOf(t))
 	}
 	return nil, path + "." + shown(key.Value)
 }
 
-func (d decoder) unknown(key *yaml.Node, path string, fields map[string]reflect.Type) {
+func (d decoder) unknown(key *yaml.Node, path string, fields map[string]reflect.StructField) {
 	f := finding.Finding{Rule: "doc-unknown-field", Severity: finding.Warning, File: d.File, Line: key.Line}
 	if d.Strict || d.closed {
 		f.Severity = finding.Error
@@ -230,24 +223,4 @@ func shown(key string) string {
 		return start + "…"
 	}
 	return key
-}
-
-var fieldCache sync.Map
-
-// fieldsOf returns the types of a struct's fields by their JSON names, embedded ones included.
-func fieldsOf(t reflect.Type) map[string]reflect.Type {
-	if cached, ok := fieldCache.Load(t); ok {
-		return cached.(map[string]reflect.Type)
-	}
-	fields := map[string]reflect.Type{}
-	for field := range t.Fields() {
-		switch name, _, _ := strings.Cut(field.Tag.Get("json"), ","); {
-		case name == "" && field.Anonymous:
-			maps.Copy(fields, fieldsOf(field.Type))
-		case name != "" && name != "-":
-			fields[name] = field.Type
-		}
-	}
-	fieldCache.Store(t, fields)
-	return fields
 }

@@ -127,18 +127,14 @@ func (f *fitter) member(t reflect.Type, key, parent string) (reflect.Type, strin
 	if t.Kind() == reflect.Map {
 		return t.Elem(), path
 	}
-	fields := fieldsOf(t)
-	if field, ok := fields[key]; ok {
-		return field, path
-	}
-	for name, field := range fields {
-		if strings.EqualFold(name, key) {
+	if name, field, ok := FieldOf(t, key); ok {
+		if name != key {
 			f.add(WrongCase, path, path+" is in the wrong case", "Write "+name+".")
-			return field, path
 		}
+		return field.Type, path
 	}
 	remedy := "Remove it, or check its indentation."
-	if near := suggest.Near(shown(key), slices.Collect(maps.Keys(fields))); len(near) > 0 {
+	if near := suggest.Near(shown(key), slices.Collect(maps.Keys(fieldsOf(t)))); len(near) > 0 {
 		remedy = "Did you mean " + near[0] + "?"
 	}
 	f.add(UnknownField, path, parent+" has no field "+shown(key), remedy)
