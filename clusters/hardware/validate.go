@@ -107,7 +107,7 @@ func (v *validator) bmc(m *Machine) {
 	} else if m.BMCRef == "" {
 		v.invalid("csv-bmc", colBMCIP, m.BMCIPAddress, "an IP address", "give the BMC's address without a port, or empty all three bmc_ cells")
 	}
-	if consumer, err := url.Parse(m.BMCConsumerURL); m.BMCConsumerURL != "" && (err != nil || consumer.Host == "" || consumer.Scheme != "http" && consumer.Scheme != "https") {
+	if m.BMCConsumerURL != "" && !isHTTPURL(m.BMCConsumerURL) {
 		v.add(finding.Error, "csv-bmc", colBMCIP, "the consumer through which the BMC is reached by RPC has no valid URL; write it as in https://rpc.example.com/bmc")
 	}
 	// An export need not have the Machine and the Secret, and a Machine may name its host.
@@ -178,6 +178,11 @@ func (v *validator) path(row int) string {
 		return "hardware[" + hostname + "]"
 	}
 	return fmt.Sprintf("hardware[%d]", row)
+}
+
+func isHTTPURL(value string) bool {
+	u, err := url.Parse(value)
+	return err == nil && u.Host != "" && (u.Scheme == "http" || u.Scheme == "https")
 }
 
 func isIP(value string) bool {

@@ -5,6 +5,7 @@ import (
 	"reflect"
 	"regexp"
 	"strings"
+	"sync"
 
 	"go.yaml.in/yaml/v3"
 	corev1 "k8s.io/api/core/v1"
@@ -90,11 +91,14 @@ func addedFields(mapping *yaml.Node, t reflect.Type, known any) any {
 // addedEntries keeps the place of an entry that adds nothing to a known one, as null.
 func addedEntries(key string, list *yaml.Node, t reflect.Type, known any) any {
 	knownEntries, _ := known.([]any)
-	words := make([]string, len(list.Content))
-	for i, entry := range list.Content {
-		words[i] = entry.Value
-	}
-	words = secret.Args(words, secret.Hide) // the list may be a command line, as in [--token, …]
+	// The list may be a command line, as in [--token, …]. Most lists add nothing, and are not searched.
+	words := sync.OnceValue(func() []string {
+		words := make([]string, len(list.Content))
+		for i, entry := range list.Content {
+			words[i] = entry.Value
+		}
+		return secret.Args(words, secret.Hide)
+	})
 	var entries []any
 	used := 0
 	for i, entry := range list.Content {
@@ -106,8 +110,8 @@ func addedEntries(key string, list *yaml.Node, t reflect.Type, known any) any {
 		case more == nil && same != nil:
 			entries = append(entries, nil)
 			continue
-		case more != nil && words[i] != entry.Value:
-			entries = append(entries, words[i])
+		case more != nil && words()[i] != entry.Value:
+			entries = append(entries, words()[i])
 		case more != nil:
 			entries = append(entries, more)
 		case entry.Kind == yaml.MappingNode && t.Kind() == reflect.Struct:
