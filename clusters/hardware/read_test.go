@@ -213,7 +213,7 @@ func FuzzRead(f *testing.F) {
 	f.Add("Title\n" + edit(",", "; ", "\n", ";x\r\n"))
 	f.Fuzz(func(t *testing.T, text string) {
 		file := read(t, text)
-		assign.Serve(file.Machines, []assign.Demand{{Count: 2}}, nil)
+		assign.Serve(assign.RowsOf(file.Machines), []assign.Demand{{Count: 2}}, nil)
 		if file.Validate().Err() != nil {
 			return
 		}

@@ -66,11 +66,7 @@ type group struct {
 //
 // If there is any way to give every group its count, Serve finds one, and of those one that gives
 // preferred terms the highest total weight. If not, earlier demands are served first.
-func Serve(inventory []hardware.Machine, demands []Demand, previous []hardware.Assignment) Plan {
-	return serve(rowsOf(inventory), demands, previous)
-}
-
-func serve(inventory rows, demands []Demand, previous []hardware.Assignment) Plan {
+func Serve(inventory Rows, demands []Demand, previous []hardware.Assignment) Plan {
 	plan := Plan{Demands: demands, previous: previous, HardwareKnown: true}
 	groups, leaving := keep(demands, previous)
 	noteRelabelled(groups, inventory)
@@ -163,12 +159,12 @@ func keep(demands []Demand, previous []hardware.Assignment) (groups []*group, le
 	return groups, leaving
 }
 
-// rows is an inventory with one row for each hostname.
-type rows []*hardware.Machine
+// Rows is an inventory with one row for each hostname.
+type Rows []*hardware.Machine
 
-// rowsOf keeps the first of the rows that share a hostname.
-func rowsOf(inventory []hardware.Machine) rows {
-	seen, first := make(sets.Set[string], len(inventory)), make(rows, 0, len(inventory))
+// RowsOf keeps the first of the rows that share a hostname.
+func RowsOf(inventory []hardware.Machine) Rows {
+	seen, first := make(sets.Set[string], len(inventory)), make(Rows, 0, len(inventory))
 	for i := range inventory {
 		if seen.Insert(inventory[i].Hostname); len(seen) > len(first) {
 			first = append(first, &inventory[i])
@@ -178,7 +174,7 @@ func rowsOf(inventory []hardware.Machine) rows {
 }
 
 // without returns the machines that have no role, in a new slice.
-func (r rows) without(assigned []hardware.Assignment) []*hardware.Machine {
+func (r Rows) without(assigned []hardware.Assignment) []*hardware.Machine {
 	taken := make(sets.Set[string], len(assigned))
 	for i := range assigned {
 		taken.Insert(assigned[i].Hostname)

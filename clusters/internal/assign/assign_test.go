@@ -91,7 +91,7 @@ func TestAssign(t *testing.T) {
 		"absurd counts": {inventory("t=x"), demands{demand("p", -1, "t=x"), demand("q", 1<<30, "t=x")}, "a:q", "worker group q needs 1073741824"},
 	} {
 		t.Run(name, func(t *testing.T) {
-			plan := assign.Serve(test.machines, test.demands, nil)
+			plan := assign.Serve(assign.RowsOf(test.machines), test.demands, nil)
 			if got := show(plan.Assignments, group); got != test.want {
 				t.Errorf("got %s, want %s", got, test.want)
 			}
@@ -106,7 +106,7 @@ func TestAssign(t *testing.T) {
 }
 
 func TestSpares(t *testing.T) {
-	plan := assign.Serve(inventory("t=x", "t=x,gpu=", "t=z", "t=x"),
+	plan := assign.Serve(assign.RowsOf(inventory("t=x", "t=x,gpu=", "t=z", "t=x")),
 		[]assign.Demand{demand("p", 1, "t=x"), demand("q", 0, "t=x"), demand("r", 0, "gpu"), demand("s", 0, "t=y")}, nil)
 	if got := fmt.Sprint(plan.Spares, plan.Unmatched); got != "[{t=x [b d]} {gpu [b]} {t=y []}] [c]" {
 		t.Error(got)
@@ -168,7 +168,7 @@ func TestAssignIsAsGoodAsTryingEverything(t *testing.T) {
 			}
 			return total
 		}
-		plan := assign.Serve(machines, demands, nil)
+		plan := assign.Serve(assign.RowsOf(machines), demands, nil)
 		score, seen := make([]int, len(demands)+1), map[string]bool{}
 		for _, a := range plan.Assignments {
 			d := int(a.Group[0] - '0')
@@ -191,11 +191,11 @@ func TestAssignIsAsGoodAsTryingEverything(t *testing.T) {
 				t.Fatalf("%v proves nothing", s)
 			}
 		}
-		if diff := cmp.Diff(plan.Assignments, assign.Serve(machines, demands, nil).Assignments); diff != "" {
+		if diff := cmp.Diff(plan.Assignments, assign.Serve(assign.RowsOf(machines), demands, nil).Assignments); diff != "" {
 			t.Fatal("a second run differs:", diff)
 		}
 		slices.Reverse(machines)
-		if update := assign.Serve(machines, demands, plan.Assignments); show(update.Assignments, group) != show(plan.Assignments, group) {
+		if update := assign.Serve(assign.RowsOf(machines), demands, plan.Assignments); show(update.Assignments, group) != show(plan.Assignments, group) {
 			t.Fatalf("an update without a change moved machines: %s", show(update.Assignments, group))
 		}
 	})
@@ -215,7 +215,7 @@ func states(plan assign.Plan) (all []string) {
 
 func TestUpdate(t *testing.T) {
 	machines := inventory("t=x", "t=x,new=", "t=x,new=", "t=x,new=")
-	previous := assign.Serve(machines[:2], []assign.Demand{demand("p", 2, "t=x")}, nil).Assignments
+	previous := assign.Serve(assign.RowsOf(machines[:2]), []assign.Demand{demand("p", 2, "t=x")}, nil).Assignments
 	for name, test := range map[string]struct {
 		free          int
 		change        func(*assign.Demand)
@@ -239,7 +239,7 @@ func TestUpdate(t *testing.T) {
 			d := demand("p", 2, "t=x")
 			d.KubernetesVersion = "2"
 			test.change(&d)
-			plan := assign.Serve(machines[:2+test.free], []assign.Demand{d}, previous)
+			plan := assign.Serve(assign.RowsOf(machines[:2+test.free]), []assign.Demand{d}, previous)
 			refusal := ""
 			for _, s := range plan.Shortages {
 				refusal += s.RuleID()
@@ -253,13 +253,13 @@ func TestUpdate(t *testing.T) {
 
 func TestGroupsOnOneSelectorPassASpareOn(t *testing.T) {
 	machines, demands := inventory("t=x", "t=x", "t=x"), []assign.Demand{demand("p", 1, "t=x"), demand("q", 1, "t=x")}
-	previous := assign.Serve(machines, demands, nil).Assignments
+	previous := assign.Serve(assign.RowsOf(machines), demands, nil).Assignments
 	demands[0].OSImageURL, demands[1].OSImageURL = "new", "new"
-	plan := assign.Serve(machines, demands, previous)
+	plan := assign.Serve(assign.RowsOf(machines), demands, previous)
 	if got := show(plan.Assignments, group); got != "a:q c:p" || len(plan.Shortages) > 0 {
 		t.Error(got, plan.Shortages)
 	}
-	if got := assign.Serve(machines[:2], demands, previous).Shortages; len(got) != 2 {
+	if got := assign.Serve(assign.RowsOf(machines[:2]), demands, previous).Shortages; len(got) != 2 {
 		t.Errorf("without a spare: %v", got)
 	}
 }
@@ -268,11 +268,11 @@ func TestARolloutStaysWithinItsBoundsAndEnds(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
 		old := rapid.SliceOfN(rapid.SampledFrom([]string{"t=x", "t=x,new="}), 1, 6).Draw(t, "old")
 		machines := inventory(append(old, slices.Repeat([]string{"new="}, rapid.IntRange(0, 6).Draw(t, "spares"))...)...)
-		previous := assign.Serve(machines, []assign.Demand{demand("p", len(old), "t=x")}, nil).Assignments
+		previous := assign.Serve(assign.RowsOf(machines), []assign.Demand{demand("p", len(old), "t=x")}, nil).Assignments
 		d := demand("p", len(old), "new")
 		d.KubernetesVersion, d.MaxSurge = "2", rapid.IntRange(0, 3).Draw(t, "surge")
 		d.MaxUnavailable = rapid.IntRange(max(1-d.MaxSurge, 0), 3).Draw(t, "unavailable")
-		plan := assign.Serve(machines, []assign.Demand{d}, previous)
+		plan := assign.Serve(assign.RowsOf(machines), []assign.Demand{d}, previous)
 		if len(plan.Shortages) > 0 {
 			return
 		}

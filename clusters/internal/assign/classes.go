@@ -18,6 +18,7 @@ type class struct {
 	ranks map[int]int
 }
 
+// fewKeys is how many keys are looked up one by one. That is much faster than going through a machine's labels.
 const fewKeys = 16
 
 // classify sorts machines into classes, in the order of their first members.
@@ -31,12 +32,11 @@ func classify(machines []*hardware.Machine, selectors []Selector) []*class {
 		classes   []*class
 		byLabels  = map[string]*class{} // spares asking every selector about every machine
 		byVerdict = map[string]*class{}
-		keys      []string
 		id        []byte
 	)
 	for _, m := range machines {
-		// Looking up a few keys is much faster than going through a map.
-		if keys = sorted; len(sorted) > fewKeys {
+		keys := sorted
+		if len(keys) > fewKeys {
 			keys = slices.DeleteFunc(slices.Sorted(maps.Keys(m.Labels)), func(key string) bool { return !watched.Has(key) })
 		}
 		id = id[:0]

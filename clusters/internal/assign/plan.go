@@ -25,8 +25,8 @@ func Config(previous, c *clusters.Config) (Plan, finding.List) {
 	}
 	var plan Plan
 	if previous == nil {
-		distinct := rowsOf(inventory)
-		plan = serve(distinct, demandsOf(roles), nil)
+		distinct := RowsOf(inventory)
+		plan = Serve(distinct, demandsOf(roles), nil)
 		plan.addShortages(unmet(quotasToCreate(roles), distinct, nil))
 	} else {
 		u := newUpdate(previous, c)
@@ -47,7 +47,7 @@ func (u *update) plan(roles []role, inventory []hardware.Machine) Plan {
 	if inventory == nil && !slices.ContainsFunc(u.running, func(a hardware.Assignment) bool { return !unlisted(a) }) {
 		return Plan{Rolling: u.rollingWithoutHardware(roles)}
 	}
-	distinct := rowsOf(inventory)
+	distinct := RowsOf(inventory)
 	var refusals []Shortage
 	if inventory != nil {
 		refusals = unmet(u.quotas(roles), distinct, u.running)
@@ -60,7 +60,7 @@ func (u *update) plan(roles []role, inventory []hardware.Machine) Plan {
 	for i := range demands {
 		demands[i].refused = refused[demands[i].name()]
 	}
-	plan := serve(distinct, demands, u.running)
+	plan := Serve(distinct, demands, u.running)
 	plan.addShortages(refusals)
 	u.explainRemovals(plan.Changes)
 	if inventory == nil {

@@ -108,7 +108,7 @@ func CountedVersions(cluster *anywhere.Cluster) map[string]anywhere.KubernetesVe
 }
 
 // unmet returns the quotas that the free machines do not meet. Each term of an affinity must meet a quota alone.
-func unmet(quotas []quota, inventory rows, running []hardware.Assignment) (shortages []Shortage) {
+func unmet(quotas []quota, inventory Rows, running []hardware.Assignment) (shortages []Shortage) {
 	type key struct {
 		round  int
 		labels string

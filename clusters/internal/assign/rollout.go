@@ -56,7 +56,7 @@ func (g *group) reusable(a hardware.Assignment) bool {
 }
 
 // noteRelabelled finds the members that a new selector matches only by their new labels.
-func noteRelabelled(groups []*group, inventory rows) {
+func noteRelabelled(groups []*group, inventory Rows) {
 	strays := map[string]*group{}
 	for _, g := range groups {
 		g.relabelled = map[string]*hardware.Machine{}

@@ -32,7 +32,7 @@ func guess(c *clusters.Config, roles []role, inventory []hardware.Machine, known
 	if c.Hardware != nil {
 		inventory = c.Hardware
 	}
-	free, taken := splitByOwner(rowsOf(inventory).without(known), nil)
+	free, taken := splitByOwner(RowsOf(inventory).without(known), nil)
 	owned := byOwner(c.Cluster.Name, roles, taken)
 	needs := make([]Need, len(roles))
 	members := make([][]*hardware.Machine, len(roles))
