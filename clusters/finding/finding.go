@@ -45,7 +45,9 @@ func Errorf(rule, path, format string, args ...any) Finding {
 
 // Warnf is [Errorf] for a warning.
 func Warnf(rule, path, format string, args ...any) Finding {
-	return Finding{Rule: rule, Severity: Warning, Path: path, Message: secret.URLPasswords(fmt.Sprintf(format, args...))}
+	f := Errorf(rule, path, format, args...)
+	f.Severity = Warning
+	return f
 }
 
 // At returns the finding with its place set.

@@ -16,7 +16,6 @@ import (
 
 	"k8s.io/apimachinery/pkg/api/equality"
 	"k8s.io/utils/lru"
-	"sigs.k8s.io/yaml"
 
 	"github.com/seatrial/seatrial/clusters"
 	"github.com/seatrial/seatrial/clusters/api/anywhere"
@@ -134,8 +133,11 @@ func (p *Profile) Files(m *hardware.Machine) (map[string]string, error) {
 	if m.BMCConsumerURL != "" {
 		own := p.boot
 		own.BMCConsumerURL = m.BMCConsumerURL
-		text, _ := yaml.Marshal(own.withoutSecrets()) // strings only
-		files[BootKey] = string(text)
+		texts, err := documents(map[string]any{BootKey: own.withoutSecrets()})
+		if err != nil {
+			return nil, err
+		}
+		maps.Copy(files, texts)
 	}
 	return files, nil
 }
