@@ -50,6 +50,10 @@ jobs:
       - uses: actions/setup-go@v6
         with:
           go-version-file: go.mod
+      - if: matrix.env.SEATRIAL_BACKEND == 'envtest'
+        uses: ./.github/actions/binaries
+        with:
+          version: ${{ matrix.env.SEATRIAL_K8S_VERSION }}
       # The job's variables narrow the run to this one job. The step ends
       # before the job does, so that what it recorded is still uploaded.
       - run: make nightly
@@ -57,14 +61,14 @@ jobs:
         timeout-minutes: 50
       - name: Upload the results
         if: always()
-        uses: actions/upload-artifact@v4
+        uses: actions/upload-artifact@v6
         with:
           name: results-${{ matrix.name }}
           path: results/nightly/${{ matrix.name }}
           overwrite: true
       - name: Upload what the failed trials saved
         if: failure()
-        uses: actions/upload-artifact@v4
+        uses: actions/upload-artifact@v6
         with:
           name: artifacts-${{ matrix.name }}
           path: artifacts/nightly/${{ matrix.name }}
@@ -84,7 +88,6 @@ jobs:
           - {name: test-all, make: test-all TEST=-count=1}
           - {name: test-all-race, make: test-all TEST='-race -count=1'}
           - {name: planted-bugs, make: planted-bugs SOUND=20}
-          - {name: e2e, make: e2e}
           - {name: e2e-kind, make: e2e-kind TEST=-race}
     env:
       SEATRIAL_ARTIFACTS: ${{ github.workspace }}/artifacts
@@ -95,12 +98,48 @@ jobs:
       - uses: actions/setup-go@v6
         with:
           go-version-file: go.mod
+      - uses: ./.github/actions/binaries
       - run: make ${{ matrix.make }}
       - name: Upload what the failed trials saved
         if: failure()
-        uses: actions/upload-artifact@v4
+        uses: actions/upload-artifact@v6
         with:
           name: artifacts-${{ matrix.name }}
+          path: artifacts
+          if-no-files-found: ignore
+          overwrite: true
+
+  # On macOS the controller manager and the scheduler are built from Go modules.
+  e2e:
+    name: make e2e on ${{ matrix.version }}, ${{ matrix.os }}
+    runs-on: ${{ matrix.os }}
+    timeout-minutes: 90
+    strategy:
+      fail-fast: false
+      matrix:
+        os: [ubuntu-latest]
+        version: ["1.32", "1.33", "1.34", "1.35", "1.36", "1.37"]
+        include:
+          - {os: macos-latest, version: "1.34"}
+    env:
+      SEATRIAL_K8S_VERSION: ${{ matrix.version }}
+      SEATRIAL_ARTIFACTS: ${{ github.workspace }}/artifacts
+    steps:
+      - uses: actions/checkout@v5
+        with:
+          persist-credentials: false
+      - uses: actions/setup-go@v6
+        with:
+          go-version-file: go.mod
+      - uses: ./.github/actions/binaries
+        with:
+          version: ${{ matrix.version }}
+      - run: make e2e
+      - name: Upload what the failed trials saved
+        if: failure()
+        uses: actions/upload-artifact@v6
+        with:
+          name: artifacts-e2e-${{ matrix.version }}-${{ matrix.os }}
           path: artifacts
           if-no-files-found: ignore
           overwrite: true
@@ -117,7 +156,7 @@ jobs:
       - uses: actions/setup-go@v6
         with:
           go-version-file: go.mod
-      - uses: actions/download-artifact@v5
+      - uses: actions/download-artifact@v7
         with:
           pattern: results-*
           path: results
@@ -133,7 +172,7 @@ jobs:
         run: cat report/summary.md >>"$GITHUB_STEP_SUMMARY"
       - name: Upload the report
         if: always()
-        uses: actions/upload-artifact@v4
+        uses: actions/upload-artifact@v6
         with:
           name: report
           path: report

@@ -31,10 +31,12 @@ jobs:
       - uses: actions/setup-go@v6
         with:
           go-version-file: go.mod
+      - if: matrix.target == 'test'
+        uses: ./.github/actions/binaries
       - run: make ${{ matrix.target }} RACE=1
       - name: Upload what the failed trials saved
         if: failure()
-        uses: actions/upload-artifact@v4
+        uses: actions/upload-artifact@v6
         with:
           name: artifacts-${{ matrix.target }}
           path: artifacts

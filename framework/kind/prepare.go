@@ -7,8 +7,6 @@ import (
 	"errors"
 	"fmt"
 	"net/url"
-	"os"
-	"path/filepath"
 	"slices"
 	"time"
 
@@ -83,40 +81,6 @@ func (f *factory) equip(ctx context.Context, c *cluster) error {
 		}
 		return c.restartControllerManager(ctx, members)
 	})
-	return group.Wait()
-}
-
-func (f *factory) loadImages(ctx context.Context, c *cluster, members []nodes.Node) error {
-	saved := filepath.Join(c.dir, "image.tar")
-	for _, name := range f.images {
-		_, err := f.engine.run(ctx, "save", "--output", saved, "--", name)
-		if err == nil {
-			err = errors.Join(loadArchive(saved, members), os.Remove(saved))
-		}
-		if err != nil {
-			return fmt.Errorf("load image %s: %w", name, err)
-		}
-	}
-	for _, path := range f.archives {
-		if err := loadArchive(path, members); err != nil {
-			return fmt.Errorf("load image archive %s: %w", path, err)
-		}
-	}
-	return nil
-}
-
-func loadArchive(path string, members []nodes.Node) error {
-	var group errgroup.Group
-	for _, node := range members {
-		group.Go(func() error {
-			archive, err := os.Open(path)
-			if err != nil {
-				return err
-			}
-			defer archive.Close()
-			return withOutput(nodeutils.LoadImageArchive(node, archive))
-		})
-	}
 	return group.Wait()
 }
 

@@ -28,10 +28,11 @@ type Settings struct {
 	K8sVersion string        // SEATRIAL_K8S_VERSION: "1.34" or "1.34.3", without a leading v
 	Timeout    time.Duration // SEATRIAL_TIMEOUT
 
-	Assets            string // SEATRIAL_ASSETS
-	KubebuilderAssets string // KUBEBUILDER_ASSETS
-	Cache             string // SEATRIAL_CACHE
-	Warm              bool   // SEATRIAL_WARM
+	Assets            string        // SEATRIAL_ASSETS
+	KubebuilderAssets string        // KUBEBUILDER_ASSETS
+	AssetSources      []AssetSource // SEATRIAL_ASSET_SOURCES
+	Cache             string        // SEATRIAL_CACHE
+	Warm              bool          // SEATRIAL_WARM
 
 	KindImage    string // SEATRIAL_KIND_IMAGE
 	KindProvider string // SEATRIAL_KIND_PROVIDER, else KIND_EXPERIMENTAL_PROVIDER
@@ -122,6 +123,7 @@ func (s *Settings) parsers() map[string]func(string) error {
 		prefix + "K8S_VERSION":   into(&s.K8sVersion, ParseVersion),
 		prefix + "TIMEOUT":       into(&s.Timeout, parseTimeout),
 		prefix + "ASSETS":        into(&s.Assets, text),
+		prefix + "ASSET_SOURCES": into(&s.AssetSources, parseAssetSources),
 		prefix + "CACHE":         into(&s.Cache, text),
 		prefix + "WARM":          into(&s.Warm, parseBool),
 		prefix + "KIND_IMAGE":    into(&s.KindImage, text),

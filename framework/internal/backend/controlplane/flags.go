@@ -37,7 +37,6 @@ var etcdFlags = []string{
 	"--election-timeout=200",
 	// The entries since the last snapshot stay in memory.
 	"--snapshot-count=5000",
-	"--max-snapshots=1",
 	"--max-wals=1",
 	"--logger=zap",
 }

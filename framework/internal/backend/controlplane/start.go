@@ -58,12 +58,7 @@ func start(ctx context.Context, bin binaries.Set, crds []*apiextensionsv1.Custom
 	if err := lackOfSpace(string(group.Dir), bytesToStart); err != nil {
 		return nil, errors.Join(err, group.Close())
 	}
-	cp := &Instance{dir: group.Dir, group: group, info: info{
-		Token: rand.Text(), Binaries: bin.Dir, Programs: []string{binaries.Etcd, binaries.APIServer},
-	}}
-	if bin.Bare() == "" {
-		cp.info.Programs = append(cp.info.Programs, binaries.ControllerManager, binaries.Scheduler)
-	}
+	cp := &Instance{dir: group.Dir, group: group, info: info{Token: rand.Text(), Binaries: bin.Dir, Programs: bin.Programs}}
 	cp.watch()
 	if err := cp.Explain(cp.boot(ctx, bin, crds)); err != nil {
 		return nil, errors.Join(err, cp.Stop())

@@ -81,7 +81,7 @@ func roomyTemp(tb testing.TB) string {
 }
 
 func installed(tb testing.TB) binaries.Set {
-	bin, err := binaries.Find(tb.Context(), options().Settings, io.Discard)
+	bin, err := binaries.Find(tb.Context(), options().Settings, binaries.Full, io.Discard)
 	must(tb, err)
 	return bin
 }

@@ -33,7 +33,7 @@ var errStopped = errors.New("the envtest backend has been stopped")
 type Backend struct {
 	// WarmIdle is for a warm control plane that Start has to bring up. Zero means an hour.
 	WarmIdle time.Duration
-	// Bare leaves out the controller manager and the scheduler, as when their binaries are missing.
+	// Bare leaves out the controller manager and the scheduler.
 	Bare bool
 }
 
@@ -48,19 +48,16 @@ func Registry(s settings.Settings) (controlplane.Registry, error) {
 
 // Start runs a control plane, or attaches to the warm one.
 func (b Backend) Start(ctx context.Context, opts backend.Options) (backend.Started, error) {
-	bin, err := binaries.Find(ctx, opts.Settings, opts.Progress)
-	if err != nil {
+	s, programs := &started{opts: opts}, binaries.Full
+	if b.Bare {
+		programs, s.bare = binaries.Bare, "the suite asked for envtest.Bare(), which has no pods and no garbage collection; use envtest.Backend()"
+	}
+	var err error
+	if s.bin, err = binaries.Find(ctx, opts.Settings, programs, opts.Progress); err != nil {
 		return nil, err
 	}
-	s := &started{opts: opts, bin: bin, bare: bin.Bare()}
-	if b.Bare {
-		s.bin.Missing = []string{binaries.ControllerManager, binaries.Scheduler}
-		s.bare = "the suite asked for envtest.Bare(), which has no pods and no garbage collection; use envtest.Backend()"
-	} else if s.bare != "" {
-		fmt.Fprintln(opts.Progress, "seatrial:", s.bare)
-	}
 	if opts.Settings.Warm && !opts.Private && !b.Bare {
-		s.shared, err = attach(ctx, bin, opts, b.WarmIdle)
+		s.shared, err = attach(ctx, s.bin, opts, b.WarmIdle)
 	} else {
 		s.shared, err = launch(ctx, s.bin, opts)
 	}

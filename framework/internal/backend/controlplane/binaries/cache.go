@@ -8,6 +8,7 @@ import (
 	"fmt"
 	"io"
 	"os"
+	"os/exec"
 	"path/filepath"
 	"runtime"
 	"slices"
@@ -22,100 +23,116 @@ import (
 
 const fromCache = "the cache"
 
-// source supplies binaries.
-type source interface {
-	fmt.Stringer
-	fetch(context.Context, job) error
+// cache has a directory for each version, which its sources fill.
+type cache struct {
+	settings settings.Settings
+	sources  []source
+	progress io.Writer
 }
 
-// job asks for the programs in scratch/bin. The rest of scratch is free to use.
-type job struct {
-	version, scratch string
-	group            *proc.Group // its directory is scratch; a source runs its child processes in it
-	progress         io.Writer
-}
-
-func cached(ctx context.Context, s settings.Settings, from source, progress io.Writer) (Set, error) {
-	root, err := CacheDir(s)
+// provide returns the directory of a version, with the programs in it.
+func (c cache) provide(ctx context.Context, asked string, programs []string) (string, error) {
+	root, err := CacheDir(c.settings)
 	if err != nil {
-		return Set{}, err
+		return "", err
 	}
-	asked := cmp.Or(s.K8sVersion, DefaultVersion)
-	version := cmp.Or(patches[asked], asked)
-	dir := filepath.Join(root, "k8s", version+"-"+runtime.GOOS+"-"+runtime.GOARCH)
-	if set, ok := complete(dir, asked); ok {
-		return set, nil
+	j := job{version: cmp.Or(pinned()[asked], asked), anyPatch: strings.Count(asked, ".") == 1, programs: programs, progress: c.progress}
+	j.dir = filepath.Join(root, "k8s", j.version+"-"+runtime.GOOS+"-"+runtime.GOARCH)
+	if len(j.wanted()) == 0 {
+		return j.dir, nil
 	}
-	if err := fill(ctx, dir, version, from, progress); err != nil {
-		return Set{}, fmt.Errorf("fetch Kubernetes %s from %s: %w\n"+
-			"SEATRIAL_ASSETS and KUBEBUILDER_ASSETS are unset, and the cache has no %s. To supply the binaries yourself, run\n"+
-			"  micromamba create -y -p ./k8s -c conda-forge kubernetes-server=%s etcd\n"+
-			"  export SEATRIAL_ASSETS=\"$PWD/k8s/bin\"", version, from, err, dir, version)
+	if err := c.fill(ctx, j); err != nil {
+		return "", fmt.Errorf("fetch Kubernetes %s into %s: %w", j.version, j.dir, err)
 	}
-	return inspect(dir, fromCache, asked)
+	return j.dir, nil
 }
 
-// complete reports whether a cache entry is usable. Entries appear whole, but cache cleaners may thin them out.
-func complete(dir, version string) (Set, bool) {
-	set, err := inspect(dir, fromCache, version)
-	return set, err == nil && (len(set.Missing) == 0 || runtime.GOOS != "linux")
-}
-
-// fill fetches into a scratch directory under a lock, and then renames, so dir is whole or absent.
-func fill(ctx context.Context, dir, version string, from source, progress io.Writer) error {
-	parent, prefix := filepath.Dir(dir), filepath.Base(dir)+".partial-"
-	if err := os.MkdirAll(parent, 0o755); err != nil {
+// fill asks each source for what those before it have not supplied. One process does so at a time.
+func (c cache) fill(ctx context.Context, j job) error {
+	if err := os.MkdirAll(filepath.Dir(j.dir), 0o755); err != nil {
 		return err
 	}
-	lock := flock.New(dir + ".lock")
+	lock := flock.New(j.dir + ".lock")
 	defer lock.Close()
 	locked, err := lock.TryLock()
 	if err == nil && !locked {
-		fmt.Fprintf(progress, "seatrial: waiting for another process to fetch Kubernetes %s\n", version)
+		j.say("waiting for another process to fetch Kubernetes %s", j.version)
 		_, err = lock.TryLockContext(ctx, 100*time.Millisecond)
 	}
-	if err != nil {
+	if err != nil || len(j.wanted()) == 0 {
 		return err
 	}
-	if _, ok := complete(dir, ""); ok {
-		return nil
-	}
-
-	entries, _ := os.ReadDir(parent)
+	entries, _ := os.ReadDir(filepath.Dir(j.dir))
 	for _, entry := range entries {
-		if strings.HasPrefix(entry.Name(), prefix) {
-			_ = os.RemoveAll(filepath.Join(parent, entry.Name())) // left by a power cut; it only takes up room
+		if path := filepath.Join(filepath.Dir(j.dir), entry.Name()); strings.HasPrefix(path, j.dir+scratchMark) {
+			_ = os.RemoveAll(path) // left by a power cut; it only takes up room
 		}
 	}
-	scratch := filepath.Join(parent, prefix+rand.Text())
-	group, err := proc.New(scratch)
-	if err != nil {
-		return err
-	}
-	defer group.Close()
-	bin := filepath.Join(scratch, "bin")
-	if err := os.Mkdir(bin, 0o755); err != nil {
-		return err
-	}
 
-	fmt.Fprintf(progress, "seatrial: fetching Kubernetes %s from %s into %s (first use only)\n", version, from, dir)
-	began := time.Now()
-	if err := from.fetch(ctx, job{version, scratch, group, progress}); err != nil {
-		return cmp.Or(context.Cause(ctx), err)
+	j.say("fetching Kubernetes %s into %s (first use only)", j.version, j.dir)
+	var reasons []string
+	for _, from := range c.sources {
+		err := j.ask(ctx, from)
+		if len(j.wanted()) == 0 {
+			return nil
+		}
+		if ctx.Err() != nil {
+			return context.Cause(ctx)
+		}
+		reason := fmt.Sprintf("%s: %v", from, cmp.Or(err, errors.New("it has no "+strings.Join(j.wanted(), " or "))))
+		summary, _, _ := strings.Cut(reason, "\n")
+		j.say("%s", summary)
+		reasons = append(reasons, "  "+strings.ReplaceAll(reason, "\n", "\n    "))
 	}
-	if _, ok := complete(bin, ""); !ok {
-		absent := slices.DeleteFunc(slices.Clone(programs), func(program string) bool {
-			_, err := os.Stat(filepath.Join(bin, program))
-			return err == nil
-		})
-		return errors.New("it supplied no " + strings.Join(absent, " or "))
-	}
-	if err := os.RemoveAll(dir); err != nil {
+	return fmt.Errorf("no source supplied %s:\n%s\nSEATRIAL_ASSET_SOURCES chooses the sources, and SEATRIAL_ASSETS names a directory with binaries of your own",
+		strings.Join(j.wanted(), ", "), strings.Join(reasons, "\n"))
+}
+
+const scratchMark = ".partial-"
+
+// job asks for programs in a directory of the cache.
+type job struct {
+	version  string
+	anyPatch bool // another patch release of the version would do
+	programs []string
+	dir      string
+	scratch  *proc.Group // a source keeps its files in this group's directory, and runs its child processes in it
+	progress io.Writer
+}
+
+// ask gives one source its turn, and says what it supplied.
+func (j job) ask(ctx context.Context, from source) (err error) {
+	if j.scratch, err = proc.New(j.dir + scratchMark + rand.Text()); err != nil {
 		return err
 	}
-	if err := os.Rename(bin, dir); err != nil {
+	defer j.scratch.Close()
+	wanted, began := j.wanted(), time.Now()
+	err = from.fetch(ctx, j)
+	if got := slices.DeleteFunc(wanted, j.wants); len(got) > 0 {
+		j.say("got %s from %s in %s", strings.Join(got, ", "), from, time.Since(began).Round(100*time.Millisecond))
+	}
+	return err
+}
+
+// wanted returns the programs that the directory still lacks.
+func (j job) wanted() []string {
+	return slices.DeleteFunc(slices.Clone(j.programs), func(program string) bool { return !j.wants(program) })
+}
+
+func (j job) wants(program string) bool {
+	_, err := exec.LookPath(filepath.Join(j.dir, program))
+	return err != nil && slices.Contains(j.programs, program)
+}
+
+// deliver moves a finished file of the scratch directory into the cache.
+func (j job) deliver(program, file string) error {
+	// A supervised program makes private files, but a cache may be shared.
+	if err := errors.Join(os.Chmod(file, 0o755), os.MkdirAll(j.dir, 0o755)); err != nil {
 		return err
 	}
-	fmt.Fprintf(progress, "seatrial: fetched Kubernetes %s in %s\n", version, time.Since(began).Round(100*time.Millisecond))
-	return nil
+	return os.Rename(file, filepath.Join(j.dir, program))
+}
+
+func (j job) say(format string, args ...any) {
+	fmt.Fprintf(j.progress, "seatrial: "+format+"\n", args...)
 }

@@ -18,7 +18,7 @@ func main() {
 	if err != nil {
 		log.Fatal(err)
 	}
-	set, err := binaries.Find(context.Background(), s, os.Stderr)
+	set, err := binaries.Find(context.Background(), s, binaries.Full, os.Stderr)
 	if err != nil {
 		log.Fatal(err)
 	}
