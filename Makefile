@@ -59,8 +59,8 @@ e2e-kind: ## Run all that needs real kind, on Docker or Podman; TEST adds flags
 	scripts/e2e-kind.sh $(TEST)
 
 .PHONY: conformance-kind
-conformance-kind: ## Run only the conformance suite on real kind; RACE and TEST as for test
-	SEATRIAL_BACKEND=kind go test -count=1 -timeout 30m -v $(if $(RACE),-race) $(TEST) ./suites/conformance
+conformance-kind: ## Run only the quick specs of the conformance suite on real kind; RACE and TEST as for test
+	SEATRIAL_BACKEND=kind go test -count=1 -timeout 30m -v $(if $(RACE),-race) $(TEST) ./suites/conformance -ginkgo.label-filter='!slow'
 
 .PHONY: matrix nightly
 

@@ -322,7 +322,7 @@ func TestAPodNameThatMatchesNothingFails(t *testing.T) {
 	} {
 		NewWithT(t).Expect(failureOf(t, func(trial *framework.Trial) {
 			steer(framework.Apply(trial, statefulSet("db", 1)).Trial, "db-0", "db0")
-		})).To(HavePrefix(`HoldPods, FailPods or ReleasePods names the pod "db0", but the trial has had no such pod; did you mean db-0?`), name)
+		})).To(HavePrefix(`HoldPods, FailPods, SteerPods or ReleasePods names the pod "db0", but the trial has had no such pod; did you mean db-0?`), name)
 	}
 	ordered := statefulSet("db", 2)
 	ordered.Spec.PodManagementPolicy = ""

@@ -135,7 +135,7 @@ var flaws = map[string]flaw{
 	"wrapped":                {timing: afterPolls(1, time.Hour), cause: harmed, wrap: func(r manager.Runnable) manager.Runnable { return leaderless{r} }},
 	"always failing":         {timing: neverIfBroken(fails), cause: "no luck"},
 	"failing for good":       {timing: neverIfBroken(failsForGood), cause: "no luck"},
-	"refused":                {timing: neverIfBroken(changesAnImmutableField), cause: "Forbidden"},
+	"refused":                {timing: neverIfBroken(changesAnImmutableField), cause: "is invalid"},
 }
 
 // flawsOfThisRun returns every flaw. Under -short it returns three: one that does its harm at once,

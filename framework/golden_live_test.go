@@ -73,3 +73,19 @@ func TestAGoldenFileKnowsTheSecretsOfItsTrial(t *testing.T) {
 	changed, matcher := other.ShouldNot(golden.Match(path)), golden.Match(path)
 	g.Expect(matcher.FailureMessage(changed)).To(And(ContainSubstring("data[users.conf]"), Not(MatchRegexp(leaks))))
 }
+
+// The file was written by a722282, whose pods had no token and whose namespaces had no kube-root-ca.crt.
+func TestAGoldenFileLeavesOutWhatKubernetesSupplies(t *testing.T) {
+	t.Parallel()
+	trial := env.Trial(t, framework.WithObjects(source()), framework.WithNodes(framework.Node{Hostname: "one"}))
+	g, ctx := NewWithT(t), t.Context()
+	g.Expect(trial.Client().Create(ctx, &corev1.Pod{ObjectMeta: metav1.ObjectMeta{Name: "db"}, Spec: statefulSet("db", 1).Spec.Template.Spec})).To(Succeed())
+	g.Expect(trial.Client().Create(ctx, &corev1.Namespace{ObjectMeta: metav1.ObjectMeta{Name: trial.Namespace() + "-b"}})).To(Succeed())
+	var configMaps corev1.ConfigMapList
+	g.Expect(trial.Client().List(ctx, &configMaps)).To(Succeed())
+	objects := []client.Object{trial.Pod("db").Should(), trial.Node("one").Should(), framework.Get[*corev1.Namespace](trial, trial.Namespace()+"-b").Should()}
+	for _, item := range configMaps.Items {
+		objects = append(objects, &item)
+	}
+	g.Expect(objects).To(golden.Match("testdata/supplied.yaml"))
+}

@@ -24,13 +24,14 @@ import (
 // Handle names a live object, which need not exist yet. Its waits take any Gomega matcher, and judge the state that
 // the test's last step leads to: they let the trial settle first. They end early when the object can no longer come to match.
 type Handle[O Object] struct {
-	trial   *Trial
-	name    string
-	kind    schema.GroupVersionKind // set only where O does not tell
-	node    bool                    // name is a hostname
-	resolve func() (string, error)  // if set, it gives the name when a wait starts
-	limit   time.Duration
-	midway  bool
+	trial     *Trial
+	name      string
+	namespace string                  // empty for the trial's first
+	kind      schema.GroupVersionKind // set only where O does not tell
+	node      bool                    // name is a hostname
+	resolve   func() (string, error)  // if set, it gives the name when a wait starts
+	limit     time.Duration
+	midway    bool
 }
 
 // Get names an object in the trial's namespace, or a cluster-scoped one. O is a pointer type:
@@ -70,6 +71,13 @@ func (t *Trial) Deployment(name string) Handle[*appsv1.Deployment] {
 // Node names the Node that stands for one of the trial's machines.
 func (t *Trial) Node(hostname string) Handle[*corev1.Node] {
 	return Handle[*corev1.Node]{trial: t, name: hostname, node: true}
+}
+
+// In names the object in another namespace, such as one that the operator has created.
+// A wait fails if there has never been such a namespace, so that a slip cannot pass for absence.
+func (h Handle[O]) In(namespace string) Handle[O] {
+	h.namespace = namespace
+	return h
 }
 
 // Within sets the limit of the handle's waits. They then last that long even when
@@ -201,7 +209,7 @@ func (h Handle[O]) ref(ctx context.Context, t *Trial) (ref object.Ref, err error
 	if err := t.engine.Up(ctx); err != nil {
 		return ref, err
 	}
-	if ref = (object.Ref{Kind: h.kind, Name: h.name}); ref.Kind.Empty() {
+	if ref = (object.Ref{Kind: h.kind, Namespace: t.engine.Rehome(h.namespace), Name: h.name}); ref.Kind.Empty() {
 		if ref.Kind, err = kindOf[O](t); err != nil {
 			return ref, err
 		}
@@ -229,7 +237,7 @@ func (h Handle[O]) assertion(ctx context.Context, t *Trial, want expectation, fo
 	}
 	ref, err := h.ref(ctx, t)
 	return engine.Assertion{
-		What:      object.Ref{Kind: ref.Kind, Name: h.name}.String(),
+		What:      object.Ref{Kind: ref.Kind, Name: h.name}.String() + inNamespace(ref.Namespace),
 		Targets:   []engine.Target{{Ref: ref}},
 		Judge:     h.judge(t, ref, want, found),
 		Negative:  want.negative(),
@@ -256,6 +264,13 @@ func (Handle[O]) judge(t *Trial, ref object.Ref, want expectation, found *O) eng
 		}
 		return explain, err
 	}
+}
+
+func inNamespace(name string) string {
+	if name == "" {
+		return ""
+	}
+	return " in namespace " + name
 }
 
 func absent(t *Trial, ref object.Ref) engine.Explainer {

@@ -70,6 +70,18 @@ func WithControllers(setups ...func(manager.Manager) error) EnvOption {
 	}
 }
 
+// WithManagerOptions gives each trial's manager the options that the operator's main function uses: Cache, NewCache, Client,
+// NewClient and Controller. The others are about the process, such as its ports, and are left out. The function gets the trial's
+// namespace, for an operator that watches only its own. A second use replaces the first.
+//
+//	framework.WithManagerOptions(func(namespace string) ctrl.Options { return app.Options(namespace) })
+func WithManagerOptions(options func(namespace string) manager.Options) EnvOption {
+	return func(e *setup.Env) error {
+		e.ManagerOptions = options
+		return nil
+	}
+}
+
 // WithWebhooks serves webhooks for all trials, from before the first. The path is a file or directory with
 // their configurations, such as config/webhook, or "" for conversion alone. A CRD whose Go type has a hub
 // is converted by webhook. On a backend that cannot reach this process, the Env's trials are skipped.

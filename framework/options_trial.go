@@ -27,9 +27,10 @@ func WithNodes(nodes ...Node) Option {
 	return func(o *engine.Options) { o.Nodes = append(o.Nodes, backendNodes(nodes)...) }
 }
 
-// HoldPods keeps the named pods, or with no names all, from starting until [Trial.ReleasePods].
-func HoldPods(names ...string) Option {
-	return func(o *engine.Options) { o.Holds = append(o.Holds, names) }
+// WithLoadBalancers gives every Service of type LoadBalancer an address, as a provider would. Without it they stay pending, as on kind.
+// The address is the Service's loadBalancerIP, or else one for tests that is the same in every run. See also [Trial.SetLoadBalancer].
+func WithLoadBalancers() Option {
+	return func(o *engine.Options) { o.LoadBalancers = true }
 }
 
 // OnPodStart calls hook just before each pod becomes ready, to do what a sidecar would. Its changes
@@ -38,8 +39,8 @@ func OnPodStart(hook func(ctx context.Context, pod *corev1.Pod) error) Option {
 	return func(o *engine.Options) { o.Hooks = append(o.Hooks, hook) }
 }
 
-// Exclusive gives the trial a control plane to itself. DaemonSets, placement rules that span
-// namespaces, and cluster-scoped objects with fixed names would otherwise meet other trials.
+// Exclusive gives the trial a control plane to itself. Placement rules that span namespaces,
+// and namespaces and other cluster-scoped objects with fixed names, would otherwise meet other trials.
 func Exclusive() Option {
 	return func(o *engine.Options) { o.Exclusive = true }
 }
@@ -75,7 +76,7 @@ type Feature string
 const (
 	// Pods means that workloads get pods and garbage is collected.
 	Pods = Feature(backend.Pods)
-	// PodControl means that pods can be held, released and failed.
+	// PodControl means that pods can be held, failed and steered.
 	PodControl = Feature(backend.PodControl)
 	// Containers means that images are really run.
 	Containers = Feature(backend.Containers)
@@ -83,6 +84,8 @@ const (
 	NodeLayout = Feature(backend.NodeLayout)
 	// NodeChanges means that an update can add and replace nodes.
 	NodeChanges = Feature(backend.NodeChanges)
+	// NodeFailures means that a machine can be disconnected, failed, drained and removed. On kind it gives the trial a cluster to itself.
+	NodeFailures = Feature(backend.NodeFailures)
 )
 
 // Needs skips the test, with the reason, on a backend that lacks a feature.

@@ -19,6 +19,7 @@ import (
 
 	"github.com/seatrial/seatrial/framework"
 	"github.com/seatrial/seatrial/framework/envtest"
+	"github.com/seatrial/seatrial/framework/internal/object/kinds"
 	"github.com/seatrial/seatrial/framework/internal/watch"
 	"github.com/seatrial/seatrial/framework/match"
 )
@@ -58,7 +59,7 @@ func TestABrokenWatchResumesAndMissesNothing(t *testing.T) {
 			configMaps := dynamic.NewForConfigOrDie(config).Resource(corev1.SchemeGroupVersion.WithResource("configmaps")).Namespace(s.Namespace())
 
 			var colours []string
-			g.Expect(watch.Until(s.Context(), []watch.Source{{Resource: configMaps}}, func(state watch.State) (bool, error) {
+			g.Expect(watch.Until(s.Context(), []watch.Source{{Resource: configMaps, Skip: kinds.IsRootCA}}, func(state watch.State) (bool, error) {
 				colours = append(colours, state[0][0].Object["data"].(map[string]any)["colour"].(string))
 				if len(colours) == 1 {
 					s.Update(withData("colour", "blue")) // before the watch that will break

@@ -95,15 +95,3 @@ func (u uncached) Get(ctx context.Context, key client.ObjectKey, obj client.Obje
 	}
 	return runtime.DefaultUnstructuredConverter.FromUnstructured(live.Object, obj)
 }
-
-func TestADaemonSetAmongOtherTrialsSaysWhatToDo(t *testing.T) {
-	t.Parallel()
-	set := statefulSet("agent", 1)
-	agent := &appsv1.DaemonSet{ObjectMeta: set.ObjectMeta, Spec: appsv1.DaemonSetSpec{Selector: set.Spec.Selector, Template: set.Spec.Template}}
-	ready := func(trial *framework.Trial) {
-		framework.Get[*appsv1.DaemonSet](framework.Apply(trial, agent).Trial, "agent").Should(match.BeReady())
-	}
-	env.Trial(t).Nodes()
-	ready(env.Trial(t, framework.Exclusive()))
-	NewWithT(t).Expect(failureOf(t, ready)).To(ContainSubstring("give the trial framework.Exclusive()"))
-}

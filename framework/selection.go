@@ -25,15 +25,17 @@ import (
 // Selection names a set of live objects. A matcher is given the whole []E, sorted by name.
 // Its waits judge the state that the test's last step leads to, as those of a [Handle] do.
 type Selection[E any] struct {
-	trial  *Trial
-	limit  time.Duration
-	midway bool
+	trial     *Trial
+	namespace string // empty for the trial's first
+	limit     time.Duration
+	midway    bool
 	// aim returns the assertion for a trial, but for how to judge. With whole, it picks no members until all are there.
 	aim    func(_ context.Context, _ *Trial, whole bool) (engine.Assertion, error)
 	member func(*Trial, *unstructured.Unstructured) (E, error)
 }
 
 // List names the objects of a kind that have the labels, as in "app=db,tier!=cache". With "" it names all.
+// The ConfigMap kube-root-ca.crt, which Kubernetes keeps in every namespace, is left out.
 func List[O Object](t *Trial, selector string) Selection[O] {
 	return Selection[O]{
 		trial:  t,
@@ -41,7 +43,7 @@ func List[O Object](t *Trial, selector string) Selection[O] {
 		aim: func(_ context.Context, t *Trial, _ bool) (engine.Assertion, error) {
 			kind, err := kindOf[O](t)
 			what := strings.TrimSpace(fmt.Sprintf("The list of %s objects %s", kind.Kind, selector))
-			return engine.Assertion{What: what, Targets: []engine.Target{{Ref: object.Ref{Kind: kind}, Labels: selector}}}, err
+			return engine.Assertion{What: what, Targets: []engine.Target{{Ref: object.Ref{Kind: kind}, Labels: selector, OnlyMade: true}}}, err
 		},
 	}
 }
@@ -63,7 +65,7 @@ func (h Handle[O]) Pods() Selection[Pod] {
 			},
 		}, err
 	}
-	return Selection[Pod]{trial: h.trial, limit: h.limit, midway: h.midway, aim: aim, member: placed}
+	return Selection[Pod]{trial: h.trial, namespace: h.namespace, limit: h.limit, midway: h.midway, aim: aim, member: placed}
 }
 
 func placed(t *Trial, live *unstructured.Unstructured) (Pod, error) {
@@ -100,6 +102,12 @@ func podSelector(owner *unstructured.Unstructured) (labels.Selector, error) {
 		return nil, err
 	}
 	return metav1.LabelSelectorAsSelector(&selector)
+}
+
+// In names the objects in another namespace, as [Handle.In] does.
+func (s Selection[E]) In(namespace string) Selection[E] {
+	s.namespace = namespace
+	return s
 }
 
 // Within sets the limit of the selection's waits, as [Handle.Within] does.
@@ -220,6 +228,10 @@ func (s Selection[E]) assertion(ctx context.Context, t *Trial, want expectation,
 	if err != nil {
 		return a, err
 	}
+	for i := range a.Targets {
+		a.Targets[i].Namespace = t.engine.Rehome(s.namespace)
+	}
+	a.What += inNamespace(a.Targets[0].Namespace)
 	a.Judge = s.judge(t, want, found)
 	a.Negative, a.Lacks, a.Staying = want.negative() || want.allowsNone(), onlyLacks(want.matchers), want.staying
 	a.Limit, a.Midway = s.limit, s.midway

@@ -89,14 +89,15 @@ func (t *Trial) Close(ctx context.Context) error {
 	return t.engine.Finish(ctx, engine.Passed)
 }
 
-// Namespace is the trial's own. Its name is unique, so it also serves to name cluster-scoped objects.
+// Namespace is the trial's first. Its name is unique, so it also serves to name cluster-scoped objects and further namespaces.
+// A namespace that the test or its operator creates is the trial's too.
 func (t *Trial) Namespace() string { return t.engine.Namespace }
 
 // Context ends with the trial, or as soon as it cannot go on.
 func (t *Trial) Context() context.Context { return t.engine.Context() }
 
-// Client reads from the API server, never from a cache, and works in the trial's namespace.
-// Cluster-scoped objects that it creates are deleted with the trial. On an existing
+// Client reads from the API server, never from a cache, and works in the trial's namespace, or in another of
+// the trial's that a call names. Cluster-scoped objects that it creates are deleted with the trial. On an existing
 // cluster, a write to an object that is not the trial's fails the test.
 func (t *Trial) Client() client.Client {
 	t.helper()()
@@ -104,7 +105,7 @@ func (t *Trial) Client() client.Client {
 	return t.engine.Objects.Client()
 }
 
-// RESTConfig reaches the trial's control plane with full rights.
+// RESTConfig reaches the trial's control plane with full rights. A namespace that it creates is the trial's.
 // On an existing cluster, its writes are checked and cleaned up as those of [Trial.Client] are.
 func (t *Trial) RESTConfig() *rest.Config {
 	t.helper()()
@@ -119,30 +120,11 @@ func (t *Trial) Nodes() []Node {
 	return convert(t.engine.Nodes.All(), func(n backend.Node) Node { return Node(n) })
 }
 
-// HoldPods keeps the named pods, or with no names all, from starting. Running pods go on running.
-func (t *Trial) HoldPods(names ...string) {
+// SetLoadBalancer lets the trial settle, and gives the LoadBalancer Service of that name an IP address or a host name,
+// as its provider would. See also [WithLoadBalancers].
+func (t *Trial) SetLoadBalancer(service, address string) {
 	t.helper()()
-	t.steerPods(backend.Kubelet.Hold, names)
-}
-
-// FailPods makes the named pods, or with no names all, crash until they are released.
-// It holds for a pod that replaces one under the same name, too. A name that no pod comes to have fails the test.
-func (t *Trial) FailPods(names ...string) {
-	t.helper()()
-	t.steerPods(backend.Kubelet.Fail, names)
-}
-
-// ReleasePods lets the named pods, or with no names all, run: it undoes HoldPods and FailPods.
-func (t *Trial) ReleasePods(names ...string) {
-	t.helper()()
-	t.steerPods(backend.Kubelet.Release, names)
-}
-
-func (t *Trial) steerPods(steer func(backend.Kubelet, ...string), names []string) {
-	t.helper()()
-	t.must(t.act(context.Background(), func(ctx context.Context, t *Trial) error {
-		return t.engine.SteerPods(ctx, func(k backend.Kubelet) { steer(k, names...) })
-	}))
+	t.must(t.act(context.Background(), func(ctx context.Context, t *Trial) error { return t.engine.SetLoadBalancer(ctx, service, address) }))
 }
 
 // Inject arms faults from now on. See also [WithFaults].

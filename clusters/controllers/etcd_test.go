@@ -74,7 +74,7 @@ func TestARefusedChangeWritesNothingAtAll(t *testing.T) {
 
 	// The ConfigMap and the new Service would be accepted, and come before the StatefulSet.
 	c.Update(store(fillers.WithEtcdServiceNames("peers", "")))
-	storeOf(c).ShouldStay(report(v1alpha1.ReasonRefused, "StatefulSet store", "Forbidden"))
+	storeOf(c).ShouldStay(report(v1alpha1.ReasonRefused, "StatefulSet store", "is invalid"))
 	c.ConfigMap("store-cluster-state").Should(unchanged(state))
 	c.StatefulSet("store").Should(HaveField("UID", set.UID), HaveField("Generation", set.Generation))
 	c.Service("peers").ShouldBeAbsent()

@@ -6,6 +6,7 @@ import (
 	. "github.com/onsi/gomega"
 
 	"github.com/seatrial/seatrial/clusters"
+	"github.com/seatrial/seatrial/clusters/api/anywhere"
 	"github.com/seatrial/seatrial/fillers"
 	"github.com/seatrial/seatrial/framework"
 	"github.com/seatrial/seatrial/framework/match"
@@ -37,4 +38,22 @@ func TestAMachinesConfigMapComesBack(t *testing.T) {
 
 	_, err := c.Machine("wroker-1").TryShould(t.Context())
 	g.Expect(err).To(MatchError(ContainSubstring(`there is no machine "wroker-1", only control-plane-1, worker-1; did you mean worker-1?`)))
+}
+
+// An update writes the datacenter before the Cluster, and the reconciler may run between the two.
+func TestADocumentThatIsAheadOfItsClusterReachesNoMachine(t *testing.T) {
+	t.Parallel()
+	const patched = "https://images.example.com/patched-1-34.gz"
+	open := func() *framework.Subject[clusters.Config] {
+		trial := env.Trial(t, framework.WaiveRules("up-surge", "cp-count"))
+		return framework.Apply(trial, clusters.New("prod"), fillers.WithControlPlaneHardware(2))
+	}
+	updated, c := open(), open()
+	updated.Update(fillers.WithTinkerbellOSImageURL(patched))
+	next := framework.Get[*anywhere.TinkerbellDatacenterConfig](updated.Trial, "prod").Should()
+
+	datacenter := framework.Get[*anywhere.TinkerbellDatacenterConfig](c.Trial, "prod").Should()
+	datacenter.Annotations, datacenter.Spec = next.Annotations, next.Spec
+	NewWithT(t).Expect(c.Client().Update(t.Context(), datacenter)).To(Succeed())
+	c.Machine("worker-1").ShouldNot(match.HaveData("workflow.yaml", ContainSubstring(patched)))
 }

@@ -66,6 +66,7 @@ func plan(r framework.PlanRequest[clusters.Config]) (framework.Plan, error) {
 			p.Objects = append(p.Objects, object)
 		}
 	}
+	desired.Seal(objects, next.Assignments, waiting(machines))
 	p.Nodes, p.Steps = looks.nodes(machines.Assignments), looks.steps(machines)
 	return p, errors.Join(findings.Err(), tooLarge)
 }

@@ -18,8 +18,8 @@ func TestARefusedUpdateIsNotTakenForOneThatWorked(t *testing.T) {
 	c.Update(fill.Set(func(c *clusters.Config) { c.Workloads[0].Spec.StatefulSet.Spec.ServiceName = "other" }))
 
 	_, err := c.StatefulSet("db").Within(time.Second).TryShould(t.Context(), match.BeReady())
-	g.Expect(err).To(MatchError(MatchRegexp(`the API server refuses the reconciler's write.*Forbidden`)))
+	g.Expect(err).To(MatchError(MatchRegexp(`the API server refuses the reconciler's write.*is invalid`)))
 
-	dbOf(c).Should(report(v1alpha1.ReasonRefused, "Forbidden"))
+	dbOf(c).Should(report(v1alpha1.ReasonRefused, "is invalid"))
 	c.StatefulSet("db").ShouldStay(match.BeReady())
 }

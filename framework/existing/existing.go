@@ -99,11 +99,12 @@ var (
 	errNodesFixed = &backend.UnsupportedError{Reason: "the nodes of an existing cluster are never changed"}
 
 	lacks = map[backend.Feature]string{
-		backend.PodControl:  "an existing cluster has real kubelets, which cannot be told to hold or fail a pod",
-		backend.NodeLayout:  "trials run on the nodes that an existing cluster has, whatever their config asks for",
-		backend.NodeChanges: errNodesFixed.Reason,
-		backend.OwnCluster:  "an existing cluster has other users",
-		backend.Webhooks:    "the API server of an existing cluster cannot reach a webhook in the test process",
+		backend.PodControl:   "an existing cluster has real kubelets, which cannot be told to hold or fail a pod",
+		backend.NodeLayout:   "trials run on the nodes that an existing cluster has, whatever their config asks for",
+		backend.NodeChanges:  errNodesFixed.Reason,
+		backend.NodeFailures: errNodesFixed.Reason,
+		backend.OwnCluster:   "an existing cluster has other users",
+		backend.Webhooks:     "the API server of an existing cluster cannot reach a webhook in the test process",
 	}
 )
 

@@ -121,7 +121,7 @@ func TestTheReconcilerIsToldOnlyOfTheTrialsObjects(t *testing.T) {
 		g.Expect(roles.Items).To(ConsistOf(HaveField("Name", ownRole)))
 		var everywhere, settings corev1.ConfigMapList
 		g.Expect(reader.List(ctx, &everywhere)).To(Succeed())
-		g.Expect(everywhere.Items).To(BeEmpty())
+		g.Expect(everywhere.Items).To(ConsistOf(And(HaveField("Namespace", trial.Namespace()), HaveField("Name", "kube-root-ca.crt"))))
 
 		// This is what a sound operator reads.
 		g.Expect(reader.List(ctx, &settings, client.InNamespace("default"))).To(Succeed())

@@ -10,6 +10,7 @@ import (
 	"al.essio.dev/pkg/shellescape"
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/runtime/schema"
 	"k8s.io/client-go/rest"
 
 	"github.com/seatrial/seatrial/framework/internal/backend"
@@ -30,6 +31,12 @@ func (p *place) RemoveNode(context.Context, string) error    { return errNodesFi
 func (p *place) Kubelet() backend.Kubelet                    { return nil }
 func (p *place) Alive() context.Context                      { return p.started.alive }
 func (p *place) Close(ctx context.Context) error             { return p.namespace.Remove(ctx) }
+
+func (p *place) SetNodeReady(context.Context, string, bool) error { return errNodesFixed }
+
+func (p *place) Adopt(ctx context.Context, kind schema.GroupKind, obj metav1.Object) error {
+	return p.namespace.Adopt(ctx, kind, obj)
+}
 
 // SaveLogs saves nothing: the logs of the control plane and the nodes hold other people's data.
 func (p *place) SaveLogs(context.Context, string) error { return nil }

@@ -102,5 +102,5 @@ func (in input) snapshot(stored file, status bool) (objects, error) {
 	slices.SortStableFunc(out, func(a, b *unstructured.Unstructured) int {
 		return cmp.Or(strings.Compare(a.GetKind(), b.GetKind()), strings.Compare(a.GetName(), b.GetName()), strings.Compare(a.GetNamespace(), b.GetNamespace()))
 	})
-	return out, err
+	return dropSupplied(out, stored), err
 }

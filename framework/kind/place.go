@@ -7,6 +7,9 @@ import (
 	"slices"
 	"sync"
 
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/runtime/schema"
+	"k8s.io/apimachinery/pkg/util/sets"
 	"k8s.io/client-go/rest"
 	kinderrors "sigs.k8s.io/kind/pkg/errors"
 	kindexec "sigs.k8s.io/kind/pkg/exec"
@@ -21,18 +24,29 @@ type place struct {
 	layout    layout
 	namespace *remote.Namespace
 	ended     sync.Once
+
+	mu sync.Mutex
+	// These name the Nodes whose kubelet has been stopped, which spoils the cluster, and those of them that are deleted.
+	stopped, removed sets.Set[string]
 }
 
 func (p *place) Config() *rest.Config                        { return p.cluster.api.Config }
 func (p *place) PutNode(context.Context, backend.Node) error { return errNodesFixed }
-func (p *place) RemoveNode(context.Context, string) error    { return errNodesFixed }
 func (p *place) Kubelet() backend.Kubelet                    { return nil }
 func (p *place) Alive() context.Context                      { return p.cluster.alive }
 
+func (p *place) Adopt(ctx context.Context, kind schema.GroupKind, obj metav1.Object) error {
+	return p.namespace.Adopt(ctx, kind, obj)
+}
+
 func (p *place) Nodes() map[string]backend.Node {
+	p.mu.Lock()
+	defer p.mu.Unlock()
 	nodes := make(map[string]backend.Node, len(p.layout))
 	for i, machine := range p.layout {
-		nodes[nodeName(p.cluster.name, i)] = machine
+		if name := nodeName(p.cluster.name, i); !p.removed.Has(name) {
+			nodes[name] = machine
+		}
 	}
 	return nodes
 }
@@ -75,7 +89,10 @@ func (p *place) Close(ctx context.Context) (err error) {
 		if p.cluster.alive.Err() == nil {
 			err = p.namespace.Remove(ctx)
 		}
-		err = errors.Join(err, p.pool.release(p.cluster, err != nil))
+		p.mu.Lock()
+		spoiled := err != nil || len(p.stopped) > 0
+		p.mu.Unlock()
+		err = errors.Join(err, p.pool.release(p.cluster, spoiled))
 	})
 	return err
 }

@@ -7,13 +7,14 @@ import (
 	"sync"
 
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
+	"k8s.io/apimachinery/pkg/util/sets"
 
 	"github.com/seatrial/seatrial/framework/internal/backend"
 )
 
 var (
 	errStopped    = errors.New("the kind backend has stopped")
-	errNodesFixed = &backend.UnsupportedError{Reason: "kind cannot add or remove nodes once a cluster is made"}
+	errNodesFixed = &backend.UnsupportedError{Reason: "kind cannot add or replace nodes once a cluster is made"}
 
 	lacks = map[backend.Feature]string{
 		backend.PodControl:  "kind runs real kubelets, which cannot be told to hold or fail a pod",
@@ -51,7 +52,7 @@ func (p *pool) Open(ctx context.Context, req backend.Request) (backend.Place, er
 	if err != nil {
 		return nil, err
 	}
-	s := &place{pool: p, cluster: c, layout: l}
+	s := &place{pool: p, cluster: c, layout: l, stopped: sets.New[string](), removed: sets.New[string]()}
 	if err = c.arrange(ctx, t, l); err == nil {
 		s.namespace, err = c.api.CreateNamespace(ctx, req.Namespace)
 	}

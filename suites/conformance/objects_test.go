@@ -16,7 +16,7 @@ import (
 func named(name string) metav1.ObjectMeta { return metav1.ObjectMeta{Name: name} }
 
 func idleContainer(name string) corev1.Container {
-	return corev1.Container{Name: name, Image: busybox, Command: []string{"sh", "-c", `trap "exit 0" TERM; sleep 86400 & wait`}}
+	return corev1.Container{Name: name, Image: busybox, Command: []string{"sh", "-c", idles}}
 }
 
 // pod returns a pod that idles, as changed by edit.

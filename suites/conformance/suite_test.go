@@ -22,7 +22,8 @@ import (
 const patience = 4 * time.Minute
 
 var (
-	env     = suite.New(envtest.Backend(), kind.Backend(), existing.Backend(), controllers.Builtin(), framework.WithTimeout(patience))
+	env = suite.New(envtest.Backend(), kind.Backend(), existing.Backend(), controllers.Builtin(),
+		framework.WithTimeout(patience), framework.WithManagerOptions(managerOptions))
 	busybox = cmp.Or(os.Getenv("E2E_BUSYBOX_IMAGE"), "busybox:1.37")
 )
 

@@ -76,7 +76,7 @@ spec:
 
 		c.Update(fillers.WithWorkload("docs", fillers.WithOverride(nil))) // which would shrink the claim
 
-		workload.Should(beRefused(v1alpha1.ReasonRefused, "Forbidden"))
+		workload.Should(beRefused(v1alpha1.ReasonRefused, `StatefulSet.apps "docs" is invalid`))
 		c.StatefulSet("docs").ShouldStay(keepItsSpec(before))
 
 		c.Update(fillers.FromFiles("testdata/mongodb.yaml"))

@@ -141,6 +141,6 @@ port=3306
 			v1alpha1.ReasonInvalid, `"a" twice`),
 		Entry("that the API server forbids",
 			fillers.WithWorkload("db", fillers.WithOverride(&appsv1.StatefulSet{Spec: appsv1.StatefulSetSpec{ServiceName: "other"}})),
-			v1alpha1.ReasonRefused, "Forbidden"),
+			v1alpha1.ReasonRefused, `StatefulSet.apps "db" is invalid`),
 	)
 })

@@ -24,6 +24,9 @@ var clusters = kind[*anywhere.Cluster]{
 func convergeCluster(ctx context.Context, p *pass, cluster *anywhere.Cluster) (verdict, error) {
 	in := &inputs{ctx: ctx, pass: p}
 	objects, err := desired.OfCluster(cluster, in)
+	if in.ahead {
+		return verdict{}, errMidUpdate
+	}
 	if err := in.explain(err); err != nil {
 		return verdict{}, err
 	}

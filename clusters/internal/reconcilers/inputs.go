@@ -10,6 +10,7 @@ import (
 
 	"github.com/seatrial/seatrial/clusters/api/anywhere"
 	"github.com/seatrial/seatrial/clusters/api/v1alpha1"
+	"github.com/seatrial/seatrial/clusters/internal/desired"
 )
 
 // inputs serves a rendering from a pass. A read that fails looks like a missing object, until explain is called.
@@ -17,6 +18,8 @@ type inputs struct {
 	ctx  context.Context
 	pass *pass
 	err  error
+	// ahead says that a document has been read which is newer than the owner.
+	ahead bool
 }
 
 // explain returns the first failed read, or else the rendering's error as a refusal.
@@ -33,6 +36,7 @@ func input[T any, O pointer[T]](in *inputs, name string) O {
 	}
 	object, err := fetch[T, O](in.ctx, in.pass, name)
 	in.err = cmp.Or(in.err, err)
+	in.ahead = in.ahead || object != nil && desired.Ahead(object, in.pass.owner)
 	return object
 }
 

@@ -61,6 +61,9 @@ type refusal struct {
 	error
 }
 
+// errMidUpdate ends a pass with no verdict: the owner's next version is on its way, and brings another reconcile.
+var errMidUpdate = errors.New("an update is under way")
+
 // invalid makes a refusal of a rendering's error.
 func invalid(err error) error {
 	if errors.Is(err, configfile.ErrImmutable) {
@@ -147,6 +150,9 @@ func (r *reconciler[O]) attempt(ctx context.Context, key client.ObjectKey, fresh
 
 	before := owner.DeepCopyObject()
 	v, err := r.converge(ctx, p, owner)
+	if errors.Is(err, errMidUpdate) {
+		return nil
+	}
 	if refused, ok := errors.AsType[refusal](err); ok && fresh {
 		v = verdict{reason: refused.reason, message: err.Error()}
 	} else if err != nil {

@@ -56,13 +56,14 @@ type Feature string
 
 // The features.
 const (
-	Pods        Feature = "pods"                 // workloads get pods, which are scheduled and start; garbage is collected
-	PodControl  Feature = "pod control"          // Place.Kubelet is there to hold, release and fail pods
-	Containers  Feature = "running containers"   // images are really run
-	NodeLayout  Feature = "a node layout"        // the Nodes follow Request.Nodes
-	NodeChanges Feature = "node changes"         // Place.PutNode and Place.RemoveNode work
-	Webhooks    Feature = "webhooks"             // the API server reaches this process's loopback address
-	OwnCluster  Feature = "a cluster of its own" // seatrial made the cluster, so it holds nothing that other people need
+	Pods         Feature = "pods"                 // workloads get pods, which are scheduled and start; garbage is collected
+	PodControl   Feature = "pod control"          // Place.Kubelet is there to hold, release and fail pods
+	Containers   Feature = "running containers"   // images are really run
+	NodeLayout   Feature = "a node layout"        // the Nodes follow Request.Nodes
+	NodeChanges  Feature = "node changes"         // Place.PutNode and Place.RemoveNode work
+	NodeFailures Feature = "node failures"        // Place.SetNodeReady and Place.RemoveNode work; where containers run, only for an exclusive trial
+	Webhooks     Feature = "webhooks"             // the API server reaches this process's loopback address
+	OwnCluster   Feature = "a cluster of its own" // seatrial made the cluster, so it holds nothing that other people need
 )
 
 // UnsupportedError says that the backend lacks what a trial needs. The trial is skipped, not failed.
@@ -82,6 +83,8 @@ type Request struct {
 	// Owner is for the teardown on a cluster that has other users. Without one, all
 	// that is new and has the trial's label is the trial's, and so are its finalizers.
 	Owner Owner
+	// Fatal is told when something that the backend runs for this trial alone has broken down.
+	Fatal func(error)
 }
 
 // Owner tells what is a trial's from what is other people's.
@@ -114,6 +117,12 @@ type Place interface {
 	PutNode(ctx context.Context, node Node) error
 	// RemoveNode deletes a Node and the pods that are still bound to it.
 	RemoveNode(ctx context.Context, hostname string) error
+	// SetNodeReady cuts a Node's kubelet off, or brings it back. It returns once the Node's condition and taints
+	// show that, and the pods of a Node that is cut off are not ready.
+	SetNodeReady(ctx context.Context, hostname string, ready bool) error
+	// Adopt is told of each object that the trial has just created outside its namespace.
+	// A Namespace is from then on served and removed as the first is.
+	Adopt(ctx context.Context, kind schema.GroupKind, obj metav1.Object) error
 	// Kubelet is nil when the backend lacks PodControl.
 	Kubelet() Kubelet
 	// Alive is cancelled when the control plane dies or is removed; its cause gives the exit status and the last log lines.
@@ -122,7 +131,7 @@ type Place interface {
 	SaveLogs(ctx context.Context, dir string) error
 	// Keep is called in place of Close. The namespace and its control plane outlive this process.
 	Keep(ctx context.Context) (Kept, error)
-	// Close removes the namespace, all that is in it, and the trial's nodes and volumes. It takes off finalizers,
+	// Close removes the namespaces, all that is in them, and the trial's nodes and volumes. It takes off finalizers,
 	// except where a controller of a real cluster has work to do under one; it may then leave the namespace terminating.
 	Close(ctx context.Context) error
 }

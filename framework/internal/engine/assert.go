@@ -54,7 +54,9 @@ func (a Assertion) wait() Wait {
 	}}
 }
 
-func (a Assertion) rigour() rigour { return rigour{lenient: !a.Negative, polls: true} }
+func (a Assertion) rigour() rigour {
+	return rigour{lenient: !a.Negative, polls: true, endpoints: listsEndpoints(a.Targets[0].Kind.GroupKind())}
+}
 
 // leastSettling is how long the trial may take to settle, however short a positive assertion's own limit is.
 const leastSettling = 10 * time.Second
@@ -161,7 +163,7 @@ func (ws *Waits) weigh(ctx context.Context, a Assertion, still stillness, state 
 		explain, err := a.Judge(other)
 		return explain == nil && err == nil
 	}
-	if reason := cmp.Or(ws.outlook.vanishing(ctx, objects, passes), ws.outlook.lagging(ctx, objects), onOldPods(a, still, objects, passes)); reason != "" {
+	if reason := cmp.Or(ws.unknownNamespace(ctx, a.Targets[0]), ws.outlook.vanishing(ctx, objects, passes), ws.outlook.lagging(ctx, objects), onOldPods(a, still, objects, passes)); reason != "" {
 		return func() report.Miss { return report.Miss{Summary: reason} }, nil
 	}
 	if asked {

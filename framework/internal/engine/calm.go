@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"time"
 
 	"github.com/seatrial/seatrial/framework/internal/backend"
 	"github.com/seatrial/seatrial/framework/internal/object/kinds"
@@ -18,7 +19,8 @@ type stillness struct {
 	progress  int    // of the controllers
 	versions  string // of the workloads
 	stalls    []workloads.Stall
-	untracked error // names a controller that this does not cover
+	due       time.Time // when Kubernetes next acts by the clock, if it does
+	untracked error     // names a controller that this does not cover
 }
 
 // same reports whether nothing happened between two moments.
@@ -32,7 +34,10 @@ func (s *settler) calm(ctx context.Context, r rigour) (still stillness, err erro
 	_, _, err = s.settleRunner(ctx, r)
 	for round := 0; err == nil; round++ {
 		before := s.record.WriteCount()
-		if still, err = s.restWorkloads(ctx, r); err != nil {
+		if still, err = s.restWorkloads(ctx, r); err == nil {
+			err = s.services.rest(ctx, r)
+		}
+		if err != nil {
 			break
 		}
 		still.progress, still.untracked, err = s.settleRunner(ctx, r)
@@ -85,13 +90,13 @@ func (s *settler) restWorkloads(ctx context.Context, r rigour) (stillness, error
 	if err != nil {
 		return stillness{}, err
 	}
-	return stillness{versions: snapshot.Versions(), stalls: snapshot.Stalls()}, nil
+	return stillness{versions: snapshot.Versions(), stalls: snapshot.Stalls(), due: snapshot.Due()}, nil
 }
 
 func (s *settler) awaitWorkloads(ctx context.Context, r rigour) (*workloads.Snapshot, error) {
 	var moving string
-	snapshot, err := s.mirror().Until(ctx, s.Namespace, func(snapshot *workloads.Snapshot) bool {
-		snapshot.Impatient, snapshot.Simulated = r.lenient, !s.Env.Has(backend.Containers)
+	snapshot, err := s.mirror().Until(ctx, s.workloads(), func(snapshot *workloads.Snapshot) bool {
+		snapshot.Impatient = r.lenient
 		moving = snapshot.Moving()
 		return moving == ""
 	})
@@ -107,6 +112,6 @@ func (s *settler) mirror() *workloads.Mirror {
 	if s.api.mirror != nil {
 		return s.api.mirror
 	}
-	s.mirrorOnce.Do(func() { s.ownMirror = workloads.NewMirror(s.life, s.api.typed, s.Namespace) })
+	s.mirrorOnce.Do(func() { s.ownMirror = workloads.NewMirror(s.life, s.api.typed) })
 	return s.ownMirror
 }

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"maps"
 	"slices"
+	"strings"
 	"sync"
 	"time"
 
@@ -53,11 +54,10 @@ func (r *Reporter) obstacles(ctx context.Context) []string {
 	if reason := r.Env.started.Lacks(backend.Pods); reason != "" {
 		return []string{"none can run: " + reason}
 	}
-	snapshot, err := workloads.Read(ctx, r.api.typed, r.Namespace)
+	snapshot, err := workloads.Read(ctx, r.api.typed, r.workloads())
 	if err != nil {
 		return []string{"cannot be read: " + err.Error()}
 	}
-	snapshot.Simulated = !r.Env.Has(backend.Containers)
 	own := sync.OnceValue(func() (nodes []*corev1.Node) {
 		for name := range maps.Keys(r.place.Nodes()) {
 			if node := new(corev1.Node); r.api.client.Get(ctx, client.ObjectKey{Name: name}, node) == nil {
@@ -68,10 +68,11 @@ func (r *Reporter) obstacles(ctx context.Context) []string {
 	})
 	lines := snapshot.Refusals()
 	for _, pod := range snapshot.Pods {
+		name := strings.TrimPrefix(pod.Namespace+"/"+pod.Name, r.Namespace+"/")
 		if obstacle := snapshot.Obstacle(pod); obstacle != "" {
-			lines = append(lines, pod.Name+": "+workloads.OnOwnNodes(obstacle, pod, own()))
+			lines = append(lines, name+": "+workloads.OnOwnNodes(obstacle, pod, own()))
 		} else if !workloads.Ready(pod) && pod.Status.Phase != corev1.PodSucceeded {
-			lines = append(lines, fmt.Sprintf("%s: %s, with no reason given", pod.Name, pod.Status.Phase))
+			lines = append(lines, fmt.Sprintf("%s: %s, with no reason given", name, pod.Status.Phase))
 		}
 	}
 	return lines

@@ -9,19 +9,20 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/seatrial/seatrial/framework/internal/backend"
+	"github.com/seatrial/seatrial/framework/internal/traffic/ownership"
 )
 
 // connect makes the trial's clients. The test's own client sends its requests through stepping.
 func (o *Objects) connect(ctx context.Context, stepping func(http.RoundTripper) http.RoundTripper) (err error) {
-	o.owned.Connect(o.api.dynamic, o.api.mapper)
+	o.owned.Connect(o.api.dynamic, o.api.mapper, ownership.Host{OwnNodes: !o.Env.Has(backend.Containers), Adopt: o.place.Adopt})
 	if !o.Env.Has(backend.OwnCluster) {
 		if err := o.owned.Guard(ctx, o.end); err != nil {
 			return err
 		}
 	}
-	through := func(transport http.RoundTripper) (client.Client, error) {
+	through := func(transport http.RoundTripper) (client.WithWatch, error) {
 		httpClient := &http.Client{Transport: transport, Timeout: o.api.http.Timeout}
-		return client.New(o.api.config, client.Options{HTTPClient: httpClient, Scheme: o.Env.Scheme, Mapper: o.api.mapper})
+		return client.NewWithWatch(o.api.config, client.Options{HTTPClient: httpClient, Scheme: o.Env.Scheme, Mapper: o.api.mapper})
 	}
 	tracked := o.owned.ForTest(o.sent.record(o.api.http.Transport))
 	if o.forSubjects, err = through(tracked); err == nil {
@@ -30,18 +31,14 @@ func (o *Objects) connect(ctx context.Context, stepping func(http.RoundTripper) 
 	return err
 }
 
-// Client reads from the API server and works in the trial's namespace.
-// The cluster-scoped objects that it creates, by whatever verb, are the trial's, and are deleted with it.
-func (o *Objects) Client() client.Client {
-	return client.NewNamespacedClient(o.forTest, o.Namespace)
-}
-
-// RESTConfig has full rights. In somebody else's cluster its writes are checked as those of Client are.
+// RESTConfig has full rights, and the namespaces that it creates are the trial's. In somebody else's cluster its writes are checked as those of Client are.
 func (o *Objects) RESTConfig() *rest.Config {
 	config := rest.CopyConfig(o.api.config)
 	config.Wrap(o.sent.record)
 	if o.owned.Guarded() {
 		config.Wrap(o.owned.ForTest)
+	} else {
+		config.Wrap(o.owned.ForNamespaces)
 	}
 	return config
 }

@@ -55,7 +55,8 @@ func (e *Env) connectionTo(ctx context.Context, place backend.Place) (*connectio
 	// Later trials get this result too, so it must not hang on the first one's context.
 	c.once.Do(func() {
 		if c.err = c.connect(context.WithoutCancel(ctx), e, config); c.err == nil && e.Has(backend.Pods) && !e.Has(backend.Containers) {
-			c.mirror = workloads.NewMirror(place.Alive(), c.typed, metav1.NamespaceAll)
+			c.mirror = workloads.NewMirror(place.Alive(), c.typed)
+			c.mirror.FollowAll()
 		}
 	})
 	return c, c.err

@@ -3,6 +3,7 @@ package engine
 import (
 	"context"
 	"fmt"
+	"slices"
 
 	corev1 "k8s.io/api/core/v1"
 	policyv1 "k8s.io/api/policy/v1"
@@ -12,7 +13,6 @@ import (
 	"k8s.io/apimachinery/pkg/types"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
-	"github.com/seatrial/seatrial/framework/internal/object"
 	"github.com/seatrial/seatrial/framework/internal/object/kinds"
 	"github.com/seatrial/seatrial/framework/internal/report"
 	"github.com/seatrial/seatrial/framework/internal/watch"
@@ -28,30 +28,36 @@ func (n *Nodes) retire(ctx context.Context, hostname string) error {
 	if _, err := n.settler.settle(ctx, lenient); err != nil {
 		return err
 	}
-	if err := n.calls.do(ctx, func(ctx context.Context) error {
+	if err := n.drain(ctx, hostname, name); err != nil {
+		return err
+	}
+	return n.remove(ctx, hostname, name)
+}
+
+func (n *Nodes) cordon(ctx context.Context, name string, on bool) error {
+	return n.calls.do(ctx, func(ctx context.Context) error {
 		node := &corev1.Node{ObjectMeta: metav1.ObjectMeta{Name: name}}
-		return n.api.client.Patch(ctx, node, client.RawPatch(types.MergePatchType, []byte(`{"spec":{"unschedulable":true}}`)))
-	}); err != nil {
+		return n.api.client.Patch(ctx, node, client.RawPatch(types.MergePatchType, fmt.Appendf(nil, `{"spec":{"unschedulable":%t}}`, on)))
+	})
+}
+
+func (n *Nodes) drain(ctx context.Context, hostname, name string) error {
+	if err := n.cordon(ctx, name, true); err != nil {
 		return err
 	}
 	evicted := map[types.UID]bool{}
-	if err := n.waits.Await(ctx, Wait{
+	return n.waits.Await(ctx, Wait{
 		What: fmt.Sprintf("Node %q", hostname),
-		Targets: []Target{
-			{Ref: object.Ref{Kind: kinds.Pod}},
-			// An eviction that was refused is worth another try whenever a budget changes.
-			{Ref: object.Ref{Kind: policyv1.SchemeGroupVersion.WithKind("PodDisruptionBudget")}},
-		},
+		// An eviction that was refused is worth another try whenever a budget changes.
+		Targets: n.everywhere(kinds.Pod, policyv1.SchemeGroupVersion.WithKind("PodDisruptionBudget")),
 		Check: func(state watch.State) (Explainer, error) {
-			if err := n.forgetReplaced(ctx, state[1]); err != nil {
+			pods, budgets := slices.Concat(state[:len(state)/2]...), slices.Concat(state[len(state)/2:]...)
+			if err := n.forgetReplaced(ctx, budgets); err != nil {
 				return nil, err
 			}
-			return n.evict(ctx, name, state[0], evicted)
+			return n.evict(ctx, name, pods, evicted)
 		},
-	}); err != nil {
-		return err
-	}
-	return n.calls.do(ctx, func(ctx context.Context) error { return n.place.RemoveNode(ctx, hostname) })
+	})
 }
 
 // forgetReplaced takes a pod off a budget's list of disrupted pods once it has a successor of the same name.
@@ -62,7 +68,7 @@ func (n *Nodes) forgetReplaced(ctx context.Context, budgets []*unstructured.Unst
 		disrupted, _, _ := unstructured.NestedMap(budget.Object, "status", "disruptedPods")
 		for name := range disrupted {
 			var pod corev1.Pod
-			err := n.api.client.Get(ctx, client.ObjectKey{Namespace: n.Namespace, Name: name}, &pod)
+			err := n.api.client.Get(ctx, client.ObjectKey{Namespace: budget.GetNamespace(), Name: name}, &pod)
 			if err == nil && pod.DeletionTimestamp == nil {
 				patch := fmt.Appendf(nil, `{"metadata":{"resourceVersion":%q},"status":{"disruptedPods":{%q:null}}}`, budget.GetResourceVersion(), name)
 				err = n.api.client.Status().Patch(ctx, budget.DeepCopy(), client.RawPatch(types.MergePatchType, patch))
@@ -78,6 +84,7 @@ func (n *Nodes) forgetReplaced(ctx context.Context, budgets []*unstructured.Unst
 // evict asks once for each pod on a node: the API server retries the eviction of a pod that has been replaced for ten seconds.
 func (n *Nodes) evict(ctx context.Context, node string, pods []*unstructured.Unstructured, evicted map[types.UID]bool) (Explainer, error) {
 	var left []string
+	_, down := n.outages.now()[node]
 	for _, pod := range pods {
 		if on, _, _ := unstructured.NestedString(pod.Object, "spec", "nodeName"); on != node {
 			continue
@@ -85,9 +92,12 @@ func (n *Nodes) evict(ctx context.Context, node string, pods []*unstructured.Uns
 		if owner := metav1.GetControllerOf(pod); owner != nil && owner.Kind == "DaemonSet" {
 			continue
 		}
+		if down && pod.GetDeletionTimestamp() != nil {
+			continue // no kubelet will say that it has stopped
+		}
 		var err error
 		if pod.GetDeletionTimestamp() == nil && !evicted[pod.GetUID()] {
-			err = n.api.typed.CoreV1().RESTClient().Post().Namespace(n.Namespace).Resource("pods").Name(pod.GetName()).SubResource("eviction").
+			err = n.api.typed.CoreV1().RESTClient().Post().Namespace(pod.GetNamespace()).Resource("pods").Name(pod.GetName()).SubResource("eviction").
 				MaxRetries(0). // client-go would sleep for ten seconds when the budget's status is a moment behind
 				Body(&policyv1.Eviction{
 					TypeMeta:      metav1.TypeMeta{APIVersion: "policy/v1", Kind: "Eviction"},

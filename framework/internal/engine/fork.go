@@ -20,7 +20,7 @@ func (t *Trial) optionsAgain() Options {
 	return opts
 }
 
-// fork is a side trial for one subject. No pod is held in it, and no declared fault is armed.
+// fork is a side trial for one subject. No pod is steered in it, and no declared fault is armed.
 type fork struct {
 	trial   *Trial
 	history []Revision[any] // of the original subject
@@ -31,7 +31,7 @@ type fork struct {
 func (s checkedSubject) Fork(ctx context.Context, sabotage traffic.Sabotage, do func(checks.Fork) error) error {
 	parent := s.trial
 	opts := parent.optionsAgain()
-	opts.Holds, opts.Faults, opts.Expected = nil, nil, nil
+	opts.Steerings, opts.Faults, opts.Expected = nil, nil, nil
 	opts.Exclusive = opts.Exclusive || parent.takesSharedNames()
 	side, err := parent.Env.Open(opts)
 	if err != nil {

@@ -35,6 +35,9 @@ func (o *outlook) lagging(ctx context.Context, objects []*unstructured.Unstructu
 			behind = o.budgetLags(ctx, as[policyv1.PodDisruptionBudget](obj))
 		case corev1.SchemeGroupVersion.WithKind("PersistentVolumeClaim"):
 			behind = o.claimLags(ctx, as[corev1.PersistentVolumeClaim](obj))
+		case corev1.SchemeGroupVersion.WithKind("Secret"):
+			secret := as[corev1.Secret](obj) // it gets a token, or is deleted for want of its account
+			behind = secret.Type == corev1.SecretTypeServiceAccountToken && len(secret.Data[corev1.ServiceAccountTokenKey]) == 0
 		case corev1.SchemeGroupVersion.WithKind("ResourceQuota"):
 			quota := as[corev1.ResourceQuota](obj)
 			behind = !equality.Semantic.DeepEqual(quota.Spec.Hard, quota.Status.Hard)

@@ -34,9 +34,9 @@ func (e *Env) SecretsAround(text string) ([]string, error) {
 	return all, nil
 }
 
-// isIn reports whether a text has the trial's name, or the UID of an object that it made outside its namespace.
+// isIn reports whether a text has the name of one of the trial's namespaces, or the UID of an object that it made outside the first.
 func isIn(t *Trial, text string) bool {
-	return strings.Contains(text, t.Namespace) ||
+	return slices.ContainsFunc(t.Namespaces(), func(name string) bool { return strings.Contains(text, name) }) ||
 		slices.ContainsFunc(t.owned.Created(), func(obj ownership.Object) bool { return strings.Contains(text, string(obj.UID)) })
 }
 

@@ -1,7 +1,6 @@
 package engine
 
 import (
-	"bytes"
 	"fmt"
 	"reflect"
 
@@ -20,7 +19,7 @@ import (
 type Objects struct {
 	*scope
 	// These clients note what they create: forSubjects changes the subjects, and forTest is the test's own.
-	forSubjects, forTest client.Client
+	forSubjects, forTest client.WithWatch
 	sent                 sent
 	fixtures             []*unstructured.Unstructured
 }
@@ -98,7 +97,7 @@ func (o *Objects) rehome(obj *unstructured.Unstructured) error {
 	if err != nil {
 		return err
 	}
-	return obj.UnmarshalJSON(bytes.ReplaceAll(text, []byte(o.Options.Replays), []byte(o.Namespace)))
+	return obj.UnmarshalJSON([]byte(o.Rehome(string(text))))
 }
 
 func (o *Objects) label(obj client.Object) {

@@ -21,13 +21,15 @@ type Options struct {
 	Name      string // of the test; it names the directory of artefacts
 	Objects   []client.Object
 	Nodes     []backend.Node
-	Holds     [][]string // one call of Kubelet.Hold each
+	Steerings []Steering
 	Hooks     []func(context.Context, *corev1.Pod) error
 	Exclusive bool
-	Needs     []backend.Feature
-	Waived    []string
-	Expected  []string
-	Faults    []traffic.Fault
+	// LoadBalancers gives every such Service an address.
+	LoadBalancers bool
+	Needs         []backend.Feature
+	Waived        []string
+	Expected      []string
+	Faults        []traffic.Fault
 	// ExpectedErrors are texts of which a reconcile error may contain one.
 	ExpectedErrors []string
 	// Controllers replace the Env's when they are not nil.
@@ -42,11 +44,21 @@ type Options struct {
 // Open checks the options against the backend. It makes no request yet.
 func (e *Env) Open(opts Options) (*Trial, error) {
 	needs := slices.Clone(opts.Needs)
-	if len(opts.Holds)+len(opts.Hooks) > 0 {
+	if len(opts.Steerings)+len(opts.Hooks) > 0 {
 		needs = append(needs, backend.PodControl)
 	}
 	if len(opts.Nodes) > 0 {
 		needs = append(needs, backend.NodeLayout)
+	}
+	if opts.LoadBalancers {
+		needs = append(needs, backend.OwnCluster)
+	}
+	// Where containers run, trials share their nodes.
+	opts.Exclusive = opts.Exclusive || e.Has(backend.Containers) && slices.Contains(needs, backend.NodeFailures)
+	for _, s := range opts.Steerings {
+		if s.Err != nil {
+			return nil, s.Err
+		}
 	}
 	if e.webhooks != nil {
 		needs = append(needs, backend.Webhooks)

@@ -26,7 +26,7 @@ func (t *Trial) upOn(ctx context.Context, nodes []backend.Node) error {
 func (t *Trial) provision(ctx context.Context, nodes []backend.Node) error {
 	t.owned = ownership.New(t.Namespace)
 	place, err := t.Env.started.Open(ctx, backend.Request{
-		Namespace: t.Namespace, Nodes: union(t.Options.Nodes, nodes), Exclusive: t.Options.Exclusive, Owner: t.owned,
+		Namespace: t.Namespace, Nodes: union(t.Options.Nodes, nodes), Exclusive: t.Options.Exclusive, Owner: t.owned, Fatal: t.end,
 	})
 	if err != nil {
 		return fmt.Errorf("provision the trial: %w", err)
@@ -41,11 +41,14 @@ func (t *Trial) provision(ctx context.Context, nodes []backend.Node) error {
 	if err := t.Objects.connect(ctx, t.steps.transport); err != nil {
 		return err
 	}
-	for _, pods := range t.Options.Holds {
-		place.Kubelet().Hold(pods...)
+	for _, s := range t.Options.Steerings {
+		place.Kubelet().Steer(s.Order, s.Names...)
 	}
 	for _, hook := range t.Options.Hooks {
 		place.Kubelet().OnStart(hook)
+	}
+	if t.Options.LoadBalancers {
+		go t.services.serve()
 	}
 	if err := t.Objects.createFixtures(ctx); err != nil {
 		return fmt.Errorf("fixtures: %w", err)
@@ -67,9 +70,9 @@ func (t *Trial) startOperator(ctx context.Context) error {
 	switch {
 	case start != nil:
 	case t.Options.Controllers != nil:
-		start = inprocess.Manager(t.Options.Controllers...)
+		start = inprocess.Manager(t.Env.Setup.ManagerOptions, t.Options.Controllers...)
 	default:
-		start = inprocess.Manager(t.Env.Setup.Controllers...)
+		start = inprocess.Manager(t.Env.Setup.ManagerOptions, t.Env.Setup.Controllers...)
 	}
 	t.runner, err = start(operator.Config{
 		REST: config, Scheme: t.Env.Scheme, Mapper: t.api.mapper, Namespace: t.Namespace,

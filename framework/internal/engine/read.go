@@ -11,15 +11,18 @@ import (
 	"k8s.io/apimachinery/pkg/fields"
 
 	"github.com/seatrial/seatrial/framework/internal/object"
+	"github.com/seatrial/seatrial/framework/internal/object/kinds"
 	"github.com/seatrial/seatrial/framework/internal/object/trialname"
 	"github.com/seatrial/seatrial/framework/internal/watch"
 )
 
 // Target is the objects of one kind that a wait looks at: all, or the one with a name, or those
-// with labels. An empty namespace is the trial's. Other trials' cluster-scoped objects are left out.
+// with labels. An empty namespace is the trial's first. Other trials' cluster-scoped objects are left out.
 type Target struct {
 	object.Ref
 	Labels, Fields string
+	// OnlyMade leaves out the ConfigMap that Kubernetes keeps in every namespace.
+	OnlyMade bool
 }
 
 // covers reports whether an object is of the target's kind and, if that has a name, has it too.
@@ -44,7 +47,9 @@ func (o *Objects) sources(targets ...Target) ([]watch.Source, error) {
 		sources[i] = watch.Source{
 			Resource: o.api.dynamic.Resource(mapping.Resource).Namespace(namespace),
 			Options:  metav1.ListOptions{LabelSelector: target.Labels, FieldSelector: target.Fields},
-			Skip:     func(obj *unstructured.Unstructured) bool { return trialname.Foreign(obj, o.Namespace) },
+			Skip: func(obj *unstructured.Unstructured) bool {
+				return trialname.Foreign(obj, o.Namespace) || target.OnlyMade && kinds.IsRootCA(obj)
+			},
 		}
 	}
 	return sources, nil

@@ -1,6 +1,7 @@
 package engine
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -14,6 +15,7 @@ import (
 	"github.com/seatrial/seatrial/fillers/fill"
 	"github.com/seatrial/seatrial/framework/internal/backend"
 	"github.com/seatrial/seatrial/framework/internal/object"
+	"github.com/seatrial/seatrial/framework/internal/object/kinds"
 	"github.com/seatrial/seatrial/framework/internal/report"
 	"github.com/seatrial/seatrial/internal/suggest"
 )
@@ -63,6 +65,11 @@ func (r *Reporter) NearMisses(ref object.Ref) []string {
 	var names, lines []string
 	for _, obj := range inventory {
 		switch {
+		case kinds.IsRootCA(obj):
+		case obj.GetNamespace() != "" && obj.GetNamespace() != cmp.Or(ref.Namespace, r.Namespace):
+			if obj.GetKind() == ref.Kind.Kind && obj.GetName() == ref.Name {
+				lines = append(lines, fmt.Sprintf("there is one in namespace %s; name that with In", obj.GetNamespace()))
+			}
 		case obj.GetKind() == ref.Kind.Kind:
 			names = append(names, obj.GetName())
 		case obj.GetName() == ref.Name:

@@ -43,7 +43,7 @@ func TestTheEngineNeedsNoOptionalInterfaceOfARunner(t *testing.T) {
 	t.Parallel()
 	g, ctx := NewWithT(t), t.Context()
 	trial := open(t, engine.Options{Operator: func(cfg operator.Config) (operator.Runner, error) {
-		runner, err := inprocess.Manager(copier)(cfg)
+		runner, err := inprocess.Manager(nil, copier)(cfg)
 		return plain{runner}, err
 	}})
 	s, err := engine.Apply(ctx, trial, paint("red", "source"))
@@ -66,7 +66,7 @@ func TestARestartedRunnerStartsAfreshAndKeepsItsRecord(t *testing.T) {
 	var runner operator.Runner
 	var lives atomic.Int32
 	trial := open(t, engine.Options{Operator: func(cfg operator.Config) (_ operator.Runner, err error) {
-		runner, err = inprocess.Manager(copier, func(ctrl.Manager) error { lives.Add(1); return nil })(cfg)
+		runner, err = inprocess.Manager(nil, copier, func(ctrl.Manager) error { lives.Add(1); return nil })(cfg)
 		return runner, err
 	}})
 	s, err := engine.Apply(ctx, trial, paint("red", "source"))

@@ -7,6 +7,7 @@ import (
 	"github.com/seatrial/seatrial/framework/internal/operator"
 	"github.com/seatrial/seatrial/framework/internal/traffic"
 	"github.com/seatrial/seatrial/framework/internal/traffic/ownership"
+	"github.com/seatrial/seatrial/framework/internal/watch/workloads"
 )
 
 // scope is what all the parts of a trial share: where it is, and whether it can go on.
@@ -15,8 +16,9 @@ type scope struct {
 	Options   Options
 	Namespace string
 
-	life context.Context // ends with Close, or with the reason why the trial cannot go on
-	end  context.CancelCauseFunc
+	life    context.Context // ends with Close, or with the reason why the trial cannot go on
+	end     context.CancelCauseFunc
+	outages outages
 
 	// These are set in this order while the trial comes up. After a failure, the later ones are nil.
 	owned  *ownership.Set
@@ -32,3 +34,8 @@ func (s *scope) reachable() bool { return s.api != nil && s.place.Alive().Err() 
 func (s *scope) requeuer() operator.Requeuer { return operator.RequeuerOf(s.runner) }
 
 func (s *scope) inspector() operator.Inspector { return operator.InspectorOf(s.runner, s.record) }
+
+// workloads says whose workloads are the trial's.
+func (s *scope) workloads() workloads.Trial {
+	return workloads.Trial{Namespaces: s.Namespaces(), Simulated: !s.Env.Has(backend.Containers), Down: s.outages.now()}
+}

@@ -10,7 +10,6 @@ import (
 	"k8s.io/apimachinery/pkg/runtime"
 
 	"github.com/seatrial/seatrial/framework/internal/engine/checks"
-	"github.com/seatrial/seatrial/framework/internal/object"
 	"github.com/seatrial/seatrial/framework/internal/object/kinds"
 	"github.com/seatrial/seatrial/framework/internal/object/redact"
 	"github.com/seatrial/seatrial/framework/internal/report"
@@ -87,7 +86,7 @@ func (s *secrets) past() *redact.Redactor {
 }
 
 func (s *secrets) live(ctx context.Context) ([]*unstructured.Unstructured, error) {
-	return s.objects.Read(ctx, Target{Ref: object.Ref{Kind: corev1.SchemeGroupVersion.WithKind("Secret")}})
+	return s.objects.Read(ctx, s.everywhere(corev1.SchemeGroupVersion.WithKind("Secret"))...)
 }
 
 func (s *secrets) learn(r *redact.Redactor, objects []*unstructured.Unstructured) {

@@ -13,7 +13,8 @@ import (
 // settler brings the operator and the workloads of a trial to rest.
 type settler struct {
 	*scope
-	calls *calls
+	calls    *calls
+	services *services
 	// turn lets one caller rest the trial at a time. Several would keep the operator busy for each other, with early requeues.
 	turn   chan struct{}
 	rested lastRest // guarded by the turn
@@ -28,6 +29,8 @@ type rigour struct {
 	lenient bool
 	// polls gives a reconciler that polls quickly some real time, in case it is counting that.
 	polls bool
+	// endpoints waits for those of the Services, even if the operator does not read them.
+	endpoints bool
 }
 
 var (

@@ -93,7 +93,7 @@ func (ws *Waits) Stay(ctx context.Context, a Assertion, passing Judge, action fu
 // restForGood settles, and gives a reconciler that fails the time to recover. If it does not, the error is a *doubt.
 func (ws *Waits) restForGood(ctx context.Context, a Assertion) (stillness, error) {
 	for {
-		still, err := ws.settler.rest(ctx, patient)
+		still, err := ws.settler.rest(ctx, a.rigour())
 		current := func() *doubt { return ws.doubts.about(a, still, nil) }
 		if err != nil {
 			return still, err

@@ -20,6 +20,7 @@ import (
 	"github.com/seatrial/seatrial/framework/internal/backend"
 	"github.com/seatrial/seatrial/framework/internal/object"
 	"github.com/seatrial/seatrial/framework/internal/object/finalizers"
+	"github.com/seatrial/seatrial/framework/internal/object/kinds"
 	"github.com/seatrial/seatrial/framework/internal/traffic/ownership"
 )
 
@@ -39,7 +40,8 @@ const (
 // remove deletes the strays, and returns those that the cluster's own controllers still hold.
 func (s *strays) remove(ctx context.Context) (held []ownership.Object, err error) {
 	flushErr := s.owned.Flush(ctx)
-	held, createdErr := s.purgeAll(ctx, s.owned.Created())
+	// The backend removes the namespaces.
+	held, createdErr := s.purgeAll(ctx, slices.DeleteFunc(s.owned.Created(), func(obj ownership.Object) bool { return obj.Kind.GroupKind() == kinds.Namespace }))
 	claims, listErr := s.owned.Claims(ctx) // only now, since a StatefulSet would make its claims again
 	heldClaims, claimsErr := s.purgeAll(ctx, claims)
 	return append(held, heldClaims...), errors.Join(flushErr, createdErr, listErr, claimsErr)
@@ -58,8 +60,8 @@ func (s *strays) purgeAll(ctx context.Context, objects []ownership.Object) (held
 		if err == nil {
 			kept, err = s.purge(ctx, obj)
 		}
-		// Kubernetes empties these first, and the next trial may want the name.
-		emptied := obj.Kind.Kind == "CustomResourceDefinition" || obj.Kind.Kind == "Namespace" && s.Env.Has(backend.Pods)
+		// Kubernetes empties a CRD first, and the next trial may want the name.
+		emptied := obj.Kind.Kind == "CustomResourceDefinition"
 		switch {
 		case err != nil:
 		case emptied && len(held)+len(kept) == 0:
@@ -138,9 +140,11 @@ func (s *strays) noteHeld(ctx context.Context, held []ownership.Object) {
 	}
 }
 
-// noteNamespace says so if the trial's namespace outlasts the teardown.
-func (s *strays) noteNamespace(ctx context.Context) {
-	if live, err := s.api.typed.CoreV1().Namespaces().Get(ctx, s.Namespace, metav1.GetOptions{}); err == nil && live.DeletionTimestamp != nil {
-		s.Options.Logf("Namespace %q is deleted, and stays until the cluster's controllers have dealt with what is in it", s.Namespace)
+// noteNamespaces names those of the trial's that outlast the teardown.
+func (s *strays) noteNamespaces(ctx context.Context) {
+	for _, name := range s.Namespaces() {
+		if live, err := s.api.typed.CoreV1().Namespaces().Get(ctx, name, metav1.GetOptions{}); err == nil && live.DeletionTimestamp != nil {
+			s.Options.Logf("Namespace %q is deleted, and stays until the cluster's controllers have dealt with what is in it", name)
+		}
 	}
 }

@@ -25,7 +25,7 @@ func TestAnUpdateCreatesPatchesAndDeletes(t *testing.T) {
 	for _, item := range live.Items {
 		colours[item.Name] = item.Data["colour"]
 	}
-	g.Expect(colours).To(Equal(map[string]string{"kept": "blue", "added": "blue"}))
+	g.Expect(colours).To(Equal(map[string]string{"kept": "blue", "added": "blue", "kube-root-ca.crt": ""}))
 	g.Expect(s.Current().Config).To(Equal("blue"))
 }
 

@@ -39,7 +39,7 @@ func (t *Trial) tearDown(ctx context.Context, failed bool) error {
 		errs = append(errs, fmt.Errorf("tear down: %w", err))
 	}
 	if alive && !t.Env.Has(backend.OwnCluster) && t.api != nil {
-		t.strays.noteNamespace(ctx)
+		t.strays.noteNamespaces(ctx)
 	}
 	if len(held) > 0 {
 		t.strays.noteHeld(ctx, held) // only now, since a volume goes after its claim

@@ -25,6 +25,7 @@ type Trial struct {
 	subjects *subjects
 	secrets  *secrets
 	calls    *calls
+	services *services
 	settler  *settler
 	steps    *steps
 	doubts   *doubts
@@ -46,7 +47,8 @@ func assemble(s *scope) *Trial {
 	t.secrets = &secrets{scope: s, subjects: t.subjects, objects: t.Objects}
 	t.Reporter = &Reporter{scope: s, subjects: t.subjects, objects: t.Objects, secrets: t.secrets}
 	t.calls = &calls{scope: s, up: t.Up, reporter: t.Reporter}
-	t.settler = &settler{scope: s, calls: t.calls, turn: make(chan struct{}, 1)}
+	t.services = &services{scope: s, objects: t.Objects}
+	t.settler = &settler{scope: s, calls: t.calls, services: t.services, turn: make(chan struct{}, 1)}
 	t.steps = &steps{scope: s, subjects: t.subjects}
 	t.doubts = &doubts{scope: s, subjects: t.subjects, objects: t.Objects, steps: t.steps, expected: s.Options.ExpectedErrors}
 	t.Waits = &Waits{

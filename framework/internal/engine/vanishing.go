@@ -38,7 +38,7 @@ func (o *outlook) vanishing(ctx context.Context, objects []*unstructured.Unstruc
 			undeleted[i].SetDeletionTimestamp(nil)
 			undeleted[i].SetDeletionGracePeriodSeconds(nil)
 			// What holds a namespace up is in it, and not among its finalizers.
-			if obj.GetKind() != "Namespace" && len(garbage.Collectable(objects[i:i+1])) > 0 && passes(undeleted) {
+			if obj.GetKind() != "Namespace" && len(garbage.Collectable(objects[i:i+1])) > 0 && o.objects.CanCollect(obj) && passes(undeleted) {
 				return fmt.Sprintf("is as wanted for now, but %s is being deleted", object.RefOf(obj))
 			}
 		} else if o.objects.CanCollect(obj) && family.orphaned(ctx, obj) {

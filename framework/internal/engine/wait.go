@@ -141,7 +141,8 @@ func (ws *Waits) awaitHopeless(ctx context.Context) error {
 		if _, hot := errors.AsType[*traffic.HotLoopError](err); hot {
 			return err
 		}
-		if err == nil && previous != nil && still.same(*previous) && !ws.requeuer().RequeuesBefore(deadline) && !ws.objects.collecting(ctx) {
+		timed := !still.due.IsZero() && still.due.Before(deadline)
+		if err == nil && previous != nil && still.same(*previous) && !timed && !ws.requeuer().RequeuesBefore(deadline) && !ws.objects.collecting(ctx) {
 			return ErrHopeless
 		}
 		previous = &still

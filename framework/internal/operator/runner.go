@@ -33,7 +33,7 @@ type Config struct {
 	Namespace string
 	// Traffic must carry every request of the operator.
 	Traffic *traffic.Recorder
-	// Owned, when it is guarded, says which objects of a cluster with other users are the trial's. Admin then reads the others.
+	// Owned has the trial's namespaces. When it is guarded, it says which objects of a cluster with other users are the trial's. Admin then reads the others.
 	Owned *ownership.Set
 	Admin client.Reader
 	// Fatal is told when the trial cannot go on, as after a panic.

@@ -104,7 +104,13 @@ func Applies(req *http.Request) bool {
 	return patchType == types.ApplyYAMLPatchType || patchType == types.ApplyCBORPatchType
 }
 
-// Replace returns a copy of a create, an update or an apply that sends another object.
+// Merges reports whether a request is a merge patch, strategic or not.
+func Merges(req *http.Request) bool {
+	patchType := types.PatchType(mediaType(req.Header))
+	return patchType == types.MergePatchType || patchType == types.StrategicMergePatchType
+}
+
+// Replace returns a copy of a create, an update, an apply or a merge patch that sends another object.
 func Replace(req *http.Request, object *unstructured.Unstructured) (*http.Request, error) {
 	body, err := json.Marshal(object.Object)
 	if err != nil {
@@ -113,6 +119,8 @@ func Replace(req *http.Request, object *unstructured.Unstructured) (*http.Reques
 	contentType := runtime.ContentTypeJSON
 	if Applies(req) {
 		contentType = string(types.ApplyYAMLPatchType)
+	} else if Merges(req) {
+		contentType = mediaType(req.Header)
 	}
 	return WithHeader(withBody(req, body), "Content-Type", contentType), nil
 }

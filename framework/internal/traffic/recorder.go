@@ -20,6 +20,7 @@ type Recorder struct {
 
 	mu       sync.Mutex
 	journal  journal
+	read     []schema.GroupKind
 	faults   []*armedFault
 	sabotage sabotageState
 }
@@ -79,6 +80,13 @@ func (r *Recorder) ChangesSince(count int) (changes []Write) {
 		}
 	}
 	return changes
+}
+
+// HasRead reports whether the operator has ever got, listed or watched objects of a kind.
+func (r *Recorder) HasRead(kind schema.GroupKind) bool {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	return slices.Contains(r.read, kind)
 }
 
 // HotLoop returns a [*HotLoopError] if the writes after the first count change one object again and again.

@@ -50,6 +50,7 @@ type info struct {
 	Version  string
 	Binaries string
 	Programs []string
+	Setup    string
 	Warm     bool
 	Idle     time.Duration
 }

@@ -1,6 +1,7 @@
 package controlplane
 
 import (
+	"crypto/sha256"
 	"errors"
 	"fmt"
 	"net"
@@ -41,7 +42,12 @@ var etcdFlags = []string{
 	"--logger=zap",
 }
 
-func apiServerFlags(port string) []string {
+func apiServerFlags(port string, bare bool) []string {
+	// The not-ready taint on a new Node would cost a write to lift, and hold the first pods up.
+	disabled := "TaintNodesByCondition"
+	if bare {
+		disabled += ",ServiceAccount" // nothing makes a namespace's default account
+	}
 	return []string{
 		"--bind-address=" + loopback,
 		"--secure-port=" + port,
@@ -68,8 +74,7 @@ func apiServerFlags(port string) []string {
 		"--etcd-healthcheck-timeout=30s",
 		"--enable-priority-and-fairness=false",
 		"--enable-admission-plugins=PodNodeSelector",
-		// No node controller runs that would lift the not-ready taint from a new Node.
-		"--disable-admission-plugins=ServiceAccount,TaintNodesByCondition",
+		"--disable-admission-plugins=" + disabled,
 		"--profiling=false",
 		// The audit log records only the guest, so that a person's requests count as use of a kept control plane.
 		"--audit-policy-file=" + auditFile,
@@ -81,17 +86,28 @@ func apiServerFlags(port string) []string {
 
 func serverURL(port string) string { return "https://" + net.JoinHostPort(loopback, port) + "/" }
 
+const endpointBatch = "100ms"
+
 var controllerManagerFlags = []string{
 	"--kubeconfig=" + adminKubeconfig,
 	"--leader-elect=false",
 	"--secure-port=0",
 	"--kube-api-qps=2000",
 	"--kube-api-burst=4000",
+	"--service-account-private-key-file=" + signingKeyFile,
+	// The pods of a workload start within moments of each other here, and each would cost two more writes.
+	"--endpoint-updates-batch-period=" + endpointBatch,
+	"--endpointslice-updates-batch-period=" + endpointBatch,
+	// Simulated Nodes send no heartbeats, so the node controller never looks for them. It still turns conditions
+	// into taints, and the controller for taint eviction cannot work without its index of pods.
+	"--node-monitor-period=87600h",
+	// Package daemonsets runs the DaemonSet controller.
 	"--controllers=" + strings.Join([]string{
 		"garbagecollector", "namespace", "serviceaccount", "clusterrole-aggregation", "resourcequota",
-		"statefulset", "deployment", "replicaset", "replicationcontroller", "daemonset",
-		"job", "cronjob", "ttl-after-finished", "disruption", "podgc", "taint-eviction-controller",
+		"statefulset", "deployment", "replicaset", "replicationcontroller",
+		"job", "cronjob", "ttl-after-finished", "disruption", "podgc", "nodelifecycle", "taint-eviction-controller",
 		"persistentvolume-binder", "pvc-protection", "pv-protection", "ephemeral-volume",
+		"serviceaccount-token", "root-ca-cert-publisher", "endpoint", "endpointslice", "endpointslicemirroring",
 	}, ","),
 }
 
@@ -128,6 +144,12 @@ kind: Policy
 omitStages: [ResponseStarted, ResponseComplete]
 rules: [{level: Metadata, users: [seatrial-guest]}]
 `
+
+// setup is a digest of how the programs are run. A warm control plane that another release has started may have another.
+func setup() string {
+	all := fmt.Sprint(etcdFlags, apiServerFlags("", false), controllerManagerFlags, schedulerFlags, schedulerConfig, egressConfig, auditPolicy)
+	return fmt.Sprintf("%.8x", sha256.Sum256([]byte(all)))
+}
 
 func (cp *Instance) writeFiles(guestToken string) error {
 	tokens := fmt.Sprintf("%s,seatrial-admin,admin,system:masters\n%s,seatrial-guest,guest,system:masters\n", cp.info.Token, guestToken)

@@ -58,7 +58,7 @@ func start(ctx context.Context, bin binaries.Set, crds []*apiextensionsv1.Custom
 	if err := lackOfSpace(string(group.Dir), bytesToStart); err != nil {
 		return nil, errors.Join(err, group.Close())
 	}
-	cp := &Instance{dir: group.Dir, group: group, info: info{Token: rand.Text(), Binaries: bin.Dir, Programs: bin.Programs}}
+	cp := &Instance{dir: group.Dir, group: group, info: info{Token: rand.Text(), Binaries: bin.Dir, Programs: bin.Programs, Setup: setup()}}
 	cp.watch()
 	if err := cp.Explain(cp.boot(ctx, bin, crds)); err != nil {
 		return nil, errors.Join(err, cp.Stop())
@@ -152,7 +152,7 @@ func (cp *Instance) runAPIServer(bin binaries.Set) error {
 	if err := errors.Join(cp.writeFiles(guestToken), cp.writeKubeconfig(adminKubeconfig, cp.info.Token), cp.writeKubeconfig(guestKubeconfig, guestToken)); err != nil {
 		return err
 	}
-	if err := cp.run(bin, binaries.APIServer, apiServerFlags(port)); err != nil {
+	if err := cp.run(bin, binaries.APIServer, apiServerFlags(port, cp.Bare())); err != nil {
 		return err
 	}
 	return cp.connect()

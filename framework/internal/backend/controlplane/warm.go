@@ -28,7 +28,7 @@ type Client struct {
 }
 
 // Attach joins the warm control plane of these binaries and brings its CRDs up to date.
-// If there is none, or it has died, Attach starts one that stops after being idle for so long.
+// If there is none, or it has died or runs with other flags, Attach starts one that stops after being idle for so long.
 func (r Registry) Attach(ctx context.Context, bin binaries.Set, crds []*apiextensionsv1.CustomResourceDefinition, idle time.Duration, progress io.Writer) (*Client, error) {
 	if err := os.MkdirAll(string(r), 0o700); err != nil {
 		return nil, err
@@ -60,7 +60,7 @@ func (r Registry) join(ctx context.Context, bin binaries.Set, crds []*apiextensi
 		return nil, err
 	}
 	for _, e := range entries {
-		if !e.Warm || e.info.Binaries != bin.Dir {
+		if !e.Warm || e.info.Binaries != bin.Dir || e.info.Setup != setup() {
 			continue
 		}
 		if e.Death != nil {

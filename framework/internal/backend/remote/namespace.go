@@ -6,8 +6,10 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+	"sync"
 	"time"
 
+	"golang.org/x/sync/errgroup"
 	corev1 "k8s.io/api/core/v1"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
@@ -19,6 +21,7 @@ import (
 
 	"github.com/seatrial/seatrial/framework/internal/backend"
 	"github.com/seatrial/seatrial/framework/internal/object/finalizers"
+	"github.com/seatrial/seatrial/framework/internal/object/kinds"
 	"github.com/seatrial/seatrial/framework/internal/object/trialname"
 )
 
@@ -42,10 +45,14 @@ type Namespace struct {
 	// Owner may be nil; see [backend.Request].
 	Owner backend.Owner
 
-	cluster *Cluster
-	name    string
-	uid     types.UID
-	created time.Time
+	cluster   *Cluster
+	name      string
+	uid       types.UID
+	created   time.Time
+	secondary bool // the trial has made it, so no cluster-scoped object has its name as a label
+
+	mu      sync.Mutex
+	adopted []*Namespace
 }
 
 // CreateNamespace makes a namespace that accepts pods at once. It never adopts one that exists.
@@ -57,7 +64,7 @@ func (c *Cluster) CreateNamespace(ctx context.Context, name string) (*Namespace,
 	if err != nil {
 		return nil, fmt.Errorf("create namespace %s: %w", name, err)
 	}
-	ns := &Namespace{cluster: c, name: name, uid: created.UID, created: created.CreationTimestamp.Time}
+	ns := c.namespaceOf(created)
 
 	// Pods are refused until this account exists, and its controller takes a moment.
 	account := &corev1.ServiceAccount{ObjectMeta: metav1.ObjectMeta{Name: "default"}}
@@ -69,13 +76,38 @@ func (c *Cluster) CreateNamespace(ctx context.Context, name string) (*Namespace,
 	return ns, nil
 }
 
-// Remove deletes the namespace, all that is in it and those of its trial's cluster-scoped objects
-// that carry the label. It takes off the trial's finalizers, since the reconcilers that would have done so have stopped.
-func (n *Namespace) Remove(ctx context.Context) error {
-	if err := n.remove(ctx); err != nil {
-		return fmt.Errorf("remove namespace %s: %w", n.name, err)
+func (c *Cluster) namespaceOf(obj metav1.Object) *Namespace {
+	return &Namespace{cluster: c, name: obj.GetName(), uid: obj.GetUID(), created: obj.GetCreationTimestamp().Time}
+}
+
+// Adopt implements that method of [backend.Place].
+func (n *Namespace) Adopt(_ context.Context, kind schema.GroupKind, obj metav1.Object) error {
+	if kind == kinds.Namespace {
+		other := n.cluster.namespaceOf(obj)
+		other.Owner, other.secondary = n.Owner, true
+		n.mu.Lock()
+		defer n.mu.Unlock()
+		n.adopted = append(n.adopted, other)
 	}
 	return nil
+}
+
+// Remove deletes the namespace and those that it has adopted, all that is in them, and those of its trial's cluster-scoped
+// objects that carry the label. It takes off the trial's finalizers, since the reconcilers that would have done so have stopped.
+func (n *Namespace) Remove(ctx context.Context) error {
+	n.mu.Lock()
+	all := append(slices.Clone(n.adopted), n)
+	n.mu.Unlock()
+	var group errgroup.Group
+	for _, each := range all {
+		group.Go(func() error {
+			if err := each.remove(ctx); err != nil {
+				return fmt.Errorf("remove namespace %s: %w", each.name, err)
+			}
+			return nil
+		})
+	}
+	return group.Wait()
 }
 
 func (n *Namespace) remove(ctx context.Context) error {
@@ -88,8 +120,9 @@ func (n *Namespace) remove(ctx context.Context) error {
 			return nil
 		}
 	}
-	if client.IgnoreNotFound(err) != nil {
-		return err
+	// Anybody may take the name of an adopted namespace once it is gone.
+	if client.IgnoreNotFound(err) != nil || err != nil && n.secondary {
+		return client.IgnoreNotFound(err)
 	}
 
 	scopes, complete, err := n.scopes(ctx)
@@ -156,7 +189,7 @@ func (n *Namespace) scopes(ctx context.Context) (scopes []*scope, complete bool,
 			switch {
 			case resource.Namespaced:
 				s.api = n.cluster.metadata.Resource(gvr).Namespace(n.name)
-			case slices.Contains(spared, s.resource):
+			case n.secondary || slices.Contains(spared, s.resource):
 				continue
 			default:
 				s.api, s.selector = n.cluster.metadata.Resource(gvr), trialname.Label+"="+n.name

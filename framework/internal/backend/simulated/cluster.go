@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"fmt"
 	"maps"
 	"slices"
 	"sync"
@@ -23,6 +22,7 @@ import (
 	"github.com/seatrial/seatrial/framework/internal/backend/simulated/teardown"
 	"github.com/seatrial/seatrial/framework/internal/backend/simulated/volumes"
 	"github.com/seatrial/seatrial/framework/internal/backend/testnet"
+	"github.com/seatrial/seatrial/framework/internal/object/trialname"
 )
 
 const (
@@ -71,14 +71,6 @@ func attach(ctx context.Context, bin binaries.Set, opts backend.Options, idle ti
 	if err != nil {
 		return nil, err
 	}
-	if client.DialsNodes() {
-		fmt.Fprintf(opts.Progress, "seatrial: the warm control plane %s is from a release that let it dial the addresses of Nodes, so it is no longer used; `seatrial down %[1]s` stops it\n", client.Name())
-		client.Forget(client.ID)
-		if err := errors.Join(client.Retire(), client.Stop()); err != nil {
-			return nil, err
-		}
-		return attach(ctx, bin, opts, idle)
-	}
 	c := &cluster{controlPlane: client.Instance, warm: client}
 	if err := c.simulate(ctx); err != nil {
 		return nil, errors.Join(err, client.Stop())
@@ -124,7 +116,7 @@ func (c *cluster) removeAbandoned(ctx context.Context) {
 			return
 		}
 		for _, namespace := range left.Items {
-			err = errors.Join(err, c.janitor.Remove(ctx, &corev1.Namespace{ObjectMeta: metav1.ObjectMeta{Name: namespace.Name}}))
+			err = errors.Join(err, c.removeLeft(ctx, &namespace))
 		}
 		if err == nil {
 			c.warm.Forget(id)
@@ -132,12 +124,28 @@ func (c *cluster) removeAbandoned(ctx context.Context) {
 	}
 }
 
-func (c *cluster) remove(ctx context.Context, namespace *corev1.Namespace) error {
+// removeLeft removes a trial of another process, with the namespaces that it has made since it began.
+func (c *cluster) removeLeft(ctx context.Context, first *corev1.Namespace) error {
+	labelled, err := c.controlPlane.Client().CoreV1().Namespaces().List(ctx, metav1.ListOptions{LabelSelector: trialname.Label + "=" + first.Name})
+	if err != nil {
+		return err
+	}
+	var adopted []metav1.Object
+	for _, namespace := range labelled.Items {
+		if namespace.ResourceVersion = ""; namespace.Name != first.Name && !namespace.CreationTimestamp.Before(&first.CreationTimestamp) {
+			adopted = append(adopted, &namespace)
+		}
+	}
+	first.ResourceVersion = ""
+	return c.janitor.Remove(ctx, first, adopted...)
+}
+
+func (c *cluster) remove(ctx context.Context, first metav1.Object, adopted []metav1.Object) error {
 	ctx, cancel := context.WithTimeout(ctx, removeTimeout)
 	defer cancel()
 	ctx, unbind := c.controlPlane.Bound(ctx)
 	defer unbind()
-	err := c.controlPlane.Explain(c.janitor.Remove(ctx, namespace))
+	err := c.controlPlane.Explain(c.janitor.Remove(ctx, first, adopted...))
 	if c.controlPlane.Alive().Err() != nil {
 		return nil // the trial has gone with the control plane, whose death is told by Alive
 	}

@@ -16,6 +16,14 @@ import (
 	"k8s.io/apimachinery/pkg/types"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 	"sigs.k8s.io/yaml"
+
+	"github.com/seatrial/seatrial/framework/internal/backend"
+)
+
+var (
+	hold    = backend.Order{Action: backend.Hold}
+	crash   = backend.Order{Action: backend.Exit, ExitCode: 1}
+	release = backend.Order{}
 )
 
 // createBound creates a pod that is bound already, so that Sync covers it. The YAML is laid over its spec.
@@ -43,7 +51,9 @@ func summary(pod *corev1.Pod) string {
 	}
 	for _, c := range slices.Concat(pod.Status.InitContainerStatuses, pod.Status.ContainerStatuses) {
 		state := "running"
-		if w := c.State.Waiting; w != nil {
+		if w := c.State.Waiting; w != nil && w.Reason == "CrashLoopBackOff" {
+			state = w.Reason
+		} else if w != nil {
 			state = strings.TrimSuffix(w.Reason+": "+w.Message, ": ")
 		} else if c.State.Terminated != nil {
 			state = c.State.Terminated.Reason
@@ -141,9 +151,8 @@ containers:
 	tr.wantPod("p", "Ready; first Completed; proxy running; second Completed; main running; extra running (1)")
 	wantEqual(t, "image", tr.pod("p").Status.ContainerStatuses[1].Image, "j")
 
-	tr.Kubelet().Fail()
-	const crash = " CrashLoopBackOff: the test has failed this pod"
-	tr.wantPod("p", "Running; first Completed; proxy"+crash+"; second Completed; main"+crash+"; extra"+crash+" (1)")
+	tr.Kubelet().Steer(crash)
+	tr.wantPod("p", "Running; first Completed; proxy running; second Completed; main CrashLoopBackOff (1); extra CrashLoopBackOff (2)")
 }
 
 func TestPodsGetAddresses(t *testing.T) {
@@ -176,26 +185,26 @@ func TestHoldFailAndRelease(t *testing.T) {
 	k := tr.Kubelet()
 	tr.createBound("early", "")
 	tr.sync()
-	k.Hold()
+	k.Steer(hold)
 	tr.createBound("a", "")
 	tr.createBound("b", "")
 	tr.wantPod("early", running)
 	tr.wantPod("a", held)
 
-	k.Release("a")
+	k.Steer(release, "a")
 	await(tr, "a", ready)
 	tr.wantPod("b", held)
 
-	const crashing = "Running; main CrashLoopBackOff: the test has failed this pod"
-	k.Fail("a")
+	const crashing = "Running; main CrashLoopBackOff (1)"
+	k.Steer(crash, "a")
 	tr.wantPod("a", crashing)
 	must(t, tr.client.Delete(tr.ctx, tr.podStub("a")))
 	tr.awaitGone(tr.podStub("a"))
 	tr.createBound("a", "")
 	tr.wantPod("a", crashing)
 
-	k.Release()
-	tr.wantPod("a", running+" (1)")
+	k.Steer(release)
+	tr.wantPod("a", running+" (2)")
 	tr.wantPod("b", running)
 }
 
@@ -213,9 +222,9 @@ func TestAHookRunsOncePerStartAndItsChangesAreSaved(t *testing.T) {
 	tr.sync()
 	wantEqual(t, "calls", calls.Load(), 1)
 
-	tr.Kubelet().Fail()
+	tr.Kubelet().Steer(crash)
 	tr.sync()
-	tr.Kubelet().Release()
+	tr.Kubelet().Steer(release)
 	tr.sync()
 	wantEqual(t, "after a restart", tr.pod("p").Annotations["started"], "2")
 }
@@ -266,12 +275,12 @@ func TestABlockedHookHoldsUpNeitherOtherPodsNorClose(t *testing.T) {
 
 func TestAJobCompletesOnceReleased(t *testing.T) {
 	tr := open(t)
-	tr.Kubelet().Hold()
+	tr.Kubelet().Steer(hold)
 	job := &batchv1.Job{ObjectMeta: named("job"), Spec: batchv1.JobSpec{Template: template("job")}}
 	job.Spec.Template.Spec.RestartPolicy = corev1.RestartPolicyNever
 	tr.create(job)
 	await(tr, "job", func(j *batchv1.Job) bool { return j.Status.Active == 1 })
-	tr.Kubelet().Release()
+	tr.Kubelet().Steer(release)
 	await(tr, "job", func(j *batchv1.Job) bool { return j.Status.Succeeded == 1 && j.Status.CompletionTime != nil })
 }
 
@@ -304,6 +313,7 @@ func TestAPodOfAnotherNamespaceRunsOnATrialsNode(t *testing.T) {
 	elsewhere := *tr
 	elsewhere.namespace = freshName()
 	must(t, tr.client.Create(tr.ctx, &corev1.Namespace{ObjectMeta: named(elsewhere.namespace)}))
+	await(&elsewhere, "default", func(*corev1.ServiceAccount) bool { return true })
 	elsewhere.createBound("guest", "{nodeName: "+tr.namespace+"-worker-0, volumes: [{name: v, secret: {secretName: x}}]}")
 	await(&elsewhere, "guest", func(pod *corev1.Pod) bool { return strings.Contains(summary(pod), "not found") })
 	elsewhere.create(&corev1.Secret{ObjectMeta: named("x")})

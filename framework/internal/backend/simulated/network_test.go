@@ -6,6 +6,7 @@ import (
 	"net/netip"
 	"os"
 	"path/filepath"
+	"regexp"
 	"strings"
 	"sync/atomic"
 	"testing"
@@ -75,21 +76,21 @@ func TestTheControlPlaneNeverDialsANode(t *testing.T) {
 	wantEqual(t, "connections to the machine", calls.Load(), 0)
 }
 
-func TestAWarmControlPlaneThatDialsNodesIsLeftToItself(t *testing.T) {
+func TestAWarmControlPlaneWithOtherFlagsIsLeftToItself(t *testing.T) {
 	skipIfShort(t)
 	t.Parallel()
 	opts := warmOptions(t)
 	old, err := simulated.Backend{}.Up(t.Context(), opts)
 	must(t, err)
-	must(t, os.Remove(filepath.Join(filepath.Dir(onlyEntry(t, opts).Kubeconfig), "egress.yaml"))) // which earlier releases did not write
+	info := filepath.Join(filepath.Dir(onlyEntry(t, opts).Kubeconfig), "plane.json")
+	text, err := os.ReadFile(info)
+	must(t, err)
+	must(t, os.WriteFile(info, regexp.MustCompile(`"Setup":"\w+",`).ReplaceAll(text, nil), 0o600)) // as a722282 wrote it
 
 	fresh, err := simulated.Backend{}.Up(t.Context(), opts)
 	must(t, err)
 	entries := registered(t, opts)
-	wantEqual(t, "planes", len(entries), 2)
-	for _, entry := range entries {
-		if entry.Warm != (entry.Name == fresh) || entry.Death != nil {
-			t.Errorf("after %s, the control plane %s is warm: %t, dead: %v", old, entry.Name, entry.Warm, entry.Death)
-		}
+	if fresh == old || len(entries) != 2 || entries[0].Death != nil || entries[1].Death != nil {
+		t.Errorf("after %s came %s, and there are %+v", old, fresh, entries)
 	}
 }

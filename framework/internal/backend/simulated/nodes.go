@@ -16,7 +16,9 @@ import (
 	"k8s.io/apimachinery/pkg/api/resource"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/util/validation"
+	utilversion "k8s.io/apimachinery/pkg/util/version"
 	"k8s.io/client-go/util/retry"
+	kubeletapis "k8s.io/kubelet/pkg/apis"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/seatrial/seatrial/framework/internal/backend"
@@ -91,7 +93,7 @@ func (p *place) PutNode(ctx context.Context, node backend.Node) error {
 	if err != nil {
 		return fmt.Errorf("node %s: %w", node.Hostname, p.cluster.controlPlane.Explain(err))
 	}
-	p.kubelet.Adopt(object)
+	p.kubelet.AddNode(object)
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	p.nodes[name] = node
@@ -101,11 +103,16 @@ func (p *place) PutNode(ctx context.Context, node backend.Node) error {
 func (p *place) createNode(ctx context.Context, name string, _, node backend.Node) (*corev1.Node, error) {
 	object := p.describe(&corev1.Node{ObjectMeta: metav1.ObjectMeta{Name: name}}, backend.Node{}, node)
 	// Before the create, as the scheduler may send a pod before the answer is back.
-	p.kubelet.Adopt(object.DeepCopy())
+	p.kubelet.AddNode(object.DeepCopy())
 	return p.cluster.controlPlane.Client().CoreV1().Nodes().Create(ctx, object, metav1.CreateOptions{})
 }
 
-func (p *place) updateNode(ctx context.Context, name string, old, node backend.Node) (object *corev1.Node, err error) {
+func (p *place) updateNode(ctx context.Context, name string, old, node backend.Node) (*corev1.Node, error) {
+	return p.changeNode(ctx, name, func(object *corev1.Node) { p.describe(object, old, node) })
+}
+
+// changeNode writes a Node and its status.
+func (p *place) changeNode(ctx context.Context, name string, change func(*corev1.Node)) (object *corev1.Node, err error) {
 	nodes := p.cluster.controlPlane.Client().CoreV1().Nodes()
 	err = retry.RetryOnConflict(retry.DefaultBackoff, func() error {
 		if object, err = nodes.Get(ctx, name, metav1.GetOptions{}); err != nil {
@@ -114,12 +121,14 @@ func (p *place) updateNode(ctx context.Context, name string, old, node backend.N
 		if object.Labels[trialname.Label] != p.namespace.Name {
 			return fmt.Errorf("the Node %s exists, and is not this trial's", name)
 		}
-		status := p.describe(object, old, node).Status
-		if object, err = nodes.Update(ctx, object, metav1.UpdateOptions{}); err != nil {
+		// The status comes first, or the node controller would take off a taint that the conditions do not bear out yet.
+		change(object)
+		written, err := nodes.UpdateStatus(ctx, object, metav1.UpdateOptions{})
+		if err != nil {
 			return err
 		}
-		object.Status = status
-		object, err = nodes.UpdateStatus(ctx, object, metav1.UpdateOptions{})
+		object.ResourceVersion = written.ResourceVersion
+		object, err = nodes.Update(ctx, object, metav1.UpdateOptions{})
 		return err
 	})
 	return object, err
@@ -134,6 +143,8 @@ func (p *place) describe(object *corev1.Node, old, node backend.Node) *corev1.No
 	}
 	maps.Copy(labels, labelsOf(node))
 	labels[corev1.LabelHostname], labels[trialname.Label] = object.Name, p.namespace.Name
+	// A kubelet sets these too, and the node controller would spend a write on them.
+	labels[kubeletapis.LabelOS], labels[kubeletapis.LabelArch] = labels[corev1.LabelOSStable], labels[corev1.LabelArchStable]
 	object.Labels = labels
 
 	ours := slices.Concat(old.Taints, node.Taints)
@@ -150,7 +161,10 @@ func (p *place) describe(object *corev1.Node, old, node backend.Node) *corev1.No
 	capacity := defaultCapacity.DeepCopy()
 	maps.Copy(capacity, node.Allocatable.DeepCopy())
 	version := cmp.Or(node.Version, p.cluster.controlPlane.Version())
-	now := metav1.Now()
+	conditions := object.Status.Conditions
+	if len(conditions) == 0 {
+		conditions = conditionsOf(true)
+	}
 	object.Status = corev1.NodeStatus{
 		Capacity:    capacity,
 		Allocatable: capacity,
@@ -158,12 +172,20 @@ func (p *place) describe(object *corev1.Node, old, node backend.Node) *corev1.No
 		NodeInfo: corev1.NodeSystemInfo{
 			KubeletVersion: version, OperatingSystem: labels[corev1.LabelOSStable], Architecture: labels[corev1.LabelArchStable],
 		},
-		Conditions: []corev1.NodeCondition{{
-			Type: corev1.NodeReady, Status: corev1.ConditionTrue, Reason: "KubeletReady",
-			Message: "the simulated kubelet is ready", LastHeartbeatTime: now, LastTransitionTime: now,
-		}},
+		Conditions:       conditions,
+		DeclaredFeatures: declaredFeatures(version),
 	}
 	return object
+}
+
+// declaredFeatures are those of a kubelet with the default feature gates, in the order that the API server demands.
+func declaredFeatures(kubeletVersion string) []string {
+	if v, err := utilversion.ParseGeneric(kubeletVersion); err != nil || v.LessThan(utilversion.MajorMinor(1, 36)) {
+		return nil
+	}
+	return []string{
+		"ExtendWebSocketsToKubelet", "InPlacePodLevelResourcesVerticalScaling", "InPlacePodVerticalScalingInitContainers", "RestartAllContainersOnContainerExits",
+	}
 }
 
 func labelsOf(node backend.Node) map[string]string {
@@ -201,13 +223,13 @@ func (p *place) deleteNode(ctx context.Context, name string) error {
 		return err
 	}
 	// The scheduler may bind one more pod before it learns of that, and the kubelet then deletes it.
-	p.kubelet.Retire(name)
+	p.kubelet.RemoveNode(name)
 	pods, err := core.Pods(metav1.NamespaceAll).List(ctx, metav1.ListOptions{FieldSelector: "spec.nodeName=" + name})
 	if err != nil {
 		return err
 	}
 	for _, pod := range pods.Items {
-		if err := p.kubelet.Remove(ctx, &pod); err != nil {
+		if err := p.kubelet.Collect(ctx, &pod); err != nil {
 			return err
 		}
 	}

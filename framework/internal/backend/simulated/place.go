@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"path/filepath"
+	"slices"
 	"sync"
 	"time"
 
@@ -16,25 +17,26 @@ import (
 	"k8s.io/client-go/rest"
 
 	"github.com/seatrial/seatrial/framework/internal/backend"
+	"github.com/seatrial/seatrial/framework/internal/backend/controlplane/binaries"
+	"github.com/seatrial/seatrial/framework/internal/backend/simulated/daemonsets"
 	"github.com/seatrial/seatrial/framework/internal/backend/simulated/kubelet"
 	"github.com/seatrial/seatrial/framework/internal/object/trialname"
 )
-
-// nodeSelectorAnnotation has the PodNodeSelector admission plugin add a selector to every pod of a namespace.
-const nodeSelectorAnnotation = "scheduler.alpha.kubernetes.io/node-selector"
 
 const requestGrace = 10 * time.Second
 
 // place implements [backend.Place].
 type place struct {
-	started   *started
-	cluster   *cluster
-	exclusive bool
-	namespace *corev1.Namespace // as it was created
-	kubelet   *kubelet.Kubelet
+	started    *started
+	cluster    *cluster
+	exclusive  bool
+	namespace  *corev1.Namespace // as it was created
+	kubelet    *kubelet.Kubelet
+	daemonSets *daemonsets.Controllers
 
-	mu    sync.Mutex
-	nodes map[string]backend.Node
+	mu      sync.Mutex
+	nodes   map[string]backend.Node
+	adopted []metav1.Object // the other namespaces, as they were created
 }
 
 func (p *place) open(ctx context.Context, req backend.Request) error {
@@ -46,12 +48,11 @@ func (p *place) open(ctx context.Context, req backend.Request) error {
 	namespace := &corev1.Namespace{ObjectMeta: metav1.ObjectMeta{
 		Name:        req.Namespace,
 		Labels:      map[string]string{trialname.Label: req.Namespace},
-		Annotations: map[string]string{nodeSelectorAnnotation: trialname.Label + "=" + req.Namespace},
+		Annotations: map[string]string{trialname.NodeSelector: trialname.Label + "=" + req.Namespace},
 	}}
 	if c.warm != nil {
 		namespace.Labels[clientLabel] = c.warm.ID
 	}
-	c.janitor.Spare(req.Namespace)
 	err := context.Cause(ctx)
 	if err == nil {
 		p.namespace, err = c.controlPlane.Client().CoreV1().Namespaces().Create(whole, namespace, metav1.CreateOptions{})
@@ -63,10 +64,14 @@ func (p *place) open(ctx context.Context, req backend.Request) error {
 		}
 		return c.controlPlane.Explain(err)
 	}
-	p.kubelet = c.dispatcher.Add(req.Namespace)
+	p.daemonSets = daemonsets.New(p.started.bin.Path(binaries.ControllerManager), p.Config(), req.Namespace, req.Fatal)
+	p.kubelet = c.dispatcher.Add(kubelet.Trial{
+		Namespace: req.Namespace, Alone: p.exclusive,
+		OnDaemonSet: func(namespace string) { p.daemonSets.Serve(daemonsets.Scope{Namespace: namespace}) },
+	})
 	if p.started.bare != "" {
 		// A test on a bare control plane writes the status of pods itself. No hook can delay this.
-		_ = p.kubelet.Stop(whole)
+		_ = p.stopSimulation(whole)
 	}
 	if !c.track(p) {
 		c.littered.Store(true)
@@ -88,10 +93,18 @@ func (p *place) open(ctx context.Context, req backend.Request) error {
 			return p.PutNode(whole, node)
 		})
 	}
-	if err := group.Wait(); err != nil {
+	if err = group.Wait(); err == nil && p.started.bare == "" {
+		err = p.publishRootCA(whole, req.Namespace)
+	}
+	if err != nil {
 		return errors.Join(err, p.Close(context.WithoutCancel(ctx)))
 	}
 	return nil
+}
+
+func (p *place) stopSimulation(ctx context.Context) error {
+	p.daemonSets.Stop()
+	return p.kubelet.Stop(ctx)
 }
 
 func (p *place) Config() *rest.Config { return p.cluster.controlPlane.Config() }
@@ -118,7 +131,7 @@ func (p *place) Keep(ctx context.Context) (backend.Kept, error) {
 		p.cluster.closing.Done()
 	}
 	// The trial is over, so its hooks must not run again, and what a person sees should stay as the test saw it.
-	return kept, p.kubelet.Stop(ctx)
+	return kept, p.stopSimulation(ctx)
 }
 
 func (p *place) keep(ctx context.Context) (backend.Kept, error) {
@@ -155,7 +168,10 @@ func (p *place) Close(ctx context.Context) error {
 		return nil
 	}
 	defer c.closing.Done()
-	err := errors.Join(p.kubelet.Stop(ctx), c.remove(ctx, p.namespace))
+	p.mu.Lock()
+	adopted := slices.Clone(p.adopted)
+	p.mu.Unlock()
+	err := errors.Join(p.stopSimulation(ctx), c.remove(ctx, p.namespace, adopted))
 	if err != nil {
 		c.littered.Store(true)
 	} else if p.exclusive {

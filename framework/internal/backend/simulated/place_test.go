@@ -101,7 +101,7 @@ func TestNodesFollowTheLayout(t *testing.T) {
 	node = tr.node("a")
 	wantEqual(t, "labels", node.Labels["by"]+","+node.Labels["zone"]+","+node.Labels["type"], "the-test,b,")
 	wantEqual(t, "cordoned", node.Spec.Unschedulable, true)
-	wantEqual(t, "taints", len(node.Spec.Taints), 0)
+	wantEqual(t, "the old taint", slices.Contains(node.Spec.Taints, taint), false)
 	wantEqual(t, "version", node.Status.NodeInfo.KubeletVersion, "v1.31.0")
 }
 
@@ -209,11 +209,11 @@ func TestADisruptionBudgetLimitsEvictions(t *testing.T) {
 		return tr.api.CoreV1().Pods(tr.namespace).EvictV1(tr.ctx, &policyv1.Eviction{ObjectMeta: named(name)})
 	}
 	allows(1)
-	tr.Kubelet().Hold()
+	tr.Kubelet().Steer(hold)
 	must(t, evict("db-0"))
 	allows(0)
 	wantError(t, evict("db-1"), "disruption budget")
-	tr.Kubelet().Release()
+	tr.Kubelet().Steer(release)
 	allows(1)
 	must(t, evict("db-1"))
 }

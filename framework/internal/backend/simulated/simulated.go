@@ -3,7 +3,8 @@
 //
 // Ordinary trials share one control plane, which package controlplane starts or attaches to. A trial that asks to be
 // alone gets another, which is used again afterwards. The Nodes are only API objects: the packages kubelet and volumes
-// do in this process what a kubelet and a storage provisioner would do, and package teardown removes a trial.
+// do in this process what a kubelet and a storage provisioner would do. Package daemonsets keeps a trial's DaemonSets
+// to its Nodes, and package teardown removes a trial.
 // On a warm control plane, each process also removes the trials that killed processes have left.
 package simulated
 
@@ -93,7 +94,7 @@ type started struct {
 
 func (s *started) Lacks(feature backend.Feature) string {
 	switch feature {
-	case backend.Pods, backend.PodControl:
+	case backend.Pods, backend.PodControl, backend.NodeFailures:
 		return s.bare
 	case backend.NodeLayout, backend.NodeChanges, backend.Webhooks, backend.OwnCluster:
 		return ""

@@ -6,7 +6,7 @@ import (
 )
 
 func TestACounterStaysInItsPart(t *testing.T) {
-	for part, size := range map[netip.Prefix]int{Pods: 256 * 254, Nodes: 128 * 254} {
+	for part, size := range map[netip.Prefix]int{Pods: 256 * 254, Nodes: 64 * 254, LoadBalancers: 64 * 254} {
 		var c Counter
 		seen := map[string]bool{}
 		for range 3 * size {

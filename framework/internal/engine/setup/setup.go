@@ -22,7 +22,9 @@ type Env struct {
 	Schemes     runtime.SchemeBuilder
 	CRDs        []*apiextensionsv1.CustomResourceDefinition
 	Controllers []func(manager.Manager) error
-	Webhooks    webhooks.Config
+	// ManagerOptions may be nil.
+	ManagerOptions func(namespace string) manager.Options
+	Webhooks       webhooks.Config
 	// Roles are what the controllers may do; with none, they may do anything.
 	// A Role is kept in this type too, and is told apart by its Kind.
 	Roles []rbacv1.ClusterRole

@@ -25,7 +25,7 @@ func CheckName(kind schema.GroupVersionKind, name string) error {
 	case name == "":
 		return fmt.Errorf("the name of the %s is empty", kind.Kind)
 	case strings.Contains(name, "/"):
-		return fmt.Errorf("no %s can have the name %q; give the name alone, as the namespace is the trial's", kind.Kind, name)
+		return fmt.Errorf("no %s can have the name %q; give the name alone, and a namespace other than the trial's first with In", kind.Kind, name)
 	case len(problems) > 0:
 		return fmt.Errorf("no %s can have the name %q: %s", kind.Kind, name, problems[0])
 	}

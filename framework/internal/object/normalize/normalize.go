@@ -72,6 +72,7 @@ func Object(live *unstructured.Unstructured, varies Varies) *unstructured.Unstru
 	if ip, _, _ := unstructured.NestedString(obj.Object, "spec", "clusterIP"); obj.GetKind() == "Service" && ip != "None" {
 		remove(obj.Object, []string{"spec", "clusterIP"})
 	}
+	stripAdmitted(obj, live)
 	for _, field := range []string{"labels", "annotations"} {
 		if values, ok, _ := unstructured.NestedMap(obj.Object, "metadata", field); ok && len(values) == 0 {
 			remove(obj.Object, []string{"metadata", field})

@@ -13,6 +13,10 @@ import (
 // Label marks a trial's namespace and its cluster-scoped objects. Its value is the namespace's name.
 const Label = "seatrial.test/trial"
 
+// NodeSelector is the annotation by which a namespace of a simulated cluster keeps its pods on its trial's Nodes.
+// The PodNodeSelector admission plugin adds its value to every pod.
+const NodeSelector = "scheduler.alpha.kubernetes.io/node-selector"
+
 var pattern = regexp.MustCompile(`\btrial-[bcdfghjklmnpqrstvwxz2456789]{8}\b`)
 
 // New returns a fresh name.

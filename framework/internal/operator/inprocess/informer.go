@@ -23,7 +23,8 @@ type informer struct {
 	runner *runner
 	run    *run
 	kind   schema.GroupKind
-	source toolscache.ListerWatcherWithContext
+	source *source
+	cursor *cursor         // used by the goroutine that lists and watches
 	life   context.Context // ends with the run, or when the informer is removed from the cache
 	end    context.CancelFunc
 
@@ -32,10 +33,13 @@ type informer struct {
 	watching bool
 }
 
-func (r *run) newInformer(source toolscache.ListerWatcher, example runtime.Object, resync time.Duration, indexers toolscache.Indexers) *informer {
+func (r *run) newInformer(inner toolscache.ListerWatcher, example runtime.Object, resync time.Duration, indexers toolscache.Indexers) *informer {
 	op := r.runner
 	gvk, _ := apiutil.GVKForObject(example, op.cfg.Scheme) // the cache has just resolved it
-	i := &informer{runner: op, run: r, kind: gvk.GroupKind(), source: toolscache.ToListerWatcherWithContext(source)}
+	i := &informer{runner: op, run: r, kind: gvk.GroupKind()}
+	i.source = &source{inner: toolscache.ToListerWatcherWithContext(inner), owned: op.cfg.Owned, foreign: i.foreign, joined: op.noteProgress}
+	namespaced, _ := apiutil.IsGVKNamespaced(gvk, op.cfg.Mapper)
+	i.source.whole.Store(!namespaced)
 	i.life, i.end = context.WithCancel(r.ctx)
 	i.SharedIndexInformer = toolscache.NewSharedIndexInformer(
 		watch.ListThenWatch{ListWatch: &toolscache.ListWatch{ListWithContextFunc: i.relist, WatchFuncWithContext: i.watch}}, example, resync, indexers)
@@ -52,24 +56,13 @@ func (i *informer) foreign(obj runtime.Object) bool {
 	return trialname.Foreign(obj, i.runner.cfg.Namespace)
 }
 
-func (i *informer) list(ctx context.Context, opts metav1.ListOptions) (runtime.Object, error) {
-	list, err := i.source.ListWithContext(ctx, opts)
-	if err != nil {
-		return nil, err
-	}
-	items, err := meta.ExtractList(list)
-	if err != nil {
-		return nil, err
-	}
-	return list, meta.SetList(list, slices.DeleteFunc(items, i.foreign))
-}
-
 // relist is the informer's own list. It counts as progress, since it can pass
 // over an object that catchUp has just listed, and no event for that one will come.
-func (i *informer) relist(ctx context.Context, opts metav1.ListOptions) (runtime.Object, error) {
-	list, err := i.list(ctx, opts)
+func (i *informer) relist(ctx context.Context, _ metav1.ListOptions) (runtime.Object, error) {
+	list, reached, err := i.source.list(ctx)
 	if err == nil {
-		i.runner.update(func() { i.runner.progress++ })
+		i.cursor = reached
+		i.runner.noteProgress()
 	}
 	return list, err
 }
@@ -85,45 +78,16 @@ func (i *informer) RunWithContext(ctx context.Context) {
 }
 
 func (i *informer) watch(ctx context.Context, opts metav1.ListOptions) (apiwatch.Interface, error) {
-	ctx, cancel := context.WithCancel(ctx)
-	inner, err := i.source.WatchWithContext(ctx, opts)
-	if err != nil {
-		cancel()
-		return nil, err
+	watcher, err := i.source.watch(ctx, opts, i.cursor)
+	if err == nil {
+		i.runner.update(func() { i.watching = true })
 	}
-	i.runner.update(func() { i.watching = true })
-	events := make(chan apiwatch.Event)
-	go func() {
-		defer close(events)
-		defer inner.Stop()
-		for event := range inner.ResultChan() {
-			if i.foreign(event.Object) {
-				continue
-			}
-			if ctx.Err() != nil {
-				return
-			}
-			select {
-			case events <- event:
-			case <-ctx.Done():
-				return
-			}
-		}
-	}()
-	return relay{events, cancel}, nil
+	return watcher, err
 }
-
-type relay struct {
-	events chan apiwatch.Event
-	cancel context.CancelFunc
-}
-
-func (r relay) ResultChan() <-chan apiwatch.Event { return r.events }
-func (r relay) Stop()                             { r.cancel() }
 
 // live returns the version of each object as the API server has it now.
 func (i *informer) live(ctx context.Context) (map[string]string, error) {
-	list, err := i.list(context.WithValue(ctx, ownRequestKey{}, true), metav1.ListOptions{})
+	list, _, err := i.source.list(context.WithValue(ctx, ownRequestKey{}, true))
 	if err != nil {
 		return nil, err
 	}

@@ -11,7 +11,6 @@ import (
 	"k8s.io/apimachinery/pkg/runtime"
 	"k8s.io/client-go/rest"
 	toolscache "k8s.io/client-go/tools/cache"
-	"sigs.k8s.io/controller-runtime/pkg/cache"
 	"sigs.k8s.io/controller-runtime/pkg/config"
 	"sigs.k8s.io/controller-runtime/pkg/healthz"
 	"sigs.k8s.io/controller-runtime/pkg/manager"
@@ -48,15 +47,19 @@ func (r *run) newManager() (manager.Manager, error) {
 	cfg.Wrap(r.transport)
 
 	opts := ManagerOptions(op.cfg.Scheme, op.cfg.Mapper, &op.log, http.NewServeMux())
-	opts.NewCache = r.newCache
-	opts.Cache = cache.Options{
-		DefaultNamespaces: map[string]cache.Config{op.cfg.Namespace: {}},
-		NewInformer: func(source toolscache.ListerWatcher, example runtime.Object, resync time.Duration, indexers toolscache.Indexers) toolscache.SharedIndexInformer {
-			return r.newInformer(source, example, resync, indexers)
-		},
-		DefaultWatchErrorHandler: func(_ context.Context, reflector *toolscache.Reflector, err error) {
+	if op.options != nil {
+		if err := takeOver(&opts, op.options(op.cfg.Namespace)); err != nil {
+			return nil, fmt.Errorf("WithManagerOptions: %w", err)
+		}
+	}
+	opts.NewCache = r.cacheMaker(opts.NewCache)
+	opts.Cache.NewInformer = func(source toolscache.ListerWatcher, example runtime.Object, resync time.Duration, indexers toolscache.Indexers) toolscache.SharedIndexInformer {
+		return r.newInformer(source, example, resync, indexers)
+	}
+	if opts.Cache.DefaultWatchErrorHandler == nil {
+		opts.Cache.DefaultWatchErrorHandler = func(_ context.Context, reflector *toolscache.Reflector, err error) {
 			opts.Logger.Error(err, "Watch failed", "type", reflector.TypeDescription())
-		},
+		}
 	}
 	mgr, err := manager.New(cfg, opts)
 	if err != nil {

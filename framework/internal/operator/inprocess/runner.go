@@ -25,6 +25,7 @@ type Setup = func(manager.Manager) error
 // runner is the running controllers of one trial.
 type runner struct {
 	cfg      operator.Config
+	options  Options // may be nil
 	setups   []Setup
 	log      Log
 	attempts attempts
@@ -63,10 +64,10 @@ type run struct {
 	untracked *operator.UntrackedError
 }
 
-// Manager returns the way to start a manager with the controllers that the setups add.
-func Manager(setups ...Setup) operator.Starter {
+// Manager returns the way to start a manager with the controllers that the setups add. The options may be nil.
+func Manager(options Options, setups ...Setup) operator.Starter {
 	return func(cfg operator.Config) (operator.Runner, error) {
-		op := &runner{cfg: cfg, setups: setups, changed: make(chan struct{}), outcomes: newOutcomes()}
+		op := &runner{cfg: cfg, options: options, setups: setups, changed: make(chan struct{}), outcomes: newOutcomes()}
 		if len(setups) == 0 {
 			return op, nil
 		}
@@ -181,6 +182,8 @@ func (op *runner) update(change func()) {
 	change()
 	op.wake()
 }
+
+func (op *runner) noteProgress() { op.update(func() { op.progress++ }) }
 
 func (op *runner) wake() {
 	close(op.changed)

@@ -26,7 +26,7 @@ func TestStopEndsTheManagerThatARestartIsLaunching(t *testing.T) {
 
 	var op *runner
 	relaunching := make(chan struct{})
-	started, err := Manager(func(manager.Manager) error {
+	started, err := Manager(nil, func(manager.Manager) error {
 		if op == nil {
 			return nil
 		}

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"k8s.io/client-go/util/workqueue"
+	"sigs.k8s.io/controller-runtime/pkg/controller/priorityqueue"
 	"sigs.k8s.io/controller-runtime/pkg/manager"
 	"sigs.k8s.io/controller-runtime/pkg/reconcile"
 
@@ -75,7 +76,12 @@ func (m *trackingManager) track(controller reflect.Value) bool {
 	}
 	q := m.run.newQueue(*name)
 	*do = &observed{runner: m.run.runner, queue: q, inner: *do}
-	*newQueue = func(_ string, limiter workqueue.TypedRateLimiter[reconcile.Request]) workqueue.TypedRateLimitingInterface[reconcile.Request] {
+	theirs := *newQueue
+	*newQueue = func(name string, limiter workqueue.TypedRateLimiter[reconcile.Request]) workqueue.TypedRateLimitingInterface[reconcile.Request] {
+		// Only the queue that the controller would have had tells whether it heeds priorities.
+		sample := theirs(name, limiter)
+		defer sample.ShutDown()
+		_, q.prioritises = sample.(priorityqueue.PriorityQueue[reconcile.Request])
 		q.limiter = limiter
 		return q
 	}

@@ -26,7 +26,7 @@ func (r *run) transport(next http.RoundTripper) http.RoundTripper {
 }
 
 func (t transport) RoundTrip(req *http.Request) (*http.Response, error) {
-	if req.Context().Value(ownRequestKey{}) != nil {
+	if req = narrow(req); req.Context().Value(ownRequestKey{}) != nil {
 		return t.direct.RoundTrip(req)
 	}
 	return t.recorded.RoundTrip(req)

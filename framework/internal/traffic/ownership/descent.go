@@ -12,6 +12,8 @@ import (
 	"k8s.io/apimachinery/pkg/runtime/schema"
 	"k8s.io/component-helpers/storage/volume"
 	"sigs.k8s.io/controller-runtime/pkg/client"
+
+	"github.com/seatrial/seatrial/framework/internal/object/kinds"
 )
 
 // maxDescent ends the search in a ring of owner references.
@@ -54,7 +56,7 @@ func (s *Set) byCreated(ctx context.Context, kind schema.GroupKind, obj metav1.O
 	for _, c := range s.Created() {
 		var maker bool
 		switch c.Kind.GroupKind() {
-		case namespaceKind:
+		case kinds.Namespace:
 			maker = c.Name == obj.GetNamespace()
 		case schema.GroupKind{Kind: "Service"}:
 			maker = c.Namespace == obj.GetNamespace() && kind == schema.GroupKind{Kind: "Endpoints"} && c.Name == obj.GetName()

@@ -12,6 +12,7 @@ import (
 	"k8s.io/apimachinery/pkg/runtime/schema"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
+	"github.com/seatrial/seatrial/framework/internal/object/kinds"
 	"github.com/seatrial/seatrial/framework/internal/object/trialname"
 	"github.com/seatrial/seatrial/framework/internal/traffic"
 )
@@ -71,7 +72,7 @@ func (s *Set) examineAll(ctx context.Context, r traffic.Request, kind schema.Gro
 
 // examineNamespace objects to a new object in a namespace of another trial.
 func (s *Set) examineNamespace(ctx context.Context, name string) (string, error) {
-	if name == "" || s.HasCreated(namespaceKind, name) {
+	if name == "" || s.HasCreated(kinds.Namespace, name) {
 		return "", nil
 	}
 	namespace, err := s.peek(ctx, namespaces, "", name)

@@ -1,4 +1,4 @@
-// Package ownership knows which objects are a trial's: those in its namespace, those that its test or
+// Package ownership knows which objects are a trial's: those in its namespaces, those that its test or
 // its reconciler created elsewhere, and those that Kubernetes made for any of them. It knows them by UID.
 //
 // It learns by carrying the trial's requests. On a cluster that has other users
@@ -21,10 +21,7 @@ import (
 	"k8s.io/client-go/dynamic"
 )
 
-var (
-	namespaces    = corev1.SchemeGroupVersion.WithResource("namespaces")
-	namespaceKind = schema.GroupKind{Kind: "Namespace"}
-)
+var namespaces = corev1.SchemeGroupVersion.WithResource("namespaces")
 
 // Object is something that the trial created outside its namespace.
 type Object struct {
@@ -39,29 +36,34 @@ type Set struct {
 	namespace string
 	api       dynamic.Interface
 	mapper    meta.RESTMapper
+	host      Host
 	// These are set by Guard.
 	refused func(error)
 	since   time.Time // when the namespace was made, by the API server's clock
 
-	mu        sync.Mutex
-	created   []Object
-	claimants []*claimant
-	verdicts  map[types.UID]bool // true for the trial's objects, and false for owners that were found not to be
-	managers  map[string]bool    // the field managers under which the trial has written
-	added     map[string]bool    // the finalizers that its writes have added to some object
-	sending   map[chan struct{}]bool
+	mu         sync.Mutex
+	namespaces []string      // the first, and then those that the trial has created
+	grown      chan struct{} // closed and replaced when there is one more
+	created    []Object
+	claimants  []*claimant
+	verdicts   map[types.UID]bool // true for the trial's objects, and false for owners that were found not to be
+	managers   map[string]bool    // the field managers under which the trial has written
+	added      map[string]bool    // the finalizers that its writes have added to some object
+	sending    map[chan struct{}]bool
 }
 
 // New returns the Set of the trial that has a namespace. It needs [Set.Connect] before it carries a request.
 func New(namespace string) *Set {
 	return &Set{
-		namespace: namespace, verdicts: map[types.UID]bool{},
+		namespace: namespace, namespaces: []string{namespace}, grown: make(chan struct{}), verdicts: map[types.UID]bool{},
 		managers: map[string]bool{}, added: map[string]bool{}, sending: map[chan struct{}]bool{},
 	}
 }
 
-// Connect gives the Set a client of its own to look objects up with.
-func (s *Set) Connect(api dynamic.Interface, mapper meta.RESTMapper) { s.api, s.mapper = api, mapper }
+// Connect gives the Set a client of its own to look objects up with, and the cluster to tell of what the trial creates.
+func (s *Set) Connect(api dynamic.Interface, mapper meta.RESTMapper, host Host) {
+	s.api, s.mapper, s.host = api, mapper, host
+}
 
 // Guard turns on the protection of other users' objects. The function is told of each write that is refused.
 func (s *Set) Guard(ctx context.Context, refused func(error)) error {

@@ -17,7 +17,7 @@ import (
 // Placed reports whether the trial alone put a finalizer on an object, so that nobody is left to take it off.
 func (s *Set) Placed(obj metav1.Object, finalizer string) bool {
 	managers := finalizers.Managers(obj, finalizer)
-	inside := obj.GetNamespace() == s.namespace
+	inside := s.HasNamespace(obj.GetNamespace())
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	if len(managers) == 0 { // the API server keeps no managers for an object that was created empty

@@ -3,6 +3,7 @@ package ownership
 import (
 	"context"
 	"net/http"
+	"strings"
 	"time"
 
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
@@ -19,16 +20,21 @@ func (s *Set) ForTest(next http.RoundTripper) http.RoundTripper {
 	return clienttransport.NewUserAgentRoundTripper("seatrial", &transport{set: s, next: next, sender: "test", labels: true})
 }
 
+// ForNamespaces is [Set.ForTest] for the requests about namespaces themselves, and lets all others pass.
+func (s *Set) ForNamespaces(next http.RoundTripper) http.RoundTripper {
+	return &transport{set: s, next: next, sender: "test", onlyNamespaces: true}
+}
+
 // ForReconciler carries the requests of the reconciler. Under [Set.Guard], its lists and watches show only the trial's objects.
 func (s *Set) ForReconciler(next http.RoundTripper) http.RoundTripper {
 	return &transport{set: s, next: next, sender: "reconciler", hides: s.Guarded()}
 }
 
 type transport struct {
-	set           *Set
-	next          http.RoundTripper
-	sender        string
-	labels, hides bool
+	set                           *Set
+	next                          http.RoundTripper
+	sender                        string
+	labels, hides, onlyNamespaces bool
 }
 
 // WrappedRoundTripper lets client-go reach the connections beneath.
@@ -37,6 +43,7 @@ func (t *transport) WrappedRoundTripper() http.RoundTripper { return t.next }
 func (t *transport) RoundTrip(req *http.Request) (*http.Response, error) {
 	s := t.set
 	r, ok := traffic.Parse(req)
+	ok = ok && (!t.onlyNamespaces || r.Resource == namespaces)
 	if ok && !r.Reads() {
 		s.noteManager(req)
 	}
@@ -75,10 +82,15 @@ func (t *transport) RoundTrip(req *http.Request) (*http.Response, error) {
 			return traffic.Refuse(req, apierrors.NewForbidden(r.Resource.GroupResource(), r.Name, refusal))
 		}
 	}
+	if r.Resource == namespaces && r.Subresource == "" && r.Body != nil && !strings.HasPrefix(r.Verb, "delete") {
+		if req, err = s.markNamespace(req, r); err != nil {
+			return nil, err
+		}
+	}
 	if r.Subresource != "" || r.Verb != "create" && r.Verb != "update" && !traffic.Applies(req) {
 		return t.next.RoundTrip(req) // it cannot create anything
 	}
-	if t.labels && r.Namespace == "" && r.Body != nil {
+	if t.labels && r.Namespace == "" && r.Resource != namespaces && r.Body != nil {
 		if req, err = s.label(req, r); err != nil {
 			return nil, err
 		}
@@ -144,20 +156,12 @@ func (t *transport) send(req *http.Request, r traffic.Request, kind schema.Group
 		if outcome.resp, outcome.err = t.next.RoundTrip(req.WithContext(ctx)); outcome.err == nil { //nolint:bodyclose // ReadAnswer closes it
 			object, outcome.err = traffic.ReadAnswer(outcome.resp)
 		}
+		if object != nil && object.GetUID() != "" && outcome.resp.StatusCode == http.StatusCreated {
+			outcome.err = s.note(ctx, r, kind, object, olderClaims)
+		}
 		s.mu.Lock()
 		defer s.mu.Unlock()
 		delete(s.sending, answered)
-		if object == nil || object.GetUID() == "" || outcome.resp.StatusCode != http.StatusCreated {
-			return
-		}
-		s.verdicts[object.GetUID()] = true
-		created := Object{Kind: kind, Resource: r.Resource, Namespace: r.Namespace, Name: object.GetName(), UID: object.GetUID()}
-		if !r.IsEvent() {
-			s.created = append(s.created, created)
-		}
-		if c := claimantOf(created, object, olderClaims); c != nil {
-			s.claimants = append(s.claimants, c)
-		}
 	}()
 	select {
 	case <-answered:
@@ -168,4 +172,23 @@ func (t *transport) send(req *http.Request, r traffic.Request, kind schema.Group
 	case <-req.Context().Done():
 		return nil, req.Context().Err()
 	}
+}
+
+// note takes in an object that a request has created.
+func (s *Set) note(ctx context.Context, r traffic.Request, kind schema.GroupVersionKind, object *unstructured.Unstructured, olderClaims []unstructured.Unstructured) error {
+	err := s.host.Adopt(ctx, kind.GroupKind(), object.DeepCopy())
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.verdicts[object.GetUID()] = true
+	created := Object{Kind: kind, Resource: r.Resource, Namespace: r.Namespace, Name: object.GetName(), UID: object.GetUID()}
+	if !r.IsEvent() {
+		s.created = append(s.created, created)
+	}
+	if r.Resource == namespaces {
+		s.addNamespace(created.Name)
+	}
+	if c := claimantOf(created, object, olderClaims); c != nil {
+		s.claimants = append(s.claimants, c)
+	}
+	return err
 }

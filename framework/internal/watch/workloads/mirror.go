@@ -19,6 +19,7 @@ import (
 	"k8s.io/client-go/kubernetes"
 	"k8s.io/client-go/tools/cache"
 
+	"github.com/seatrial/seatrial/framework/internal/object/trialname"
 	"github.com/seatrial/seatrial/framework/internal/watch"
 )
 
@@ -44,9 +45,12 @@ func sources(client kubernetes.Interface, namespace string) []source {
 	}
 }
 
-// Read returns the workloads of a namespace as the API server has them now.
-func Read(ctx context.Context, client kubernetes.Interface, namespace string) (*Snapshot, error) {
-	all := sources(client, namespace)
+// Read returns the workloads of a trial as the API server has them now.
+func Read(ctx context.Context, client kubernetes.Interface, trial Trial) (*Snapshot, error) {
+	var all []source
+	for _, namespace := range trial.Namespaces {
+		all = append(all, sources(client, namespace)...)
+	}
 	lists := make([][]runtime.Object, len(all))
 	var group errgroup.Group
 	for i, source := range all {
@@ -61,36 +65,66 @@ func Read(ctx context.Context, client kubernetes.Interface, namespace string) (*
 	if err := group.Wait(); err != nil {
 		return nil, cmp.Or(context.Cause(ctx), err)
 	}
-	return snapshotOf(slices.Concat(lists...)), nil
+	s := snapshotOf(trial, slices.Concat(lists...))
+	s.dropMended(ctx, client)
+	if !trial.Simulated || len(s.daemonSets) == 0 {
+		return s, nil
+	}
+	nodes, err := client.CoreV1().Nodes().List(ctx, metav1.ListOptions{LabelSelector: trialname.Label + "=" + trial.Namespaces[0]})
+	if err != nil {
+		return nil, cmp.Or(context.Cause(ctx), err)
+	}
+	s.nodes = make([]*corev1.Node, len(nodes.Items))
+	for i := range nodes.Items {
+		s.nodes[i] = &nodes.Items[i]
+	}
+	return s, nil
 }
 
-// Mirror follows the workloads of one namespace or of all. It may lag, so it only tells when a Read is worth making.
+// Mirror follows the workloads of some namespaces or of all. It may lag, so it only tells when a Read is worth making.
 // Its watches are opened ahead of need, because etcd serves one that starts during a rollout up to 100 ms late.
 type Mirror struct {
 	client  kubernetes.Interface
-	stores  []cache.Indexer
-	running sync.WaitGroup
+	life    context.Context
 	cancel  context.CancelFunc
+	running sync.WaitGroup
 
 	mu      sync.Mutex
-	changed map[string]chan struct{} // by namespace; closed and dropped at its next change
+	stores  map[string][]cache.Indexer // by the namespace that they follow, or under ""
+	waiters map[chan struct{}][]string // each is told of the changes in its namespaces
 }
 
-// NewMirror starts to follow a namespace, or with "" all, until ctx ends or Stop is called.
-func NewMirror(ctx context.Context, client kubernetes.Interface, namespace string) *Mirror {
-	m := &Mirror{client: client, changed: map[string]chan struct{}{}}
+// NewMirror returns a Mirror that follows what it is asked about, until ctx ends or Stop is called.
+func NewMirror(ctx context.Context, client kubernetes.Interface) *Mirror {
+	m := &Mirror{client: client, stores: map[string][]cache.Indexer{}, waiters: map[chan struct{}][]string{}}
 	// Broken watches resume by themselves, and Read reports what is wrong for good.
-	ctx, m.cancel = context.WithCancel(logr.NewContext(ctx, logr.Discard()))
-	for _, source := range sources(client, namespace) {
+	m.life, m.cancel = context.WithCancel(logr.NewContext(ctx, logr.Discard()))
+	return m
+}
+
+// FollowAll starts to follow every namespace.
+func (m *Mirror) FollowAll() { m.follow(metav1.NamespaceAll) }
+
+// follow returns the stores that cover a namespace.
+func (m *Mirror) follow(namespace string) []cache.Indexer {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	if all := m.stores[metav1.NamespaceAll]; all != nil {
+		return all
+	}
+	if m.stores[namespace] != nil {
+		return m.stores[namespace]
+	}
+	for _, source := range sources(m.client, namespace) {
 		store, informer := cache.NewInformerWithOptions(cache.InformerOptions{
 			ListerWatcher: source, ObjectType: source.example,
 			Indexers: cache.Indexers{cache.NamespaceIndex: cache.MetaNamespaceIndexFunc},
 			Handler:  cache.ResourceEventHandlerFuncs{AddFunc: m.wake, DeleteFunc: m.wake, UpdateFunc: func(_, obj any) { m.wake(obj) }},
 		})
-		m.stores = append(m.stores, store.(cache.Indexer))
-		m.running.Go(func() { informer.RunWithContext(ctx) })
+		m.stores[namespace] = append(m.stores[namespace], store.(cache.Indexer))
+		m.running.Go(func() { informer.RunWithContext(m.life) })
 	}
-	return m
+	return m.stores[namespace]
 }
 
 // Stop ends the watches.
@@ -101,46 +135,52 @@ func (m *Mirror) Stop() {
 
 func (m *Mirror) wake(obj any) {
 	name, _ := cache.DeletionHandlingObjectToName(obj) // the store has used the same name
-	m.wakeIn(name.Namespace)
-}
-
-func (m *Mirror) wakeIn(namespace string) {
 	m.mu.Lock()
 	defer m.mu.Unlock()
-	if changed := m.changed[namespace]; changed != nil {
-		close(changed)
-		delete(m.changed, namespace)
+	for changed, namespaces := range m.waiters {
+		if len(changed) == 0 && slices.Contains(namespaces, name.Namespace) {
+			changed <- struct{}{}
+		}
 	}
 }
 
-// look returns what is known of a namespace, and a channel that is closed when there is more.
-func (m *Mirror) look(namespace string) (*Snapshot, <-chan struct{}) {
+// subscribe returns a channel that has a value after a change in one of the namespaces.
+func (m *Mirror) subscribe(namespaces []string) (_ <-chan struct{}, unsubscribe func()) {
+	changed := make(chan struct{}, 1)
 	m.mu.Lock()
-	if m.changed[namespace] == nil {
-		m.changed[namespace] = make(chan struct{})
+	defer m.mu.Unlock()
+	m.waiters[changed] = namespaces
+	return changed, func() {
+		m.mu.Lock()
+		defer m.mu.Unlock()
+		delete(m.waiters, changed)
 	}
-	changed := m.changed[namespace]
-	m.mu.Unlock()
+}
+
+// look returns what is known of a trial.
+func (m *Mirror) look(trial Trial) *Snapshot {
 	var objects []runtime.Object
-	for _, store := range m.stores {
-		items, _ := store.ByIndex(cache.NamespaceIndex, namespace) // the index exists
-		for _, item := range items {
-			objects = append(objects, item.(runtime.Object))
+	for _, namespace := range trial.Namespaces {
+		for _, store := range m.follow(namespace) {
+			items, _ := store.ByIndex(cache.NamespaceIndex, namespace) // the index exists
+			for _, item := range items {
+				objects = append(objects, item.(runtime.Object))
+			}
 		}
 	}
-	return snapshotOf(objects), changed
+	return snapshotOf(trial, objects)
 }
 
 // lagLimit is how long Until trusts a mirror that shows no change.
 const lagLimit = time.Second
 
-// Until returns the first snapshot of a namespace, read from the API server, with which done is content.
-func (m *Mirror) Until(ctx context.Context, namespace string, done func(*Snapshot) bool) (*Snapshot, error) {
-	defer m.wakeIn(namespace) // so that its channel is not kept
+// Until returns the first snapshot of a trial, read from the API server, with which done is content.
+func (m *Mirror) Until(ctx context.Context, trial Trial, done func(*Snapshot) bool) (*Snapshot, error) {
+	changed, unsubscribe := m.subscribe(trial.Namespaces)
+	defer unsubscribe()
 	for overdue := false; ; {
-		seen, changed := m.look(namespace)
-		if overdue || done(seen) {
-			if live, err := Read(ctx, m.client, namespace); err != nil || done(live) {
+		if overdue || done(m.look(trial)) {
+			if live, err := Read(ctx, m.client, trial); err != nil || done(live) {
 				return live, err
 			}
 		}

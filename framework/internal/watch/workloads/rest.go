@@ -7,7 +7,6 @@ import (
 	"time"
 
 	appsv1 "k8s.io/api/apps/v1"
-	batchv1 "k8s.io/api/batch/v1"
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/types"
@@ -25,6 +24,8 @@ type workload struct {
 	minReady                           time.Duration
 	rolledOut                          bool
 	parallel                           bool // makes all its pods although one is stuck
+	recreates                          bool // makes no new pod while an old one is stopping
+	misjudges                          bool // is a DaemonSet whose controller has yet to see a change of the Nodes
 }
 
 func (s *Snapshot) all() []workload {
@@ -58,7 +59,7 @@ func (s *Snapshot) all() []workload {
 		all = append(all, workload{
 			Object: o, kind: "Deployment", observed: o.Status.ObservedGeneration, outdated: outdated, minReady: seconds(o.Spec.MinReadySeconds),
 			desired: desired, current: o.Status.Replicas, ready: o.Status.ReadyReplicas, available: o.Status.AvailableReplicas,
-			rolledOut: o.Spec.Paused || o.Status.UpdatedReplicas == desired,
+			rolledOut: o.Spec.Paused || o.Status.UpdatedReplicas == desired, recreates: o.Spec.Strategy.Type == appsv1.RecreateDeploymentStrategyType,
 		})
 	}
 	for _, o := range s.replicaSets {
@@ -77,6 +78,7 @@ func (s *Snapshot) all() []workload {
 			Object: o, kind: "DaemonSet", observed: o.Status.ObservedGeneration, outdated: outdated, minReady: seconds(o.Spec.MinReadySeconds),
 			desired: o.Status.DesiredNumberScheduled, current: o.Status.CurrentNumberScheduled, ready: o.Status.NumberReady, available: o.Status.NumberAvailable,
 			rolledOut: o.Spec.UpdateStrategy.Type == appsv1.OnDeleteDaemonSetStrategyType || o.Status.UpdatedNumberScheduled == o.Status.DesiredNumberScheduled,
+			misjudges: s.nodes != nil && nodesWanted(o, s.nodes) != o.Status.DesiredNumberScheduled,
 		})
 	}
 	return all
@@ -101,8 +103,13 @@ func (s *Snapshot) Moving() string {
 	all := s.all()
 	for _, pod := range s.Pods {
 		switch {
+		case s.Lingers(pod):
 		case pod.DeletionTimestamp != nil && len(pod.Finalizers) == 0:
 			return fmt.Sprintf("Pod %q is stopping", pod.Name)
+		case Ready(pod) && pod.DeletionTimestamp == nil && resizing(pod):
+			return fmt.Sprintf("Pod %q is being changed in place", pod.Name)
+		case !Finished(pod) && s.Down[pod.Spec.NodeName].IsZero() && passed(PodDeadline(pod)):
+			return fmt.Sprintf("Pod %q is past its deadline", pod.Name)
 		case !Ready(pod) && pod.Status.Phase != corev1.PodSucceeded && s.Obstacle(pod) == "":
 			return fmt.Sprintf("Pod %q is starting", pod.Name)
 		case orphaned(pod, all) && pod.DeletionTimestamp == nil:
@@ -115,16 +122,19 @@ func (s *Snapshot) Moving() string {
 		}
 	}
 	for _, job := range s.jobs {
-		over := slices.ContainsFunc(job.Status.Conditions, func(c batchv1.JobCondition) bool {
-			return c.Status == corev1.ConditionTrue &&
-				(c.Type == batchv1.JobComplete || c.Type == batchv1.JobFailed || c.Type == batchv1.JobSuspended)
-		})
-		idle := ptr.Deref(job.Spec.Parallelism, 1) == 0 || ptr.Deref(job.Spec.ManagedBy, batchv1.JobControllerName) != batchv1.JobControllerName
-		if !over && !idle && (!s.Impatient || !isOld(job)) && !s.stuck(s.podsOf(job.UID)) && s.warning(job.UID, "FailedCreate") == "" {
+		if !s.jobRests(job) {
 			return fmt.Sprintf("Job %q is running", job.Name)
 		}
 	}
 	return ""
+}
+
+// resizing reports whether the kubelet has yet to see a pod's spec, or is still applying its resources.
+func resizing(pod *corev1.Pod) bool {
+	return pod.Status.ObservedGeneration > 0 && pod.Status.ObservedGeneration < pod.Generation ||
+		slices.ContainsFunc(pod.Status.Conditions, func(c corev1.PodCondition) bool {
+			return c.Type == corev1.PodResizeInProgress && c.Status == corev1.ConditionTrue && c.Reason != corev1.PodReasonError
+		})
 }
 
 func orphaned(pod *corev1.Pod, all []workload) bool {
@@ -141,6 +151,10 @@ func (s *Snapshot) rests(w workload) bool {
 		return true
 	}
 	pods := s.podsOf(w.GetUID())
+	waits := w.recreates && slices.ContainsFunc(pods, s.Lingers)
+	if w.kind == "Deployment" || w.kind == "ReplicaSet" { // which count a pod no longer once it is deleted
+		pods = slices.DeleteFunc(pods, func(pod *corev1.Pod) bool { return pod.DeletionTimestamp != nil })
+	}
 	var ready int32
 	for _, pod := range pods {
 		if Ready(pod) {
@@ -150,10 +164,10 @@ func (s *Snapshot) rests(w workload) bool {
 	switch count := int32(len(pods)); {
 	case s.refused(w) && ready == w.ready && (count < w.desired || w.kind == "Deployment" && w.observed == w.GetGeneration() && w.current == count):
 		return true
-	case w.observed < w.GetGeneration() || w.ready != ready || w.available != ready:
+	case w.observed < w.GetGeneration() || w.ready != ready || w.available != ready || w.misjudges:
 		return false
-	case s.stuck(pods):
-		return (w.current == count || w.kind == "DaemonSet") && (!w.parallel || count >= w.desired)
+	case waits || s.stuck(pods):
+		return (w.current == count || w.kind == "DaemonSet" && w.current >= w.desired) && (!w.parallel || count >= w.desired)
 	default:
 		return w.rolledOut && w.current == count && count == w.desired
 	}

@@ -4,16 +4,18 @@
 //
 // One [Dispatcher] watches the whole control plane and passes each event to the [Kubelet] of the trial that it
 // concerns. The Kubelet has a worker for each pod. The worker looks for an obstacle, such as a missing Secret or
-// a test's order to hold the pod, computes the pod's next status from that, and writes it.
+// a test's order to hold the pod, computes the pod's next status from that and from any other order, and writes it.
 package kubelet
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"net/netip"
 	"sync"
 
 	"github.com/go-logr/logr"
+	appsv1 "k8s.io/api/apps/v1"
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/fields"
@@ -27,6 +29,9 @@ import (
 	"github.com/seatrial/seatrial/framework/internal/watch"
 )
 
+// everyNamespace is the key of a trial that is alone on its control plane. No namespace has that name.
+const everyNamespace = "*"
+
 // Dispatcher watches one control plane, and passes what happens there to the Kubelets of its trials.
 type Dispatcher struct {
 	client  kubernetes.Interface
@@ -39,7 +44,7 @@ type Dispatcher struct {
 	standIns sync.Map
 
 	mu     sync.RWMutex
-	trials map[string]*Kubelet // by namespace
+	trials map[string]*Kubelet // by namespace, or under everyNamespace
 	nodes  map[string]*Kubelet // by the name of the Node
 }
 
@@ -49,14 +54,15 @@ func Start(ctx context.Context, client kubernetes.Interface) (*Dispatcher, error
 	// Broken watches resume by themselves, and a dead control plane is reported elsewhere.
 	d.ctx, d.cancel = context.WithCancel(logr.NewContext(context.Background(), logr.Discard()))
 
-	everything := fields.Everything()
-	_, pods := inform(d, "pods", fields.OneTermNotEqualSelector("spec.nodeName", ""), d.onPod)
-	_, configMaps := inform(d, "configmaps", everything, func(c *corev1.ConfigMap, gone bool) { d.onReferent(c, gone) })
-	_, secrets := inform(d, "secrets", everything, func(s *corev1.Secret, gone bool) { d.onReferent(s, gone) })
-	_, claims := inform(d, "persistentvolumeclaims", everything, d.onClaim)
-	store, pvs := inform(d, "persistentvolumes", everything, d.onVolume)
+	core, everything := client.CoreV1().RESTClient(), fields.Everything()
+	_, pods := inform(d, core, "pods", fields.OneTermNotEqualSelector("spec.nodeName", ""), d.onPod)
+	_, configMaps := inform(d, core, "configmaps", everything, func(c *corev1.ConfigMap, gone bool) { d.onReferent(c, gone) })
+	_, secrets := inform(d, core, "secrets", everything, func(s *corev1.Secret, gone bool) { d.onReferent(s, gone) })
+	_, claims := inform(d, core, "persistentvolumeclaims", everything, d.onClaim)
+	store, pvs := inform(d, core, "persistentvolumes", everything, d.onVolume)
 	d.volumes = store
-	if !cache.WaitFor(ctx, "", pods, configMaps, secrets, claims, pvs) {
+	_, daemonSets := inform(d, client.AppsV1().RESTClient(), "daemonsets", everything, d.onDaemonSet)
+	if !cache.WaitFor(ctx, "", pods, configMaps, secrets, claims, pvs, daemonSets) {
 		d.Stop()
 		return nil, fmt.Errorf("start the simulated kubelet: %w", context.Cause(ctx))
 	}
@@ -72,9 +78,9 @@ func (d *Dispatcher) Stop() {
 func inform[T any, P interface {
 	*T
 	runtime.Object
-}](d *Dispatcher, resource string, selector fields.Selector, handle func(object P, gone bool)) (cache.Store, cache.DoneChecker) {
+}](d *Dispatcher, group cache.Getter, resource string, selector fields.Selector, handle func(object P, gone bool)) (cache.Store, cache.DoneChecker) {
 	store, controller := cache.NewInformerWithOptions(cache.InformerOptions{
-		ListerWatcher: watch.ListThenWatch{ListWatch: cache.NewListWatchFromClient(d.client.CoreV1().RESTClient(), resource, metav1.NamespaceAll, selector)},
+		ListerWatcher: watch.ListThenWatch{ListWatch: cache.NewListWatchFromClient(group, resource, metav1.NamespaceAll, selector)},
 		ObjectType:    P(new(T)),
 		Handler: cache.ResourceEventHandlerFuncs{
 			AddFunc:    func(object any) { handle(object.(P), false) },
@@ -96,16 +102,13 @@ func inform[T any, P interface {
 func (d *Dispatcher) trial(namespace string) *Kubelet {
 	d.mu.RLock()
 	defer d.mu.RUnlock()
-	return d.trials[namespace]
+	return cmp.Or(d.trials[namespace], d.trials[everyNamespace])
 }
 
 // onPod gives a pod to its namespace's trial. A pod of any other namespace goes to the trial whose Node it landed on.
 func (d *Dispatcher) onPod(pod *corev1.Pod, gone bool) {
 	d.mu.RLock()
-	k := d.trials[pod.Namespace]
-	if k == nil {
-		k = d.nodes[pod.Spec.NodeName]
-	}
+	k := cmp.Or(d.trials[pod.Namespace], d.nodes[pod.Spec.NodeName])
 	d.mu.RUnlock()
 	switch {
 	case k == nil:
@@ -155,8 +158,14 @@ func (d *Dispatcher) onVolume(pv *corev1.PersistentVolume, gone bool) {
 		d.mu.RLock()
 		defer d.mu.RUnlock()
 		for _, k := range d.trials {
-			k.wakePending(k.namespace)
+			k.wakePending(metav1.NamespaceAll)
 		}
+	}
+}
+
+func (d *Dispatcher) onDaemonSet(set *appsv1.DaemonSet, gone bool) {
+	if k := d.trial(set.Namespace); k != nil && !gone {
+		k.onDaemonSet(set.Namespace)
 	}
 }
 

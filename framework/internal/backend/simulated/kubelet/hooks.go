@@ -17,10 +17,10 @@ type hookResult struct {
 	failure       *obstacle
 }
 
-// runHooks returns the pod with the hooks' labels and annotations saved.
-func (k *Kubelet) runHooks(w *worker, pod *corev1.Pod, hooks []Hook) (*corev1.Pod, *obstacle, error) {
+// runHooks saves the hooks' labels and annotations, and brings the pod up to date.
+func (k *Kubelet) runHooks(w *worker, pod *corev1.Pod, hooks []Hook) (*obstacle, error) {
 	if len(hooks) == 0 {
-		return pod, nil, nil
+		return nil, nil
 	}
 	if w.hooked == nil {
 		shown := pod.DeepCopy()
@@ -36,19 +36,22 @@ func (k *Kubelet) runHooks(w *worker, pod *corev1.Pod, hooks []Hook) (*corev1.Po
 		result.after, w.hooked = shown.ObjectMeta, result
 	}
 	if w.hooked.failure != nil {
-		return pod, w.hooked.failure, nil
+		return w.hooked.failure, nil
 	}
 	changed := pod.DeepCopy()
 	changed.Labels = applyChanges(pod.Labels, w.hooked.before.Labels, w.hooked.after.Labels)
 	changed.Annotations = applyChanges(pod.Annotations, w.hooked.before.Annotations, w.hooked.after.Annotations)
 	if maps.Equal(changed.Labels, pod.Labels) && maps.Equal(changed.Annotations, pod.Annotations) {
-		return pod, nil, nil
+		return nil, nil
 	}
 	saved, err := k.dispatcher.client.CoreV1().Pods(pod.Namespace).Update(k.ctx, changed, metav1.UpdateOptions{})
 	if apierrors.IsInvalid(err) || apierrors.IsForbidden(err) {
-		return pod, &obstacle{reason: reasonHook, message: err.Error()}, nil
+		return &obstacle{reason: reasonHook, message: err.Error()}, nil
 	}
-	return saved.DeepCopy(), nil, k.record(w, saved, err)
+	if err == nil {
+		saved.DeepCopyInto(pod)
+	}
+	return nil, k.record(w, saved, err)
 }
 
 // call runs a hook on a goroutine of its own, as a failed assertion panics or ends its goroutine.

@@ -21,84 +21,83 @@ import (
 // Hook runs just before a pod becomes ready.
 type Hook = func(ctx context.Context, pod *corev1.Pod) error
 
-// order is what a test has asked for a pod.
-type order int
-
-const (
-	run order = iota
-	hold
-	fail
-)
-
 // Kubelet runs the pods of one trial.
 type Kubelet struct {
 	dispatcher  *Dispatcher
-	namespace   string
+	onDaemonSet func(namespace string)
 	provisioner volumes.Provisioner
 	ctx         context.Context
 	cancel      context.CancelFunc
 	busy        sync.WaitGroup
 
-	mu      sync.Mutex
-	general order            // for pods that are not named
-	named   map[string]order // by pod name
-	matched map[string]bool  // for each name that an order has had, whether a pod has had it since
-	hooks   []Hook
-	nodes   map[string]*corev1.Node // as last seen; nil once retired
-	workers map[types.UID]*worker
+	mu         sync.Mutex
+	namespaces []string
+	orders     []*order
+	// These have the names and the containers that orders have named.
+	namesMet, containersMet sightings
+	hooks                   []Hook
+	nodes                   map[string]*corev1.Node // as last seen; nil once removed
+	workers                 map[types.UID]*worker
+	deferred                map[*worker]bool // those whose resize waits for room
+}
+
+// Trial says whom a Kubelet works for.
+type Trial struct {
+	Namespace string
+	// Alone means that no other trial is on the control plane, so that the Kubelet serves every namespace.
+	Alone bool
+	// OnDaemonSet is told of each version of a DaemonSet in a namespace that the Kubelet serves. It must not block.
+	OnDaemonSet func(namespace string)
 }
 
 // Add returns the Kubelet of a new trial.
-func (d *Dispatcher) Add(namespace string) *Kubelet {
+func (d *Dispatcher) Add(trial Trial) *Kubelet {
 	k := &Kubelet{
-		dispatcher:  d,
-		namespace:   namespace,
-		provisioner: volumes.Provisioner{Client: d.client, Trial: namespace, Volumes: d.cachedVolumes},
-		named:       map[string]order{},
-		matched:     map[string]bool{},
-		nodes:       map[string]*corev1.Node{},
-		workers:     map[types.UID]*worker{},
+		dispatcher:    d,
+		onDaemonSet:   trial.OnDaemonSet,
+		provisioner:   volumes.Provisioner{Client: d.client, Trial: trial.Namespace, Volumes: d.cachedVolumes},
+		namesMet:      sightings{},
+		containersMet: sightings{},
+		nodes:         map[string]*corev1.Node{},
+		workers:       map[types.UID]*worker{},
+		deferred:      map[*worker]bool{},
 	}
 	k.ctx, k.cancel = context.WithCancel(d.ctx)
-	d.mu.Lock()
-	defer d.mu.Unlock()
-	d.trials[namespace] = k
+	k.AddNamespace(trial.Namespace)
+	if trial.Alone {
+		d.mu.Lock()
+		defer d.mu.Unlock()
+		d.trials[everyNamespace] = k
+	}
 	return k
 }
 
-// Adopt makes the Kubelet answer for a Node, and tells it how the Node looks now.
-func (k *Kubelet) Adopt(node *corev1.Node) {
+// AddNamespace has the Kubelet serve one more namespace.
+func (k *Kubelet) AddNamespace(name string) {
 	k.dispatcher.mu.Lock()
-	k.dispatcher.nodes[node.Name] = k
-	k.dispatcher.mu.Unlock()
+	defer k.dispatcher.mu.Unlock()
 	k.mu.Lock()
 	defer k.mu.Unlock()
-	k.nodes[node.Name] = node
+	if k.dispatcher.trials[name] = k; !slices.Contains(k.namespaces, name) {
+		k.namespaces = append(k.namespaces, name)
+	}
 }
 
-// Retire tells the Kubelet that a Node has been deleted. It removes any pod that is bound there later.
-func (k *Kubelet) Retire(node string) {
-	k.mu.Lock()
-	defer k.mu.Unlock()
-	k.nodes[node] = nil
-}
-
-// Remove deletes a pod with no grace period.
-func (k *Kubelet) Remove(ctx context.Context, pod *corev1.Pod) error {
-	return settled(k.dispatcher.client.CoreV1().Pods(pod.Namespace).Delete(ctx, pod.Name, metav1.DeleteOptions{
-		GracePeriodSeconds: new(int64(0)),
-		Preconditions:      metav1.NewUIDPreconditions(string(pod.UID)),
-	}))
-}
+// Serves reports whether the Kubelet answers for a namespace.
+func (k *Kubelet) Serves(namespace string) bool { return k.dispatcher.trial(namespace) == k }
 
 // Stop returns once the Kubelet has ceased to write and no hook runs.
 func (k *Kubelet) Stop(ctx context.Context) error {
 	k.dispatcher.mu.Lock()
-	delete(k.dispatcher.trials, k.namespace)
-	maps.DeleteFunc(k.dispatcher.nodes, func(_ string, owner *Kubelet) bool { return owner == k })
+	mine := func(_ string, owner *Kubelet) bool { return owner == k }
+	maps.DeleteFunc(k.dispatcher.trials, mine)
+	maps.DeleteFunc(k.dispatcher.nodes, mine)
 	k.dispatcher.mu.Unlock()
 	k.mu.Lock()
 	k.cancel()
+	for _, w := range k.workers {
+		w.stopAlarm()
+	}
 	k.mu.Unlock()
 
 	idle := make(chan struct{})
@@ -114,74 +113,22 @@ func (k *Kubelet) Stop(ctx context.Context) error {
 	}
 }
 
-// Hold keeps pods from starting.
-func (k *Kubelet) Hold(pods ...string) { k.command(hold, pods) }
-
-// Fail makes pods crash until they are released.
-func (k *Kubelet) Fail(pods ...string) { k.command(fail, pods) }
-
-// Release undoes Hold and Fail.
-func (k *Kubelet) Release(pods ...string) { k.command(run, pods) }
-
-func (k *Kubelet) command(o order, pods []string) {
-	k.mu.Lock()
-	defer k.mu.Unlock()
-	if len(pods) == 0 {
-		k.general = o
-		clear(k.named)
-	}
-	for _, name := range pods {
-		k.named[name] = o
-		if !k.matched[name] {
-			k.matched[name] = false
-		}
-	}
-	for _, w := range k.workers {
-		k.wake(w)
-	}
-}
-
-// Unmatched returns the names in orders that no pod has had since.
-func (k *Kubelet) Unmatched() (names []string) {
-	k.mu.Lock()
-	defer k.mu.Unlock()
-	for name, matched := range k.matched {
-		if !matched {
-			names = append(names, name)
-		}
-	}
-	slices.Sort(names)
-	return names
-}
-
-// OnStart adds a hook.
-func (k *Kubelet) OnStart(hook Hook) {
-	k.mu.Lock()
-	defer k.mu.Unlock()
-	k.hooks = append(k.hooks, hook)
-}
-
-func (k *Kubelet) orders(pod string) (order, []Hook) {
-	k.mu.Lock()
-	defer k.mu.Unlock()
-	if _, ordered := k.matched[pod]; ordered {
-		k.matched[pod] = true
-	}
-	if o, ok := k.named[pod]; ok {
-		return o, k.hooks
-	}
-	return k.general, k.hooks
-}
-
 // Sync returns once every scheduled pod's status reflects the orders, and what the API server held at the call.
 func (k *Kubelet) Sync(ctx context.Context) error {
-	pods, err := k.dispatcher.client.CoreV1().Pods(k.namespace).List(ctx, metav1.ListOptions{FieldSelector: "spec.nodeName!="})
-	if err != nil {
-		return fmt.Errorf("sync the kubelet: %w", err)
+	k.mu.Lock()
+	namespaces := slices.Clone(k.namespaces)
+	k.mu.Unlock()
+	var pods []corev1.Pod
+	for _, namespace := range slices.DeleteFunc(namespaces, func(name string) bool { return !k.Serves(name) }) {
+		list, err := k.dispatcher.client.CoreV1().Pods(namespace).List(ctx, metav1.ListOptions{FieldSelector: "spec.nodeName!="})
+		if err != nil {
+			return fmt.Errorf("sync the kubelet: %w", err)
+		}
+		pods = append(pods, list.Items...)
 	}
 	var group errgroup.Group
-	for i := range pods.Items {
-		pod := &pods.Items[i]
+	for i := range pods {
+		pod := &pods[i]
 		done := make(chan error, 1)
 		k.mu.Lock()
 		w := k.workerFor(pod)

@@ -12,6 +12,7 @@ import (
 	"k8s.io/component-helpers/storage/ephemeral"
 
 	"github.com/seatrial/seatrial/framework/internal/backend/simulated/volumes"
+	"github.com/seatrial/seatrial/framework/internal/object/kinds"
 )
 
 // The reasons of a waiting container.
@@ -24,7 +25,9 @@ const (
 	reasonHook         = "StartHookError"
 )
 
-// obstacle is why containers do not start.
+const heldMessage = "the test holds this pod"
+
+// obstacle is why containers do not start, or are not resized.
 type obstacle struct {
 	reason, message string
 	// containers, if not nil, has a message for each container that is affected. The others may start.
@@ -56,7 +59,7 @@ func checkReferences(pod *corev1.Pod, fetch fetcher) (*obstacle, error) {
 		}
 	}
 	problems := map[string]string{}
-	for _, container := range slices.Concat(pod.Spec.InitContainers, pod.Spec.Containers) {
+	for _, container := range containersOf(pod) {
 		for _, ref := range envReferences(container) {
 			problem, err := look.check(ref, false)
 			if err != nil {
@@ -75,7 +78,7 @@ func checkReferences(pod *corev1.Pod, fetch fetcher) (*obstacle, error) {
 }
 
 func mounted(pod *corev1.Pod, volume string) bool {
-	return slices.ContainsFunc(slices.Concat(pod.Spec.InitContainers, pod.Spec.Containers), func(c corev1.Container) bool {
+	return slices.ContainsFunc(containersOf(pod), func(c corev1.Container) bool {
 		return slices.ContainsFunc(c.VolumeMounts, func(mount corev1.VolumeMount) bool { return mount.Name == volume })
 	})
 }
@@ -100,7 +103,8 @@ func volumeReferences(volume corev1.Volume) []reference {
 		add(secret, volume.Secret.SecretName, volume.Secret.Items, volume.Secret.Optional)
 	case volume.Projected != nil:
 		for _, source := range volume.Projected.Sources {
-			if c := source.ConfigMap; c != nil {
+			// Nearly every pod has the authority's certificate beside its token, and Kubernetes keeps that in every namespace.
+			if c := source.ConfigMap; c != nil && c.Name != kinds.RootCA {
 				add(configMap, c.Name, c.Items, c.Optional)
 			}
 			if s := source.Secret; s != nil {

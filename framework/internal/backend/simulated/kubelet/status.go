@@ -7,153 +7,125 @@ import (
 
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+
+	"github.com/seatrial/seatrial/framework/internal/watch/workloads"
 )
 
-func finished(pod *corev1.Pod) bool {
-	return pod.Status.Phase == corev1.PodSucceeded || pod.Status.Phase == corev1.PodFailed
-}
-
-// upToDate reports whether every container that should keep running does so, with the image of the spec.
+// upToDate reports whether every container has ended for good, or runs with the image of the spec.
 func upToDate(pod *corev1.Pod) bool {
-	runs := func(c corev1.Container, statuses []corev1.ContainerStatus) bool {
-		status := statusOf(statuses, c.Name)
-		return status.State.Running != nil && status.Image == c.Image
+	return !slices.ContainsFunc(containersOf(pod), func(c corev1.Container) bool {
+		s := statusOf(pod, c.Name)
+		return s.State.Terminated == nil && (s.State.Running == nil || s.Image != c.Image)
+	})
+}
+
+// status returns the pod's next status, and reports whether the order has made a container exit.
+func (k *Kubelet) status(pod *corev1.Pod, node *corev1.Node, now circumstances) (s corev1.PodStatus, exited bool) {
+	s = *pod.Status.DeepCopy()
+	step := containerStep{circumstances: now, pod: pod, now: metav1.Now().Rfc3339Copy()}
+	s.StartTime = cmp.Or(s.StartTime, &step.now)
+	k.address(&s, pod, node, now.why)
+
+	var incomplete []string
+	before := &corev1.Pod{Status: s}
+	s.InitContainerStatuses, s.ContainerStatuses = nil, nil
+	for _, c := range pod.Spec.InitContainers {
+		status := step.next(c, statusOf(before, c.Name), true)
+		if (status.State.Waiting != nil || failed(status)) && !isTrue(&s, corev1.PodInitialized) {
+			incomplete, step.behindInit = append(incomplete, c.Name), true
+		}
+		s.InitContainerStatuses = append(s.InitContainerStatuses, status)
 	}
-	return !slices.ContainsFunc(pod.Spec.Containers, func(c corev1.Container) bool { return !runs(c, pod.Status.ContainerStatuses) }) &&
-		!slices.ContainsFunc(pod.Spec.InitContainers, func(c corev1.Container) bool { return sidecar(c) && !runs(c, pod.Status.InitContainerStatuses) })
-}
-
-func sidecar(c corev1.Container) bool {
-	return c.RestartPolicy != nil && *c.RestartPolicy == corev1.ContainerRestartPolicyAlways
-}
-
-func statusOf(statuses []corev1.ContainerStatus, name string) corev1.ContainerStatus {
-	if i := slices.IndexFunc(statuses, func(s corev1.ContainerStatus) bool { return s.Name == name }); i >= 0 {
-		return statuses[i]
+	for _, c := range pod.Spec.Containers {
+		s.ContainerStatuses = append(s.ContainerStatuses, step.next(c, statusOf(before, c.Name), false))
 	}
-	return corev1.ContainerStatus{Name: name}
+	s.Phase = phase(s)
+	over := s.Phase == corev1.PodSucceeded || s.Phase == corev1.PodFailed
+
+	setCondition(&s, corev1.PodScheduled, true, "", "")
+	setCondition(&s, corev1.PodReadyToStartContainers, s.PodIP != "" && !over, "", "")
+	setCondition(&s, corev1.PodInitialized, len(incomplete) == 0, "ContainersNotInitialized", fmt.Sprintf("containers with incomplete status: %v", incomplete))
+	setReadiness(&s, pod)
+	showResize(&s, pod, now.unfit)
+	for i, c := range s.InitContainerStatuses {
+		if over && (c.State.Running != nil || c.LastTerminationState.Terminated != nil) {
+			s.InitContainerStatuses[i] = step.stop(c) // a sidecar
+		}
+	}
+	if s.Phase == corev1.PodFailed && jobOf(pod) != nil {
+		skipJobBackOff(&s)
+	}
+	return observed(s, pod), step.exited
 }
 
-// status returns the pod's next status. With no obstacle, all of its containers start.
-func (k *Kubelet) status(pod *corev1.Pod, node *corev1.Node, why *obstacle) corev1.PodStatus {
-	s := *pod.Status.DeepCopy()
-	now := metav1.Now().Rfc3339Copy()
-	s.ObservedGeneration = pod.Generation
-	s.StartTime = cmp.Or(s.StartTime, &now)
+// address gives a pod those of its Node and of its sandbox, which comes after the volumes and before the containers.
+func (k *Kubelet) address(s *corev1.PodStatus, pod *corev1.Pod, node *corev1.Node, why *obstacle) {
 	if i := slices.IndexFunc(node.Status.Addresses, func(a corev1.NodeAddress) bool { return a.Type == corev1.NodeInternalIP }); i >= 0 && s.HostIP == "" {
 		s.HostIP = k.dispatcher.hostIP(node.Status.Addresses[i].Address)
 		s.HostIPs = []corev1.HostIP{{IP: s.HostIP}}
 	}
-	// The sandbox, and so the address, comes after the volumes and before the containers.
 	if s.PodIP == "" && (why == nil || why.reason != reasonCreating && why.reason != reasonHeld) {
 		if s.PodIP = s.HostIP; !pod.Spec.HostNetwork || s.PodIP == "" {
 			s.PodIP = k.dispatcher.nextPodIP()
 		}
 		s.PodIPs = []corev1.PodIP{{IP: s.PodIP}}
 	}
-
-	owner := metav1.GetControllerOf(pod)
-	completes := why == nil && owner != nil && owner.Kind == "Job"
-	step := containerStep{pod: pod, why: why, now: now}
-	var incomplete, unready []string
-	s.InitContainerStatuses, s.ContainerStatuses = nil, nil
-	for _, c := range pod.Spec.InitContainers {
-		status := step.next(c, statusOf(pod.Status.InitContainerStatuses, c.Name), true, completes || !sidecar(c))
-		if status.State.Waiting != nil && !isTrue(&pod.Status, corev1.PodInitialized) {
-			incomplete, step.behindInit = append(incomplete, c.Name), true
-		}
-		if sidecar(c) && !status.Ready {
-			unready = append(unready, c.Name)
-		}
-		s.InitContainerStatuses = append(s.InitContainerStatuses, status)
-	}
-	s.Phase = corev1.PodRunning
-	for _, c := range pod.Spec.Containers {
-		status := step.next(c, statusOf(pod.Status.ContainerStatuses, c.Name), false, completes)
-		if !status.Ready {
-			unready = append(unready, c.Name)
-		}
-		if status.State.Waiting != nil && status.LastTerminationState.Terminated == nil {
-			s.Phase = corev1.PodPending
-		}
-		s.ContainerStatuses = append(s.ContainerStatuses, status)
-	}
-
-	setCondition(&s, corev1.PodScheduled, true, "", "")
-	setCondition(&s, corev1.PodReadyToStartContainers, s.PodIP != "" && !completes, "", "")
-	setCondition(&s, corev1.PodInitialized, len(incomplete) == 0, "ContainersNotInitialized", fmt.Sprintf("containers with incomplete status: %v", incomplete))
-	if completes {
-		s.Phase = corev1.PodSucceeded
-		setUnready(&s, "PodCompleted", "")
-	} else if len(unready) > 0 {
-		setUnready(&s, "ContainersNotReady", fmt.Sprintf("containers with unready status: %v", unready))
-	} else {
-		closed := closedGate(pod)
-		setCondition(&s, corev1.ContainersReady, true, "", "")
-		setCondition(&s, corev1.PodReady, closed == "", "ReadinessGatesNotReady", closed)
-	}
-	return s
 }
 
-// containerStep moves the containers of a pod on, in their order.
-type containerStep struct {
-	pod        *corev1.Pod
-	why        *obstacle
-	now        metav1.Time
-	behindInit bool // an init container before this one waits
+func failed(s corev1.ContainerStatus) bool {
+	return s.State.Terminated != nil && s.State.Terminated.ExitCode != 0
 }
 
-func (t containerStep) next(c corev1.Container, s corev1.ContainerStatus, init, exits bool) corev1.ContainerStatus {
-	oneOff := init && !sidecar(c)
-	// A pod that is failed has got as far as its long-running containers.
-	crashes := t.why != nil && t.why.reason == reasonCrashLoop && !oneOff
-	if s.State.Terminated != nil || s.State.Running != nil && s.Image == c.Image && !crashes && !exits {
-		return s
-	}
-	if s.State.Running != nil && (crashes || s.Image != c.Image) || crashes && s.LastTerminationState.Terminated == nil {
-		s.LastTerminationState = corev1.ContainerState{Terminated: t.ended(s, crashes)}
-	}
-	s.Image, s.Ready, s.Started = c.Image, false, new(false)
-	if waiting := t.waiting(c, init); waiting != nil {
-		s.State = corev1.ContainerState{Waiting: waiting}
-		return s
-	}
-	if s.LastTerminationState.Terminated != nil {
-		s.RestartCount++
-	}
-	s.ImageID = "seatrial://" + c.Image
-	s.ContainerID = fmt.Sprintf("seatrial://%s-%s-%d", t.pod.UID, c.Name, s.RestartCount)
-	if exits {
-		s.State, s.Ready = corev1.ContainerState{Terminated: t.ended(s, false)}, oneOff
-	} else {
-		s.State, s.Ready, s.Started = corev1.ContainerState{Running: &corev1.ContainerStateRunning{StartedAt: t.now}}, true, new(true)
-	}
-	return s
-}
-
-func (t containerStep) waiting(c corev1.Container, init bool) *corev1.ContainerStateWaiting {
+// phase takes a container that has terminated to have done so for good: one that is to restart is shown as waiting.
+func phase(s corev1.PodStatus) corev1.PodPhase {
+	some := func(is func(corev1.ContainerStatus) bool) bool { return slices.ContainsFunc(s.ContainerStatuses, is) }
 	switch {
-	case t.why == nil, t.why.reason == reasonCrashLoop && init && !sidecar(c):
-		return nil
-	case t.why.containers == nil:
-		return &corev1.ContainerStateWaiting{Reason: t.why.reason, Message: t.why.message}
-	case t.behindInit:
-		return &corev1.ContainerStateWaiting{Reason: reasonInitializing}
-	case t.why.containers[c.Name] != "":
-		return &corev1.ContainerStateWaiting{Reason: t.why.reason, Message: t.why.containers[c.Name]}
+	case slices.ContainsFunc(s.InitContainerStatuses, failed):
+		return corev1.PodFailed
+	case some(func(c corev1.ContainerStatus) bool {
+		return c.State.Waiting != nil && c.LastTerminationState.Terminated == nil
+	}):
+		return corev1.PodPending
+	case some(func(c corev1.ContainerStatus) bool { return c.State.Terminated == nil }):
+		return corev1.PodRunning
+	case some(failed):
+		return corev1.PodFailed
 	}
-	return nil
+	return corev1.PodSucceeded
 }
 
-func (t containerStep) ended(s corev1.ContainerStatus, failed bool) *corev1.ContainerStateTerminated {
-	end := &corev1.ContainerStateTerminated{Reason: "Completed", StartedAt: t.now, FinishedAt: t.now, ContainerID: s.ContainerID}
-	if s.State.Running != nil {
-		end.StartedAt = s.State.Running.StartedAt
+func setReadiness(s *corev1.PodStatus, pod *corev1.Pod) {
+	var unready []string
+	for i, c := range slices.Concat(s.InitContainerStatuses, s.ContainerStatuses) {
+		if !c.Ready && (i >= len(s.InitContainerStatuses) || sidecar(pod.Spec.InitContainers[i])) {
+			unready = append(unready, c.Name)
+		}
 	}
-	if failed {
-		end.Reason, end.ExitCode = "Error", 1
+	switch {
+	case s.Phase == corev1.PodSucceeded:
+		setUnready(s, "PodCompleted", "")
+	case s.Phase == corev1.PodFailed:
+		setUnready(s, "PodFailed", "")
+	case len(unready) > 0:
+		setUnready(s, "ContainersNotReady", fmt.Sprintf("containers with unready status: %v", unready))
+	default:
+		closed := closedGate(pod)
+		setCondition(s, corev1.ContainersReady, true, "", "")
+		setCondition(s, corev1.PodReady, closed == "", "ReadinessGatesNotReady", closed)
 	}
-	return end
+}
+
+// observed marks a status, and the conditions in it that are a kubelet's, as those of the pod's generation.
+func observed(s corev1.PodStatus, pod *corev1.Pod) corev1.PodStatus {
+	s.ObservedGeneration = pod.Generation
+	for _, kind := range []corev1.PodConditionType{
+		corev1.PodScheduled, corev1.PodReadyToStartContainers, corev1.PodInitialized, corev1.ContainersReady, corev1.PodReady, corev1.PodResizePending,
+	} {
+		if c := condition(&s, kind); c != nil {
+			c.ObservedGeneration = pod.Generation
+		}
+	}
+	return s
 }
 
 // closedGate describes the first readiness gate that is not open, or returns "".
@@ -182,20 +154,47 @@ func stopped(pod *corev1.Pod) corev1.PodStatus {
 	step := containerStep{now: metav1.Now().Rfc3339Copy()}
 	for _, statuses := range [][]corev1.ContainerStatus{s.InitContainerStatuses, s.ContainerStatuses} {
 		for i, c := range statuses {
-			if c.State.Terminated == nil {
-				statuses[i].State = corev1.ContainerState{Terminated: step.ended(c, c.State.Running == nil)}
-				statuses[i].Ready, statuses[i].Started = false, new(false)
-			}
+			statuses[i] = step.stop(c)
 		}
 	}
-	if upToDate(pod) {
-		s.Phase = corev1.PodSucceeded
-		setUnready(&s, "PodCompleted", "")
-	} else {
+	if s.Phase = phase(s); len(s.ContainerStatuses) == 0 {
 		s.Phase = corev1.PodFailed
-		setUnready(&s, "PodFailed", "")
+	}
+	dropCondition(&s, workloads.HeldCondition)
+	setCondition(&s, corev1.PodReadyToStartContainers, false, "", "")
+	setReadiness(&s, pod)
+	return observed(s, pod)
+}
+
+// expired is the status of a pod that has outlasted its activeDeadlineSeconds.
+func expired(pod *corev1.Pod) corev1.PodStatus {
+	s := stopped(pod)
+	s.Phase, s.Reason, s.Message = corev1.PodFailed, "DeadlineExceeded", "Pod was active on the node longer than the specified deadline"
+	setReadiness(&s, pod)
+	if jobOf(pod) != nil {
+		skipJobBackOff(&s)
 	}
 	return s
+}
+
+// lingering is the status of a deleted pod that the test keeps from stopping.
+func lingering(pod *corev1.Pod) corev1.PodStatus {
+	s := *pod.Status.DeepCopy()
+	setCondition(&s, workloads.HeldCondition, true, "", "").Message = heldMessage
+	return observed(s, pod)
+}
+
+// unreachable is the status that the node controller gives to the pods of a Node that has stopped reporting.
+func unreachable(pod *corev1.Pod) corev1.PodStatus {
+	s := *pod.Status.DeepCopy()
+	if isTrue(&s, corev1.PodReady) {
+		setCondition(&s, corev1.PodReady, false, "", "")
+	}
+	return s
+}
+
+func dropCondition(s *corev1.PodStatus, kind corev1.PodConditionType) {
+	s.Conditions = slices.DeleteFunc(s.Conditions, func(c corev1.PodCondition) bool { return c.Type == kind })
 }
 
 func condition(s *corev1.PodStatus, kind corev1.PodConditionType) *corev1.PodCondition {
@@ -216,7 +215,7 @@ func setUnready(s *corev1.PodStatus, reason, message string) {
 }
 
 // setCondition uses the reason and the message only for a condition that does not hold.
-func setCondition(s *corev1.PodStatus, kind corev1.PodConditionType, holds bool, reason, message string) {
+func setCondition(s *corev1.PodStatus, kind corev1.PodConditionType, holds bool, reason, message string) *corev1.PodCondition {
 	status := corev1.ConditionFalse
 	if holds {
 		status, reason, message = corev1.ConditionTrue, "", ""
@@ -230,4 +229,5 @@ func setCondition(s *corev1.PodStatus, kind corev1.PodConditionType, holds bool,
 		c.LastTransitionTime = metav1.Now().Rfc3339Copy()
 	}
 	c.Status, c.Reason, c.Message = status, reason, message
+	return c
 }

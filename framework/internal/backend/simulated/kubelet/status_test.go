@@ -12,6 +12,7 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"sigs.k8s.io/yaml"
 
+	"github.com/seatrial/seatrial/framework/internal/backend"
 	"github.com/seatrial/seatrial/framework/internal/backend/testnet"
 )
 
@@ -54,8 +55,18 @@ func summary(s corev1.PodStatus) string {
 // step is something that happens to a pod.
 type step func(*Kubelet, *corev1.Pod)
 
-func meets(why *obstacle) step {
-	return func(k *Kubelet, pod *corev1.Pod) { pod.Status = k.status(pod, nodeAt("198.18.0.1"), why) }
+func under(now circumstances) step {
+	return func(k *Kubelet, pod *corev1.Pod) { pod.Status, _ = k.status(pod, nodeAt("198.18.0.1"), now) }
+}
+
+func meets(why *obstacle) step { return under(circumstances{why: why}) }
+
+func exits(container string, code int32) step {
+	return under(circumstances{order: backend.Order{Action: backend.Exit, Container: container, ExitCode: code}})
+}
+
+func stays(action backend.Action, container string) step {
+	return under(circumstances{order: backend.Order{Action: action, Container: container}})
 }
 
 func lacksConfig(container string) step {
@@ -71,7 +82,8 @@ func gate(status corev1.ConditionStatus) step {
 var (
 	starts    = meets(nil)
 	isHeld    = meets(&obstacle{reason: reasonHeld})
-	crashes   = meets(&obstacle{reason: reasonCrashLoop})
+	crashes   = exits("", 1)
+	backsOff  = under(circumstances{order: backend.Order{Action: backend.Exit, ExitCode: 1}, backingOff: true})
 	hasNoDisk = meets(mountFailure("v", "it is missing"))
 )
 
@@ -96,31 +108,52 @@ func TestStatus(t *testing.T) {
 		inits = "initContainers: [{name: first, image: i}, {name: proxy, image: i, restartPolicy: Always}]"
 		two   = "containers: [{name: main, image: i}, {name: extra, image: i}]"
 		gated = "readinessGates: [{conditionType: example.test/open}]"
+		rule  = "containers: [{name: main, image: i, restartPolicy: Never, restartPolicyRules: [{action: Restart, exitCodes: {operator: In, values: [42]}}]}]"
+
+		never, onFailure = "restartPolicy: Never\n", "restartPolicy: OnFailure\n"
 	)
 	for name, c := range map[string]struct {
 		spec  string
 		steps []step
 		want  string
 	}{
-		"nothing in the way":         {"", []step{starts}, "Running Ready; main running"},
-		"held":                       {"", []step{isHeld}, "Pending ContainersNotReady; main Held"},
-		"released":                   {"", []step{isHeld, starts}, "Running Ready; main running"},
-		"a volume holds up all":      {inits, []step{hasNoDisk}, "Pending ContainersNotReady; first ContainerCreating; proxy ContainerCreating; main ContainerCreating"},
-		"a variable holds up one":    {two, []step{lacksConfig("main")}, "Pending ContainersNotReady; main CreateContainerConfigError; extra running"},
-		"init containers":            {inits, []step{starts}, "Running Ready; first Completed; proxy running; main running"},
-		"behind an init container":   {inits, []step{lacksConfig("first")}, "Pending ContainersNotReady; first CreateContainerConfigError; proxy PodInitializing; main PodInitializing"},
-		"a crash":                    {"", []step{starts, crashes}, "Running ContainersNotReady; main CrashLoopBackOff"},
-		"a crash before any start":   {inits, []step{crashes}, "Running ContainersNotReady; first Completed; proxy CrashLoopBackOff; main CrashLoopBackOff"},
-		"each recovery counts":       {"", []step{starts, crashes, crashes, starts, crashes, starts}, "Running Ready; main running (2)"},
-		"a new image restarts one":   {two, []step{starts, getsNewImage, starts}, "Running Ready; main running (1); extra running"},
-		"a new image that must wait": {"", []step{starts, getsNewImage, isHeld}, "Running ContainersNotReady; main Held"},
-		"a gate with no condition":   {gated, []step{starts}, "Running ReadinessGatesNotReady; main running"},
-		"a closed gate":              {gated, []step{gate(corev1.ConditionFalse), starts}, "Running ReadinessGatesNotReady; main running"},
-		"an open gate":               {gated, []step{starts, gate(corev1.ConditionTrue), starts}, "Running Ready; main running"},
-		"a Job's pod":                {inits, []step{belongsToJob, starts}, "Succeeded PodCompleted; first Completed; proxy Completed; main Completed"},
-		"a Job's pod that is held":   {"", []step{belongsToJob, isHeld}, "Pending ContainersNotReady; main Held"},
-		"deleted while it runs":      {inits, []step{starts, isDeleted}, "Succeeded PodCompleted; first Completed; proxy Completed; main Completed"},
-		"deleted while it waits":     {"", []step{isHeld, isDeleted}, "Failed PodFailed; main Error"},
+		"nothing in the way":           {"", []step{starts}, "Running Ready; main running"},
+		"held":                         {"", []step{isHeld}, "Pending ContainersNotReady; main Held"},
+		"released":                     {"", []step{isHeld, starts}, "Running Ready; main running"},
+		"a volume holds up all":        {inits, []step{hasNoDisk}, "Pending ContainersNotReady; first ContainerCreating; proxy ContainerCreating; main ContainerCreating"},
+		"a variable holds up one":      {two, []step{lacksConfig("main")}, "Pending ContainersNotReady; main CreateContainerConfigError; extra running"},
+		"init containers":              {inits, []step{starts}, "Running Ready; first Completed; proxy running; main running"},
+		"behind an init container":     {inits, []step{lacksConfig("first")}, "Pending ContainersNotReady; first CreateContainerConfigError; proxy PodInitializing; main PodInitializing"},
+		"a crash":                      {"", []step{starts, crashes}, "Running ContainersNotReady; main CrashLoopBackOff"},
+		"a crash before any start":     {inits, []step{crashes}, "Running ContainersNotReady; first Completed; proxy running; main CrashLoopBackOff"},
+		"each recovery counts":         {"", []step{starts, crashes, backsOff, starts, crashes, starts}, "Running Ready; main running (2)"},
+		"a new image restarts one":     {two, []step{starts, getsNewImage, starts}, "Running Ready; main running (1); extra running"},
+		"a new image that must wait":   {"", []step{starts, getsNewImage, isHeld}, "Running ContainersNotReady; main Held"},
+		"a gate with no condition":     {gated, []step{starts}, "Running ReadinessGatesNotReady; main running"},
+		"a closed gate":                {gated, []step{gate(corev1.ConditionFalse), starts}, "Running ReadinessGatesNotReady; main running"},
+		"an open gate":                 {gated, []step{starts, gate(corev1.ConditionTrue), starts}, "Running Ready; main running"},
+		"a Job's pod":                  {inits, []step{belongsToJob, starts}, "Succeeded PodCompleted; first Completed; proxy Completed; main Completed"},
+		"a Job's pod that is held":     {"", []step{belongsToJob, isHeld}, "Pending ContainersNotReady; main Held"},
+		"deleted while it runs":        {inits, []step{starts, isDeleted}, "Succeeded PodCompleted; first Completed; proxy Completed; main Completed"},
+		"deleted while it waits":       {"", []step{isHeld, isDeleted}, "Failed PodFailed; main ContainerStatusUnknown"},
+		"deleted while it crashes":     {"", []step{crashes, isDeleted}, "Failed PodFailed; main Error"},
+		"each restart counts":          {"", []step{crashes, crashes, crashes}, "Running ContainersNotReady; main CrashLoopBackOff (2)"},
+		"Always restarts a success":    {"", []step{exits("", 0)}, "Running ContainersNotReady; main CrashLoopBackOff"},
+		"OnFailure restarts a failure": {onFailure, []step{crashes}, "Running ContainersNotReady; main CrashLoopBackOff"},
+		"OnFailure keeps a success":    {onFailure, []step{exits("", 0)}, "Succeeded PodCompleted; main Completed"},
+		"Never keeps a failure":        {never + inits, []step{starts, crashes, starts}, "Failed PodFailed; first Completed; proxy Completed; main Error"},
+		"one of two ends":              {never + two, []step{exits("extra", 1)}, "Running ContainersNotReady; main running; extra Error"},
+		"one of a Job's two fails":     {never + two, []step{belongsToJob, exits("extra", 1)}, "Failed PodFailed; main Completed; extra Error"},
+		"an init container fails":      {never + inits, []step{exits("first", 1)}, "Failed PodFailed; first Error; proxy PodInitializing; main PodInitializing"},
+		"an init container crashes":    {inits, []step{exits("first", 1)}, "Pending ContainersNotReady; first CrashLoopBackOff; proxy PodInitializing; main PodInitializing"},
+		"an init container recovers":   {inits, []step{exits("first", 1), starts}, "Running Ready; first Completed (1); proxy running; main running"},
+		"a sidecar always restarts":    {never + inits, []step{starts, exits("proxy", 1)}, "Running ContainersNotReady; first Completed; proxy CrashLoopBackOff; main running"},
+		"a restart rule applies":       {never + rule, []step{exits("", 42)}, "Running ContainersNotReady; main CrashLoopBackOff"},
+		"a restart rule does not":      {rule, []step{exits("", 1)}, "Failed PodFailed; main Error"},
+		"unready":                      {two, []step{starts, stays(backend.StayUnready, "extra")}, "Running ContainersNotReady; main running; extra running"},
+		"ready again":                  {"", []step{stays(backend.StayUnready, ""), starts}, "Running Ready; main running"},
+		"a Job's pod that runs":        {"", []step{belongsToJob, stays(backend.StayRunning, "")}, "Running Ready; main running"},
+		"a Job's pod that is let go":   {"", []step{belongsToJob, stays(backend.StayRunning, ""), starts}, "Succeeded PodCompleted; main Completed"},
 	} {
 		t.Run(name, func(t *testing.T) {
 			_, pod := after(t, c.spec, c.steps...)
@@ -131,7 +164,7 @@ func TestStatus(t *testing.T) {
 
 // A status that changed with every pass would wake the pod's worker for ever.
 func TestASecondPassChangesNothing(t *testing.T) {
-	for name, pass := range map[string]step{"running": starts, "held": isHeld, "crashing": crashes, "no config": lacksConfig("main")} {
+	for name, pass := range map[string]step{"running": starts, "held": isHeld, "crashing": backsOff, "no config": lacksConfig("main")} {
 		t.Run(name, func(t *testing.T) {
 			k, pod := after(t, "initContainers: [{name: first, image: i}]", pass)
 			long := metav1.Unix(1, 0)
@@ -162,10 +195,22 @@ func TestAPodGetsItsAddressAfterItsVolumesAndBeforeItsContainers(t *testing.T) {
 func TestNoPodLearnsARealMachinesAddress(t *testing.T) {
 	g := NewWithT(t)
 	k, pod := after(t, "hostNetwork: true")
-	g.Expect(k.status(pod, nodeAt("198.18.0.7"), nil)).To(And(HaveField("HostIP", "198.18.0.7"), HaveField("PodIP", "198.18.0.7")))
+	on := func(address string) corev1.PodStatus {
+		s, _ := k.status(pod, nodeAt(address), circumstances{})
+		return s
+	}
+	g.Expect(on("198.18.0.7")).To(And(HaveField("HostIP", "198.18.0.7"), HaveField("PodIP", "198.18.0.7")))
 
-	standIn := k.status(pod, nodeAt("10.0.0.1"), nil).HostIP
+	standIn := on("10.0.0.1").HostIP
 	g.Expect(netip.ParseAddr(standIn)).To(Satisfy(testnet.All.Contains))
-	g.Expect(k.status(pod, nodeAt("10.0.0.1"), nil)).To(And(HaveField("HostIP", standIn), HaveField("PodIP", standIn)))
-	g.Expect(k.status(pod, nodeAt("10.0.0.2"), nil).HostIP).NotTo(Equal(standIn))
+	g.Expect(on("10.0.0.1")).To(And(HaveField("HostIP", standIn), HaveField("PodIP", standIn)))
+	g.Expect(on("10.0.0.2").HostIP).NotTo(Equal(standIn))
+}
+
+func TestTheBackOffDoublesUpToFiveMinutes(t *testing.T) {
+	var waits []string
+	for exits := range 9 {
+		waits = append(waits, crashLoop{exits: exits + 1}.backOff().String())
+	}
+	NewWithT(t).Expect(strings.Join(waits, " ")).To(Equal("10s 20s 40s 1m20s 2m40s 5m0s 5m0s 5m0s 5m0s"))
 }

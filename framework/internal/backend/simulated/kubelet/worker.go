@@ -2,13 +2,14 @@ package kubelet
 
 import (
 	"errors"
+	"time"
 
 	corev1 "k8s.io/api/core/v1"
-	"k8s.io/apimachinery/pkg/api/equality"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/util/resourceversion"
-	"k8s.io/component-helpers/scheduling/corev1/nodeaffinity"
+
+	"github.com/seatrial/seatrial/framework/internal/watch/workloads"
 )
 
 // errBinding says that a pod's volumes are on their way. The claim's next event wakes the pod.
@@ -22,9 +23,11 @@ type worker struct {
 	active  bool
 	gone    bool
 	waiters []chan<- error // each is answered by a whole pass that begins after it was added
+	alarm   *time.Timer
 
-	// Owned by the working goroutine. It is kept so that a write that conflicts does not run the hooks again.
-	hooked *hookResult
+	// Owned by the working goroutine.
+	hooked *hookResult // kept so that a write that conflicts does not run the hooks again
+	loop   crashLoop
 }
 
 func (k *Kubelet) observe(pod *corev1.Pod) {
@@ -41,16 +44,18 @@ func (k *Kubelet) forget(pod *corev1.Pod) {
 	if w := k.workers[pod.UID]; w != nil {
 		delete(k.workers, pod.UID)
 		w.gone = true
+		w.stopAlarm()
 		k.wake(w)
+		k.wakeDeferred()
 	}
 }
 
-// wakePending wakes the pods of a namespace that have a container to start.
+// wakePending wakes the pods that have a container to start, in one namespace or with "" in all.
 func (k *Kubelet) wakePending(namespace string) {
 	k.mu.Lock()
 	defer k.mu.Unlock()
 	for _, w := range k.workers {
-		if w.pod.Namespace == namespace && !finished(w.pod) && !upToDate(w.pod) {
+		if (namespace == "" || w.pod.Namespace == namespace) && !workloads.Finished(w.pod) && !upToDate(w.pod) {
 			k.wake(w)
 		}
 	}
@@ -128,6 +133,7 @@ func (k *Kubelet) refresh(w *worker, old *corev1.Pod) error {
 		defer k.mu.Unlock()
 		w.gone = true
 		delete(k.workers, old.UID)
+		k.wakeDeferred()
 		return nil
 	}
 	return k.record(w, pod, err)
@@ -139,102 +145,14 @@ func (k *Kubelet) record(w *worker, pod *corev1.Pod, err error) error {
 	defer k.mu.Unlock()
 	if err == nil && newer(pod, w.pod) {
 		w.pod = pod
+		k.wakeDeferred()
 	}
 	return err
 }
 
-// reconcile takes one pod a step on. It may change the pod that it is given.
-func (k *Kubelet) reconcile(w *worker, pod *corev1.Pod) error {
-	if pod.DeletionTimestamp != nil {
-		return k.terminate(w, pod)
+// stopAlarm needs the Kubelet's mutex.
+func (w *worker) stopAlarm() {
+	if w.alarm != nil {
+		w.alarm.Stop()
 	}
-	if finished(pod) {
-		return nil
-	}
-	node, fits, err := k.nodeOf(pod)
-	if node == nil {
-		return err
-	}
-	if !fits {
-		return k.write(w, pod, rejected(pod))
-	}
-
-	order, hooks := k.orders(pod.Name)
-	var why *obstacle
-	switch {
-	case order == fail:
-		why = &obstacle{reason: reasonCrashLoop, message: "the test has failed this pod"}
-	case order == hold && !upToDate(pod):
-		why = &obstacle{reason: reasonHeld, message: "the test holds this pod"}
-	}
-	if !upToDate(pod) {
-		// Volumes are bound whatever the orders, as they are before a real kubelet sees the pod.
-		missing, err := k.mountClaims(pod, node)
-		if err != nil {
-			return err
-		}
-		if why == nil {
-			why = missing
-		}
-		if why == nil {
-			if why, err = checkReferences(pod, k.fetch); err != nil {
-				return err
-			}
-		}
-		if why == nil {
-			if pod, why, err = k.runHooks(w, pod, hooks); err != nil {
-				return err
-			}
-		}
-	}
-	if err := k.write(w, pod, k.status(pod, node, why)); err != nil {
-		return err
-	}
-	w.hooked = nil
-	return nil
-}
-
-// nodeOf returns nil for a Node that does not exist, and removes the pod if it once did.
-// Only a pod that has yet to be admitted can fail to fit.
-func (k *Kubelet) nodeOf(pod *corev1.Pod) (node *corev1.Node, fits bool, err error) {
-	admits := func(node *corev1.Node) bool {
-		match, _ := nodeaffinity.GetRequiredNodeAffinity(pod).Match(node)
-		return match || pod.Status.StartTime != nil
-	}
-	k.mu.Lock()
-	node, known := k.nodes[pod.Spec.NodeName]
-	k.mu.Unlock()
-	if known && node == nil {
-		return nil, false, k.Remove(k.ctx, pod)
-	}
-	if node != nil && admits(node) {
-		return node, true, nil
-	}
-	// The test may have changed the Node's labels itself.
-	if node, err = k.dispatcher.client.CoreV1().Nodes().Get(k.ctx, pod.Spec.NodeName, metav1.GetOptions{}); err != nil {
-		return nil, false, settled(err)
-	}
-	return node, admits(node), nil
-}
-
-func (k *Kubelet) terminate(w *worker, pod *corev1.Pod) error {
-	// A pod that a finalizer keeps is seen to have stopped. The Job controller waits for that.
-	if len(pod.Finalizers) > 0 && !finished(pod) {
-		if err := k.write(w, pod, stopped(pod)); err != nil {
-			return err
-		}
-	}
-	if grace := pod.DeletionGracePeriodSeconds; grace != nil && *grace == 0 {
-		return nil
-	}
-	return k.Remove(k.ctx, pod)
-}
-
-func (k *Kubelet) write(w *worker, pod *corev1.Pod, status corev1.PodStatus) error {
-	if equality.Semantic.DeepEqual(pod.Status, status) {
-		return nil
-	}
-	pod.Status = status
-	written, err := k.dispatcher.client.CoreV1().Pods(pod.Namespace).UpdateStatus(k.ctx, pod, metav1.UpdateOptions{})
-	return k.record(w, written, err)
 }

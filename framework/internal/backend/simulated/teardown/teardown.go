@@ -1,7 +1,7 @@
 // Package teardown removes trials from a simulated cluster. No finalizer or webhook can hold that up,
 // it takes a few requests whatever kinds a trial used, and watchers see ordinary deletions.
 //
-// It deletes the namespace through the API, so that nothing new is admitted there. Then it lists the keys
+// It deletes a trial's namespaces through the API, so that nothing new is admitted there. Then it lists the keys
 // in etcd that were written since the trial began, and deletes those of the trial directly.
 package teardown
 
@@ -32,13 +32,15 @@ type Janitor struct {
 	client kubernetes.Interface
 	etcd   etcd
 
-	turn   chan struct{} // held for a pass
-	mu     sync.Mutex
-	trials map[string]*trial
+	turn       chan struct{} // held for a pass
+	mu         sync.Mutex
+	namespaces map[string]*namespace
 }
 
-type trial struct {
-	since   int64 // nothing of the trial was written before this revision
+// namespace is one that is being removed, or has just been.
+type namespace struct {
+	first   bool  // its name is that of a trial, whose Nodes and cluster-scoped objects go with it
+	created int64 // the revision that made it; nothing of it was written before
 	removed time.Time
 	// close has the API server refuse new objects in the namespace, and returns the revision of that write, or 0.
 	close func() int64
@@ -46,74 +48,78 @@ type trial struct {
 
 // New returns a Janitor for the API server whose etcd listens on the socket.
 func New(client kubernetes.Interface, etcdSocket string) *Janitor {
-	return &Janitor{client: client, etcd: dialEtcd(etcdSocket), turn: make(chan struct{}, 1), trials: map[string]*trial{}}
+	return &Janitor{client: client, etcd: dialEtcd(etcdSocket), turn: make(chan struct{}, 1), namespaces: map[string]*namespace{}}
 }
 
 // Close drops the connections to etcd.
 func (j *Janitor) Close() { j.etcd.http.CloseIdleConnections() }
 
-// Spare makes sure that a new trial is not taken for a removed one of the same name.
-func (j *Janitor) Spare(namespace string) {
-	j.mu.Lock()
-	t := j.trials[namespace]
-	j.mu.Unlock()
-	if t == nil {
-		return
+// Remove deletes the namespaces of a trial with all that is in them, and the cluster-scoped objects made since that carry
+// its label. Each namespace is as it was created, or has no resource version. One that has since taken its name stays.
+func (j *Janitor) Remove(ctx context.Context, first metav1.Object, others ...metav1.Object) error {
+	all := map[string]*namespace{}
+	for _, object := range append([]metav1.Object{first}, others...) {
+		n := &namespace{first: object == first, close: sync.OnceValue(func() int64 { return j.close(ctx, object) })}
+		n.created, _ = strconv.ParseInt(object.GetResourceVersion(), 10, 64)
+		all[object.GetName()] = n
+		go n.close() // while the keys are listed
+		defer n.close()
 	}
-	j.turn <- struct{}{}
-	defer func() { <-j.turn }()
 	j.mu.Lock()
-	defer j.mu.Unlock()
-	if !t.removed.IsZero() {
-		delete(j.trials, namespace)
-	}
-}
-
-// Remove deletes a namespace with all that is in it, and the cluster-scoped objects made since that carry its trial label.
-// The namespace is as it was created, or has no resource version.
-func (j *Janitor) Remove(ctx context.Context, namespace *corev1.Namespace) error {
-	t := &trial{close: sync.OnceValue(func() int64 {
-		// Should the API server not agree, deleting the key has the same effect.
-		var closed corev1.Namespace
-		_ = j.client.CoreV1().RESTClient().Delete().Resource("namespaces").Name(namespace.Name).Do(ctx).Into(&closed)
-		revision, _ := strconv.ParseInt(closed.ResourceVersion, 10, 64)
-		return revision
-	})}
-	go t.close() // while the keys are listed
-	defer t.close()
-	t.since, _ = strconv.ParseInt(namespace.ResourceVersion, 10, 64)
-	j.mu.Lock()
-	j.trials[namespace.Name] = t
+	maps.Copy(j.namespaces, all)
 	j.mu.Unlock()
 
 	select {
 	case j.turn <- struct{}{}:
 		defer func() { <-j.turn }()
 	case <-ctx.Done():
-		return fmt.Errorf("remove trial %s: %w", namespace.Name, context.Cause(ctx))
+		return fmt.Errorf("remove trial %s: %w", first.GetName(), context.Cause(ctx))
 	}
-	if !t.removed.IsZero() {
+	if !all[first.GetName()].removed.IsZero() {
 		return nil
 	}
 	j.mu.Lock()
-	maps.DeleteFunc(j.trials, func(_ string, t *trial) bool { return !t.removed.IsZero() && time.Since(t.removed) > linger })
-	batch := maps.Clone(j.trials)
+	maps.DeleteFunc(j.namespaces, func(_ string, n *namespace) bool { return !n.removed.IsZero() && time.Since(n.removed) > linger })
+	batch := maps.Clone(j.namespaces)
 	j.mu.Unlock()
-	if err := j.pass(ctx, batch); err != nil {
-		return fmt.Errorf("remove trial %s: %w", namespace.Name, err)
+	if err := j.pass(ctx, maps.Clone(batch)); err != nil {
+		return fmt.Errorf("remove trial %s: %w", first.GetName(), err)
 	}
-	for _, t := range batch {
-		if t.removed.IsZero() {
-			t.removed = time.Now()
+	for _, n := range batch {
+		if n.removed.IsZero() {
+			n.removed = time.Now()
 		}
 	}
 	return nil
 }
 
-func (j *Janitor) pass(ctx context.Context, batch map[string]*trial) error {
+// close ignores a refusal, since deleting the key has the same effect.
+func (j *Janitor) close(ctx context.Context, object metav1.Object) (revision int64) {
+	var closed corev1.Namespace
+	_ = j.client.CoreV1().RESTClient().Delete().Resource("namespaces").Name(object.GetName()).
+		Body(metav1.NewPreconditionDeleteOptions(string(object.GetUID()))).Do(ctx).Into(&closed)
+	revision, _ = strconv.ParseInt(closed.ResourceVersion, 10, 64)
+	return revision
+}
+
+// dropSuccessors takes out of a batch the names that newer namespaces have taken, and learns when the others were made.
+func dropSuccessors(batch map[string]*namespace, keys []keyValue) {
+	for _, entry := range keys {
+		name, isNamespace := strings.CutPrefix(string(entry.Key), "/registry/namespaces/")
+		switch n := batch[name]; {
+		case !isNamespace || n == nil:
+		case n.created == 0 && n.removed.IsZero():
+			n.created = entry.Created
+		case entry.Created > n.created:
+			delete(batch, name)
+		}
+	}
+}
+
+func (j *Janitor) pass(ctx context.Context, batch map[string]*namespace) error {
 	since := int64(math.MaxInt64)
-	for _, t := range batch {
-		since = min(since, t.since)
+	for _, n := range batch {
+		since = min(since, n.created)
 	}
 	strangers := map[string]bool{} // cluster-scoped keys that have been looked at
 	for {
@@ -122,8 +128,9 @@ func (j *Janitor) pass(ctx context.Context, batch map[string]*trial) error {
 			return err
 		}
 		expected := listed + 1 // the revision after our deletion, if nobody else writes
-		for _, t := range batch {
-			if t.close() > listed {
+		dropSuccessors(batch, keys)
+		for _, n := range batch {
+			if n.close() > listed {
 				expected++
 			}
 		}
@@ -131,9 +138,6 @@ func (j *Janitor) pass(ctx context.Context, batch map[string]*trial) error {
 		for _, entry := range keys {
 			key := string(entry.Key)
 			at := locate(key)
-			if t := batch[at.name]; at.resource == "namespaces" && t != nil && t.since == 0 {
-				t.since = entry.Created
-			}
 			switch {
 			case at.resource == "namespaces" && batch[at.name] != nil, batch[at.namespace] != nil, at.resource == "minions" && isNodeOf(batch, at.name):
 				doomed = append(doomed, key)
@@ -150,7 +154,7 @@ func (j *Janitor) pass(ctx context.Context, batch map[string]*trial) error {
 		}
 		for _, object := range objects {
 			// An older object is not the trial's, whoever has copied the label to it.
-			if t := batch[labelsOf(object.Value)[trialname.Label]]; t != nil && object.Created >= t.since {
+			if n := batch[labelsOf(object.Value)[trialname.Label]]; n != nil && n.first && object.Created >= n.created {
 				doomed = append(doomed, string(object.Key))
 			}
 		}
@@ -165,9 +169,9 @@ func (j *Janitor) pass(ctx context.Context, batch map[string]*trial) error {
 }
 
 // isNodeOf knows the Nodes that the backend made by their names, which spares reading their labels.
-func isNodeOf(batch map[string]*trial, node string) bool {
-	for namespace := range batch {
-		if strings.HasPrefix(node, namespace+"-") {
+func isNodeOf(batch map[string]*namespace, node string) bool {
+	for name, n := range batch {
+		if n.first && strings.HasPrefix(node, name+"-") {
 			return true
 		}
 	}
