@@ -15,7 +15,7 @@ import (
 
 const kubebuilderPolling = 250 * time.Millisecond
 
-// The controller manager and scheduler get seatrial's controllers and rate limits: their own limits would throttle the baseline.
+// The controller manager and scheduler get the controllers for workloads and seatrial's rate limits: their own limits would throttle the baseline.
 const (
 	stockControllers = "garbagecollector,namespace,serviceaccount,clusterrole-aggregation,resourcequota," +
 		"statefulset,deployment,replicaset,replicationcontroller,daemonset,job,cronjob,ttl-after-finished,disruption,podgc," +

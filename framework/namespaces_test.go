@@ -165,3 +165,14 @@ func TestTheChecksCoverANamespaceThatTheReconcilerCreates(t *testing.T) {
 		}
 	}
 }
+
+func TestAClientThatOutlastsItsTrialCreatesNamespacesOfNobodys(t *testing.T) {
+	t.Parallel()
+	g, trial := NewWithT(t), env.Trial(t)
+	namespaces := kubernetes.NewForConfigOrDie(trial.RESTConfig()).CoreV1().Namespaces()
+	g.Expect(trial.Close(t.Context())).To(Succeed())
+	made, err := namespaces.Create(t.Context(), namespaceNamed(trial.Namespace()+"-late"), metav1.CreateOptions{})
+	g.Expect(err).NotTo(HaveOccurred())
+	g.Expect(made.Annotations).To(BeEmpty())
+	g.Expect(namespaces.Delete(t.Context(), made.Name, metav1.DeleteOptions{})).To(Succeed())
+}

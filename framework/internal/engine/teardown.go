@@ -29,6 +29,7 @@ func (t *Trial) tearDown(ctx context.Context, failed bool) error {
 	if failed && alive && t.Env.Settings.Keep {
 		return errors.Join(append(errs, t.keep(ctx))...)
 	}
+	t.owned.End()
 	var held []ownership.Object
 	if alive {
 		var err error

@@ -86,7 +86,7 @@ func apiServerFlags(port string, bare bool) []string {
 
 func serverURL(port string) string { return "https://" + net.JoinHostPort(loopback, port) + "/" }
 
-const endpointBatch = "100ms"
+const endpointBatch = "250ms"
 
 var controllerManagerFlags = []string{
 	"--kubeconfig=" + adminKubeconfig,

@@ -20,6 +20,7 @@ import (
 	"github.com/seatrial/seatrial/framework/internal/backend/controlplane/binaries"
 	"github.com/seatrial/seatrial/framework/internal/backend/simulated/daemonsets"
 	"github.com/seatrial/seatrial/framework/internal/backend/simulated/kubelet"
+	"github.com/seatrial/seatrial/framework/internal/object/kinds"
 	"github.com/seatrial/seatrial/framework/internal/object/trialname"
 )
 
@@ -93,7 +94,7 @@ func (p *place) open(ctx context.Context, req backend.Request) error {
 			return p.PutNode(whole, node)
 		})
 	}
-	if err = group.Wait(); err == nil && p.started.bare == "" {
+	if err = group.Wait(); err == nil && p.started.bare == "" && !c.dispatcher.HasSeen(req.Namespace, kinds.RootCA) {
 		err = p.publishRootCA(whole, req.Namespace)
 	}
 	if err != nil {

@@ -37,6 +37,9 @@ func (s *Set) HasNamespace(name string) bool {
 	return slices.Contains(s.namespaces, name)
 }
 
+// End says that the trial is over. What a client of it creates from now on is nobody's.
+func (s *Set) End() { s.ended.Store(true) }
+
 // addNamespace needs the mutex.
 func (s *Set) addNamespace(name string) {
 	if !slices.Contains(s.namespaces, name) {

@@ -11,6 +11,7 @@ import (
 	"maps"
 	"slices"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	corev1 "k8s.io/api/core/v1"
@@ -36,6 +37,7 @@ type Set struct {
 	namespace string
 	api       dynamic.Interface
 	mapper    meta.RESTMapper
+	ended     atomic.Bool
 	host      Host
 	// These are set by Guard.
 	refused func(error)

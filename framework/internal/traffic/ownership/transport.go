@@ -82,6 +82,9 @@ func (t *transport) RoundTrip(req *http.Request) (*http.Response, error) {
 			return traffic.Refuse(req, apierrors.NewForbidden(r.Resource.GroupResource(), r.Name, refusal))
 		}
 	}
+	if s.ended.Load() {
+		return t.next.RoundTrip(req)
+	}
 	if r.Resource == namespaces && r.Subresource == "" && r.Body != nil && !strings.HasPrefix(r.Verb, "delete") {
 		if req, err = s.markNamespace(req, r); err != nil {
 			return nil, err

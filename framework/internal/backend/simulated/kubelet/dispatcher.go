@@ -34,12 +34,12 @@ const everyNamespace = "*"
 
 // Dispatcher watches one control plane, and passes what happens there to the Kubelets of its trials.
 type Dispatcher struct {
-	client  kubernetes.Interface
-	ctx     context.Context
-	cancel  context.CancelFunc
-	running sync.WaitGroup
-	volumes cache.Store
-	podIPs  testnet.Counter
+	client              kubernetes.Interface
+	ctx                 context.Context
+	cancel              context.CancelFunc
+	running             sync.WaitGroup
+	volumes, configMaps cache.Store
+	podIPs              testnet.Counter
 	// standIns maps the InternalIP of a Node to the hostIP of its pods.
 	standIns sync.Map
 
@@ -56,11 +56,11 @@ func Start(ctx context.Context, client kubernetes.Interface) (*Dispatcher, error
 
 	core, everything := client.CoreV1().RESTClient(), fields.Everything()
 	_, pods := inform(d, core, "pods", fields.OneTermNotEqualSelector("spec.nodeName", ""), d.onPod)
-	_, configMaps := inform(d, core, "configmaps", everything, func(c *corev1.ConfigMap, gone bool) { d.onReferent(c, gone) })
+	configMapStore, configMaps := inform(d, core, "configmaps", everything, func(c *corev1.ConfigMap, gone bool) { d.onReferent(c, gone) })
 	_, secrets := inform(d, core, "secrets", everything, func(s *corev1.Secret, gone bool) { d.onReferent(s, gone) })
 	_, claims := inform(d, core, "persistentvolumeclaims", everything, d.onClaim)
 	store, pvs := inform(d, core, "persistentvolumes", everything, d.onVolume)
-	d.volumes = store
+	d.volumes, d.configMaps = store, configMapStore
 	_, daemonSets := inform(d, client.AppsV1().RESTClient(), "daemonsets", everything, d.onDaemonSet)
 	if !cache.WaitFor(ctx, "", pods, configMaps, secrets, claims, pvs, daemonSets) {
 		d.Stop()
@@ -167,6 +167,12 @@ func (d *Dispatcher) onDaemonSet(set *appsv1.DaemonSet, gone bool) {
 	if k := d.trial(set.Namespace); k != nil && !gone {
 		k.onDaemonSet(set.Namespace)
 	}
+}
+
+// HasSeen reports whether a ConfigMap was there a moment ago.
+func (d *Dispatcher) HasSeen(namespace, configMap string) bool {
+	_, seen, _ := d.configMaps.GetByKey(cache.NewObjectName(namespace, configMap).String()) // a store in memory cannot fail
+	return seen
 }
 
 func (d *Dispatcher) cachedVolumes() []*corev1.PersistentVolume {
