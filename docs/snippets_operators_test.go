@@ -4,6 +4,9 @@ import (
 	"testing"
 
 	. "github.com/onsi/gomega"
+	"k8s.io/apimachinery/pkg/labels"
+	ctrl "sigs.k8s.io/controller-runtime"
+	"sigs.k8s.io/controller-runtime/pkg/cache"
 
 	"github.com/seatrial/seatrial/framework"
 	"github.com/seatrial/seatrial/framework/golden"
@@ -25,4 +28,13 @@ func _(m *framework.Subject[cachev1.Memcached]) {
 
 	m.StatefulSet("sample").Should(golden.Match("testdata/sample.yaml"))
 	Expect(m.Objects()).To(golden.Match("testdata/all.yaml", golden.Ignoring("metadata.annotations")))
+}
+
+var _ = []framework.EnvOption{
+	framework.WithManagerOptions(func(namespace string) ctrl.Options {
+		return ctrl.Options{Cache: cache.Options{
+			DefaultNamespaces:    map[string]cache.Config{namespace: {}},
+			DefaultLabelSelector: labels.SelectorFromSet(labels.Set{"app.kubernetes.io/managed-by": "memcached"}),
+		}}
+	}),
 }

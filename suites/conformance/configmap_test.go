@@ -47,6 +47,9 @@ var _ = Describe("A missing ConfigMap", func() {
 			HaveField("Status.PodIP", BeEmpty()),
 			HaveField("Status.ContainerStatuses", ConsistOf(HaveField("State.Waiting.Reason", "ContainerCreating"))),
 		)
+		framework.List[*corev1.Event](trial, "").Should(ContainElement(And(
+			HaveField("InvolvedObject.Name", "files"), HaveField("Reason", "FailedMount"), HaveField("Message", HaveSuffix(`configmap "settings" not found`)),
+		)))
 
 		create(trial, settings())
 		trial.Pod("variables").Should(match.BeReady())

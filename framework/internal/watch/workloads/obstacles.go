@@ -65,7 +65,7 @@ func (s *Snapshot) Obstacle(pod *corev1.Pod) string {
 			return fmt.Sprintf("container %q runs, and the test keeps it from being ready", status.Name)
 		}
 	}
-	if pod.Status.Phase == corev1.PodPending {
+	if pod.Status.Phase == corev1.PodPending && !s.Simulated {
 		return s.warning(pod.UID, "FailedMount") // a real kubelet tells of a missing volume only in an event
 	}
 	for _, event := range slices.Backward(s.warnings) {

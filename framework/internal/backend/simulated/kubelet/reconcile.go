@@ -1,6 +1,7 @@
 package kubelet
 
 import (
+	"fmt"
 	"time"
 
 	corev1 "k8s.io/api/core/v1"
@@ -67,6 +68,9 @@ func (k *Kubelet) step(w *worker, pod *corev1.Pod, node *corev1.Node, hooks []Ho
 		}
 	}
 	status, exits := k.status(pod, node, now)
+	if now.why != nil && now.why.reason == reasonCreating && !equality.Semantic.DeepEqual(pod.Status, status) {
+		k.warn(pod, "FailedMount", now.why.message)
+	}
 	if err := k.write(w, pod, status); err != nil {
 		return false, err
 	}
@@ -108,6 +112,17 @@ func (k *Kubelet) terminate(w *worker, pod *corev1.Pod, held bool) error {
 		return nil
 	}
 	return k.remove(k.ctx, pod)
+}
+
+// warn records an event about a pod. Like a kubelet, it does not insist.
+func (k *Kubelet) warn(pod *corev1.Pod, reason, message string) {
+	now := metav1.Now()
+	_, _ = k.dispatcher.client.CoreV1().Events(pod.Namespace).Create(k.ctx, &corev1.Event{
+		ObjectMeta:     metav1.ObjectMeta{Name: fmt.Sprintf("%.200s.%x", pod.Name, now.UnixNano())},
+		InvolvedObject: corev1.ObjectReference{APIVersion: "v1", Kind: "Pod", Namespace: pod.Namespace, Name: pod.Name, UID: pod.UID},
+		Source:         corev1.EventSource{Component: "kubelet", Host: pod.Spec.NodeName},
+		Type:           corev1.EventTypeWarning, Reason: reason, Message: message, Count: 1, FirstTimestamp: now, LastTimestamp: now,
+	}, metav1.CreateOptions{})
 }
 
 // write saves a status, and brings the pod up to date.
