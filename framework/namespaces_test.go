@@ -60,6 +60,10 @@ func TestANamespaceKeepsItsPodsOnItsTrialsNodesHoweverItIsWritten(t *testing.T) 
 		"overwritten": func(ctx context.Context, trial *framework.Trial, name string) error {
 			return errors.Join(created(ctx, trial, name), trial.Client().Update(ctx, namespaceNamed(name)))
 		},
+		"with a JSON patch": func(ctx context.Context, trial *framework.Trial, name string) error {
+			anew := client.RawPatch(types.JSONPatchType, []byte(`[{"op":"add","path":"/metadata/annotations","value":{"a":"b"}},{"op":"remove","path":"/metadata/labels"}]`))
+			return errors.Join(created(ctx, trial, name), trial.Client().Patch(ctx, namespaceNamed(name), anew))
+		},
 		"patched bare": func(ctx context.Context, trial *framework.Trial, name string) error {
 			bare := client.RawPatch(types.MergePatchType, []byte(`{"metadata":{"labels":null,"annotations":null}}`))
 			return errors.Join(created(ctx, trial, name), trial.Client().Patch(ctx, namespaceNamed(name), bare))
@@ -124,6 +128,11 @@ func TestAWaitSaysWhenItLooksInTheWrongNamespace(t *testing.T) {
 	for want, wait := range map[string]func(*framework.Trial){
 		`there has been no namespace "trial-\w+-tenatn"; did you mean trial-\w+-tenant\?`: func(trial *framework.Trial) {
 			trial.ConfigMap("source").In(trial.Namespace() + "-tenatn").Within(time.Second).ShouldBeAbsent()
+		},
+		`the namespace trial-\w+-tenant is being deleted`: func(trial *framework.Trial) {
+			trial.Settle()
+			NewWithT(t).Expect(trial.Client().Delete(t.Context(), namespaceNamed(trial.Namespace()+"-tenant"))).To(Succeed())
+			trial.ConfigMap("source").In(trial.Namespace() + "-tenant").Within(time.Second).ShouldExist()
 		},
 		`there is one in namespace trial-\w+-tenant; name that with In`: func(trial *framework.Trial) { trial.ConfigMap("source").Within(time.Second).ShouldExist() },
 		`trial-\w+-tenant/db-0: Held`: func(trial *framework.Trial) {

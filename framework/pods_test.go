@@ -57,6 +57,30 @@ func TestAJobSucceedsAfterTheExitsThatWereCounted(t *testing.T) {
 	NewWithT(t).Expect(framework.Get[*batchv1.Job](job.Trial, "migrate").Should().Status).To(And(HaveField("Failed", int32(2)), HaveField("Succeeded", int32(1))))
 }
 
+func TestRestartsThatReachTheLimitFailAJobThatWouldThenSucceed(t *testing.T) {
+	t.Parallel()
+	for exits, outcome := range map[int]batchv1.JobConditionType{2: batchv1.JobComplete, 3: batchv1.JobFailed} {
+		job := framework.Apply(env.Trial(t, framework.SteerPods(framework.Exit(1).Times(exits))), migration(corev1.RestartPolicyOnFailure, 3))
+		NewWithT(t).Expect(framework.Get[*batchv1.Job](job.Trial, "migrate").Should().Status.Conditions).To(ContainElement(HaveField("Type", outcome)))
+	}
+}
+
+func TestAJobsPodThatLosesItsMachineHasFailed(t *testing.T) {
+	t.Parallel()
+	for name, lose := range map[string]func(*framework.Trial, string){
+		"drained": (*framework.Trial).DrainNode, "failed": (*framework.Trial).FailNode, "removed": (*framework.Trial).RemoveNode,
+	} {
+		t.Run(name, func(t *testing.T) {
+			t.Parallel()
+			trial := env.Trial(t, framework.SteerPods(framework.StayRunning()))
+			framework.Apply(trial, migration(corev1.RestartPolicyNever, 1))
+			job := framework.Get[*batchv1.Job](trial, "migrate")
+			lose(trial, job.Pods().Should()[0].Node.Hostname)
+			NewWithT(t).Expect(job.Should().Status).To(And(HaveField("Succeeded", BeZero()), HaveField("Failed", int32(1)), HaveField("Active", int32(1))))
+		})
+	}
+}
+
 func TestATrialSettlesWithAJobThatIsKeptRunning(t *testing.T) {
 	t.Parallel()
 	g, trial := NewWithT(t), env.Trial(t, framework.SteerPods(framework.StayRunning(), "job/migrate"))

@@ -8,6 +8,7 @@ import (
 
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 
+	"github.com/seatrial/seatrial/framework/internal/object/kinds"
 	"github.com/seatrial/seatrial/framework/internal/report"
 	"github.com/seatrial/seatrial/framework/internal/watch"
 )
@@ -55,7 +56,7 @@ func (a Assertion) wait() Wait {
 }
 
 func (a Assertion) rigour() rigour {
-	return rigour{lenient: !a.Negative, polls: true, endpoints: listsEndpoints(a.Targets[0].Kind.GroupKind())}
+	return rigour{lenient: !a.Negative, polls: true, endpoints: kinds.ListsEndpoints(a.Targets[0].Kind.GroupKind())}
 }
 
 // leastSettling is how long the trial may take to settle, however short a positive assertion's own limit is.

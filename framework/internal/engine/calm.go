@@ -33,7 +33,7 @@ func (s *settler) calm(ctx context.Context, r rigour) (still stillness, err erro
 	defer s.requeuer().PutOffRequeues()()
 	_, _, err = s.settleRunner(ctx, r)
 	for round := 0; err == nil; round++ {
-		before := s.record.WriteCount()
+		before, readEndpoints := s.record.WriteCount(), s.record.ReadsEndpoints()
 		if still, err = s.restWorkloads(ctx, r); err == nil {
 			err = s.services.rest(ctx, r)
 		}
@@ -45,7 +45,7 @@ func (s *settler) calm(ctx context.Context, r rigour) (still stillness, err erro
 		if round >= heartbeatRounds {
 			changes = slices.DeleteFunc(changes, heartbeat)
 		}
-		if !slices.ContainsFunc(changes, movesWorkloads) {
+		if !slices.ContainsFunc(changes, movesWorkloads) && readEndpoints == s.record.ReadsEndpoints() {
 			break
 		}
 	}

@@ -38,7 +38,7 @@ func (o *Objects) RESTConfig() *rest.Config {
 	if o.owned.Guarded() {
 		config.Wrap(o.owned.ForTest)
 	} else {
-		config.Wrap(o.owned.ForNamespaces)
+		config.Wrap(o.owned.ForAdoption)
 	}
 	return config
 }

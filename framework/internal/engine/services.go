@@ -35,10 +35,6 @@ type services struct {
 	objects *Objects
 }
 
-func listsEndpoints(kind schema.GroupKind) bool {
-	return kind == kinds.Endpoints || kind == kinds.EndpointSlice
-}
-
 // rest gives out the addresses that are due. It waits for endpoints only if the caller or the operator looks at them.
 func (s *services) rest(ctx context.Context, r rigour) error {
 	if s.Options.LoadBalancers {
@@ -47,7 +43,7 @@ func (s *services) rest(ctx context.Context, r rigour) error {
 			return err
 		}
 	}
-	if !s.Env.Has(backend.Pods) || !r.endpoints && !s.record.HasRead(kinds.Endpoints) && !s.record.HasRead(kinds.EndpointSlice) {
+	if !s.Env.Has(backend.Pods) || !r.endpoints && !s.record.ReadsEndpoints() {
 		return nil
 	}
 	for _, namespace := range s.Namespaces() {

@@ -41,11 +41,22 @@ func (o *outlook) vanishing(ctx context.Context, objects []*unstructured.Unstruc
 			if obj.GetKind() != "Namespace" && len(garbage.Collectable(objects[i:i+1])) > 0 && o.objects.CanCollect(obj) && passes(undeleted) {
 				return fmt.Sprintf("is as wanted for now, but %s is being deleted", object.RefOf(obj))
 			}
+		} else if o.terminating(ctx, obj.GetNamespace()) {
+			return fmt.Sprintf("is as wanted for now, but the namespace %s is being deleted", obj.GetNamespace())
 		} else if o.objects.CanCollect(obj) && family.orphaned(ctx, obj) {
 			return fmt.Sprintf("is as wanted for now, but the owners of %s are gone, so it will be collected", object.RefOf(obj))
 		}
 	}
 	return ""
+}
+
+// terminating reports whether a namespace other than the trial's first is being deleted. Kubernetes starts to empty one only seconds later.
+func (o *outlook) terminating(ctx context.Context, name string) bool {
+	if name == "" || name == o.Namespace {
+		return false
+	}
+	namespace, err := o.api.typed.CoreV1().Namespaces().Get(ctx, name, metav1.GetOptions{})
+	return err == nil && namespace.DeletionTimestamp != nil
 }
 
 // lineage looks owners up, each once.

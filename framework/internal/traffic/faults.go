@@ -113,9 +113,6 @@ func (i interference) String() string {
 func (r *Recorder) admit(c call, by Reconcile) (number int, plot interference) {
 	r.mu.Lock()
 	defer r.mu.Unlock()
-	if kind := c.kind.GroupKind(); c.Reads() && !slices.Contains(r.read, kind) {
-		r.read = append(r.read, kind)
-	}
 	if c.writes() {
 		r.journal.sent++
 		number = r.journal.sent

@@ -5,6 +5,7 @@ import (
 	"net/http"
 	"slices"
 	"sync"
+	"sync/atomic"
 
 	"k8s.io/apimachinery/pkg/api/meta"
 	"k8s.io/apimachinery/pkg/runtime/schema"
@@ -18,9 +19,10 @@ type Recorder struct {
 	// MissingRight, if set, is told of each request that the operator's roles do not allow, with the rule that would.
 	MissingRight func(error)
 
+	readsEndpoints atomic.Bool
+
 	mu       sync.Mutex
 	journal  journal
-	read     []schema.GroupKind
 	faults   []*armedFault
 	sabotage sabotageState
 }
@@ -82,12 +84,8 @@ func (r *Recorder) ChangesSince(count int) (changes []Write) {
 	return changes
 }
 
-// HasRead reports whether the operator has ever got, listed or watched objects of a kind.
-func (r *Recorder) HasRead(kind schema.GroupKind) bool {
-	r.mu.Lock()
-	defer r.mu.Unlock()
-	return slices.Contains(r.read, kind)
-}
+// ReadsEndpoints reports whether the operator has ever got, listed or watched Endpoints or EndpointSlices.
+func (r *Recorder) ReadsEndpoints() bool { return r.readsEndpoints.Load() }
 
 // HotLoop returns a [*HotLoopError] if the writes after the first count change one object again and again.
 func (r *Recorder) HotLoop(count int) error {

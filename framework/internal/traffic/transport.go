@@ -13,6 +13,8 @@ import (
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/runtime"
+
+	"github.com/seatrial/seatrial/framework/internal/object/kinds"
 )
 
 // transport carries the requests of one life of an operator.
@@ -74,7 +76,9 @@ func (t *transport) exchange(req *http.Request, c call) (*http.Response, interfe
 	}
 	number, plot := t.recorder.admit(c, by)
 	write.Number, write.Fault = number, plot.String()
-	if plot != (interference{}) {
+	// Until its first read of endpoints, nobody has waited for them to be current.
+	firstLook := c.Reads() && kinds.ListsEndpoints(c.kind.GroupKind()) && !t.recorder.readsEndpoints.Swap(true)
+	if plot != (interference{}) || firstLook {
 		t.sender.Notify(true)
 	}
 

@@ -151,6 +151,9 @@ func (p *place) describe(object *corev1.Node, old, node backend.Node) *corev1.No
 	object.Spec.Taints = append(slices.DeleteFunc(object.Spec.Taints, func(taint corev1.Taint) bool {
 		return slices.ContainsFunc(ours, func(t corev1.Taint) bool { return t.MatchTaint(&taint) })
 	}), node.Taints...)
+	if slices.ContainsFunc(ours, cordons) {
+		object.Spec.Unschedulable = slices.ContainsFunc(node.Taints, cordons)
+	}
 
 	address := node.Address
 	if address == "" && len(object.Status.Addresses) > 0 {
@@ -161,10 +164,6 @@ func (p *place) describe(object *corev1.Node, old, node backend.Node) *corev1.No
 	capacity := defaultCapacity.DeepCopy()
 	maps.Copy(capacity, node.Allocatable.DeepCopy())
 	version := cmp.Or(node.Version, p.cluster.controlPlane.Version())
-	conditions := object.Status.Conditions
-	if len(conditions) == 0 {
-		conditions = conditionsOf(true)
-	}
 	object.Status = corev1.NodeStatus{
 		Capacity:    capacity,
 		Allocatable: capacity,
@@ -172,7 +171,7 @@ func (p *place) describe(object *corev1.Node, old, node backend.Node) *corev1.No
 		NodeInfo: corev1.NodeSystemInfo{
 			KubeletVersion: version, OperatingSystem: labels[corev1.LabelOSStable], Architecture: labels[corev1.LabelArchStable],
 		},
-		Conditions:       conditions,
+		Conditions:       conditionsOf(object, node.Taints),
 		DeclaredFeatures: declaredFeatures(version),
 	}
 	return object

@@ -28,6 +28,9 @@ var (
 	EndpointSlice = schema.GroupKind{Group: "discovery.k8s.io", Kind: "EndpointSlice"}
 )
 
+// ListsEndpoints reports whether a kind is one of those two.
+func ListsEndpoints(kind schema.GroupKind) bool { return kind == Endpoints || kind == EndpointSlice }
+
 // RootCA is the name of the ConfigMap that Kubernetes keeps in every namespace, with the API server's certificate authority.
 const RootCA = "kube-root-ca.crt"
 

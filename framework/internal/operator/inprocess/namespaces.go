@@ -29,6 +29,8 @@ type source struct {
 	joined func()
 	// whole says that one request covers all: the kind is cluster-scoped, or the cache's options name the namespace.
 	whole atomic.Bool
+	// denied has the namespaces in which a list has been refused. They stay out, whatever rights come later.
+	denied sync.Map
 }
 
 // aim is in the context of a source's request, and says which namespace that is for.
@@ -106,8 +108,12 @@ func (s *source) listIn(ctx context.Context, namespace string) (list runtime.Obj
 // listInLater is for a namespace that the trial has created. It returns no version if the operator may not list the kind there.
 // An operator with such a role has a cache for its own namespace alone, so that is no fault of it.
 func (s *source) listInLater(ctx context.Context, namespace string) (items []runtime.Object, version string, err error) {
+	if _, denied := s.denied.Load(namespace); denied {
+		return nil, "", nil
+	}
 	_, items, version, err = s.listIn(context.WithValue(ctx, ownRequestKey{}, true), namespace)
 	if apierrors.IsForbidden(err) {
+		s.denied.Store(namespace, true)
 		return nil, "", nil
 	}
 	return items, version, err

@@ -17,7 +17,7 @@ type Options = func(namespace string) manager.Options
 // The rest are about the process, such as its ports and its leader election.
 func takeOver(opts *manager.Options, theirs manager.Options) error {
 	if theirs.Cache.NewInformer != nil {
-		return errors.New("Cache.NewInformer is not supported: seatrial needs its own informers to tell when the controllers have settled") //nolint:staticcheck // it starts with a name
+		return errors.New("Cache.NewInformer is not supported: seatrial needs its own informers to tell when the controllers have settled")
 	}
 	opts.Cache, opts.NewCache, opts.Client, opts.NewClient = theirs.Cache, theirs.NewCache, theirs.Client, theirs.NewClient
 	theirs.Controller.SkipNameValidation, theirs.Controller.Logger = opts.Controller.SkipNameValidation, opts.Controller.Logger

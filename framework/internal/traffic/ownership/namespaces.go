@@ -62,18 +62,24 @@ func (s *Set) markNamespace(req *http.Request, r traffic.Request) (*http.Request
 			live = found
 		}
 	}
-	patch := traffic.Merges(req)
-	mark(r.Body, "labels", trialname.Label, live.GetLabels(), patch, func(string) string { return s.namespace })
+	if r.Body == nil {
+		return traffic.ExtendJSONPatch(req, live, func(patched *unstructured.Unstructured) { s.markAll(patched, live, false) })
+	}
+	s.markAll(r.Body, live, traffic.Merges(req))
+	return traffic.Replace(req, r.Body)
+}
+
+func (s *Set) markAll(body, live *unstructured.Unstructured, patch bool) {
+	mark(body, "labels", trialname.Label, live.GetLabels(), patch, func(string) string { return s.namespace })
 	if s.host.OwnNodes {
 		ours := trialname.Label + "=" + s.namespace
-		mark(r.Body, "annotations", trialname.NodeSelector, live.GetAnnotations(), patch, func(selector string) string {
+		mark(body, "annotations", trialname.NodeSelector, live.GetAnnotations(), patch, func(selector string) string {
 			if strings.Contains(selector, ours) {
 				return selector
 			}
 			return strings.TrimPrefix(selector+","+ours, ",")
 		})
 	}
-	return traffic.Replace(req, r.Body)
 }
 
 // mark sets a label or an annotation in an object, or in a merge patch that would change it.

@@ -6,6 +6,7 @@ import (
 	"strings"
 	"time"
 
+	appsv1 "k8s.io/api/apps/v1"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/runtime/schema"
@@ -20,9 +21,9 @@ func (s *Set) ForTest(next http.RoundTripper) http.RoundTripper {
 	return clienttransport.NewUserAgentRoundTripper("seatrial", &transport{set: s, next: next, sender: "test", labels: true})
 }
 
-// ForNamespaces is [Set.ForTest] for the requests about namespaces themselves, and lets all others pass.
-func (s *Set) ForNamespaces(next http.RoundTripper) http.RoundTripper {
-	return &transport{set: s, next: next, sender: "test", onlyNamespaces: true}
+// ForAdoption is [Set.ForTest] for namespaces and DaemonSets, which work only if the cluster knows whose they are. All other requests just pass.
+func (s *Set) ForAdoption(next http.RoundTripper) http.RoundTripper {
+	return &transport{set: s, next: next, sender: "test", onlyAdopts: true}
 }
 
 // ForReconciler carries the requests of the reconciler. Under [Set.Guard], its lists and watches show only the trial's objects.
@@ -31,10 +32,10 @@ func (s *Set) ForReconciler(next http.RoundTripper) http.RoundTripper {
 }
 
 type transport struct {
-	set                           *Set
-	next                          http.RoundTripper
-	sender                        string
-	labels, hides, onlyNamespaces bool
+	set                       *Set
+	next                      http.RoundTripper
+	sender                    string
+	labels, hides, onlyAdopts bool
 }
 
 // WrappedRoundTripper lets client-go reach the connections beneath.
@@ -43,7 +44,7 @@ func (t *transport) WrappedRoundTripper() http.RoundTripper { return t.next }
 func (t *transport) RoundTrip(req *http.Request) (*http.Response, error) {
 	s := t.set
 	r, ok := traffic.Parse(req)
-	ok = ok && (!t.onlyNamespaces || r.Resource == namespaces)
+	ok = ok && (!t.onlyAdopts || r.Resource == namespaces || r.Resource == appsv1.SchemeGroupVersion.WithResource("daemonsets"))
 	if ok && !r.Reads() {
 		s.noteManager(req)
 	}
@@ -85,7 +86,7 @@ func (t *transport) RoundTrip(req *http.Request) (*http.Response, error) {
 	if s.ended.Load() {
 		return t.next.RoundTrip(req)
 	}
-	if r.Resource == namespaces && r.Subresource == "" && r.Body != nil && !strings.HasPrefix(r.Verb, "delete") {
+	if r.Resource == namespaces && r.Subresource == "" && !strings.HasPrefix(r.Verb, "delete") {
 		if req, err = s.markNamespace(req, r); err != nil {
 			return nil, err
 		}

@@ -4,6 +4,7 @@
 package endpoints
 
 import (
+	"bytes"
 	"fmt"
 	"net"
 	"slices"
@@ -77,7 +78,11 @@ func (s State) current(service *corev1.Service) bool {
 	}
 	forSlices, forEndpoints := s.wanted(service)
 	_, cutShort := listed.Annotations[corev1.EndpointsOverCapacity]
-	return inSlices.Equal(forSlices) && (cutShort || inEndpoints(listed, true).Equal(forEndpoints))
+	// The controller does not notice a write of somebody else's, until the pods next change.
+	overwritten := slices.ContainsFunc(listed.ManagedFields, func(entry metav1.ManagedFieldsEntry) bool {
+		return entry.Manager != "kube-controller-manager" && entry.FieldsV1 != nil && bytes.Contains(entry.FieldsV1.GetRawBytes(), []byte(`"f:subsets"`))
+	})
+	return inSlices.Equal(forSlices) && (cutShort || overwritten || inEndpoints(listed, true).Equal(forEndpoints))
 }
 
 // wanted returns what the slices and the Endpoints of a Service should list. Only slices have pods that are stopping or serve no port.

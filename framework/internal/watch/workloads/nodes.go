@@ -25,16 +25,20 @@ func Patience(pod *corev1.Pod) (limit time.Duration, limited bool) {
 	return 0, true
 }
 
-// nodesWanted counts the Nodes on which the controller should run a DaemonSet's pod.
-func nodesWanted(set *appsv1.DaemonSet, nodes []*corev1.Node) (count int32) {
-	pod := &corev1.Pod{Spec: set.Spec.Template.Spec}
-	repels := func(taint corev1.Taint) bool {
-		return taint.Effect != corev1.TaintEffectPreferNoSchedule && !daemonsTolerate(taint, pod.Spec.HostNetwork) &&
-			!slices.ContainsFunc(pod.Spec.Tolerations, func(t corev1.Toleration) bool { return t.ToleratesTaint(logr.Discard(), &taint, false) })
-	}
-	for _, node := range nodes {
-		matches, _ := nodeaffinity.GetRequiredNodeAffinity(pod).Match(node)
-		if matches && (pod.Spec.NodeName == "" || pod.Spec.NodeName == node.Name) && !slices.ContainsFunc(node.Spec.Taints, repels) {
+// nodesServed counts the Nodes that should have a DaemonSet's pod: those where it can start, and those where it may stay.
+// The two are not told apart, since the controller does not look again when a Node only passes from one to the other.
+func (s *Snapshot) nodesServed(set *appsv1.DaemonSet) (count int32) {
+	model, pods := &corev1.Pod{Spec: set.Spec.Template.Spec}, s.podsOf(set.UID)
+	for _, node := range s.nodes {
+		here := slices.DeleteFunc(slices.Clone(pods), func(pod *corev1.Pod) bool { return pod.Spec.NodeName != node.Name })
+		repels := func(taint corev1.Taint) bool {
+			acts := taint.Effect == corev1.TaintEffectNoExecute || taint.Effect == corev1.TaintEffectNoSchedule && len(here) == 0
+			return acts && !daemonsTolerate(taint, model.Spec.HostNetwork) &&
+				!slices.ContainsFunc(model.Spec.Tolerations, func(t corev1.Toleration) bool { return t.ToleratesTaint(logr.Discard(), &taint, false) })
+		}
+		matches, _ := nodeaffinity.GetRequiredNodeAffinity(model).Match(node)
+		fits := matches && (model.Spec.NodeName == "" || model.Spec.NodeName == node.Name)
+		if fits && !slices.ContainsFunc(node.Spec.Taints, repels) || slices.ContainsFunc(here, s.Lingers) {
 			count++
 		}
 	}

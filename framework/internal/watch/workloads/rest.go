@@ -19,6 +19,7 @@ type workload struct {
 	kind                               string
 	observed                           int64
 	desired, current, ready, available int32
+	strays                             int32  // pods of a DaemonSet that stay on a Node where it would start none, and count in nothing else
 	outdated                           int32  // pods of an older template that are to be replaced
 	staged                             string // the new revision of a StatefulSet whose old pods are left for an operator to replace
 	minReady                           time.Duration
@@ -78,7 +79,7 @@ func (s *Snapshot) all() []workload {
 			Object: o, kind: "DaemonSet", observed: o.Status.ObservedGeneration, outdated: outdated, minReady: seconds(o.Spec.MinReadySeconds),
 			desired: o.Status.DesiredNumberScheduled, current: o.Status.CurrentNumberScheduled, ready: o.Status.NumberReady, available: o.Status.NumberAvailable,
 			rolledOut: o.Spec.UpdateStrategy.Type == appsv1.OnDeleteDaemonSetStrategyType || o.Status.UpdatedNumberScheduled == o.Status.DesiredNumberScheduled,
-			misjudges: s.nodes != nil && nodesWanted(o, s.nodes) != o.Status.DesiredNumberScheduled,
+			strays:    o.Status.NumberMisscheduled, misjudges: s.nodes != nil && s.nodesServed(o) != o.Status.DesiredNumberScheduled+o.Status.NumberMisscheduled,
 		})
 	}
 	return all
@@ -161,7 +162,10 @@ func (s *Snapshot) rests(w workload) bool {
 			ready++
 		}
 	}
-	switch count := int32(len(pods)); {
+	if ready > w.ready {
+		ready = max(ready-w.strays, w.ready)
+	}
+	switch count := int32(len(pods)) - w.strays; {
 	case s.refused(w) && ready == w.ready && (count < w.desired || w.kind == "Deployment" && w.observed == w.GetGeneration() && w.current == count):
 		return true
 	case w.observed < w.GetGeneration() || w.ready != ready || w.available != ready || w.misjudges:

@@ -59,14 +59,14 @@ func (t *containerStep) next(c corev1.Container, s corev1.ContainerStatus, init 
 		s.AllocatedResources = c.Resources.Requests
 	}
 
-	oneOff := init && !sidecar(c)
+	oneOff, unready := init && !sidecar(c), t.order.Action == backend.StayUnready && targets(t.order, c, init)
 	switch {
 	case exits:
 		return t.exit(c, s, oneOff)
-	case oneOff, !init && t.completes():
+	case oneOff && !unready, !init && t.completes():
 		s.State, s.Ready, s.Started = corev1.ContainerState{Terminated: t.ended(s, 0)}, oneOff, new(false)
 	default:
-		s.Ready, s.Started = t.order.Action != backend.StayUnready || !targets(t.order, c, init), new(true)
+		s.Ready, s.Started = !unready, new(true)
 	}
 	return s
 }
@@ -129,13 +129,13 @@ func (t *containerStep) ended(s corev1.ContainerStatus, code int32) *corev1.Cont
 	return end
 }
 
-// stop ends a container whose pod is over. One that was running ends well, and one that was waiting to restart as it did last.
-func (t *containerStep) stop(s corev1.ContainerStatus) corev1.ContainerStatus {
+// stop ends a container whose pod is over. One that was running ends with the code, and one that was waiting to restart as it did last.
+func (t *containerStep) stop(s corev1.ContainerStatus, code int32) corev1.ContainerStatus {
 	switch last := s.LastTerminationState.Terminated; {
 	case s.State.Terminated != nil:
 		return s
 	case s.State.Running != nil:
-		s.State = corev1.ContainerState{Terminated: t.ended(s, 0)}
+		s.State = corev1.ContainerState{Terminated: t.ended(s, code)}
 	case last != nil:
 		s.State = corev1.ContainerState{Terminated: last.DeepCopy()}
 	default:

@@ -53,17 +53,40 @@ func (k *Kubelet) noteExit(w *worker, pod *corev1.Pod) error {
 	if loop.exits++; loop.exits == 1 || loop.order.Times > 0 {
 		return nil
 	}
-	if owner := jobOf(pod); owner != nil && pod.Spec.RestartPolicy == corev1.RestartPolicyOnFailure && loop.exits < mostSkipped {
-		job, err := k.dispatcher.client.BatchV1().Jobs(pod.Namespace).Get(k.ctx, owner.Name, metav1.GetOptions{})
-		if settled(err) != nil {
-			return err
-		}
-		if err == nil && loop.exits <= int(ptr.Deref(job.Spec.BackoffLimit, 0)) {
-			return nil
+	limit, err := k.restartLimit(pod)
+	if err == nil && loop.exits > min(limit, mostSkipped) {
+		loop.restart = time.Now().Add(backOff)
+	}
+	return err
+}
+
+// restartLimit returns the number of restarts at which a pod's Job fails, or 0 if there is none.
+func (k *Kubelet) restartLimit(pod *corev1.Pod) (int, error) {
+	owner := jobOf(pod)
+	if owner == nil || pod.Spec.RestartPolicy != corev1.RestartPolicyOnFailure {
+		return 0, nil
+	}
+	job, err := k.dispatcher.client.BatchV1().Jobs(pod.Namespace).Get(k.ctx, owner.Name, metav1.GetOptions{})
+	if err != nil {
+		return 0, settled(err)
+	}
+	return max(int(ptr.Deref(job.Spec.BackoffLimit, 0)), 1), nil
+}
+
+// doomed reports whether a pod, once its containers run, has restarted often enough to fail its Job.
+// It must not complete then, or it would do so before the Job controller has looked.
+func (k *Kubelet) doomed(pod *corev1.Pod) (bool, error) {
+	restarts := 0
+	for _, s := range slices.Concat(pod.Status.InitContainerStatuses, pod.Status.ContainerStatuses) {
+		if restarts += int(s.RestartCount); s.State.Waiting != nil && s.LastTerminationState.Terminated != nil {
+			restarts++
 		}
 	}
-	loop.restart = time.Now().Add(backOff)
-	return nil
+	if restarts == 0 {
+		return false, nil
+	}
+	limit, err := k.restartLimit(pod)
+	return limit > 0 && restarts >= limit, err
 }
 
 // jobBackOff is the longest that the Job controller waits before it replaces a pod that has failed.
@@ -71,7 +94,10 @@ const jobBackOff = 10 * time.Minute
 
 // skipJobBackOff dates the end of a Job's failed pod back, since the controller counts its wait from there.
 // With the default backoffLimit, a Job would otherwise take ten minutes to fail.
-func skipJobBackOff(s *corev1.PodStatus) {
+func skipJobBackOff(s *corev1.PodStatus, pod *corev1.Pod) {
+	if jobOf(pod) == nil {
+		return
+	}
 	earlier := func(t *metav1.Time) { t.Time = t.Add(-jobBackOff) }
 	for _, c := range slices.Concat(s.InitContainerStatuses, s.ContainerStatuses) {
 		if end := c.State.Terminated; end != nil {

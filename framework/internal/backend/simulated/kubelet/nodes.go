@@ -52,6 +52,9 @@ func (k *Kubelet) Collect(ctx context.Context, pod *corev1.Pod) error {
 		if err != nil || live.UID != pod.UID || workloads.Finished(live) {
 			return err
 		}
+		if jobOf(live) != nil {
+			live.Status = unreachable(live)
+		}
 		live.Status.Phase = corev1.PodFailed
 		c := setCondition(&live.Status, corev1.DisruptionTarget, true, "", "")
 		c.Reason, c.Message = "DeletionByPodGC", "PodGC: node no longer exists"

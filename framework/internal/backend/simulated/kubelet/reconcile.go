@@ -62,6 +62,13 @@ func (k *Kubelet) step(w *worker, pod *corev1.Pod, node *corev1.Node, hooks []Ho
 	} else if order.Action == backend.Exit {
 		now.order = backend.Order{}
 	}
+	if now.order.Action == backend.Run {
+		if doomed, err := k.doomed(pod); err != nil {
+			return false, err
+		} else if doomed {
+			now.order.Action = backend.StayRunning
+		}
+	}
 	if !upToDate(pod) {
 		if now.why, err = k.obstacleOf(w, pod, node, hooks); err != nil {
 			return false, err

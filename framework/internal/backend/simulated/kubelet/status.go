@@ -31,7 +31,7 @@ func (k *Kubelet) status(pod *corev1.Pod, node *corev1.Node, now circumstances) 
 	s.InitContainerStatuses, s.ContainerStatuses = nil, nil
 	for _, c := range pod.Spec.InitContainers {
 		status := step.next(c, statusOf(before, c.Name), true)
-		if (status.State.Waiting != nil || failed(status)) && !isTrue(&s, corev1.PodInitialized) {
+		if (status.State.Waiting != nil || failed(status) || status.State.Running != nil && !sidecar(c)) && !isTrue(&s, corev1.PodInitialized) {
 			incomplete, step.behindInit = append(incomplete, c.Name), true
 		}
 		s.InitContainerStatuses = append(s.InitContainerStatuses, status)
@@ -49,11 +49,11 @@ func (k *Kubelet) status(pod *corev1.Pod, node *corev1.Node, now circumstances) 
 	showResize(&s, pod, now.unfit)
 	for i, c := range s.InitContainerStatuses {
 		if over && (c.State.Running != nil || c.LastTerminationState.Terminated != nil) {
-			s.InitContainerStatuses[i] = step.stop(c) // a sidecar
+			s.InitContainerStatuses[i] = step.stop(c, 0) // a sidecar
 		}
 	}
-	if s.Phase == corev1.PodFailed && jobOf(pod) != nil {
-		skipJobBackOff(&s)
+	if s.Phase == corev1.PodFailed {
+		skipJobBackOff(&s, pod)
 	}
 	return observed(s, pod), step.exited
 }
@@ -148,14 +148,22 @@ func rejected(pod *corev1.Pod) corev1.PodStatus {
 	return s
 }
 
-// stopped is the status of a deleted pod. It has succeeded if it was running well.
+// terminated is the exit code of a process that SIGTERM has ended.
+const terminated = 143
+
+// stopped is the status of a deleted pod. A server that was running well has succeeded, but a Job's pod has not done its work.
 func stopped(pod *corev1.Pod) corev1.PodStatus {
 	s := *pod.Status.DeepCopy()
 	step := containerStep{now: metav1.Now().Rfc3339Copy()}
-	for _, statuses := range [][]corev1.ContainerStatus{s.InitContainerStatuses, s.ContainerStatuses} {
-		for i, c := range statuses {
-			statuses[i] = step.stop(c)
-		}
+	var code int32
+	if jobOf(pod) != nil {
+		code = terminated
+	}
+	for i, c := range s.InitContainerStatuses {
+		s.InitContainerStatuses[i] = step.stop(c, 0)
+	}
+	for i, c := range s.ContainerStatuses {
+		s.ContainerStatuses[i] = step.stop(c, code)
 	}
 	if s.Phase = phase(s); len(s.ContainerStatuses) == 0 {
 		s.Phase = corev1.PodFailed
@@ -163,6 +171,7 @@ func stopped(pod *corev1.Pod) corev1.PodStatus {
 	dropCondition(&s, workloads.HeldCondition)
 	setCondition(&s, corev1.PodReadyToStartContainers, false, "", "")
 	setReadiness(&s, pod)
+	skipJobBackOff(&s, pod)
 	return observed(s, pod)
 }
 
@@ -171,9 +180,6 @@ func expired(pod *corev1.Pod) corev1.PodStatus {
 	s := stopped(pod)
 	s.Phase, s.Reason, s.Message = corev1.PodFailed, "DeadlineExceeded", "Pod was active on the node longer than the specified deadline"
 	setReadiness(&s, pod)
-	if jobOf(pod) != nil {
-		skipJobBackOff(&s)
-	}
 	return s
 }
 
@@ -189,6 +195,7 @@ func unreachable(pod *corev1.Pod) corev1.PodStatus {
 	s := *pod.Status.DeepCopy()
 	if isTrue(&s, corev1.PodReady) {
 		setCondition(&s, corev1.PodReady, false, "", "")
+		skipJobBackOff(&s, pod)
 	}
 	return s
 }

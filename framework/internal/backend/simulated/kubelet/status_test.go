@@ -151,6 +151,8 @@ func TestStatus(t *testing.T) {
 		"a restart rule applies":       {never + rule, []step{exits("", 42)}, "Running ContainersNotReady; main CrashLoopBackOff"},
 		"a restart rule does not":      {rule, []step{exits("", 1)}, "Failed PodFailed; main Error"},
 		"unready":                      {two, []step{starts, stays(backend.StayUnready, "extra")}, "Running ContainersNotReady; main running; extra running"},
+		"an unready init container":    {inits, []step{stays(backend.StayUnready, "first")}, "Pending ContainersNotReady; first running; proxy PodInitializing; main PodInitializing"},
+		"a Job's pod that is deleted":  {inits, []step{belongsToJob, stays(backend.StayRunning, ""), isDeleted}, "Failed PodFailed; first Completed; proxy Completed; main Error"},
 		"ready again":                  {"", []step{stays(backend.StayUnready, ""), starts}, "Running Ready; main running"},
 		"a Job's pod that runs":        {"", []step{belongsToJob, stays(backend.StayRunning, "")}, "Running Ready; main running"},
 		"a Job's pod that is let go":   {"", []step{belongsToJob, stays(backend.StayRunning, ""), starts}, "Succeeded PodCompleted; main Completed"},

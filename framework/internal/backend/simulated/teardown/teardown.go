@@ -39,8 +39,10 @@ type Janitor struct {
 
 // namespace is one that is being removed, or has just been.
 type namespace struct {
-	first   bool  // its name is that of a trial, whose Nodes and cluster-scoped objects go with it
-	created int64 // the revision that made it; nothing of it was written before
+	first    bool  // its name is that of a trial, whose Nodes and cluster-scoped objects go with it
+	revision int64 // the one that made it, or 0 if Remove was not told
+	// These belong to whoever has the turn. Nothing of the namespace was written before it was created.
+	created int64
 	removed time.Time
 	// close has the API server refuse new objects in the namespace, and returns the revision of that write, or 0.
 	close func() int64
@@ -60,13 +62,19 @@ func (j *Janitor) Remove(ctx context.Context, first metav1.Object, others ...met
 	all := map[string]*namespace{}
 	for _, object := range append([]metav1.Object{first}, others...) {
 		n := &namespace{first: object == first, close: sync.OnceValue(func() int64 { return j.close(ctx, object) })}
-		n.created, _ = strconv.ParseInt(object.GetResourceVersion(), 10, 64)
+		n.revision, _ = strconv.ParseInt(object.GetResourceVersion(), 10, 64)
+		n.created = n.revision
 		all[object.GetName()] = n
 		go n.close() // while the keys are listed
 		defer n.close()
 	}
 	j.mu.Lock()
-	maps.Copy(j.namespaces, all)
+	for name, n := range all {
+		// Another trial may have taken the name after this one's namespace had gone.
+		if other := j.namespaces[name]; other == nil || n.revision == 0 || other.revision <= n.revision {
+			j.namespaces[name] = n
+		}
+	}
 	j.mu.Unlock()
 
 	select {
