@@ -110,6 +110,7 @@ func TestAWorkloadGoesOnAsFarAsItCanPastAPodThatStaysTerminating(t *testing.T) {
 			g, base := NewWithT(t), deploymentOf("web", 2)
 			base.Spec.Strategy.Type = strategy
 			web := framework.Apply(env.Trial(t, framework.SteerPods(framework.StayTerminating(), "deployment/web")), base)
+			web.Settle() // only a pod that runs can stay terminating
 			web.Update(fill.Set(func(d *appsv1.Deployment) { d.Spec.Template.Spec.Containers[0].Image = "db:2" }))
 			pods := framework.List[*corev1.Pod](web.Trial, "")
 			g.Expect(web.Deployment("web").Should().Status.UpdatedReplicas).To(Equal(replaced))

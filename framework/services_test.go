@@ -47,8 +47,9 @@ func TestATrialSettlesOnTheEndpointsOfEveryKindOfService(t *testing.T) {
 		dbService("alias", func(s *corev1.ServiceSpec) { s.Type, s.ExternalName = corev1.ServiceTypeExternalName, "db.example.com" }),
 		dbService("manual", func(s *corev1.ServiceSpec) { s.Selector = nil }), byHand("manual"),
 	))
-	framework.Apply(trial, set).Update(withReplicas(2))
-	trial.Settle()
+	db := framework.Apply(trial, set)
+	db.Settle() // only a pod that runs can stay terminating
+	db.Update(withReplicas(2))
 	framework.Get[*endpoints.Endpoints](trial, "overwritten").ShouldExist()
 	g.Expect(trial.Client().Update(t.Context(), byHand("overwritten"))).To(Succeed())
 
