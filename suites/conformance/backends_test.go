@@ -16,7 +16,7 @@ import (
 
 var simulated = !strings.Contains("kind existing", strings.ToLower(cmp.Or(os.Getenv("SEATRIAL_BACKEND"), "envtest")))
 
-// slow marks the specs in which a real cluster takes minutes to notice something. On kind they run in the nightly workflow.
+// slow marks the specs that wait for a real cluster to notice something, or to try it again. On kind they run in the nightly workflow.
 var slow = Label("slow")
 
 // runs gives a container a script, which only a real kubelet runs. Its spec tells a simulated one the same through mimic.

@@ -52,8 +52,8 @@ var _ = Describe("A missing ConfigMap", func() {
 		)))
 
 		create(trial, settings())
-		trial.Pod("variables").Should(match.BeReady())
-		trial.Pod("files").Should(match.BeReady())
+		Expect(trial.Pod("variables").Should()).To(match.BeReady())
+		Expect(trial.Pod("files").Should()).To(match.BeReady())
 	})
 
 	It("stops only the container that needs it, and those behind an init container", func() {

@@ -58,7 +58,7 @@ var _ = Describe("A container", func() {
 	behindInit := HaveField("Status.ContainerStatuses", ConsistOf(beWaiting("PodInitializing", BeEmpty())))
 
 	It("ends its pod if it is not to restart", func() {
-		greedy := exiting("greedy", corev1.RestartPolicyNever, "exec tail /dev/zero")
+		greedy := exiting("greedy", corev1.RestartPolicyNever, "sleep 2; exec tail /dev/zero")
 		greedy.Spec.Containers[0].Resources.Limits = corev1.ResourceList{corev1.ResourceMemory: resource.MustParse("32Mi")}
 		mimic(trial, framework.Exit(3), "failing")
 		mimic(trial, framework.Exit(0), "done")
@@ -69,7 +69,11 @@ var _ = Describe("A container", func() {
 
 		trial.Pod("failing").Should(inPhase(corev1.PodFailed), haveEnded(3, "Error"), match.HaveCondition(corev1.PodReady, corev1.ConditionFalse, "PodFailed"))
 		trial.Pod("done").Should(inPhase(corev1.PodSucceeded), haveEnded(0, "Completed"))
-		trial.Pod("greedy").Should(inPhase(corev1.PodFailed), haveEnded(137, "OOMKilled"))
+		killed := haveEnded(137, "OOMKilled")
+		if !simulated { // containerd can learn of the exit before it learns of the cause, and then reports none
+			killed = Or(killed, haveEnded(137, "Error"))
+		}
+		trial.Pod("greedy").Should(inPhase(corev1.PodFailed), killed)
 		trial.Pod("unprepared").Should(inPhase(corev1.PodFailed), behindInit,
 			HaveField("Status.InitContainerStatuses", ConsistOf(HaveField("State", endedWith(4, "Error")))))
 	})
@@ -92,7 +96,7 @@ var _ = Describe("A container", func() {
 		mimic(trial, framework.StayUnready(), "sick")
 		create(trial, pod("sick", func(p *corev1.PodSpec) {
 			never := corev1.ProbeHandler{Exec: &corev1.ExecAction{Command: []string{"sh", "-c", "exit 1"}}}
-			p.Containers[0].ReadinessProbe = &corev1.Probe{ProbeHandler: never, PeriodSeconds: 1}
+			p.Containers[0].ReadinessProbe = &corev1.Probe{ProbeHandler: never, PeriodSeconds: 1, TimeoutSeconds: 10}
 		}))
 		trial.Pod("sick").ShouldNot(match.BeReady())
 		trial.Pod("sick").Should(inPhase(corev1.PodRunning), match.HaveCondition(corev1.PodReady, corev1.ConditionFalse, "ContainersNotReady"),

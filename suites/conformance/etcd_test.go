@@ -92,7 +92,8 @@ var _ = Describe("A rendered etcd cluster", func() {
 		shouldAgreeOnALeader(trial)
 
 		greeting := pair{Key: []byte("greeting"), Value: []byte("ahoy")}
-		Expect(ask(trial, "store-0", "kv/put", greeting)).Error().NotTo(HaveOccurred())
+		// Members that are short of CPU hold an election now and then, and serve no request during it.
+		Eventually(func() error { _, err := ask(trial, "store-0", "kv/put", greeting); return err }).Should(Succeed())
 
 		By("deleting all pods at once, so that only the volumes can hold the key")
 		old := trial.StatefulSet("store").Pods().Should(HaveLen(3))
@@ -102,7 +103,7 @@ var _ = Describe("A rendered etcd cluster", func() {
 		}
 		shouldAgreeOnALeader(trial)
 		for _, member := range members {
-			Expect(ask(trial, member, "kv/range", pair{Key: greeting.Key})).To(HaveField("KVs", ConsistOf(greeting)))
+			Eventually(ask).WithArguments(trial, member, "kv/range", pair{Key: greeting.Key}).Should(HaveField("KVs", ConsistOf(greeting)))
 		}
 	})
 })

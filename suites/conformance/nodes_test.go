@@ -29,6 +29,8 @@ func twoWorkers() framework.Option {
 		framework.Node{Hostname: "right", Role: "worker", Labels: map[string]string{"side": "right"}})
 }
 
+func onLeft(p *corev1.PodSpec) { p.NodeSelector = map[string]string{"side": "left"} }
+
 var _ = Describe("A DaemonSet", func() {
 	It("has a pod on each of its trial's Nodes that it tolerates, and is stored as it was sent", func() {
 		env.Trial(GinkgoTB(), twoWorkers()).Nodes() // on envtest, these are three more
@@ -43,7 +45,6 @@ var _ = Describe("A DaemonSet", func() {
 var _ = Describe("A machine", func() {
 	var trial *framework.Trial
 	var front *appsv1.Deployment
-	onLeft := func(p *corev1.PodSpec) { p.NodeSelector = map[string]string{"side": "left"} }
 	BeforeEach(func() {
 		trial = env.Trial(GinkgoTB(), twoWorkers(), framework.Needs(framework.NodeFailures))
 		front = &appsv1.Deployment{ObjectMeta: named("front"), Spec: appsv1.DeploymentSpec{Selector: webSelector, Template: webPods()}}
@@ -66,9 +67,12 @@ var _ = Describe("A machine", func() {
 		budget := &policyv1.PodDisruptionBudget{ObjectMeta: named("front"), Spec: policyv1.PodDisruptionBudgetSpec{Selector: webSelector, MinAvailable: new(intstr.FromInt32(1))}}
 		create(trial, budget)
 		framework.Get[*policyv1.PodDisruptionBudget](trial, "front").Should(HaveField("Status.CurrentHealthy", int32(1)))
-		ctx, cancel := context.WithTimeout(trial.Context(), 3*time.Second) // a drain waits for a budget
-		defer cancel()
-		Expect(trial.TryDrainNode(ctx, "left")).To(MatchError(ContainSubstring("The disruption budget front needs 1 healthy pods")))
+		// A drain waits for a budget until its context ends. On a busy cluster that may be before it has asked for an eviction.
+		Eventually(func() error {
+			ctx, cancel := context.WithTimeout(trial.Context(), 3*time.Second)
+			defer cancel()
+			return trial.TryDrainNode(ctx, "left")
+		}).Should(MatchError(ContainSubstring("The disruption budget front needs 1 healthy pods")))
 
 		Expect(trial.Client().Delete(trial.Context(), budget)).To(Succeed())
 		trial.DrainNode("left")

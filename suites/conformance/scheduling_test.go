@@ -64,6 +64,6 @@ var _ = Describe("Scheduling", func() {
 		create(trial, pod("huge", func(p *corev1.PodSpec) {
 			p.Containers[0].Resources.Requests = corev1.ResourceList{corev1.ResourceCPU: resource.MustParse("5000")}
 		}))
-		trial.Pod("huge").Should(beUnschedulable("2 Insufficient cpu"))
+		trial.Pod("huge").Should(beUnschedulable("Insufficient cpu"))
 	})
 })

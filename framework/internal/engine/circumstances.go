@@ -72,10 +72,17 @@ func (r *Reporter) obstacles(ctx context.Context) []string {
 		if obstacle := snapshot.Obstacle(pod); obstacle != "" {
 			lines = append(lines, name+": "+workloads.OnOwnNodes(obstacle, pod, own()))
 		} else if !workloads.Ready(pod) && pod.Status.Phase != corev1.PodSucceeded {
-			lines = append(lines, fmt.Sprintf("%s: %s, with no reason given", name, pod.Status.Phase))
+			lines = append(lines, fmt.Sprintf("%s: %s, %s", name, pod.Status.Phase, lastWord(snapshot.LastWarning(pod.UID))))
 		}
 	}
 	return lines
+}
+
+func lastWord(warning string) string {
+	if warning == "" {
+		return "with no reason given"
+	}
+	return "after the warning " + warning
 }
 
 // hangsAfter keeps a reconcile that merely happens to be running out of the report.

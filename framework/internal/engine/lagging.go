@@ -83,8 +83,7 @@ func (o *outlook) claimLags(ctx context.Context, claim *corev1.PersistentVolumeC
 		return false
 	}
 	if claim.Status.Phase == corev1.ClaimPending {
-		provided := claim.Spec.VolumeName == "" || claim.Annotations[volume.AnnBoundByController] != ""
-		return provided && claim.Spec.Selector == nil && ptr.Deref(class.VolumeBindingMode, "") == storagev1.VolumeBindingImmediate
+		return workloads.ProvidedAtOnce(claim, &class)
 	}
 	return volumes.Outgrown(claim)
 }

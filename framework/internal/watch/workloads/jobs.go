@@ -23,11 +23,13 @@ func jobIsIdle(job *batchv1.Job) bool {
 
 // jobRests reports whether a Job is over, or is held up and has a status that says so.
 func (s *Snapshot) jobRests(job *batchv1.Job) bool {
-	if jobIsIdle(job) || s.Impatient && isOld(job) || s.warning(job.UID, "FailedCreate") != "" {
+	if jobIsIdle(job) || s.Impatient && isOld(job) {
 		return true
 	}
 	var active, ready, restarts int32
-	var blocked, lingers, uncounted bool
+	var blocked, lingers bool
+	tally := ptr.Deref(job.Status.UncountedTerminatedPods, batchv1.UncountedTerminatedPods{})
+	uncounted := len(tally.Succeeded)+len(tally.Failed) > 0
 	for _, pod := range s.Pods {
 		switch {
 		case !metav1.IsControlledBy(pod, job):
@@ -50,9 +52,18 @@ func (s *Snapshot) jobRests(job *batchv1.Job) bool {
 	if lingers && active == 0 && (ending || ptr.Deref(job.Spec.PodReplacementPolicy, "") == batchv1.Failed) {
 		return job.Status.Active == 0
 	}
-	doomed := job.Spec.Template.Spec.RestartPolicy == corev1.RestartPolicyOnFailure && restarts >= max(ptr.Deref(job.Spec.BackoffLimit, 0), 1)
-	return blocked && !ending && !doomed && !uncounted && !passed(jobDeadline(job)) &&
+	blocked = blocked || active == 0 && s.hasRefusal(job.UID)
+	limit := RestartLimit(job)
+	return blocked && !ending && (limit == 0 || restarts < limit) && !uncounted && !passed(jobDeadline(job)) &&
 		job.Status.Active == active && ptr.Deref(job.Status.Ready, ready) == ready
+}
+
+// RestartLimit returns the number of restarts of its containers at which a Job fails, or 0 if they are not restarted.
+func RestartLimit(job *batchv1.Job) int32 {
+	if job.Spec.Template.Spec.RestartPolicy != corev1.RestartPolicyOnFailure {
+		return 0
+	}
+	return max(ptr.Deref(job.Spec.BackoffLimit, 0), 1)
 }
 
 // deadline is the zero time for what has none, or has not started.
@@ -71,6 +82,9 @@ func jobDeadline(job *batchv1.Job) time.Time {
 func PodDeadline(pod *corev1.Pod) time.Time {
 	return deadline(pod.Status.StartTime, pod.Spec.ActiveDeadlineSeconds)
 }
+
+// Overdue reports whether a pod's activeDeadlineSeconds are over.
+func Overdue(pod *corev1.Pod) bool { return passed(PodDeadline(pod)) }
 
 func passed(due time.Time) bool { return !due.IsZero() && !time.Now().Before(due) }
 

@@ -66,19 +66,31 @@ func Read(ctx context.Context, client kubernetes.Interface, trial Trial) (*Snaps
 		return nil, cmp.Or(context.Cause(ctx), err)
 	}
 	s := snapshotOf(trial, slices.Concat(lists...))
-	s.dropMended(ctx, client)
-	if !trial.Simulated || len(s.daemonSets) == 0 {
-		return s, nil
+	err := s.review(ctx, client)
+	if err == nil && trial.Simulated && len(s.daemonSets) > 0 {
+		s.nodes, err = s.listNodes(ctx, client, 0)
 	}
-	nodes, err := client.CoreV1().Nodes().List(ctx, metav1.ListOptions{LabelSelector: trialname.Label + "=" + trial.Namespaces[0]})
 	if err != nil {
 		return nil, cmp.Or(context.Cause(ctx), err)
 	}
-	s.nodes = make([]*corev1.Node, len(nodes.Items))
-	for i := range nodes.Items {
-		s.nodes[i] = &nodes.Items[i]
-	}
 	return s, nil
+}
+
+// listNodes returns the Nodes on which the trial's pods may run. A limit of 0 means all of them.
+func (t Trial) listNodes(ctx context.Context, client kubernetes.Interface, limit int64) ([]*corev1.Node, error) {
+	options := metav1.ListOptions{Limit: limit}
+	if t.Simulated {
+		options.LabelSelector = trialname.Label + "=" + t.Namespaces[0]
+	}
+	list, err := client.CoreV1().Nodes().List(ctx, options)
+	if err != nil {
+		return nil, err
+	}
+	nodes := make([]*corev1.Node, len(list.Items))
+	for i := range list.Items {
+		nodes[i] = &list.Items[i]
+	}
+	return nodes, nil
 }
 
 // Mirror follows the workloads of some namespaces or of all. It may lag, so it only tells when a Read is worth making.

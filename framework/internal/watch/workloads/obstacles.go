@@ -2,17 +2,13 @@ package workloads
 
 import (
 	"cmp"
-	"context"
 	"fmt"
-	"regexp"
 	"slices"
 	"strings"
 	"time"
 
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
-	"k8s.io/apimachinery/pkg/types"
-	"k8s.io/client-go/kubernetes"
 )
 
 // HeldCondition is on a deleted pod for as long as a test keeps it from stopping.
@@ -37,8 +33,7 @@ func (s *Snapshot) Obstacle(pod *corev1.Pod) string {
 		return "its Node is not ready"
 	}
 	for _, c := range pod.Status.Conditions {
-		unscheduled := c.Type == corev1.PodScheduled && c.Reason != corev1.PodReasonSchedulerError
-		if c.Status == corev1.ConditionFalse && (unscheduled || c.Reason == "ReadinessGatesNotReady") {
+		if c.Status == corev1.ConditionFalse && s.holdsUp(pod, c) {
 			return sentence(c.Reason, c.Message)
 		}
 	}
@@ -50,7 +45,10 @@ func (s *Snapshot) Obstacle(pod *corev1.Pod) string {
 	}
 	for _, status := range slices.Concat(pod.Status.InitContainerStatuses, pod.Status.ContainerStatuses) {
 		w := status.State.Waiting
-		if w != nil && (w.Message != "" || !slices.Contains([]string{"", "ContainerCreating", "PodInitializing"}, w.Reason)) {
+		if w == nil || s.dismissed.Has(complaint{pod.UID, w.Message}) || ofLoad.MatchString(sentence(w.Reason, w.Message)) {
+			continue
+		}
+		if w.Message != "" || !slices.Contains([]string{"", "ContainerCreating", "PodInitializing"}, w.Reason) {
 			return sentence(w.Reason, w.Message, ending(status.Name, status.LastTerminationState))
 		}
 	}
@@ -65,13 +63,33 @@ func (s *Snapshot) Obstacle(pod *corev1.Pod) string {
 			return fmt.Sprintf("container %q runs, and the test keeps it from being ready", status.Name)
 		}
 	}
-	if pod.Status.Phase == corev1.PodPending && !s.Simulated {
-		return s.warning(pod.UID, "FailedMount") // a real kubelet tells of a missing volume only in an event
+	return s.warnedOf(pod)
+}
+
+// holdsUp reports whether a condition that is false will stay so.
+func (s *Snapshot) holdsUp(pod *corev1.Pod, c corev1.PodCondition) bool {
+	switch c.Reason {
+	case "ReadinessGatesNotReady":
+		return slices.ContainsFunc(pod.Spec.ReadinessGates, func(gate corev1.PodReadinessGate) bool { return !hasCondition(pod, gate.ConditionType) })
+	case corev1.PodReasonSchedulingGated:
+		return len(pod.Spec.SchedulingGates) > 0
 	}
-	for _, event := range slices.Backward(s.warnings) {
-		if event.InvolvedObject.UID == pod.UID && event.Reason == "Unhealthy" && event.LastTimestamp.Sub(event.FirstTimestamp.Time) >= probeGrace {
+	return c.Type == corev1.PodScheduled && c.Reason != corev1.PodReasonSchedulerError && !s.dismissed.Has(complaint{pod.UID, c.Message})
+}
+
+// warnedOf returns the obstacle that a real kubelet tells of only in an event, or "".
+func (s *Snapshot) warnedOf(pod *corev1.Pod) string {
+	events := s.warningsOf(pod.UID, "Unhealthy")
+	if pod.Status.Phase == corev1.PodPending && !s.Simulated && !hasCondition(pod, corev1.PodReadyToStartContainers) { // which follows the mounts
+		events = s.warningsOf(pod.UID, "FailedMount")
+	}
+	for _, event := range events {
+		if event.Reason == "FailedMount" && ofReference.MatchString(event.Message) {
 			return sentence(event.Reason, event.Message)
 		}
+	}
+	if persists(pod, events) {
+		return sentence(events[0].Reason, events[0].Message)
 	}
 	return ""
 }
@@ -93,50 +111,10 @@ func ending(container string, state corev1.ContainerState) string {
 	return fmt.Sprintf("container %q ended with exit code %d (%s)", container, state.Terminated.ExitCode, state.Terminated.Reason)
 }
 
-// probeGrace is how long a probe must have failed before its pod counts as held up and not as starting.
-// A kubelet reports only the first 25 failures at once, so it cannot be much longer.
-const probeGrace = 20 * time.Second
+// startGrace is how long a probe or a mount must have failed before its pod counts as held up and not as starting.
+const startGrace = 20 * time.Second
 
-func isOld(obj metav1.Object) bool { return time.Since(obj.GetCreationTimestamp().Time) >= probeGrace }
-
-// Refusals lists the workloads that are short of pods because the API server refused one.
-func (s *Snapshot) Refusals() []string {
-	var found []string
-	for _, w := range s.all() {
-		if refusal := s.warning(w.GetUID(), "FailedCreate"); refusal != "" && len(s.podsOf(w.GetUID())) < int(w.desired) {
-			found = append(found, fmt.Sprintf("%s %q: %s", w.kind, w.GetName(), refusal))
-		}
-	}
-	for _, job := range s.jobs {
-		if refusal := s.warning(job.UID, "FailedCreate"); refusal != "" && !jobIsIdle(job) && job.Status.Active == 0 {
-			found = append(found, fmt.Sprintf("Job %q: %s", job.Name, refusal))
-		}
-	}
-	return found
-}
-
-var missingAccount = regexp.MustCompile(`error looking up service account ([^/ ]+)/([^: ]+):`)
-
-// dropMended takes out the warnings about a missing service account that is there by now. The controller is about to try again.
-func (s *Snapshot) dropMended(ctx context.Context, client kubernetes.Interface) {
-	s.warnings = slices.DeleteFunc(s.warnings, func(event *corev1.Event) bool {
-		account := missingAccount.FindStringSubmatch(event.Message)
-		if account == nil {
-			return false
-		}
-		_, err := client.CoreV1().ServiceAccounts(account[1]).Get(ctx, account[2], metav1.GetOptions{})
-		return err == nil
-	})
-}
-
-func (s *Snapshot) warning(uid types.UID, reason string) string {
-	for _, event := range slices.Backward(s.warnings) {
-		if event.InvolvedObject.UID == uid && event.Reason == reason {
-			return sentence(reason, event.Message)
-		}
-	}
-	return ""
-}
+func isOld(obj metav1.Object) bool { return time.Since(obj.GetCreationTimestamp().Time) >= startGrace }
 
 func sentence(parts ...string) string {
 	return strings.Join(slices.DeleteFunc(parts, func(part string) bool { return part == "" }), ": ")

@@ -3,7 +3,6 @@ package workloads
 import (
 	"fmt"
 	"slices"
-	"strings"
 	"time"
 
 	appsv1 "k8s.io/api/apps/v1"
@@ -27,6 +26,8 @@ type workload struct {
 	parallel                           bool // makes all its pods although one is stuck
 	recreates                          bool // makes no new pod while an old one is stopping
 	misjudges                          bool // is a DaemonSet whose controller has yet to see a change of the Nodes
+
+	template *corev1.PodTemplateSpec // nil for a Deployment, which makes no pods itself
 }
 
 func (s *Snapshot) all() []workload {
@@ -49,7 +50,7 @@ func (s *Snapshot) all() []workload {
 			Object: o, kind: "StatefulSet", staged: staged, observed: o.Status.ObservedGeneration, outdated: outdated, minReady: seconds(o.Spec.MinReadySeconds),
 			desired: desired, current: o.Status.Replicas, ready: o.Status.ReadyReplicas, available: o.Status.AvailableReplicas,
 			rolledOut: strategy.Type == appsv1.OnDeleteStatefulSetStrategyType || o.Status.UpdatedReplicas >= desired-partition,
-			parallel:  o.Spec.PodManagementPolicy == appsv1.ParallelPodManagement,
+			parallel:  o.Spec.PodManagementPolicy == appsv1.ParallelPodManagement, template: &o.Spec.Template,
 		})
 	}
 	for _, o := range s.deployments {
@@ -67,7 +68,7 @@ func (s *Snapshot) all() []workload {
 		all = append(all, workload{
 			Object: o, kind: "ReplicaSet", observed: o.Status.ObservedGeneration, minReady: seconds(o.Spec.MinReadySeconds),
 			desired: ptr.Deref(o.Spec.Replicas, 1), current: o.Status.Replicas, ready: o.Status.ReadyReplicas, available: o.Status.AvailableReplicas,
-			rolledOut: true, parallel: true,
+			rolledOut: true, parallel: true, template: &o.Spec.Template,
 		})
 	}
 	for _, o := range s.daemonSets {
@@ -80,6 +81,7 @@ func (s *Snapshot) all() []workload {
 			desired: o.Status.DesiredNumberScheduled, current: o.Status.CurrentNumberScheduled, ready: o.Status.NumberReady, available: o.Status.NumberAvailable,
 			rolledOut: o.Spec.UpdateStrategy.Type == appsv1.OnDeleteDaemonSetStrategyType || o.Status.UpdatedNumberScheduled == o.Status.DesiredNumberScheduled,
 			strays:    o.Status.NumberMisscheduled, misjudges: s.nodes != nil && s.nodesServed(o) != o.Status.DesiredNumberScheduled+o.Status.NumberMisscheduled,
+			template: &o.Spec.Template,
 		})
 	}
 	return all
@@ -109,7 +111,7 @@ func (s *Snapshot) Moving() string {
 			return fmt.Sprintf("Pod %q is stopping", pod.Name)
 		case Ready(pod) && pod.DeletionTimestamp == nil && resizing(pod):
 			return fmt.Sprintf("Pod %q is being changed in place", pod.Name)
-		case !Finished(pod) && s.Down[pod.Spec.NodeName].IsZero() && passed(PodDeadline(pod)):
+		case !Finished(pod) && s.Down[pod.Spec.NodeName].IsZero() && Overdue(pod):
 			return fmt.Sprintf("Pod %q is past its deadline", pod.Name)
 		case !Ready(pod) && pod.Status.Phase != corev1.PodSucceeded && s.Obstacle(pod) == "":
 			return fmt.Sprintf("Pod %q is starting", pod.Name)
@@ -151,11 +153,7 @@ func (s *Snapshot) rests(w workload) bool {
 	if s.dawdles(w) {
 		return true
 	}
-	pods := s.podsOf(w.GetUID())
-	waits := w.recreates && slices.ContainsFunc(pods, s.Lingers)
-	if w.kind == "Deployment" || w.kind == "ReplicaSet" { // which count a pod no longer once it is deleted
-		pods = slices.DeleteFunc(pods, func(pod *corev1.Pod) bool { return pod.DeletionTimestamp != nil })
-	}
+	pods, waits := s.countedPods(w), w.recreates && slices.ContainsFunc(s.podsOf(w.GetUID()), s.Lingers)
 	var ready int32
 	for _, pod := range pods {
 		if Ready(pod) {
@@ -166,7 +164,7 @@ func (s *Snapshot) rests(w workload) bool {
 		ready = max(ready-w.strays, w.ready)
 	}
 	switch count := int32(len(pods)) - w.strays; {
-	case s.refused(w) && ready == w.ready && (count < w.desired || w.kind == "Deployment" && w.observed == w.GetGeneration() && w.current == count):
+	case s.refused(w) && ready == w.ready && (count < w.desired || w.kind == "Deployment" && w.current == count):
 		return true
 	case w.observed < w.GetGeneration() || w.ready != ready || w.available != ready || w.misjudges:
 		return false
@@ -177,20 +175,11 @@ func (s *Snapshot) rests(w workload) bool {
 	}
 }
 
-// refused reports whether the API server turns down a pod of the workload. The event that says so outlives
-// its cause, so it counts only while a ReplicaSet's condition agrees, or the pod that it names is missing.
-func (s *Snapshot) refused(w workload) bool {
-	family := s.family(w.GetUID())
-	if w.kind == "Deployment" || w.kind == "ReplicaSet" {
-		return slices.ContainsFunc(s.replicaSets, func(rs *appsv1.ReplicaSet) bool {
-			failing := slices.ContainsFunc(rs.Status.Conditions, func(c appsv1.ReplicaSetCondition) bool {
-				return c.Type == appsv1.ReplicaSetReplicaFailure && c.Status == corev1.ConditionTrue
-			})
-			return slices.Contains(family, rs.UID) && failing && s.warning(rs.UID, "FailedCreate") != ""
-		})
-	}
-	refusal := s.warning(w.GetUID(), "FailedCreate")
-	return refusal != "" && !slices.ContainsFunc(s.podsOf(w.GetUID()), func(pod *corev1.Pod) bool { return strings.Contains(refusal, " Pod "+pod.Name+" ") })
+// countedPods are those that a workload's controller counts. That of a ReplicaSet counts a pod no longer once it is deleted.
+func (s *Snapshot) countedPods(w workload) []*corev1.Pod {
+	return slices.DeleteFunc(s.podsOf(w.GetUID()), func(pod *corev1.Pod) bool {
+		return pod.DeletionTimestamp != nil && (w.kind == "Deployment" || w.kind == "ReplicaSet")
+	})
 }
 
 func (s *Snapshot) stuck(pods []*corev1.Pod) bool {

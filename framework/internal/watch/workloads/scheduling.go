@@ -14,7 +14,8 @@ import (
 )
 
 var (
-	verdict = regexp.MustCompile(`^(.*?)0/(\d+) nodes are available: (.*?)\.(?: no new claims.*| preemption:.*)?$`)
+	// verdict leaves out what follows the reasons, such as why preemption does not help.
+	verdict = regexp.MustCompile(`^(.*?)0/(\d+) nodes are available: (.*?)\.(?: .*)?$`)
 	// nodeReason matches what the scheduler's first filters say, where other trials' nodes drop out.
 	nodeReason = regexp.MustCompile(`^\d+ node\(s\) (were unschedulable|had untolerated taint|didn't match Pod's node affinity/selector|didn't satisfy plugin\(s\) \[NodeAffinity\])`)
 )
@@ -43,15 +44,8 @@ func OnOwnNodes(obstacle string, pod *corev1.Pod, own []*corev1.Node) string {
 func nodeReasons(pod *corev1.Pod, own []*corev1.Node) []string {
 	counts := map[string]int{}
 	for _, node := range own {
-		taint, tainted := scheduling.FindMatchingUntoleratedTaint(logr.Discard(), node.Spec.Taints, pod.Spec.Tolerations,
-			func(t *corev1.Taint) bool { return t.Effect != corev1.TaintEffectPreferNoSchedule }, false)
-		switch matches, _ := nodeaffinity.GetRequiredNodeAffinity(pod).Match(node); {
-		case node.Spec.Unschedulable:
-			counts["were unschedulable"]++
-		case tainted:
-			counts[fmt.Sprintf("had untolerated taint {%s: %s}", taint.Key, taint.Value)]++
-		case !matches:
-			counts["didn't match Pod's node affinity/selector"]++
+		if reason := nodeReasonOf(pod, node); reason != "" {
+			counts[reason]++
 		}
 	}
 	var reasons []string
@@ -59,6 +53,21 @@ func nodeReasons(pod *corev1.Pod, own []*corev1.Node) []string {
 		reasons = append(reasons, fmt.Sprintf("%d node(s) %s", count, reason))
 	}
 	return reasons
+}
+
+// nodeReasonOf returns why the scheduler's first filters keep a pod off a Node, or "".
+func nodeReasonOf(pod *corev1.Pod, node *corev1.Node) string {
+	taint, tainted := scheduling.FindMatchingUntoleratedTaint(logr.Discard(), node.Spec.Taints, pod.Spec.Tolerations,
+		func(t *corev1.Taint) bool { return t.Effect != corev1.TaintEffectPreferNoSchedule }, false)
+	switch matches, _ := nodeaffinity.GetRequiredNodeAffinity(pod).Match(node); {
+	case node.Spec.Unschedulable:
+		return "were unschedulable"
+	case tainted:
+		return fmt.Sprintf("had untolerated taint {%s: %s}", taint.Key, taint.Value)
+	case !matches:
+		return "didn't match Pod's node affinity/selector"
+	}
+	return ""
 }
 
 func seesAllNodes(pod *corev1.Pod) bool {

@@ -2,6 +2,7 @@
 // Every answer comes from objects that were just read from the API server, never from a cache.
 //
 // [Read] lists the pods, their controllers and the warning events into a [Snapshot], whose methods judge them.
+// It also checks each complaint of a kubelet, a controller or the scheduler against what the cluster has now.
 // A [Mirror] watches the same kinds, only to tell a waiting caller when another Read is worth making.
 package workloads
 
@@ -16,6 +17,7 @@ import (
 	"k8s.io/apimachinery/pkg/api/equality"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/runtime"
+	"k8s.io/apimachinery/pkg/util/sets"
 )
 
 // Trial says whose workloads are meant.
@@ -42,13 +44,14 @@ type Snapshot struct {
 	jobs         []*batchv1.Job
 	nodes        []*corev1.Node // read only where DaemonSets are simulated
 	versions     []string
+	dismissed    sets.Set[complaint]
 }
 
 func snapshotOf(trial Trial, objects []runtime.Object) *Snapshot {
 	slices.SortFunc(objects, func(a, b runtime.Object) int {
 		return strings.Compare(a.(metav1.Object).GetName(), b.(metav1.Object).GetName())
 	})
-	s := &Snapshot{Trial: trial}
+	s := &Snapshot{Trial: trial, dismissed: sets.New[complaint]()}
 	for _, obj := range objects {
 		switch obj := obj.(type) {
 		case *corev1.Event:
@@ -101,7 +104,15 @@ func Finished(pod *corev1.Pod) bool {
 }
 
 func hasCondition(pod *corev1.Pod, kind corev1.PodConditionType) bool {
-	return slices.ContainsFunc(pod.Status.Conditions, func(c corev1.PodCondition) bool { return c.Type == kind && c.Status == corev1.ConditionTrue })
+	return conditionOf(pod, kind).Status == corev1.ConditionTrue
+}
+
+// conditionOf returns the zero value for a condition that the pod lacks.
+func conditionOf(pod *corev1.Pod, kind corev1.PodConditionType) corev1.PodCondition {
+	if i := slices.IndexFunc(pod.Status.Conditions, func(c corev1.PodCondition) bool { return c.Type == kind }); i >= 0 {
+		return pod.Status.Conditions[i]
+	}
+	return corev1.PodCondition{}
 }
 
 // NamesOf returns what a test can call a pod: by its name, or as in "job/migrate" by a workload that controls it.

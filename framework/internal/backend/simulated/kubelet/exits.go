@@ -6,9 +6,9 @@ import (
 
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
-	"k8s.io/utils/ptr"
 
 	"github.com/seatrial/seatrial/framework/internal/backend"
+	"github.com/seatrial/seatrial/framework/internal/watch/workloads"
 )
 
 // A kubelet restarts a container at once the first time, and after that waits twice as long each time.
@@ -70,7 +70,7 @@ func (k *Kubelet) restartLimit(pod *corev1.Pod) (int, error) {
 	if err != nil {
 		return 0, settled(err)
 	}
-	return max(int(ptr.Deref(job.Spec.BackoffLimit, 0)), 1), nil
+	return int(workloads.RestartLimit(job)), nil
 }
 
 // doomed reports whether a pod, once its containers run, has restarted often enough to fail its Job.

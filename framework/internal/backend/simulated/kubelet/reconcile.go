@@ -9,6 +9,7 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"github.com/seatrial/seatrial/framework/internal/backend"
+	"github.com/seatrial/seatrial/framework/internal/watch/references"
 	"github.com/seatrial/seatrial/framework/internal/watch/workloads"
 )
 
@@ -25,7 +26,7 @@ func (k *Kubelet) reconcile(w *worker, pod *corev1.Pod) error {
 		return k.terminate(w, pod, order.Action == backend.StayTerminating)
 	case workloads.Finished(pod):
 		return nil
-	case overdue(pod):
+	case workloads.Overdue(pod):
 		return k.write(w, pod, expired(pod))
 	}
 	node, fits, err := k.admittingNode(pod, node)
@@ -96,7 +97,9 @@ func (k *Kubelet) obstacleOf(w *worker, pod *corev1.Pod, node *corev1.Node, hook
 		why = &obstacle{reason: reasonHeld, message: heldMessage}
 	}
 	if why == nil && err == nil {
-		why, err = checkReferences(pod, k.fetch)
+		var broken []references.Broken
+		broken, err = references.Check(k.ctx, k.dispatcher.client, pod)
+		why = obstacleAmong(broken)
 	}
 	if why == nil && err == nil {
 		why, err = k.runHooks(w, pod, hooks)
@@ -143,11 +146,6 @@ func (k *Kubelet) write(w *worker, pod *corev1.Pod, status corev1.PodStatus) err
 		written.DeepCopyInto(pod)
 	}
 	return k.record(w, written, err)
-}
-
-func overdue(pod *corev1.Pod) bool {
-	deadline := workloads.PodDeadline(pod)
-	return !deadline.IsZero() && !time.Now().Before(deadline)
 }
 
 // setAlarm has the worker woken when the pod's back-off or its time is over.

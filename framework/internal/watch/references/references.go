@@ -1,37 +1,28 @@
-package kubelet
+// Package references tells which of the ConfigMaps, Secrets and keys that a pod needs are missing, in the words of a kubelet.
+package references
 
 import (
-	"errors"
+	"context"
 	"fmt"
 	"slices"
 
 	corev1 "k8s.io/api/core/v1"
-	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/util/sets"
-	"k8s.io/component-helpers/storage/ephemeral"
+	"k8s.io/client-go/kubernetes"
+	"k8s.io/client-go/rest"
+	"sigs.k8s.io/controller-runtime/pkg/client"
 
-	"github.com/seatrial/seatrial/framework/internal/backend/simulated/volumes"
 	"github.com/seatrial/seatrial/framework/internal/object/kinds"
 )
 
-// The reasons of a waiting container.
-const (
-	reasonCreating     = "ContainerCreating"
-	reasonConfig       = "CreateContainerConfigError"
-	reasonInitializing = "PodInitializing"
-	reasonCrashLoop    = "CrashLoopBackOff"
-	reasonHeld         = "Held"
-	reasonHook         = "StartHookError"
-)
+// Broken is the first broken reference of a volume or of a container.
+type Broken struct{ Volume, Container, Problem string }
 
-const heldMessage = "the test holds this pod"
-
-// obstacle is why containers do not start, or are not resized.
-type obstacle struct {
-	reason, message string
-	// containers, if not nil, has a message for each container that is affected. The others may start.
-	containers map[string]string
+// Check returns the broken references of a pod, those of its volumes first.
+// It reads from the API server, because a cache could show a ConfigMap that a test has just deleted.
+func Check(ctx context.Context, api kubernetes.Interface, pod *corev1.Pod) ([]Broken, error) {
+	return check(pod, func(namespace string, r referent) (*contents, error) { return fetch(ctx, api, namespace, r) })
 }
 
 const configMap, secret = "ConfigMap", "Secret"
@@ -45,46 +36,34 @@ type reference struct {
 	optional *bool
 }
 
-// checkReferences returns what keeps a pod from starting among the ConfigMaps and Secrets that it uses, or nil.
-func checkReferences(pod *corev1.Pod, fetch fetcher) (*obstacle, error) {
+func check(pod *corev1.Pod, fetch fetcher) (broken []Broken, err error) {
 	look := lookup{fetch: fetch, namespace: pod.Namespace, seen: map[referent]*contents{}}
+	note := func(user Broken, refs []reference) {
+		for _, ref := range refs {
+			if err == nil && user.Problem == "" {
+				user.Problem, err = look.check(ref, user.Volume != "")
+			}
+		}
+		if user.Problem != "" {
+			broken = append(broken, user)
+		}
+	}
+	containers := slices.Concat(pod.Spec.InitContainers, pod.Spec.Containers)
 	for _, volume := range pod.Spec.Volumes {
-		if !mounted(pod, volume.Name) {
-			continue // as a real kubelet does
-		}
-		for _, ref := range volumeReferences(volume) {
-			if problem, err := look.check(ref, true); problem != "" || err != nil {
-				return mountFailure(volume.Name, problem), err
-			}
+		if mounted(containers, volume.Name) { // a kubelet leaves the others alone
+			note(Broken{Volume: volume.Name}, volumeReferences(volume))
 		}
 	}
-	problems := map[string]string{}
-	for _, container := range containersOf(pod) {
-		for _, ref := range envReferences(container) {
-			problem, err := look.check(ref, false)
-			if err != nil {
-				return nil, err
-			}
-			if problem != "" {
-				problems[container.Name] = problem
-				break
-			}
-		}
+	for _, container := range containers {
+		note(Broken{Container: container.Name}, envReferences(container))
 	}
-	if len(problems) == 0 {
-		return nil, nil
-	}
-	return &obstacle{reason: reasonConfig, containers: problems}, nil
+	return broken, err
 }
 
-func mounted(pod *corev1.Pod, volume string) bool {
-	return slices.ContainsFunc(containersOf(pod), func(c corev1.Container) bool {
+func mounted(containers []corev1.Container, volume string) bool {
+	return slices.ContainsFunc(containers, func(c corev1.Container) bool {
 		return slices.ContainsFunc(c.VolumeMounts, func(mount corev1.VolumeMount) bool { return mount.Name == volume })
 	})
-}
-
-func mountFailure(volume, problem string) *obstacle {
-	return &obstacle{reason: reasonCreating, message: fmt.Sprintf("MountVolume.SetUp failed for volume %q : %s", volume, problem)}
 }
 
 func volumeReferences(volume corev1.Volume) []reference {
@@ -184,62 +163,20 @@ func (l lookup) check(ref reference, asFiles bool) (string, error) {
 	return "", nil
 }
 
-// fetch reads from the API server, because a cache could start a pod on a ConfigMap that a test has just deleted.
-func (k *Kubelet) fetch(namespace string, r referent) (*contents, error) {
-	core := k.dispatcher.client.CoreV1()
-	if r.name == "" {
+func fetch(ctx context.Context, api kubernetes.Interface, namespace string, r referent) (*contents, error) {
+	if r.name == "" || len(rest.IsValidPathSegmentName(r.name)) > 0 { // a pod may name what cannot exist, such as "other/tls"
 		return nil, nil
 	}
 	if r.kind == secret {
-		s, err := core.Secrets(namespace).Get(k.ctx, r.name, metav1.GetOptions{})
+		s, err := api.CoreV1().Secrets(namespace).Get(ctx, r.name, metav1.GetOptions{})
 		if err != nil {
-			return nil, settled(err)
+			return nil, client.IgnoreNotFound(err)
 		}
 		return &contents{keys: sets.KeySet(s.Data)}, nil
 	}
-	c, err := core.ConfigMaps(namespace).Get(k.ctx, r.name, metav1.GetOptions{})
+	c, err := api.CoreV1().ConfigMaps(namespace).Get(ctx, r.name, metav1.GetOptions{})
 	if err != nil {
-		return nil, settled(err)
+		return nil, client.IgnoreNotFound(err)
 	}
 	return &contents{keys: sets.KeySet(c.Data), binaryKeys: sets.KeySet(c.BinaryData)}, nil
 }
-
-// mountClaims has volumes made for the pod's unbound claims, and returns errBinding until they are bound.
-func (k *Kubelet) mountClaims(pod *corev1.Pod, node *corev1.Node) (*obstacle, error) {
-	var pending error
-	for _, volume := range pod.Spec.Volumes {
-		var name string
-		switch {
-		case volume.PersistentVolumeClaim != nil:
-			name = volume.PersistentVolumeClaim.ClaimName
-		case volume.Ephemeral != nil:
-			name = ephemeral.VolumeClaimName(pod, &volume)
-		default:
-			continue
-		}
-		claim, err := k.dispatcher.client.CoreV1().PersistentVolumeClaims(pod.Namespace).Get(k.ctx, name, metav1.GetOptions{})
-		switch {
-		case apierrors.IsNotFound(err):
-			return mountFailure(volume.Name, fmt.Sprintf("persistentvolumeclaim %q not found", name)), nil
-		case err != nil:
-			return nil, err
-		case claim.Status.Phase == corev1.ClaimBound:
-			continue
-		case claim.Spec.VolumeName == "":
-			err = k.provisioner.Provide(k.ctx, claim, node)
-		case claim.Status.Phase == corev1.ClaimLost || claim.Annotations[bindCompleted] == "":
-			err = &volumes.UnavailableError{Reason: fmt.Sprintf("its volume %q is not available", claim.Spec.VolumeName)}
-		}
-		if _, ok := errors.AsType[*volumes.UnavailableError](err); ok {
-			return mountFailure(volume.Name, fmt.Sprintf("persistentvolumeclaim %q is not bound: %v", name, err)), nil
-		}
-		if err != nil {
-			return nil, err
-		}
-		pending = errBinding
-	}
-	return nil, pending
-}
-
-// bindCompleted is set by the binder along with a claim's volume name, just before the claim becomes Bound.
-const bindCompleted = "pv.kubernetes.io/bind-completed"

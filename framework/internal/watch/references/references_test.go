@@ -1,4 +1,4 @@
-package kubelet
+package references
 
 import (
 	"errors"
@@ -6,8 +6,17 @@ import (
 	"testing"
 
 	. "github.com/onsi/gomega"
+	corev1 "k8s.io/api/core/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/util/sets"
+	"sigs.k8s.io/yaml"
 )
+
+func podWith(t *testing.T, spec string) *corev1.Pod {
+	pod := &corev1.Pod{ObjectMeta: metav1.ObjectMeta{Namespace: "ns"}}
+	NewWithT(t).Expect(yaml.UnmarshalStrict([]byte(spec), &pod.Spec)).To(Succeed())
+	return pod
+}
 
 // stored holds a ConfigMap "map" with the key "k" and the binary key "bin", and a Secret "secret" with the key "k".
 func stored(_ string, r referent) (*contents, error) {
@@ -25,15 +34,11 @@ func TestReferences(t *testing.T) {
 	volume := func(source string) string {
 		return container("volumeMounts: [{name: v}]") + "\nvolumes: [{name: v, " + source + "}]"
 	}
-	inMain := func(problem string) *obstacle {
-		return &obstacle{reason: "CreateContainerConfigError", containers: map[string]string{"main": problem}}
-	}
-	atMount := func(problem string) *obstacle {
-		return &obstacle{reason: "ContainerCreating", message: `MountVolume.SetUp failed for volume "v" : ` + problem}
-	}
+	inMain := func(problem string) []Broken { return []Broken{{Container: "main", Problem: problem}} }
+	atMount := func(problem string) []Broken { return []Broken{{Volume: "v", Problem: problem}} }
 	for name, c := range map[string]struct {
 		spec string
-		want *obstacle
+		want []Broken
 	}{
 		"none":                          {"", nil},
 		"a variable that is there":      {variable("configMapKeyRef: {name: map, key: k}"), nil},
@@ -55,15 +60,15 @@ func TestReferences(t *testing.T) {
 		"a volume of an init container": {"initContainers: [{name: i, volumeMounts: [{name: v}]}]\nvolumes: [{name: v, secret: {secretName: x}}]", atMount(`secret "x" not found`)},
 		"volumes come before variables": {
 			container("volumeMounts: [{name: v}], envFrom: [{secretRef: {name: a}}]") + "\nvolumes: [{name: v, secret: {secretName: b}}]",
-			atMount(`secret "b" not found`),
+			append(atMount(`secret "b" not found`), inMain(`secret "a" not found`)...),
 		},
 		"each container has its own problem": {
 			"initContainers: [{name: i, envFrom: [{secretRef: {name: a}}]}]\ncontainers: [{name: main}, {name: extra, envFrom: [{secretRef: {name: b}}]}]",
-			&obstacle{reason: "CreateContainerConfigError", containers: map[string]string{"i": `secret "a" not found`, "extra": `secret "b" not found`}},
+			[]Broken{{Container: "i", Problem: `secret "a" not found`}, {Container: "extra", Problem: `secret "b" not found`}},
 		},
 	} {
 		t.Run(name, func(t *testing.T) {
-			NewWithT(t).Expect(checkReferences(podWith(t, c.spec), stored)).To(Equal(c.want))
+			NewWithT(t).Expect(check(podWith(t, c.spec), stored)).To(Equal(c.want))
 		})
 	}
 }
@@ -72,7 +77,7 @@ func TestEachObjectIsFetchedOnce(t *testing.T) {
 	g := NewWithT(t)
 	const uses = "envFrom: [{configMapRef: {name: map}}, {secretRef: {name: absent}}]"
 	var fetched []string
-	_, err := checkReferences(podWith(t, fmt.Sprintf("containers: [{name: a, %s}, {name: b, %[1]s}]", uses)), func(namespace string, r referent) (*contents, error) {
+	_, err := check(podWith(t, fmt.Sprintf("containers: [{name: a, %s}, {name: b, %[1]s}]", uses)), func(namespace string, r referent) (*contents, error) {
 		fetched = append(fetched, namespace+"/"+r.name)
 		return stored(namespace, r)
 	})
@@ -82,6 +87,6 @@ func TestEachObjectIsFetchedOnce(t *testing.T) {
 
 func TestAFailedReadIsNotTakenForAMissingObject(t *testing.T) {
 	failure := errors.New("connection refused")
-	_, err := checkReferences(podWith(t, "containers: [{name: main, envFrom: [{secretRef: {name: x}}]}]"), func(string, referent) (*contents, error) { return nil, failure })
+	_, err := check(podWith(t, "containers: [{name: main, envFrom: [{secretRef: {name: x}}]}]"), func(string, referent) (*contents, error) { return nil, failure })
 	NewWithT(t).Expect(err).To(MatchError(failure))
 }
