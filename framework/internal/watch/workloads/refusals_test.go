@@ -25,8 +25,9 @@ func (s *stage) limit(hard, used string) {
 	s.put("v1 ResourceQuota q", "{spec: {hard: {"+hard+"}}, status: {hard: {"+hard+"}, used: {"+used+"}}}")
 }
 
+// shouldComeToRest reads again as a wait does, because admission reads from a cache and a dry run has a time limit.
 func (s *stage) shouldComeToRest() {
-	s.EventuallyWithOffset(1, func() string { return s.read().Moving() }, "1m").Should(BeEmpty()) // admission reads from a cache
+	s.EventuallyWithOffset(1, func() string { return s.read().Moving() }, "1m").Should(BeEmpty())
 }
 
 func TestARefusalStandsOnlyWhileItsCauseDoes(t *testing.T) {
@@ -44,7 +45,7 @@ func TestARefusalStandsOnlyWhileItsCauseDoes(t *testing.T) {
 
 			s.limit("pods: 0", "pods: 0")
 			s.shouldComeToRest()
-			s.Expect(s.read().Refusals()).To(ConsistOf(HaveSuffix(`"w": FailedCreate: exceeded quota: q`)))
+			s.Eventually(func() []string { return s.read().Refusals() }, "1m").Should(ConsistOf(HaveSuffix(`"w": FailedCreate: exceeded quota: q`)))
 			s.remove("v1 ResourceQuota q")
 			s.shouldMove(c.moving)
 		})
@@ -66,7 +67,7 @@ func TestAQuotaThatIsOutOfDateRefusesNothingForGood(t *testing.T) {
 			s.put("v1 ResourceQuota q", "spec: {hard: {"+name+": 9}}")
 			s.shouldMove(rolling)
 			s.put("v1 ResourceQuota q", "spec: {hard: {"+name+": "+used+"}}")
-			s.shouldRest()
+			s.shouldComeToRest()
 			s.remove("v1 Pod other")
 			s.shouldMove(rolling)
 		})
@@ -78,11 +79,11 @@ func TestARefusalOfAnOlderTemplateDoesNotStand(t *testing.T) {
 	ranked := strings.Replace(template, "containers:", "priorityClassName: missing, containers:", 1)
 	set := s.put("apps/v1 StatefulSet w", "{spec: {"+ranked+"}, status: {observedGeneration: 1, replicas: 0}}")
 	s.warn(set, "FailedCreate", `pods "w-0" is forbidden: no PriorityClass with name missing was found`, 0)
-	s.shouldRest()
+	s.shouldComeToRest()
 	s.put("apps/v1 StatefulSet w", "spec: {template: {metadata: {annotations: {still: broken}}}}")
 	s.shouldMove(rolling)
 	s.put("apps/v1 StatefulSet w", "status: {observedGeneration: 2}")
-	s.shouldRest()
+	s.shouldComeToRest()
 	s.put("apps/v1 StatefulSet w", "{spec: {template: {spec: {priorityClassName: null}}}, status: {observedGeneration: 3}}")
 	s.shouldMove(rolling)
 }
@@ -91,7 +92,7 @@ func TestARefusalOfWhatTheControllerAddsStands(t *testing.T) {
 	s := newStage(t, false)
 	set := s.put("apps/v1 StatefulSet w", "{spec: {"+template+"}, status: {observedGeneration: 1, replicas: 0}}")
 	s.warn(set, "FailedCreate", `Pod "w-0" is invalid: metadata.labels: Invalid value: "w-7d9f": must be no more than 63 characters`, 0)
-	s.shouldRest()
+	s.shouldComeToRest()
 }
 
 func TestARefusalOfAClaimStandsOnlyWhileItsCauseDoes(t *testing.T) {
@@ -109,11 +110,11 @@ func TestARefusalOverADeletedClaimStandsWhileSomethingKeepsTheClaim(t *testing.T
 	s.warn(set, "FailedCreate", "create Pod w-0 in StatefulSet w failed error: pvc v-w-0 is being deleted", 0)
 	s.put("v1 PersistentVolumeClaim v-w-0", "{metadata: {finalizers: [example.com/backup]}, spec: {accessModes: [ReadWriteOnce], resources: {requests: {storage: 1Gi}}}}")
 	s.remove("v1 PersistentVolumeClaim v-w-0")
-	s.shouldRest()
+	s.shouldComeToRest()
 	s.put("v1 PersistentVolumeClaim v-w-0", "metadata: {finalizers: [kubernetes.io/pvc-protection]}")
 	s.shouldMove(rolling)
 	s.put("v1 Pod user", "{spec: {nodeName: n1, containers: [{name: c, image: i}], volumes: [{name: v, persistentVolumeClaim: {claimName: v-w-0}}]}, "+readyPod+"}")
-	s.shouldRest()
+	s.shouldComeToRest()
 }
 
 func TestARefusalOfOneMemberOfAStatefulSetStands(t *testing.T) {
@@ -135,7 +136,7 @@ func TestARefusalBelowThePartitionIsOfTheOldTemplate(t *testing.T) {
 	set := s.put("apps/v1 StatefulSet w", "{spec: {"+template+", updateStrategy: {rollingUpdate: {partition: 1}}},"+
 		"status: {observedGeneration: 1, replicas: 0, currentRevision: old, updateRevision: new}}")
 	s.warn(set, "FailedCreate", `pods "w-0" is forbidden: no PriorityClass with name missing was found`, 0)
-	s.shouldRest()
+	s.shouldComeToRest()
 	s.put("apps/v1 StatefulSet w", "{spec: {updateStrategy: {rollingUpdate: {partition: 0}}}, status: {observedGeneration: 2}}")
 	s.shouldMove(rolling)
 }
@@ -164,7 +165,7 @@ func TestADeploymentIsRefusedOnlyIfItsNewestPodsAre(t *testing.T) {
 	set := s.put("apps/v1 ReplicaSet w", "{metadata: {"+revision("1")+", ownerReferences: [{apiVersion: apps/v1, kind: Deployment, name: d, controller: true, uid: "+
 		string(deployment.GetUID())+"}]}, spec: {"+template+"}, status: {observedGeneration: 1, replicas: 0, "+failing+"}}")
 	s.warn(set, "FailedCreate", `Pod "w-x" is invalid: metadata.labels: Invalid value`, 0)
-	s.shouldRest()
+	s.shouldComeToRest()
 	s.put("apps/v1 Deployment d", "{metadata: {"+revision("2")+"}, status: {observedGeneration: 2}}")
 	s.shouldMove(`Deployment "d" is rolling out`)
 }
