@@ -34,7 +34,7 @@ func (ws *Waits) Stay(ctx context.Context, a Assertion, passing Judge, action fu
 	over := make(chan struct{})
 	watching.Go(func() {
 		defer close(over)
-		v.err = watch.Until(watchCtx, sources, v.observe)
+		v.err = watch.Follow(watchCtx, sources, v.observe)
 	})
 	select {
 	case <-v.seen:
@@ -58,7 +58,7 @@ func (ws *Waits) Stay(ctx context.Context, a Assertion, passing Judge, action fu
 			return err
 		}
 		doubted := err
-		final, err := watch.Read(ctx, sources)
+		final, err := watch.Now(ctx, sources)
 		if err != nil {
 			return err
 		}
@@ -78,7 +78,7 @@ func (ws *Waits) Stay(ctx context.Context, a Assertion, passing Judge, action fu
 		if a.Midway {
 			still.stalls = nil
 		}
-		explain, err := ws.weigh(ctx, a, still, final)
+		explain, err := ws.weigh(ctx, a, still, final.State)
 		if explain != nil {
 			return ws.reporter.missed(w, explain(), err)
 		}
@@ -117,17 +117,17 @@ type vigil struct {
 	err   error
 
 	mu     sync.Mutex
-	judged watch.State // the latest
+	judged watch.Moment // the latest
 }
 
-func (v *vigil) observe(state watch.State) (bool, error) {
-	explain, err := v.check(state)
+func (v *vigil) observe(now watch.Moment) (bool, error) {
+	explain, err := v.check(now.State)
 	if v.held {
 		v.lapse = explain
 	}
 	v.held = v.held || explain == nil
 	v.mu.Lock()
-	v.judged = state
+	v.judged = now
 	v.mu.Unlock()
 	select {
 	case v.seen <- struct{}{}:
@@ -137,7 +137,7 @@ func (v *vigil) observe(state watch.State) (bool, error) {
 }
 
 // catchUp returns once the vigil has judged every change that led to the final state, or is over.
-func (v *vigil) catchUp(ctx context.Context, sources []watch.Source, final watch.State, over <-chan struct{}) error {
+func (v *vigil) catchUp(ctx context.Context, sources []watch.Source, final watch.Moment, over <-chan struct{}) error {
 	for {
 		v.mu.Lock()
 		judged := v.judged

@@ -1,16 +1,64 @@
 package watch
 
 import (
+	"cmp"
 	"context"
 	"slices"
+	"strconv"
+	"strings"
+	"time"
 
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/util/resourceversion"
 )
 
-// Reached reports whether seen, a state that [Until] has shown, is at least as new as goal, a state that [Read] has returned.
-// If it is not, Until has another change to show.
-func Reached(ctx context.Context, sources []Source, seen, goal State) (bool, error) {
+// Reached reports whether [Follow], which has last shown seen, has shown every change up to goal, which [Now] has returned.
+// If it has not, it has another change to show.
+func Reached(ctx context.Context, sources []Source, seen, goal Moment) (bool, error) {
+	if same, err := isAsNew(ctx, sources, seen.State, goal.State); !same {
+		return false, err
+	}
+	stop := time.Now().Add(lookBackLimit)
+	for i, source := range sources {
+		if visited, err := source.hadVisitor(ctx, seen.versions[i], goal.versions[i], stop); visited || err != nil {
+			return false, err
+		}
+	}
+	return true, nil
+}
+
+// lookBackLimit ends the search where a cluster writes too much to look at each version. The watch has had that long to catch up.
+const lookBackLimit = 2 * time.Second
+
+// hadVisitor reports whether an object was written after one version and until another, although it may have left since.
+// A watch does not say how far it has come, and so this lists the source at each version between the two.
+func (s Source) hadVisitor(ctx context.Context, after, until string, stop time.Time) (bool, error) {
+	if strings.HasPrefix(s.Options.FieldSelector, metav1.ObjectNameField+"=") {
+		return false, nil // a wait for one object ends with it there, in a version that tells
+	}
+	first, _ := strconv.ParseUint(after, 10, 64) // a server whose versions are no numbers cannot be asked
+	last, _ := strconv.ParseUint(until, 10, 64)
+	for version := last; version > first && time.Now().Before(stop); version-- {
+		then := stream{Source: s}
+		then.Options.ResourceVersion, then.Options.ResourceVersionMatch = strconv.FormatUint(version, 10), metav1.ResourceVersionMatchExact
+		if err := then.list(ctx); apierrors.IsResourceExpired(err) {
+			break
+		} else if err != nil {
+			return false, cmp.Or(context.Cause(ctx), err)
+		}
+		for _, obj := range then.objects {
+			if order, err := resourceversion.CompareResourceVersion(obj.GetResourceVersion(), after); err == nil && order > 0 {
+				return true, nil
+			}
+		}
+	}
+	return false, nil
+}
+
+// isAsNew reports whether seen is at least as new as goal, as far as their objects tell.
+func isAsNew(ctx context.Context, sources []Source, seen, goal State) (bool, error) {
 	if len(seen) != len(goal) {
 		return false, nil
 	}

@@ -34,18 +34,29 @@ type Source struct {
 // State holds the objects of each source, sorted by name.
 type State [][]*unstructured.Unstructured
 
+// Moment is a State with the resource version that each source had reached.
+type Moment struct {
+	State
+	versions []string
+}
+
 // resumePause keeps a watch that breaks at once from being resumed in a tight loop.
 const resumePause = 200 * time.Millisecond
 
 // Until calls done with the current state and then after every change, until done says true or fails,
 // or ctx ends. The first state is read afresh, so it holds every write that has returned. A broken watch resumes.
 func Until(ctx context.Context, sources []Source, done func(State) (bool, error)) error {
+	return Follow(ctx, sources, func(m Moment) (bool, error) { return done(m.State) })
+}
+
+// Follow is [Until] for a caller that will ask what has been [Reached].
+func Follow(ctx context.Context, sources []Source, done func(Moment) (bool, error)) error {
 	streams, err := open(ctx, sources)
 	if err != nil {
 		return err
 	}
-	state := stateOf(streams)
-	if ok, err := done(state); ok || err != nil {
+	now := momentOf(streams)
+	if ok, err := done(now); ok || err != nil {
 		return err
 	}
 
@@ -56,13 +67,14 @@ func Until(ctx context.Context, sources []Source, done func(State) (bool, error)
 	type change struct {
 		source  int
 		objects []*unstructured.Unstructured
+		version string
 	}
 	changes := make(chan change)
 	for i, s := range streams {
 		running.Go(func() {
 			cancel(s.run(ctx, func() {
 				select {
-				case changes <- change{i, s.sorted()}:
+				case changes <- change{i, s.sorted(), s.version}:
 				case <-ctx.Done():
 				}
 			}))
@@ -73,9 +85,9 @@ func Until(ctx context.Context, sources []Source, done func(State) (bool, error)
 		case <-ctx.Done():
 			return context.Cause(ctx)
 		case c := <-changes:
-			state = slices.Clone(state)
-			state[c.source] = c.objects
-			if ok, err := done(state); ok || err != nil {
+			now = Moment{slices.Clone(now.State), slices.Clone(now.versions)}
+			now.State[c.source], now.versions[c.source] = c.objects, c.version
+			if ok, err := done(now); ok || err != nil {
 				return err
 			}
 		}
@@ -84,11 +96,17 @@ func Until(ctx context.Context, sources []Source, done func(State) (bool, error)
 
 // Read returns the current state.
 func Read(ctx context.Context, sources []Source) (State, error) {
+	now, err := Now(ctx, sources)
+	return now.State, err
+}
+
+// Now returns the current moment.
+func Now(ctx context.Context, sources []Source) (Moment, error) {
 	streams, err := open(ctx, sources)
 	if err != nil {
-		return nil, err
+		return Moment{}, err
 	}
-	return stateOf(streams), nil
+	return momentOf(streams), nil
 }
 
 func open(ctx context.Context, sources []Source) ([]*stream, error) {
@@ -104,12 +122,11 @@ func open(ctx context.Context, sources []Source) ([]*stream, error) {
 	return streams, nil
 }
 
-func stateOf(streams []*stream) State {
-	state := make(State, len(streams))
-	for i, s := range streams {
-		state[i] = s.sorted()
+func momentOf(streams []*stream) (m Moment) {
+	for _, s := range streams {
+		m.State, m.versions = append(m.State, s.sorted()), append(m.versions, s.version)
 	}
-	return state
+	return m
 }
 
 type stream struct {
