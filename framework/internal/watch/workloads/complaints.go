@@ -6,6 +6,7 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+	"sync"
 	"time"
 
 	corev1 "k8s.io/api/core/v1"
@@ -30,9 +31,10 @@ func complaintIn(event *corev1.Event) complaint {
 // review dismisses the complaints that the cluster, as it is now, shows to be out of date. One that the user may not check stands.
 func (s *Snapshot) review(ctx context.Context, api kubernetes.Interface) error {
 	errs := []error{s.reviewRefusals(ctx, api)}
+	nodes := sync.OnceValues(func() ([]*corev1.Node, error) { return s.listNodes(ctx, api, mostNodes) })
 	for _, pod := range s.Pods {
 		if pod.Spec.NodeName == "" {
-			errs = append(errs, s.reviewVerdict(ctx, api, pod))
+			errs = append(errs, s.reviewVerdict(ctx, api, pod, nodes))
 		} else if !s.Simulated { // a simulated kubelet is asked to look again instead
 			errs = append(errs, s.reviewReferences(ctx, api, pod))
 		}

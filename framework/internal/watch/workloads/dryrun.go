@@ -24,29 +24,36 @@ const dryRunLimit = 2 * time.Second
 var dry = metav1.CreateOptions{DryRun: []string{metav1.DryRunAll}}
 
 // dryRun makes the requests that a controller would make for its next pod, and returns the first error.
-func (s *Snapshot) dryRun(ctx context.Context, api kubernetes.Interface, m maker) (err error) {
+func (s *Snapshot) dryRun(ctx context.Context, api kubernetes.Interface, m maker) error {
 	ctx, cancel := context.WithTimeout(ctx, dryRunLimit)
 	defer cancel()
-	pod := m.pod()
 	if set, ok := m.Object.(*appsv1.StatefulSet); ok {
-		ordinal := s.firstGap(set)
-		if m.template, err = templateAt(ctx, api, set, ordinal); err != nil {
-			return err
-		}
-		pod = m.pod()
-		identify(pod, set, ordinal)
-		for _, claim := range attachClaims(pod, set) {
-			if err := s.dryRunClaim(ctx, api, claim); err != nil {
-				return err
-			}
-		}
+		return s.dryRunMember(ctx, api, m, set)
 	}
-	_, err = api.CoreV1().Pods(m.GetNamespace()).Create(ctx, pod, dry)
+	_, err := api.CoreV1().Pods(m.GetNamespace()).Create(ctx, m.podFrom(m.template), dry)
 	return err
 }
 
-func (m maker) pod() *corev1.Pod {
-	template := m.template.DeepCopy()
+// dryRunMember is dryRun for a StatefulSet, whose next pod has a name and claims of its own.
+func (s *Snapshot) dryRunMember(ctx context.Context, api kubernetes.Interface, m maker, set *appsv1.StatefulSet) error {
+	ordinal := s.firstGap(set)
+	template, err := templateAt(ctx, api, set, ordinal)
+	if err != nil {
+		return err
+	}
+	pod := m.podFrom(template)
+	identify(pod, set, ordinal)
+	for _, claim := range attachClaims(pod, set) {
+		if err := s.dryRunClaim(ctx, api, claim); err != nil {
+			return err
+		}
+	}
+	_, err = api.CoreV1().Pods(set.Namespace).Create(ctx, pod, dry)
+	return err
+}
+
+func (m maker) podFrom(template *corev1.PodTemplateSpec) *corev1.Pod {
+	template = template.DeepCopy()
 	return &corev1.Pod{Spec: template.Spec, ObjectMeta: metav1.ObjectMeta{
 		GenerateName: m.GetName() + "-", Labels: template.Labels, Annotations: template.Annotations,
 		OwnerReferences: []metav1.OwnerReference{{APIVersion: m.apiVersion, Kind: m.kind, Name: m.GetName(), UID: m.GetUID(), Controller: new(true)}},

@@ -134,10 +134,9 @@ func (s *Snapshot) Moving() string {
 
 // resizing reports whether the kubelet has yet to see a pod's spec, or is still applying its resources.
 func resizing(pod *corev1.Pod) bool {
+	progress := conditionOf(pod, corev1.PodResizeInProgress)
 	return pod.Status.ObservedGeneration > 0 && pod.Status.ObservedGeneration < pod.Generation ||
-		slices.ContainsFunc(pod.Status.Conditions, func(c corev1.PodCondition) bool {
-			return c.Type == corev1.PodResizeInProgress && c.Status == corev1.ConditionTrue && c.Reason != corev1.PodReasonError
-		})
+		progress.Status == corev1.ConditionTrue && progress.Reason != corev1.PodReasonError
 }
 
 func orphaned(pod *corev1.Pod, all []workload) bool {

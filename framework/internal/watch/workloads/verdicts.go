@@ -23,7 +23,7 @@ var (
 
 // reviewVerdict dismisses the scheduler's verdict on a pod if none of its reasons is left, so that the scheduler
 // is about to try the pod again. A verdict with a reason that cannot be checked stands.
-func (s *Snapshot) reviewVerdict(ctx context.Context, api kubernetes.Interface, pod *corev1.Pod) (err error) {
+func (s *Snapshot) reviewVerdict(ctx context.Context, api kubernetes.Interface, pod *corev1.Pod, nodes nodeList) (err error) {
 	scheduled := conditionOf(pod, corev1.PodScheduled)
 	parts := verdict.FindStringSubmatch(scheduled.Message)
 	if parts == nil || scheduled.Reason != corev1.PodReasonUnschedulable {
@@ -33,7 +33,7 @@ func (s *Snapshot) reviewVerdict(ctx context.Context, api kubernetes.Interface, 
 	if claimReason.MatchString(parts[3]) {
 		outdated, err = s.claimsAreComing(ctx, api, pod)
 	} else {
-		outdated, err = s.someNodeFits(ctx, api, pod, strings.Split(parts[3], ", "))
+		outdated, err = s.someNodeFits(ctx, api, pod, nodes, strings.Split(parts[3], ", "))
 	}
 	if outdated {
 		s.dismissed.Insert(complaint{pod.UID, scheduled.Message})
@@ -44,22 +44,26 @@ func (s *Snapshot) reviewVerdict(ctx context.Context, api kubernetes.Interface, 
 // mostNodes bounds the work in a large cluster.
 const mostNodes = 100
 
+// nodeList reads the Nodes when the first pod of a review needs them.
+type nodeList func() ([]*corev1.Node, error)
+
 // someNodeFits reports whether there is a Node of which none of the reasons is true.
-func (s *Snapshot) someNodeFits(ctx context.Context, api kubernetes.Interface, pod *corev1.Pod, reasons []string) (bool, error) {
+func (s *Snapshot) someNodeFits(ctx context.Context, api kubernetes.Interface, pod *corev1.Pod, list nodeList, reasons []string) (bool, error) {
 	if slices.ContainsFunc(reasons, func(reason string) bool {
 		return !nodeReason.MatchString(reason) && !roomReason.MatchString(reason) && !rivalReason.MatchString(reason)
 	}) {
 		return false, nil
 	}
-	nodes, err := s.listNodes(ctx, api, mostNodes)
+	nodes, err := list()
 	if err != nil {
 		return false, err
 	}
+	ofRivals, ofRoom := slices.ContainsFunc(reasons, rivalReason.MatchString), slices.ContainsFunc(reasons, roomReason.MatchString)
 	for _, node := range nodes {
-		if nodeReasonOf(pod, node) != "" || slices.ContainsFunc(reasons, rivalReason.MatchString) && s.mayHaveRival(pod, node, nodes) {
+		if nodeReasonOf(pod, node) != "" || ofRivals && s.mayHaveRival(pod, node, nodes) {
 			continue
 		}
-		if !slices.ContainsFunc(reasons, roomReason.MatchString) {
+		if !ofRoom {
 			return true, nil
 		}
 		others, err := api.CoreV1().Pods(metav1.NamespaceAll).List(ctx, metav1.ListOptions{FieldSelector: "spec.nodeName=" + node.Name})
