@@ -19,6 +19,7 @@ import (
 	clientcmdapi "k8s.io/client-go/tools/clientcmd/api"
 
 	"github.com/seatrial/seatrial/framework/internal/backend/controlplane/binaries"
+	"github.com/seatrial/seatrial/framework/internal/backend/discover"
 	"github.com/seatrial/seatrial/framework/internal/proc"
 )
 
@@ -91,7 +92,7 @@ func (cp *Instance) boot(ctx context.Context, bin binaries.Set, crds []*apiexten
 		return err
 	}
 	err := awaitAPIServer(ctx, 2*brisk, func() error {
-		version, err := cp.client.ServerVersionWithContext(ctx)
+		version, err := discover.Version(ctx, cp.client)
 		if err == nil {
 			cp.info.Version = version.GitVersion
 		}

@@ -18,6 +18,8 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/util/wait"
 	"k8s.io/client-go/discovery"
+
+	"github.com/seatrial/seatrial/framework/internal/backend/discover"
 )
 
 type crd = apiextensionsv1.CustomResourceDefinition
@@ -44,7 +46,7 @@ func Until(ctx context.Context, client clientset.Interface, interval time.Durati
 	pending := slices.Clone(live)
 	err := wait.PollUntilContextCancel(ctx, interval, true, func(ctx context.Context) (bool, error) {
 		// An aggregated API that is down makes the answer incomplete, but has no bearing on CRDs.
-		_, lists, err := client.Discovery().ServerGroupsAndResourcesWithContext(ctx)
+		lists, err := discover.All(ctx, client.Discovery())
 		if err != nil && !discovery.IsGroupDiscoveryFailedError(err) {
 			return false, err
 		}

@@ -20,6 +20,7 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/seatrial/seatrial/framework/internal/backend"
+	"github.com/seatrial/seatrial/framework/internal/backend/discover"
 	"github.com/seatrial/seatrial/framework/internal/object/finalizers"
 	"github.com/seatrial/seatrial/framework/internal/object/kinds"
 	"github.com/seatrial/seatrial/framework/internal/object/trialname"
@@ -173,7 +174,7 @@ func (n *Namespace) finalize(ctx context.Context) error {
 
 // scopes lists where the trial's objects can be. It is not complete while an aggregated API is down.
 func (n *Namespace) scopes(ctx context.Context) (scopes []*scope, complete bool, err error) {
-	lists, err := n.cluster.Client.Discovery().ServerPreferredResourcesWithContext(ctx)
+	lists, err := discover.Preferred(ctx, n.cluster.Client.Discovery())
 	if err != nil && !discovery.IsGroupDiscoveryFailedError(err) {
 		return nil, false, err
 	}
