@@ -14,6 +14,7 @@ generate() {
 	local config=suites/operator/config
 	"$controller_gen" object crd rbac:roleName=manager-role webhook paths=./suites/operator/... \
 		output:crd:dir=$config/crd/bases output:rbac:dir=$config/rbac output:webhook:dir=$config/webhook
+	scripts/installer.sh >suites/operator/dist/install.yaml
 	go generate ./...
 }
 

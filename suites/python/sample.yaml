@@ -1,0 +1,7 @@
+apiVersion: notes.example.com/v1
+kind: Notebook
+metadata:
+  name: sample
+spec:
+  text: Hello
+  replicas: 1
