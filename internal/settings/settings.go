@@ -40,6 +40,8 @@ type Settings struct {
 	Kubeconfig   string // SEATRIAL_KUBECONFIG
 	Context      string // SEATRIAL_CONTEXT
 
+	NoSandbox bool // SEATRIAL_SANDBOX is false
+
 	Artifacts    string // SEATRIAL_ARTIFACTS
 	Keep         bool   // SEATRIAL_KEEP
 	Shrink       bool   // SEATRIAL_SHRINK
@@ -131,6 +133,7 @@ func (s *Settings) parsers() map[string]func(string) error {
 		prefix + "KIND_REUSE":    into(&s.KindReuse, parseBool),
 		prefix + "KUBECONFIG":    into(&s.Kubeconfig, text),
 		prefix + "CONTEXT":       into(&s.Context, text),
+		prefix + "SANDBOX":       into(&s.NoSandbox, parseFalse),
 		prefix + "ARTIFACTS":     into(&s.Artifacts, text),
 		prefix + "KEEP":          into(&s.Keep, parseBool),
 		prefix + "SHRINK":        into(&s.Shrink, parseBool),
@@ -178,6 +181,11 @@ func parseBool(value string) (bool, error) {
 		return false, nil
 	}
 	return false, errors.New("want true or false")
+}
+
+func parseFalse(value string) (bool, error) {
+	yes, err := parseBool(value)
+	return !yes && err == nil, err
 }
 
 var versionForm = regexp.MustCompile(`^[vV]?(\d+\.\d+(?:\.\d+)?)$`)

@@ -19,6 +19,7 @@ type scope struct {
 	life    context.Context // ends with Close, or with the reason why the trial cannot go on
 	end     context.CancelCauseFunc
 	outages outages
+	boxes   boxes
 
 	// These are set in this order while the trial comes up. After a failure, the later ones are nil.
 	owned  *ownership.Set

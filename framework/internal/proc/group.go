@@ -29,6 +29,25 @@ type Program struct {
 	Env []string
 	// WorkDir is the working directory. The default is the group's directory.
 	WorkDir string
+	// Via, if set, starts the program's supervisor, and so decides in which namespaces both run.
+	Via Launcher
+}
+
+// Launcher starts commands somewhere else than beside this process.
+type Launcher interface {
+	// Launch starts a command in a session of its own. The command's streams are files, or nil. The id is 0 if it is not known.
+	Launch(*exec.Cmd) (pid int, err error)
+}
+
+// beside starts commands as children of this process.
+type beside struct{}
+
+func (beside) Launch(cmd *exec.Cmd) (int, error) {
+	if err := cmd.Start(); err != nil {
+		return 0, err
+	}
+	go cmd.Wait() //nolint:errcheck // a supervisor always ends by killing its own process group
+	return cmd.Process.Pid, nil
 }
 
 // Group is a directory and its programs, as their owner holds them. Its methods may be called from many goroutines.
@@ -38,10 +57,11 @@ type Group struct {
 	inUse   *os.File        // the pipe that the cleaner reads
 	cleaned <-chan struct{} // closed when the cleaner has ended
 
-	mu         sync.Mutex
-	lifelines  []*os.File
-	handedOver bool
-	closed     bool
+	mu          sync.Mutex
+	lifelines   []*os.File
+	supervisors map[string]int // their ids, by the name of the program
+	handedOver  bool
+	closed      bool
 }
 
 // New makes a private directory, which must not exist, and returns a group with no programs.
@@ -59,7 +79,7 @@ func New(dir string) (*Group, error) {
 	// The cleaner starts first, so that there is no moment at which a kill leaves the directory behind.
 	cleaner := shell("clean", dir)
 	cleaner.ExtraFiles = []*os.File{r}
-	if err := startShell(cleaner); err != nil {
+	if err := withScript(cleaner, cleaner.Start); err != nil {
 		return nil, errors.Join(err, w.Close())
 	}
 	if err := os.Mkdir(dir, 0o700); err != nil {
@@ -73,7 +93,7 @@ func New(dir string) (*Group, error) {
 		defer close(cleaned)
 		_ = cleaner.Wait() // Close checks that the directory is gone
 	}()
-	g := &Group{Dir: Dir(dir), inUse: w, cleaned: cleaned}
+	g := &Group{Dir: Dir(dir), inUse: w, cleaned: cleaned, supervisors: map[string]int{}}
 	if err := os.WriteFile(g.File(UsedFile), nil, 0o600); err != nil {
 		return nil, errors.Join(err, g.Close())
 	}
@@ -90,7 +110,7 @@ func (g *Group) Start(p Program) error {
 	cmd.Dir, cmd.Env = cmp.Or(p.WorkDir, string(g.Dir)), append([]string{}, p.Env...) // nil would inherit
 	g.mu.Lock()
 	defer g.mu.Unlock()
-	return g.supervise(p.Name, cmd)
+	return g.supervise(p.Name, cmd, cmp.Or[Launcher](p.Via, beside{}))
 }
 
 // HandOver lets the group outlive this process. It ends once it has not been used for the idle time,
@@ -103,7 +123,7 @@ func (g *Group) HandOver(idle time.Duration) error {
 	cmd.Dir = string(g.Dir)
 	g.mu.Lock()
 	defer g.mu.Unlock()
-	if err := g.supervise(keeper, cmd); err != nil {
+	if err := g.supervise(keeper, cmd, beside{}); err != nil {
 		return err
 	}
 	g.handedOver = true
@@ -111,7 +131,7 @@ func (g *Group) HandOver(idle time.Duration) error {
 }
 
 // supervise makes a program's files and starts its supervisor. It needs the mutex.
-func (g *Group) supervise(name string, cmd *exec.Cmd) error {
+func (g *Group) supervise(name string, cmd *exec.Cmd, via Launcher) error {
 	if g.closed || g.handedOver {
 		return fmt.Errorf("start %s: this process no longer owns %s", name, g.Dir)
 	}
@@ -128,12 +148,14 @@ func (g *Group) supervise(name string, cmd *exec.Cmd) error {
 	}
 	err = os.WriteFile(g.File(name+logEnding), nil, 0o600)
 	if err == nil {
-		err = startShell(cmd)
+		err = withScript(cmd, func() (err error) {
+			g.supervisors[name], err = via.Launch(cmd)
+			return err
+		})
 	}
 	if err != nil {
 		return fmt.Errorf("start %s: %w", name, err)
 	}
-	go cmd.Wait() //nolint:errcheck // a supervisor always ends by killing its own process group
 	return nil
 }
 

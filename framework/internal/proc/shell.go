@@ -23,9 +23,9 @@ func shell(call ...string) *exec.Cmd {
 	return cmd
 }
 
-// startShell feeds the script through a pipe, which keeps it out of the process list. The script fits
+// withScript starts a shell, and feeds the script through a pipe, which keeps it out of the process list. The script fits
 // in the pipe's buffer and is written first, so a shell gets all of it even if this process is killed.
-func startShell(cmd *exec.Cmd) error {
+func withScript(cmd *exec.Cmd, start func() error) error {
 	r, w, err := os.Pipe()
 	if err != nil {
 		return err
@@ -36,5 +36,5 @@ func startShell(cmd *exec.Cmd) error {
 		return err
 	}
 	cmd.Stdin = r
-	return cmd.Start()
+	return start()
 }
