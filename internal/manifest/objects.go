@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"io"
 	"io/fs"
 	"path/filepath"
 	"slices"
@@ -14,12 +15,15 @@ import (
 	"k8s.io/apimachinery/pkg/util/sets"
 
 	"github.com/seatrial/seatrial/internal/suggest"
+	"github.com/seatrial/seatrial/internal/textfile"
 )
 
 // Object is one object of a file.
 type Object struct {
 	Kind  string
 	Place string // file:line
+	File  string
+	Line  int
 	json  []byte
 }
 
@@ -72,20 +76,30 @@ func Read(path string, kinds ...string) ([]Object, error) {
 // ReadFile returns all the objects in a file, or else an error for the first problem. It passes
 // over a document that is no mapping, since a kustomize patch may lie among an operator's manifests.
 func ReadFile(path string) ([]Object, error) {
+	data, err := Reader{Large: true}.Contents(path)
+	if err != nil {
+		return nil, err
+	}
+	return Parse(path, data)
+}
+
+// Text returns what a stream holds, for [Parse].
+func Text(name string, stream io.Reader) (string, error) {
+	return textfile.Read(name, stream, maxLargeBytes)
+}
+
+// Parse is [ReadFile] for the bytes of a file.
+func Parse(path, data string) ([]Object, error) {
 	var failure error
-	r := Reader{Large: true, Report: func(p Problem) {
+	r := Reader{Large: true, TypedLists: true, Report: func(p Problem) {
 		if failure == nil && (p.Class == Syntax || p.Class == Limit) {
 			failure = fmt.Errorf("%s: %w", place(path, p.Line), p)
 		}
 	}}
-	data, err := r.Contents(path)
-	if err != nil {
-		return nil, err
-	}
 	var objects []Object
 	for document := range r.Documents(data) {
 		for _, node := range r.Objects(document) {
-			o, err := newObject(node, place(path, node.Line))
+			o, err := newObject(node, path)
 			if err != nil {
 				return nil, cmp.Or(failure, fmt.Errorf("%s: %w", o.Place, err))
 			}
@@ -99,10 +113,13 @@ func ReadFile(path string) ([]Object, error) {
 }
 
 // newObject gives an item of a List that is no mapping an Object without a kind.
-func newObject(node *yaml.Node, place string) (o Object, err error) {
-	o.Place = place
+func newObject(node *yaml.Node, path string) (o Object, err error) {
+	o.Place, o.File, o.Line = place(path, node.Line), path, node.Line
 	var fields map[string]any
 	if node.Kind == yaml.MappingNode {
+		if err := asKubectlReads(node); err != nil {
+			return o, err
+		}
 		if err := node.Decode(&fields); err != nil {
 			return o, err
 		}

@@ -1,0 +1,94 @@
+package install
+
+import (
+	"regexp"
+	"slices"
+	"strings"
+
+	corev1 "k8s.io/api/core/v1"
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+	"k8s.io/utils/ptr"
+)
+
+var (
+	certificateWords = regexp.MustCompile(`(?i)cert|tls|ssl|pki|webhook|admission`)
+	servingWords     = regexp.MustCompile(`(?i)webhook|admission|serving`)
+)
+
+// mountedSecret is a Secret in one of the pod's volumes.
+type mountedSecret struct {
+	name     string
+	optional bool
+	words    string // its name, its keys, and the name and paths of its volume
+}
+
+// certificates returns the mounted Secrets that something would fill with a serving certificate. A chart
+// may also hold one that it has made itself, but that is valid only for the manifest's own namespace.
+func (m *Manifest) certificates(b *Bundle) (names []string) {
+	hasJob := slices.ContainsFunc(slices.Concat(b.omitted, b.objects), func(o *object) bool { return o.GetKind() == "Job" })
+	secrets, mounted := all[*corev1.Secret](b), mountedSecrets(&m.deployment.Spec.Template.Spec)
+	for _, s := range mounted {
+		i := slices.IndexFunc(secrets, func(given *corev1.Secret) bool { return given.Name == s.name })
+		var issued bool
+		switch {
+		case b.issues(s.name):
+			issued = true
+		case i >= 0:
+			issued = m.servesWebhooks() && isCertificateOrEmpty(secrets[i]) &&
+				(servingWords.MatchString(s.words) || len(mounted) == 1 && certificateWords.MatchString(s.words))
+		case s.optional:
+			issued = m.servesWebhooks() && servingWords.MatchString(s.words)
+		default:
+			issued = (m.servesWebhooks() || hasJob) && certificateWords.MatchString(s.words) || strings.Contains(s.words, "k8s-webhook-server")
+		}
+		if issued && !slices.Contains(names, s.name) {
+			names = append(names, s.name)
+		}
+	}
+	return names
+}
+
+// issues reports whether the manifest asks cert-manager or OpenShift to put a certificate into a Secret.
+func (b *Bundle) issues(secret string) bool {
+	return slices.ContainsFunc(slices.Concat(b.omitted, b.objects), func(o *object) bool {
+		name, _, _ := unstructured.NestedString(o.Object, "spec", "secretName")
+		return o.GetKind() == "Certificate" && name == secret || o.GetAnnotations()["service.beta.openshift.io/serving-cert-secret-name"] == secret
+	})
+}
+
+func isCertificateOrEmpty(s *corev1.Secret) bool {
+	_, inData := s.Data[corev1.TLSCertKey]
+	_, inText := s.StringData[corev1.TLSCertKey]
+	return inData || inText || len(s.Data)+len(s.StringData) == 0
+}
+
+func mountedSecrets(pod *corev1.PodSpec) (secrets []mountedSecret) {
+	for _, volume := range pod.Volumes {
+		var paths string
+		for _, c := range pod.Containers {
+			for _, mount := range c.VolumeMounts {
+				if mount.Name == volume.Name {
+					paths += " " + mount.MountPath
+				}
+			}
+		}
+		add := func(name string, items []corev1.KeyToPath, optional *bool) {
+			words := name + " " + volume.Name + paths
+			for _, item := range items {
+				words += " " + item.Key
+			}
+			if paths != "" && name != "" {
+				secrets = append(secrets, mountedSecret{name, ptr.Deref(optional, false), words})
+			}
+		}
+		if s := volume.Secret; s != nil {
+			add(s.SecretName, s.Items, s.Optional)
+		}
+		for _, source := range ptr.Deref(volume.Projected, corev1.ProjectedVolumeSource{}).Sources {
+			if s := source.Secret; s != nil {
+				add(s.Name, s.Items, s.Optional)
+			}
+		}
+	}
+	return secrets
+}
