@@ -151,6 +151,15 @@ func withPlanner[T any](planner setup.Planner, plan func(PlanRequest[T]) (Plan, 
 	}
 }
 
+// WithWholeClusters gives each trial a new envtest cluster, for programs that use it through [Trial.Kubeconfig].
+// Pods run in every namespace, and an operator that is a program sees them all. Waits still settle only the trial's own.
+func WithWholeClusters() EnvOption {
+	return func(e *setup.Env) error {
+		e.Whole = true
+		return nil
+	}
+}
+
 // WithTimeout replaces the limit of each wait: a minute, or three where containers really run.
 // SEATRIAL_TIMEOUT overrides it.
 func WithTimeout(limit time.Duration) EnvOption {

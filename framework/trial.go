@@ -113,6 +113,25 @@ func (t *Trial) RESTConfig() *rest.Config {
 	return t.engine.Objects.RESTConfig()
 }
 
+// Kubeconfig returns the path of a file that gives full rights on the trial's cluster, with the namespace "default".
+// The file goes with the trial. The Env needs [WithWholeClusters], since nothing would tidy up after its users otherwise.
+func (t *Trial) Kubeconfig() string {
+	t.helper()()
+	path, err := t.TryKubeconfig(context.Background())
+	t.must(err)
+	return path
+}
+
+// TryKubeconfig is [Trial.Kubeconfig] that returns its error.
+func (t *Trial) TryKubeconfig(ctx context.Context) (path string, err error) {
+	t.helper()()
+	err = t.calls.block(ctx, func(ctx context.Context) (err error) {
+		path, err = t.engine.Kubeconfig(ctx)
+		return err
+	})
+	return path, t.try(err)
+}
+
 // Nodes returns the trial's machines, sorted by hostname.
 func (t *Trial) Nodes() []Node {
 	t.helper()()

@@ -99,6 +99,7 @@ var (
 	errNodesFixed = &backend.UnsupportedError{Reason: "the nodes of an existing cluster are never changed"}
 
 	lacks = map[backend.Feature]string{
+		backend.WholeCluster: "only the envtest backend makes a new cluster for each trial",
 		backend.PodControl:   "an existing cluster has real kubelets, which cannot be told to hold or fail a pod",
 		backend.NodeLayout:   "trials run on the nodes that an existing cluster has, whatever their config asks for",
 		backend.NodeChanges:  errNodesFixed.Reason,

@@ -17,9 +17,10 @@ var (
 	errNodesFixed = &backend.UnsupportedError{Reason: "kind cannot add or replace nodes once a cluster is made"}
 
 	lacks = map[backend.Feature]string{
-		backend.PodControl:  "kind runs real kubelets, which cannot be told to hold or fail a pod",
-		backend.NodeChanges: errNodesFixed.Reason,
-		backend.Webhooks:    "kind's API server runs in a container, and cannot reach a webhook in the test process",
+		backend.WholeCluster: "only the envtest backend makes a new cluster for each trial",
+		backend.PodControl:   "kind runs real kubelets, which cannot be told to hold or fail a pod",
+		backend.NodeChanges:  errNodesFixed.Reason,
+		backend.Webhooks:     "kind's API server runs in a container, and cannot reach a webhook in the test process",
 	}
 )
 

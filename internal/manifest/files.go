@@ -1,6 +1,7 @@
 package manifest
 
 import (
+	"fmt"
 	"io/fs"
 	"os"
 	"path/filepath"
@@ -60,4 +61,23 @@ func (r Reader) Contents(path string) (string, error) {
 	}
 	defer file.Close()
 	return textfile.Read(path, file, r.maxBytes())
+}
+
+// ReadBelow returns the objects in the files of [FilesBelow]. Finding none is an error.
+func ReadBelow(path string) (objects []Object, err error) {
+	names, err := FilesBelow(path)
+	if err != nil {
+		return nil, err
+	}
+	for _, name := range names {
+		found, err := ReadFile(name)
+		if err != nil {
+			return nil, err
+		}
+		objects = append(objects, found...)
+	}
+	if len(objects) == 0 {
+		return nil, fmt.Errorf("%s holds no Kubernetes object", path)
+	}
+	return objects, nil
 }

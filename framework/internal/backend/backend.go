@@ -36,6 +36,8 @@ type Options struct {
 	CRDs []*apiextensionsv1.CustomResourceDefinition
 	// Private forbids a control plane that other processes use, as the suite changes cluster-wide behaviour.
 	Private bool
+	// Whole says that each trial gets a new cluster, which other programs use too and which ends with it. It implies Private.
+	Whole bool
 	// Progress takes the few lines that a waiting person should see. It is never nil.
 	Progress io.Writer
 }
@@ -63,6 +65,7 @@ const (
 	NodeChanges  Feature = "node changes"         // Place.PutNode and Place.RemoveNode work
 	NodeFailures Feature = "node failures"        // Place.SetNodeReady and Place.RemoveNode work; where containers run, only for an exclusive trial
 	Webhooks     Feature = "webhooks"             // the API server reaches this process's loopback address
+	WholeCluster Feature = "a whole cluster"      // Options.Whole is honoured, and each Place is a [WholePlace]
 	OwnCluster   Feature = "a cluster of its own" // seatrial made the cluster, so it holds nothing that other people need
 )
 
@@ -134,6 +137,12 @@ type Place interface {
 	// Close removes the namespaces, all that is in them, and the trial's nodes and volumes. It takes off finalizers,
 	// except where a controller of a real cluster has work to do under one; it may then leave the namespace terminating.
 	Close(ctx context.Context) error
+}
+
+// WholePlace is a [Place] that has all of its cluster.
+type WholePlace interface {
+	// Kubeconfig returns the path of a file whose context has the namespace "default". The file goes with the cluster.
+	Kubeconfig() (string, error)
 }
 
 // Kept tells a person how to reach a kept trial.

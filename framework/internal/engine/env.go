@@ -70,7 +70,9 @@ func Start(ctx context.Context, suite setup.Env) (*Env, error) {
 	}
 	crds, err := e.crds()
 	if err == nil {
-		e.started, err = chosen.Start(ctx, backend.Options{Settings: e.Settings, CRDs: crds, Private: e.webhooks != nil, Progress: os.Stderr})
+		e.started, err = chosen.Start(ctx, backend.Options{
+			Settings: e.Settings, CRDs: crds, Private: e.webhooks != nil || suite.Whole, Whole: suite.Whole, Progress: os.Stderr,
+		})
 	}
 	if err != nil {
 		return nil, errors.Join(fmt.Errorf("start %s: %w", e.Backend, err), e.closeWebhooks())

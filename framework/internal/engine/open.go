@@ -24,6 +24,8 @@ type Options struct {
 	Steerings []Steering
 	Hooks     []func(context.Context, *corev1.Pod) error
 	Exclusive bool
+	// Whole means that the cluster is the trial's alone, with all its namespaces. Open sets it as the Env says.
+	Whole bool
 	// LoadBalancers gives every such Service an address.
 	LoadBalancers bool
 	Needs         []backend.Feature
@@ -52,6 +54,9 @@ func (e *Env) Open(opts Options) (*Trial, error) {
 	}
 	if opts.LoadBalancers {
 		needs = append(needs, backend.OwnCluster)
+	}
+	if opts.Whole = e.Setup.Whole; opts.Whole {
+		opts.Exclusive, needs = true, append(needs, backend.WholeCluster)
 	}
 	// Where containers run, trials share their nodes.
 	opts.Exclusive = opts.Exclusive || e.Has(backend.Containers) && slices.Contains(needs, backend.NodeFailures)

@@ -31,7 +31,7 @@ func (t *Trial) tearDown(ctx context.Context, failed bool) error {
 	}
 	t.owned.End()
 	var held []ownership.Object
-	if alive {
+	if alive && !t.Options.Whole { // a whole cluster ends with its trial
 		var err error
 		held, err = t.strays.remove(ctx)
 		errs = append(errs, err)

@@ -9,6 +9,7 @@ import (
 
 	"k8s.io/apimachinery/pkg/util/sets"
 
+	"github.com/seatrial/seatrial/framework/internal/backend"
 	"github.com/seatrial/seatrial/framework/internal/traffic"
 )
 
@@ -61,6 +62,17 @@ func assemble(s *scope) *Trial {
 
 // Context ends when the trial does, or cannot go on.
 func (t *Trial) Context() context.Context { return t.life }
+
+// Kubeconfig returns the path of a file through which another program reaches a whole cluster.
+func (t *Trial) Kubeconfig(ctx context.Context) (string, error) {
+	if !t.Options.Whole {
+		return "", errors.New("only a trial that has a whole cluster has a kubeconfig; give the Env framework.WithWholeClusters()")
+	}
+	if err := t.Up(ctx); err != nil {
+		return "", t.Reporter.Explain(err)
+	}
+	return t.place.(backend.WholePlace).Kubeconfig()
+}
 
 // Inject arms more faults.
 func (t *Trial) Inject(ctx context.Context, faults []traffic.Fault) error {

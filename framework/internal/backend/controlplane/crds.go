@@ -40,7 +40,7 @@ func (cp *Instance) updateCRDs(ctx context.Context, crds []*apiextensionsv1.Cust
 	if err != nil && !apierrors.IsNotFound(err) {
 		return err
 	}
-	return cp.awaitControllers(ctx)
+	return cp.AwaitAccount(ctx, metav1.NamespaceSystem)
 }
 
 // installCRDs returns once the CRDs are served and listed in discovery, and reports whether any had to be written.

@@ -120,7 +120,7 @@ func (cp *Instance) boot(ctx context.Context, bin binaries.Set, crds []*apiexten
 	if err := cp.run(bin, binaries.ControllerManager, controllerManagerFlags); err != nil {
 		return err
 	}
-	return cp.awaitControllers(ctx)
+	return cp.AwaitAccount(ctx, metav1.NamespaceSystem)
 }
 
 // run starts a program through a link in the directory, so that a process list shows which control plane it is part of.
@@ -186,10 +186,10 @@ func awaitAPIServer(ctx context.Context, every time.Duration, request func() err
 	return nil
 }
 
-// awaitControllers waits for a sign that the controller manager is at work: the default service account.
-func (cp *Instance) awaitControllers(ctx context.Context) error {
+// AwaitAccount waits for a namespace's default service account, which is also a sign that the controller manager is at work.
+func (cp *Instance) AwaitAccount(ctx context.Context, namespace string) error {
 	err := poll(ctx, brisk, func() (bool, error) {
-		_, err := cp.client.CoreV1().ServiceAccounts(metav1.NamespaceSystem).Get(ctx, "default", metav1.GetOptions{})
+		_, err := cp.client.CoreV1().ServiceAccounts(namespace).Get(ctx, "default", metav1.GetOptions{})
 		if apierrors.IsNotFound(err) {
 			return false, nil
 		}

@@ -34,6 +34,7 @@ type place struct {
 	namespace  *corev1.Namespace // as it was created
 	kubelet    *kubelet.Kubelet
 	daemonSets *daemonsets.Controllers
+	following  sync.WaitGroup // the goroutine that follows the CRDs of a whole cluster
 
 	mu      sync.Mutex
 	nodes   map[string]backend.Node
@@ -68,7 +69,12 @@ func (p *place) open(ctx context.Context, req backend.Request) error {
 	p.daemonSets = daemonsets.New(p.started.bin.Path(binaries.ControllerManager), p.Config(), req.Namespace, req.Fatal)
 	p.kubelet = c.dispatcher.Add(kubelet.Trial{
 		Namespace: req.Namespace, Alone: p.exclusive,
-		OnDaemonSet: func(namespace string) { p.daemonSets.Serve(daemonsets.Scope{Namespace: namespace}) },
+		OnDaemonSet: func(namespace string) {
+			if p.started.opts.Whole {
+				namespace = metav1.NamespaceAll
+			}
+			p.daemonSets.Serve(daemonsets.Scope{Namespace: namespace})
+		},
 	})
 	if p.started.bare != "" {
 		// A test on a bare control plane writes the status of pods itself. No hook can delay this.
@@ -96,6 +102,9 @@ func (p *place) open(ctx context.Context, req backend.Request) error {
 	}
 	if err = group.Wait(); err == nil && p.started.bare == "" && !c.dispatcher.HasSeen(req.Namespace, kinds.RootCA) {
 		err = p.publishRootCA(whole, req.Namespace)
+	}
+	if err == nil && p.started.opts.Whole {
+		err = p.openWhole(ctx, req.Fatal)
 	}
 	if err != nil {
 		return errors.Join(err, p.Close(context.WithoutCancel(ctx)))
@@ -169,6 +178,9 @@ func (p *place) Close(ctx context.Context) error {
 		return nil
 	}
 	defer c.closing.Done()
+	if p.started.opts.Whole {
+		return p.closeWhole(ctx)
+	}
 	p.mu.Lock()
 	adopted := slices.Clone(p.adopted)
 	p.mu.Unlock()

@@ -65,7 +65,9 @@ func (b Backend) Start(ctx context.Context, opts backend.Options) (backend.Start
 	if err != nil {
 		return nil, err
 	}
-	s.all = []*cluster{s.shared}
+	if s.all = []*cluster{s.shared}; opts.Whole {
+		s.spare = []*cluster{s.shared} // nothing shares it, so the first trial need not start another
+	}
 	return s, nil
 }
 
@@ -94,7 +96,7 @@ type started struct {
 
 func (s *started) Lacks(feature backend.Feature) string {
 	switch feature {
-	case backend.Pods, backend.PodControl, backend.NodeFailures:
+	case backend.Pods, backend.PodControl, backend.NodeFailures, backend.WholeCluster:
 		return s.bare
 	case backend.NodeLayout, backend.NodeChanges, backend.Webhooks, backend.OwnCluster:
 		return ""

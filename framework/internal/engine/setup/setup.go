@@ -31,6 +31,8 @@ type Env struct {
 	// Planners are by the type of their config.
 	Planners map[reflect.Type]Planner
 	Timeout  time.Duration
+	// Whole gives each trial all of a new cluster.
+	Whole bool
 }
 
 // Planner is what plans the configs of one type T.

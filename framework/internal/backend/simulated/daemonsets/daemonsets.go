@@ -31,7 +31,7 @@ import (
 	"github.com/seatrial/seatrial/framework/internal/proc"
 )
 
-// Scope is the DaemonSets of a namespace, or the one among them that has a name.
+// Scope is the DaemonSets of a namespace, or the one among them that has a name. The zero Scope is all there are.
 type Scope struct{ Namespace, Name string }
 
 // Controllers are those of one trial. Their methods may be called from many goroutines.
@@ -134,6 +134,9 @@ func (c *Controllers) proxy(scope Scope) (http.Handler, error) {
 		"/api/v1/pods":                      {"fieldSelector", inNamespace.String()},
 		"/apis/apps/v1/controllerrevisions": {"fieldSelector", inNamespace.String()},
 		"/apis/apps/v1/daemonsets":          {"fieldSelector", inScope.String()},
+	}
+	if scope == (Scope{}) {
+		selectors = nil
 	}
 	return &httputil.ReverseProxy{
 		Transport: transport,
