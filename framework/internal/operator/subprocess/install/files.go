@@ -4,10 +4,12 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"os"
 	"path/filepath"
 	"regexp"
 	"slices"
 	"strings"
+	"sync"
 
 	"al.essio.dev/pkg/shellescape"
 
@@ -94,18 +96,12 @@ func dirOf(files []string, names ...string) (dir string) {
 var helmAction = regexp.MustCompile(`\{\{[^}\n]*(\.(Values|Release|Chart|Capabilities|Files)\b|\b(include|template|define) ")`)
 
 func readFile(path string, stdin io.Reader) (objects []manifest.Object, err error) {
-	var text string
-	switch {
-	case path != "-":
-		text, err = manifest.Reader{Large: true}.Contents(path)
-	case stdin == nil:
-		err = errors.New("the install manifest is to come from standard input, but there is none")
-	default:
-		path = stdinName
-		text, err = manifest.Text(path, stdin)
-	}
+	text, err := contents(path, stdin)
 	if err != nil {
 		return nil, err
+	}
+	if path == "-" {
+		path = stdinName
 	}
 	if objects, err = manifest.Parse(path, text); err == nil {
 		return objects, nil
@@ -119,4 +115,25 @@ func readFile(path string, stdin io.Reader) (objects []manifest.Object, err erro
 
 func errTemplate(place string) error {
 	return fmt.Errorf("%s: this is a Helm template, which has to be rendered first: install the output of `helm template --include-crds CHART`", place)
+}
+
+// drained holds the text of what can be read only once: this process's standard input, and pipes such as
+// a shell makes for <(kustomize build). An Env that is started again reads its manifest again.
+var drained sync.Map
+
+func contents(path string, stdin io.Reader) (string, error) {
+	read := func() (string, error) { return manifest.Reader{Large: true}.Contents(path) }
+	info, err := os.Stat(path)
+	once := err == nil && !info.Mode().IsRegular()
+	if path == "-" {
+		if stdin == nil {
+			return "", errors.New("the install manifest is to come from standard input, but there is none")
+		}
+		read, once = func() (string, error) { return manifest.Text(stdinName, stdin) }, stdin == io.Reader(os.Stdin)
+	}
+	if !once {
+		return read()
+	}
+	first, _ := drained.LoadOrStore(path, sync.OnceValues(read))
+	return first.(func() (string, error))()
 }

@@ -10,6 +10,7 @@ import (
 	"k8s.io/apimachinery/pkg/runtime/schema"
 
 	"github.com/seatrial/seatrial/framework/internal/object/kinds"
+	"github.com/seatrial/seatrial/internal/served"
 )
 
 var crdKind = apiextensionsv1.SchemeGroupVersion.WithKind("CustomResourceDefinition")
@@ -22,7 +23,7 @@ func newTyped(kind schema.GroupVersionKind) (runtime.Object, error) {
 	case kind.Kind == "PodSecurityPolicy", kind.Group == "apiregistration.k8s.io", kinds.IsCustom(kind):
 		return nil, nil
 	}
-	if err := kinds.CheckBuiltIn(kind); err != nil {
+	if err := served.Check(kind, served.BuiltIn()); err != nil {
 		return nil, err
 	}
 	return kinds.BuiltInScheme().New(kind)
@@ -44,7 +45,7 @@ func (b *Bundle) isNamespaced(o *object) bool {
 	if kinds.IsCustom(o.GroupVersionKind()) { // only its CRD could tell for sure
 		return o.GetNamespace() != "" || !strings.HasPrefix(o.GetKind(), "Cluster") && !strings.HasSuffix(o.GetKind(), "Class")
 	}
-	return !kinds.IsClusterScoped(o.GetKind())
+	return !served.IsClusterScoped(o.GetKind())
 }
 
 // addOnGroups are the API groups of cert-manager and of monitoring stacks, with their subgroups.

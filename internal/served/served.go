@@ -1,11 +1,16 @@
-package kinds
+// Package served knows which kinds an API server serves, so that a slip in a file is found before one is started.
+package served
 
 import (
 	"fmt"
 	"slices"
 	"strings"
+	"sync"
 
+	"k8s.io/apimachinery/pkg/runtime"
 	"k8s.io/apimachinery/pkg/runtime/schema"
+	utilruntime "k8s.io/apimachinery/pkg/util/runtime"
+	clientgoscheme "k8s.io/client-go/kubernetes/scheme"
 
 	"github.com/seatrial/seatrial/internal/suggest"
 )
@@ -27,24 +32,26 @@ var retired = strings.Fields(`
 	extensions/v1beta1 policy/v1beta1 rbac.authorization.k8s.io/v1alpha1 rbac.authorization.k8s.io/v1beta1
 	scheduling.k8s.io/v1beta1`)
 
-// CheckBuiltIn returns an error unless a kind is one of Kubernetes' own, in a version that is served.
-// The error gives the apiVersion or the kind that was probably meant.
-func CheckBuiltIn(kind schema.GroupVersionKind) error {
-	crd := schema.GroupVersionKind{Group: "apiextensions.k8s.io", Version: "v1", Kind: "CustomResourceDefinition"}
-	service := schema.GroupVersionKind{Group: "apiregistration.k8s.io", Version: "v1", Kind: "APIService"}
-	served := []schema.GroupVersionKind{crd, service}
-	for known := range BuiltInScheme().AllKnownTypes() {
-		oldWebhook := strings.HasSuffix(known.Kind, "WebhookConfiguration") && known.Version != "v1"
-		oldIngress := strings.HasPrefix(known.Kind, "Ingress") && known.Version != "v1"
-		if !slices.Contains(retired, known.GroupVersion().String()) && !oldWebhook && !oldIngress && known.Version[0] == 'v' {
-			served = append(served, known)
+// BuiltIn returns Kubernetes' own kinds, in the versions that are served. Do not change the list.
+var BuiltIn = sync.OnceValue(func() []schema.GroupVersionKind {
+	scheme := runtime.NewScheme()
+	utilruntime.Must(clientgoscheme.AddToScheme(scheme))
+	kinds := []schema.GroupVersionKind{
+		{Group: "apiextensions.k8s.io", Version: "v1", Kind: "CustomResourceDefinition"},
+		{Group: "apiregistration.k8s.io", Version: "v1", Kind: "APIService"},
+	}
+	for kind, goType := range scheme.AllKnownTypes() {
+		_, isObject := goType.FieldByName("ObjectMeta")
+		old := kind.Version != "v1" && (strings.HasSuffix(kind.Kind, "WebhookConfiguration") || strings.HasPrefix(kind.Kind, "Ingress"))
+		if isObject && !old && !slices.Contains(retired, kind.GroupVersion().String()) {
+			kinds = append(kinds, kind)
 		}
 	}
-	return CheckAmong(kind, served)
-}
+	return slices.Clip(kinds)
+})
 
-// CheckAmong returns an error unless a kind is one of those that are known, and gives the near miss.
-func CheckAmong(kind schema.GroupVersionKind, known []schema.GroupVersionKind) error {
+// Check returns an error unless a kind is one of those that are known, and gives the near miss.
+func Check(kind schema.GroupVersionKind, known []schema.GroupVersionKind) error {
 	if slices.Contains(known, kind) {
 		return nil
 	}
