@@ -77,7 +77,7 @@ func (p *patient) namesakes(state objects) objects {
 func (p *patient) recovers(ctx context.Context, harm string) error {
 	want := p.namesakes(p.live)
 	var err error
-	if p.live, err = converge(ctx, p.subject); err != nil {
+	if p.live, err = convergeOn(ctx, p.subject, func(live objects) bool { return len(differences(want, p.namesakes(live), p.options)) == 0 }); err != nil {
 		return fmt.Errorf("after %s was %s: %w", diff.Label(p.healthy), harm, err)
 	}
 	got := p.namesakes(p.live)

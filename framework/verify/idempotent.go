@@ -42,6 +42,11 @@ func idempotent(ctx context.Context, s checks.Subject, o options) error {
 		if err := s.Operator().Reconcile(ctx); err != nil {
 			return err
 		}
+		if round == idleRounds && s.Operator().Infers() {
+			if err := s.Operator().Confirm(ctx); err != nil {
+				return err
+			}
+		}
 		if found := changes(before, writesFor(s)[seen:], o); len(found) > 0 {
 			return finding(s, "one more reconcile", "changed something", found)
 		}

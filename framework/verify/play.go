@@ -25,7 +25,12 @@ func life(s checks.Subject) (steps []int) {
 }
 
 // play takes a step in a side trial, and returns the state that follows.
-func play(ctx context.Context, f checks.Fork, step int) (_ objects, err error) {
+func play(ctx context.Context, f checks.Fork, step int) (objects, error) {
+	return playToward(ctx, f, step, nil)
+}
+
+// playToward is play for a check that may know what to expect.
+func playToward(ctx context.Context, f checks.Fork, step int, expected func(objects) bool) (_ objects, err error) {
 	if step == deletion {
 		err = f.Subject().Delete(ctx)
 	} else {
@@ -34,13 +39,16 @@ func play(ctx context.Context, f checks.Fork, step int) (_ objects, err error) {
 	if err != nil {
 		return nil, err
 	}
+	if expected != nil {
+		return convergeOn(ctx, f.Subject(), expected)
+	}
 	return converge(ctx, f.Subject())
 }
 
 // playLife takes the steps of a life, and shows after how each has ended. It returns the operator's writes, less the creates that came too late.
-func playLife(ctx context.Context, f checks.Fork, steps []int, after func(i int, state objects, err error) error) (writes []traffic.Write, _ error) {
+func playLife(ctx context.Context, f checks.Fork, steps []int, expected func(i int) func(objects) bool, after func(i int, state objects, err error) error) (writes []traffic.Write, _ error) {
 	for i, step := range steps {
-		state, err := play(ctx, f, step)
+		state, err := playToward(ctx, f, step, expected(i))
 		if err := after(i, state, err); err != nil {
 			return nil, err
 		}

@@ -22,8 +22,21 @@ type objects = []*unstructured.Unstructured
 // converge brings a trial to where it would be after a long time: settled, and with its garbage collected.
 // It returns the subject's objects and all that the reconciler wrote to, or why that state proves nothing.
 func converge(ctx context.Context, s checks.Subject) (objects, error) {
+	return convergeBy(ctx, s, s.Operator().Confirm)
+}
+
+// convergeOn is converge for a check that knows what to expect. Where settling is inferred, only a state that would be a finding is made sure of.
+func convergeOn(ctx context.Context, s checks.Subject, expected func(objects) bool) (objects, error) {
+	live, err := convergeBy(ctx, s, s.Operator().Settle)
+	if ctx.Err() == nil && s.Operator().Infers() && (live != nil || err == nil) && (err != nil || !expected(live)) {
+		return converge(ctx, s)
+	}
+	return live, err
+}
+
+func convergeBy(ctx context.Context, s checks.Subject, settle func(context.Context) error) (objects, error) {
 	for {
-		if err := s.Operator().Settle(ctx); err != nil {
+		if err := settle(ctx); err != nil {
 			return nil, err
 		}
 		live, going, err := read(ctx, s)

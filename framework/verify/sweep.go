@@ -180,7 +180,7 @@ type outcome struct {
 // cleanRun plays the subject's life twice, to tell a difference that is there anyway from one that a fault made.
 func cleanRun(ctx context.Context, s checks.Subject, o options) (clean outcome, err error) {
 	err = s.Fork(ctx, traffic.Sabotage{}, func(f checks.Fork) error {
-		writes, err := playLife(ctx, f, life(s), func(_ int, state objects, err error) error {
+		writes, err := playLife(ctx, f, life(s), func(int) func(objects) bool { return nil }, func(_ int, state objects, err error) error {
 			clean.states = append(clean.states, state)
 			return err
 		})
@@ -206,7 +206,10 @@ func cleanRun(ctx context.Context, s checks.Subject, o options) (clean outcome, 
 
 // repeat plays the steps in a side trial, and compares each state and then the counts with the outcome's.
 func (want outcome) repeat(ctx context.Context, f checks.Fork, steps []int, o options, other string) error {
-	writes, err := playLife(ctx, f, steps, func(i int, state objects, err error) error {
+	same := func(i int) func(objects) bool {
+		return func(state objects) bool { return len(differences(want.states[i], state, o)) == 0 }
+	}
+	writes, err := playLife(ctx, f, steps, same, func(i int, state objects, err error) error {
 		if err != nil {
 			return fmt.Errorf("in %s: %w", stepName(steps[i]), err)
 		}

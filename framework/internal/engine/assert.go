@@ -56,7 +56,7 @@ func (a Assertion) wait() Wait {
 }
 
 func (a Assertion) rigour() rigour {
-	return rigour{lenient: !a.Negative, polls: true, endpoints: kinds.ListsEndpoints(a.Targets[0].Kind.GroupKind())}
+	return rigour{lenient: !a.Negative, polls: true, sure: a.Negative || a.Lacks, endpoints: kinds.ListsEndpoints(a.Targets[0].Kind.GroupKind())}
 }
 
 // leastSettling is how long the trial may take to settle, however short a positive assertion's own limit is.

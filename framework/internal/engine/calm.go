@@ -67,6 +67,9 @@ func movesWorkloads(w traffic.Write) bool {
 
 func (s *settler) settleRunner(ctx context.Context, r rigour) (progress int, untracked, err error) {
 	progress, err = s.runner.Settle(ctx)
+	if inferrer, ok := s.runner.(operator.Inferrer); ok && err == nil && r.sure && inferrer.Infers() {
+		progress, err = inferrer.Confirm(ctx)
+	}
 	if _, ok := errors.AsType[*operator.UntrackedError](err); ok && r.lenient {
 		return progress, err, nil
 	}

@@ -45,6 +45,16 @@ func (o checkedOperator) Settle(ctx context.Context) error { return o.trial.Sett
 func (o checkedOperator) Writes() []traffic.Write          { return o.trial.record.Writes() }
 func (o checkedOperator) Doubt() error                     { return o.trial.Reporter.Explain(o.trial.doubts.general()) }
 
+func (o checkedOperator) Infers() bool {
+	inferrer, ok := o.trial.runner.(operator.Inferrer)
+	return ok && inferrer.Infers()
+}
+
+func (o checkedOperator) Confirm(ctx context.Context) error {
+	_, err := o.trial.settler.settle(ctx, sure)
+	return err
+}
+
 func (o checkedOperator) Reconcile(ctx context.Context) error {
 	o.trial.runner.Nudge()
 	return o.trial.settler.settleOperator(ctx, strict)

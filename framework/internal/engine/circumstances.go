@@ -15,6 +15,8 @@ import (
 
 	"github.com/seatrial/seatrial/framework/internal/backend"
 	"github.com/seatrial/seatrial/framework/internal/object"
+	"github.com/seatrial/seatrial/framework/internal/operator"
+	"github.com/seatrial/seatrial/framework/internal/operator/subprocess/logs"
 	"github.com/seatrial/seatrial/framework/internal/report"
 	"github.com/seatrial/seatrial/framework/internal/watch/workloads"
 )
@@ -99,6 +101,9 @@ func (r *Reporter) controllerSections() []report.Section {
 			title += " (a later reconcile succeeded)"
 		}
 		sections = append(sections, report.Section{Title: title, Lines: []string{last.Error()}})
+	}
+	if inferrer, ok := r.runner.(operator.Inferrer); ok && inferrer.Infers() && r.life.Err() == nil {
+		sections = append(sections, report.Section{Title: "Last output of the operator, whose settling is inferred", Lines: logs.Ending(r.runner.Log())})
 	}
 	var writes []string
 	for _, w := range r.record.Writes() {

@@ -2,6 +2,7 @@ package engine
 
 import (
 	"context"
+	"errors"
 	"maps"
 	"net/http"
 	"slices"
@@ -9,6 +10,7 @@ import (
 
 	"k8s.io/apimachinery/pkg/api/meta"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/runtime"
 	"k8s.io/apimachinery/pkg/runtime/schema"
 	"k8s.io/client-go/discovery"
@@ -34,6 +36,8 @@ type connection struct {
 	client  client.Client
 	typed   kubernetes.Interface
 	mirror  *workloads.Mirror // of all namespaces; nil on a real cluster
+	// borrowed are the objects of an install manifest that have been created in somebody else's cluster.
+	borrowed []*unstructured.Unstructured
 	// namespacedKinds lists every kind that a namespace can hold.
 	namespacedKinds func() ([]schema.GroupVersionKind, error)
 }
@@ -62,8 +66,8 @@ func (e *Env) connectionTo(ctx context.Context, place backend.Place) (*connectio
 	return c, c.err
 }
 
-// stopMirrors ends the watches on control planes that outlive the Env, as a warm one does.
-func (e *Env) stopMirrors() {
+// disconnect leaves nothing of the Env on control planes that outlive it, as a warm one does.
+func (e *Env) disconnect(ctx context.Context) (err error) {
 	e.mu.Lock()
 	all := slices.Collect(maps.Values(e.connections))
 	e.mu.Unlock()
@@ -71,7 +75,9 @@ func (e *Env) stopMirrors() {
 		if c.mirror != nil {
 			c.mirror.Stop()
 		}
+		err = errors.Join(err, c.removeShared(ctx))
 	}
+	return err
 }
 
 func (c *connection) connect(ctx context.Context, e *Env, config *rest.Config) error {
@@ -101,6 +107,11 @@ func (c *connection) connect(ctx context.Context, e *Env, config *rest.Config) e
 		return err
 	}
 	c.namespacedKinds = sync.OnceValues(func() ([]schema.GroupVersionKind, error) { return listableKinds(discover) })
+	if e.program != nil {
+		if err := c.installShared(ctx, e); err != nil {
+			return err
+		}
+	}
 	if e.webhooks == nil {
 		return nil
 	}

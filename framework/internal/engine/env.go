@@ -20,7 +20,8 @@ import (
 	"github.com/seatrial/seatrial/framework/internal/backend"
 	"github.com/seatrial/seatrial/framework/internal/engine/opentrials"
 	"github.com/seatrial/seatrial/framework/internal/engine/setup"
-	"github.com/seatrial/seatrial/framework/internal/operator/inprocess/webhooks"
+	"github.com/seatrial/seatrial/framework/internal/operator/subprocess"
+	"github.com/seatrial/seatrial/framework/internal/operator/webhooks"
 	"github.com/seatrial/seatrial/internal/settings"
 	"github.com/seatrial/seatrial/internal/suggest"
 )
@@ -39,7 +40,8 @@ type Env struct {
 	Backend  string
 
 	started  backend.Started
-	webhooks *webhooks.Server // nil without any
+	webhooks *webhooks.Server         // nil without any
+	program  *subprocess.Installation // nil unless the operator is a process
 
 	mu          sync.Mutex
 	connections map[*rest.Config]*connection
@@ -63,15 +65,18 @@ func Start(ctx context.Context, suite setup.Env) (*Env, error) {
 	if err := schemes.AddToScheme(e.Scheme); err != nil {
 		return nil, fmt.Errorf("build the scheme: %w", err)
 	}
-	if len(suite.Webhooks.Setups) > 0 {
-		if e.webhooks, err = webhooks.Listen(suite.Webhooks, e.Scheme); err != nil {
+	if err := e.prepareProgram(ctx); err != nil {
+		return nil, err
+	}
+	if hooks := e.Setup.Webhooks; len(hooks.Setups) > 0 || hooks.Relay != nil {
+		if e.webhooks, err = webhooks.Listen(hooks, e.Scheme); err != nil {
 			return nil, fmt.Errorf("serve the webhooks: %w", err)
 		}
 	}
 	crds, err := e.crds()
 	if err == nil {
 		e.started, err = chosen.Start(ctx, backend.Options{
-			Settings: e.Settings, CRDs: crds, Private: e.webhooks != nil || suite.Whole, Whole: suite.Whole, Progress: os.Stderr,
+			Settings: e.Settings, CRDs: crds, Private: e.changesClusters() || suite.Whole, Whole: suite.Whole, Progress: os.Stderr,
 		})
 	}
 	if err != nil {
@@ -118,10 +123,15 @@ func (e *Env) crds() ([]*apiextensionsv1.CustomResourceDefinition, error) {
 func (e *Env) Stop(ctx context.Context) error {
 	opentrials.Remove(e)
 	var errs []error
-	for _, t := range e.openTrials() {
-		errs = append(errs, t.Close(ctx))
+	// The teardown of the others may need a conversion, and so a spare.
+	for _, spares := range []bool{false, true} {
+		for _, t := range e.openTrials() {
+			if t.Options.spare == spares {
+				errs = append(errs, t.Close(ctx))
+			}
+		}
 	}
-	e.stopMirrors()
+	errs = append(errs, e.disconnect(ctx))
 	return errors.Join(append(errs, e.started.Stop(ctx), e.closeWebhooks())...)
 }
 

@@ -38,9 +38,16 @@ type Options struct {
 	Controllers []inprocess.Setup
 	// Operator, when it is not nil, is run in place of a manager with the controllers.
 	Operator operator.Starter
-	Logf     func(format string, args ...any)
+	// ProgramEnv holds NAME=value for an operator that is a process.
+	ProgramEnv   []string
+	NeedsSandbox bool
+	// Err says that the test has given an option that cannot be.
+	Err  error
+	Logf func(format string, args ...any)
 	// Replays is the namespace of the trial that this one plays again. Where objects name it, they get this one's.
 	Replays string
+	// spare marks the trial, of no test, whose process serves conversions.
+	spare bool
 }
 
 // Open checks the options against the backend. It makes no request yet.
@@ -68,7 +75,13 @@ func (e *Env) Open(opts Options) (*Trial, error) {
 	if e.webhooks != nil {
 		needs = append(needs, backend.Webhooks)
 	}
-	if err := cmp.Or(validate(opts.Faults), e.knowsRules(opts), e.Need(needs...)); err != nil {
+	if len(opts.ProgramEnv) > 0 && e.program == nil {
+		return nil, errors.New("the trial has process.WithEnv, but the Env has no process.Operator")
+	}
+	if opts.NeedsSandbox && opts.Err == nil {
+		opts.Err = e.NeedSandbox()
+	}
+	if err := cmp.Or(opts.Err, validate(opts.Faults), e.knowsRules(opts), e.Need(needs...)); err != nil {
 		return nil, err
 	}
 	if opts.Logf == nil {

@@ -50,10 +50,20 @@ func (t *Trial) provision(ctx context.Context, nodes []backend.Node) error {
 	if t.Options.LoadBalancers {
 		go t.services.serve()
 	}
-	if err := t.Objects.createFixtures(ctx); err != nil {
+	if t.Objects.fixtures, err = t.Objects.adopt(t.Options.Objects); err != nil {
 		return fmt.Errorf("fixtures: %w", err)
 	}
-	return t.startOperator(ctx)
+	// A runner starts its process on first need, which may be to admit a fixture.
+	steps := []func(context.Context) error{t.Objects.createFixtures, t.startOperator}
+	if t.runsProgram() {
+		steps = []func(context.Context) error{t.startOperator, t.Objects.createFixtures, t.resume}
+	}
+	for _, step := range steps {
+		if err := step(ctx); err != nil {
+			return err
+		}
+	}
+	return nil
 }
 
 func (t *Trial) startOperator(ctx context.Context) error {
@@ -69,6 +79,10 @@ func (t *Trial) startOperator(ctx context.Context) error {
 	start := t.Options.Operator
 	switch {
 	case start != nil:
+	case t.runsProgram():
+		if start, err = t.installProgram(ctx); err != nil {
+			return err
+		}
 	case t.Options.Controllers != nil:
 		start = inprocess.Manager(t.Env.Setup.ManagerOptions, t.Options.Controllers...)
 	default:
@@ -76,7 +90,7 @@ func (t *Trial) startOperator(ctx context.Context) error {
 	}
 	t.runner, err = start(operator.Config{
 		REST: config, Scheme: t.Env.Scheme, Mapper: t.api.mapper, Namespace: t.Namespace,
-		Traffic: t.record, Owned: t.owned, Admin: t.api.client, Fatal: t.end,
+		Traffic: t.record, Owned: t.owned, Admin: t.api.client, Whole: t.Options.Whole, Fatal: t.end,
 	})
 	return err
 }

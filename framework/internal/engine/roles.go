@@ -1,50 +1,99 @@
 package engine
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"strings"
 	"time"
 
+	"golang.org/x/sync/errgroup"
 	authorizationv1 "k8s.io/api/authorization/v1"
 	rbacv1 "k8s.io/api/rbac/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/util/wait"
 	"k8s.io/client-go/rest"
 	"sigs.k8s.io/controller-runtime/pkg/client"
+
+	"github.com/seatrial/seatrial/framework/internal/operator/subprocess/install"
 )
 
-// grantRoles returns the config for the controllers: that of a user who has the Env's roles and no more.
+// grantRoles returns the config for the operator: that of a user who has the rights of the Env's roles, or of the install manifest, and no more.
 func (t *Trial) grantRoles(ctx context.Context) (*rest.Config, error) {
 	config := rest.CopyConfig(t.api.config)
 	config.WarningHandlerWithContext = nil // the manager then logs them
-	if len(t.Env.Setup.Roles) == 0 {
+	if len(t.Env.Setup.Roles) == 0 && !t.runsProgram() {
 		return config, nil
 	}
 	user := "seatrial:" + t.Namespace
+	if t.runsProgram() {
+		user = fmt.Sprintf("system:serviceaccount:%s:%s", t.home(), cmp.Or(t.Env.program.Pod(t.home()).Spec.ServiceAccountName, "default"))
+	}
 	config.Impersonate = rest.ImpersonationConfig{UserName: user}
-	for i, role := range t.Env.Setup.Roles {
-		if err := t.grant(ctx, user, fmt.Sprintf("%s-%d", t.Namespace, i), role); err != nil {
-			return nil, fmt.Errorf("grant %s %q: %w", role.Kind, role.Name, err)
-		}
+
+	var group errgroup.Group
+	for namespace, grants := range t.grants() {
+		group.Go(func() error { return t.grant(ctx, user, namespace, grants) })
+	}
+	if err := group.Wait(); err != nil {
+		return nil, fmt.Errorf("grant the operator its rights: %w", err)
 	}
 	return config, nil
 }
 
-func (t *Trial) grant(ctx context.Context, user, name string, role rbacv1.ClusterRole) error {
-	// The authorizer learns of a binding a moment after it is stored. A rule of its own tells when it has.
-	marker := authorizationv1.ResourceAttributes{Namespace: t.Namespace, Group: "seatrial.test", Resource: strings.ReplaceAll(name, "-", ""), Verb: "get"}
-	rules := append(role.DeepCopy().Rules, rbacv1.PolicyRule{APIGroups: []string{marker.Group}, Resources: []string{marker.Resource}, Verbs: []string{marker.Verb}})
-
-	named := metav1.ObjectMeta{Name: name}
-	ref := rbacv1.RoleRef{APIGroup: rbacv1.GroupName, Kind: "ClusterRole", Name: name}
-	subjects := []rbacv1.Subject{{APIGroup: rbacv1.GroupName, Kind: rbacv1.UserKind, Name: user}}
-	var binding client.Object = &rbacv1.ClusterRoleBinding{ObjectMeta: named, RoleRef: ref, Subjects: subjects}
-	if role.Kind == "Role" {
-		binding = &rbacv1.RoleBinding{ObjectMeta: named, RoleRef: ref, Subjects: subjects}
+// grants returns the operator's by the namespace in which they hold, with "" for the whole cluster.
+func (t *Trial) grants() map[string][]install.Grant {
+	all := map[string][]install.Grant{}
+	add := func(namespace string, g install.Grant) { all[namespace] = append(all[namespace], g) }
+	for _, role := range t.Env.Setup.Roles {
+		if role.Kind == "Role" {
+			add(t.home(), install.Grant{Rules: role.Rules})
+		} else {
+			add("", install.Grant{Rules: role.Rules})
+		}
 	}
-	for _, obj := range []client.Object{&rbacv1.ClusterRole{ObjectMeta: named, Rules: rules}, binding} {
-		if err := t.Objects.Client().Create(ctx, obj); err != nil {
+	if !t.runsProgram() {
+		return all
+	}
+	for _, g := range t.Env.program.Grants {
+		// Every cluster has these namespaces. The trial's stands in for any other, and has the leader's lease wherever that was.
+		standard := strings.HasPrefix(g.Namespace, "kube-") || g.Namespace == metav1.NamespaceDefault
+		elsewhere := g.Namespace == "" || standard && g.Namespace != t.home() && (g.Namespace != t.Env.program.Namespace || g.ExistingKind == "Role")
+		if elsewhere {
+			add(g.Namespace, g)
+		}
+		if g.Namespace != "" && (!elsewhere || g.ExistingKind != "Role") {
+			add(t.home(), g)
+		}
+	}
+	return all
+}
+
+// grant binds a user to the roles that exist already, and then to a new one with all the rules of the others.
+func (t *Trial) grant(ctx context.Context, user, namespace string, grants []install.Grant) error {
+	name := t.Namespace + "-" + cmp.Or(strings.TrimPrefix(namespace, t.Namespace), "own")
+	if namespace == "" {
+		name = t.Namespace + "-cluster"
+	}
+	// The authorizer learns of a binding a moment after it is stored. A rule of its own tells when it has.
+	marker := authorizationv1.ResourceAttributes{Namespace: namespace, Group: "seatrial.test", Resource: strings.ReplaceAll(name, "-", ""), Verb: "get"}
+	rules := []rbacv1.PolicyRule{{APIGroups: []string{marker.Group}, Resources: []string{marker.Resource}, Verbs: []string{marker.Verb}}}
+	subjects := []rbacv1.Subject{{APIGroup: rbacv1.GroupName, Kind: rbacv1.UserKind, Name: user}}
+	binding := func(name, kind, role string) client.Object {
+		named, ref := metav1.ObjectMeta{Namespace: namespace, Name: name}, rbacv1.RoleRef{APIGroup: rbacv1.GroupName, Kind: kind, Name: role}
+		if namespace == "" {
+			return &rbacv1.ClusterRoleBinding{ObjectMeta: named, RoleRef: ref, Subjects: subjects}
+		}
+		return &rbacv1.RoleBinding{ObjectMeta: named, RoleRef: ref, Subjects: subjects}
+	}
+	var objects []client.Object
+	for i, g := range grants {
+		if rules = append(rules, g.Rules...); g.Existing != "" {
+			objects = append(objects, binding(fmt.Sprint(name, "-", i), g.ExistingKind, g.Existing))
+		}
+	}
+	for _, obj := range append(objects, &rbacv1.ClusterRole{ObjectMeta: metav1.ObjectMeta{Name: name}, Rules: rules}, binding(name, "ClusterRole", name)) {
+		if err := t.Objects.forSubjects.Create(ctx, obj.DeepCopyObject().(client.Object)); err != nil {
 			return err
 		}
 	}

@@ -50,6 +50,3 @@ func (b *boxes) close() error {
 	}
 	return b.box.Close()
 }
-
-// runsProgram reports whether the trial's operator is a process.
-func (s *scope) runsProgram() bool { return false }

@@ -2,6 +2,7 @@ package engine
 
 import (
 	"context"
+	"sync/atomic"
 
 	"github.com/seatrial/seatrial/framework/internal/backend"
 	"github.com/seatrial/seatrial/framework/internal/operator"
@@ -16,10 +17,11 @@ type scope struct {
 	Options   Options
 	Namespace string
 
-	life    context.Context // ends with Close, or with the reason why the trial cannot go on
-	end     context.CancelCauseFunc
-	outages outages
-	boxes   boxes
+	life        context.Context // ends with Close, or with the reason why the trial cannot go on
+	end         context.CancelCauseFunc
+	outages     outages
+	boxes       boxes
+	provisioned atomic.Bool // set once Up has succeeded, for the goroutines of other tests
 
 	// These are set in this order while the trial comes up. After a failure, the later ones are nil.
 	owned  *ownership.Set

@@ -31,12 +31,15 @@ type rigour struct {
 	polls bool
 	// endpoints waits for those of the Services, even if the operator does not read them.
 	endpoints bool
+	// sure is for a caller who may conclude that something has not happened. Settling that is only inferred is then confirmed.
+	sure bool
 }
 
 var (
 	lenient = rigour{lenient: true}
 	strict  = rigour{}
-	patient = rigour{polls: true}
+	sure    = rigour{sure: true}
+	patient = rigour{polls: true, sure: true}
 )
 
 // settleOperator waits until the operator has seen everything and has nothing running or due.

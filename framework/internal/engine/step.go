@@ -40,6 +40,13 @@ type stepping struct {
 
 func (s stepping) RoundTrip(req *http.Request) (*http.Response, error) {
 	r, ok := traffic.Parse(req)
+	// The operator must be running when the test writes, or its start would mend what no event does.
+	if ok && r.Stores() && s.provisioned.Load() {
+		if err := s.resume(req.Context()); err != nil && s.life.Err() == nil {
+			traffic.Drop(req)
+			return nil, err
+		}
+	}
 	if !ok || !r.Stores() || r.Name == "" || r.Subresource != "" || r.Namespace != "" && r.Namespace != s.Namespace {
 		return s.next.RoundTrip(req)
 	}

@@ -32,11 +32,10 @@ type Trial struct {
 	doubts   *doubts
 	strays   *strays
 
-	up          sync.Once
-	upErr       error
-	provisioned atomic.Bool // set once Up has succeeded, for the goroutines of other tests
-	unwatch     func() bool
-	closed      sync.Once
+	up      sync.Once
+	upErr   error
+	unwatch func() bool
+	closed  sync.Once
 
 	parent          *Trial // of a fork
 	forksShareNames atomic.Bool

@@ -40,7 +40,11 @@ func (ds *doubts) untendedAmong(custom []object.Ref, target Target, deleted bool
 	if len(custom) == 0 || alone || slices.ContainsFunc(custom, tended) {
 		return nil
 	}
-	return &doubt{error: fmt.Errorf("no controller has reconciled %s; see that framework.WithControllers has one for its kind, and that no predicate leaves it out", custom[0])}
+	has := "framework.WithControllers has"
+	if ds.runsProgram() {
+		has = "the operator runs"
+	}
+	return &doubt{error: fmt.Errorf("no controller has reconciled %s; see that %s one for its kind, and that no predicate leaves it out", custom[0], has)}
 }
 
 // customResources are those of the subject's last revision.

@@ -137,7 +137,7 @@ func (ws *Waits) awaitHopeless(ctx context.Context) error {
 			return context.Cause(ctx)
 		case <-time.After(pause):
 		}
-		still, err := ws.settler.calm(ctx, strict)
+		still, err := ws.settler.calm(ctx, sure)
 		if _, hot := errors.AsType[*traffic.HotLoopError](err); hot {
 			return err
 		}

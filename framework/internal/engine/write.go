@@ -17,13 +17,10 @@ import (
 	"github.com/seatrial/seatrial/framework/internal/object/kinds"
 )
 
-func (o *Objects) createFixtures(ctx context.Context) (err error) {
-	if o.fixtures, err = o.adopt(o.Options.Objects); err != nil {
-		return err
-	}
+func (o *Objects) createFixtures(ctx context.Context) error {
 	for _, obj := range o.fixtures {
 		if err := o.create(ctx, obj); err != nil {
-			return err
+			return fmt.Errorf("fixtures: %w", err)
 		}
 	}
 	return nil

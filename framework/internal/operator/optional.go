@@ -1,6 +1,9 @@
 package operator
 
 import (
+	"context"
+	"net/http"
+	"strings"
 	"time"
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
@@ -58,6 +61,13 @@ type Refusal struct {
 	Retrying bool
 }
 
+// Routine reports whether sound reconcilers pass over a refusal: of an object
+// that is gone or is there already, or of an eviction that must wait.
+func Routine(w traffic.Write) bool {
+	return w.Code == http.StatusTooManyRequests || w.Code == http.StatusConflict && w.Verb == "create" ||
+		w.Code == http.StatusNotFound && (strings.HasPrefix(w.Verb, "delete") || w.Subresource == "eviction")
+}
+
 // CacheReader is a Runner whose cache can be read, which saves a request.
 type CacheReader interface {
 	// Cached returns an object, or nil if the cache does not have it. Do not change it.
@@ -67,4 +77,18 @@ type CacheReader interface {
 // StaleReconciler is a Runner that carries out [traffic.StaleCache]: it reconciles once more while the watches are held back.
 type StaleReconciler interface {
 	ReconcilesStale()
+}
+
+// Inferrer is a Runner that may know no better than to infer from a pause that the operator has settled.
+type Inferrer interface {
+	// Infers reports whether that is so.
+	Infers() bool
+	// Confirm is Settle with a much longer pause. It is for a conclusion that something has not happened.
+	Confirm(ctx context.Context) (progress int, err error)
+}
+
+// Resumer is a Runner whose operator runs only from when it is needed, and may be made to give way to another trial's.
+type Resumer interface {
+	// Resume starts the operator unless it runs. Settle does so too.
+	Resume(ctx context.Context) error
 }

@@ -3,7 +3,7 @@
 //
 // The engine starts one [Runner] for each trial, and the runner sends the operator's requests through
 // the trial's [traffic.Recorder]. What only some runners can do is an optional interface: [Requeuer],
-// [Inspector], [CacheReader] and [StaleReconciler].
+// [Inspector], [CacheReader], [StaleReconciler], [Inferrer] and [Resumer].
 package operator
 
 import (
@@ -35,7 +35,9 @@ type Config struct {
 	Traffic *traffic.Recorder
 	// Owned has the trial's namespaces. When it is guarded, it says which objects of a cluster with other users are the trial's. Admin then reads the others.
 	Owned *ownership.Set
-	Admin client.Reader
+	Admin client.Client
+	// Whole says that the cluster is the trial's alone, so that the operator is to see all of it.
+	Whole bool
 	// Fatal is told when the trial cannot go on, as after a panic.
 	Fatal func(error)
 }

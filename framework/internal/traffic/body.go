@@ -6,6 +6,7 @@ import (
 	"maps"
 	"mime"
 	"net/http"
+	"strings"
 	"sync"
 
 	apiextensionsv1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
@@ -174,4 +175,13 @@ func Drop(req *http.Request) {
 	if req.Body != nil {
 		req.Body.Close()
 	}
+}
+
+// AcceptJSON changes an Accept header to ask for JSON, which every client reads, and for metadata alone if that was wanted.
+func AcceptJSON(accept string) string {
+	first, _, _ := strings.Cut(accept, ",")
+	if _, form, _ := strings.Cut(first, ";"); strings.Contains(form, "as=PartialObjectMetadata") {
+		return runtime.ContentTypeJSON + ";" + form + "," + runtime.ContentTypeJSON
+	}
+	return runtime.ContentTypeJSON
 }

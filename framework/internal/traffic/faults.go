@@ -58,7 +58,7 @@ func (f Fault) target() string {
 
 func (f Fault) matches(c call) bool {
 	fits := func(want, got string) bool { return want == "" || strings.EqualFold(want, got) }
-	return (f.Verb != "" || c.writes()) &&
+	return !c.aside && (f.Verb != "" || c.writes()) &&
 		fits(f.Verb, c.Verb) && fits(f.Kind, c.kind.Kind) && fits(f.Subresource, c.Subresource) && fits(f.Name, c.Name)
 }
 

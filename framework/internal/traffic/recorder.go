@@ -37,6 +37,8 @@ type Sender struct {
 	Notify func(progress bool)
 	// Reconciling, if set, returns the reconcile that a request is part of, or nil.
 	Reconciling func(*http.Request) Reconcile
+	// Aside is for the requests that a process makes for its own sake. They need their rights, but are neither recorded nor disturbed.
+	Aside bool
 }
 
 // Reconcile is one run of a reconciler, as a runner that can see into the operator knows it.

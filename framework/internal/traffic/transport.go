@@ -42,7 +42,7 @@ func (t *transport) RoundTrip(req *http.Request) (*http.Response, error) {
 	if req, err = parsed.ReadBody(req); err != nil {
 		return nil, err
 	}
-	c := call{parsed, kind}
+	c := call{parsed, kind, t.sender.Aside}
 	resp, plot, err := t.exchange(req, c)
 	switch {
 	case err != nil:

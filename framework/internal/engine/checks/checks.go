@@ -60,6 +60,9 @@ type Fork interface {
 type Operator interface {
 	// Settle waits until the operator and the workloads are at rest, and the pending requeues change nothing.
 	Settle(context.Context) error
+	// Infers reports whether Settle goes by a pause, and so may return early. Confirm is Settle with a much longer pause.
+	Infers() bool
+	Confirm(context.Context) error
 	// Reconcile has the operator reconcile everything once more, and waits for the operator alone.
 	Reconcile(context.Context) error
 	// Writes returns all that the operator has written in the trial.

@@ -12,7 +12,8 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/manager"
 
 	"github.com/seatrial/seatrial/framework/internal/backend"
-	"github.com/seatrial/seatrial/framework/internal/operator/inprocess/webhooks"
+	"github.com/seatrial/seatrial/framework/internal/operator/subprocess"
+	"github.com/seatrial/seatrial/framework/internal/operator/webhooks"
 )
 
 // Env is a suite's set-up.
@@ -25,6 +26,8 @@ type Env struct {
 	// ManagerOptions may be nil.
 	ManagerOptions func(namespace string) manager.Options
 	Webhooks       webhooks.Config
+	// Program is the operator, if that is a process.
+	Program *subprocess.Spec
 	// Roles are what the controllers may do; with none, they may do anything.
 	// A Role is kept in this type too, and is told apart by its Kind.
 	Roles []rbacv1.ClusterRole

@@ -3,7 +3,6 @@ package inprocess
 import (
 	"net/http"
 	"slices"
-	"strings"
 
 	"sigs.k8s.io/controller-runtime/pkg/reconcile"
 
@@ -41,16 +40,9 @@ func (a *attempt) note(w traffic.Write, dryRun bool, o *outcomes) {
 		for _, r := range a.refused {
 			o.doneWithout[r.String()] = r.probe
 		}
-	case w.Code >= http.StatusBadRequest && !routine(w):
+	case w.Code >= http.StatusBadRequest && !operator.Routine(w):
 		a.refused = append(a.refused, refused{Write: w, probe: dryRun || w.Code == http.StatusNotFound})
 	}
-}
-
-// routine reports whether sound reconcilers pass over a refusal: of an object
-// that is gone or is there already, or of an eviction that must wait.
-func routine(w traffic.Write) bool {
-	return w.Code == http.StatusTooManyRequests || w.Code == http.StatusConflict && w.Verb == "create" ||
-		w.Code == http.StatusNotFound && (strings.HasPrefix(w.Verb, "delete") || w.Subresource == "eviction")
 }
 
 // refusals counts a conflict or a missing object only if the reconciler means to try again. Otherwise it leaves that to the next event.

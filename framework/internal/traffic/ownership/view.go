@@ -8,10 +8,8 @@ import (
 	"io"
 	"net/http"
 	"slices"
-	"strings"
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
-	"k8s.io/apimachinery/pkg/runtime"
 	"k8s.io/apimachinery/pkg/runtime/schema"
 	"k8s.io/apimachinery/pkg/watch"
 
@@ -45,7 +43,7 @@ func (t *transport) read(req *http.Request, r traffic.Request, kind schema.Group
 		return t.next.RoundTrip(req)
 	}
 	req = req.Clone(req.Context())
-	req.Header.Set("Accept", asJSON(req.Header.Get("Accept")))
+	req.Header.Set("Accept", traffic.AcceptJSON(req.Header.Get("Accept")))
 	query := req.URL.Query()
 	query.Del("limit") // or a page could be empty although the trial has objects
 	req.URL.RawQuery = query.Encode()
@@ -67,15 +65,6 @@ func (t *transport) read(req *http.Request, r traffic.Request, kind schema.Group
 	}
 	resp.Body = io.NopCloser(bytes.NewReader(list))
 	return resp, nil
-}
-
-// asJSON asks for JSON, which every client reads, and for metadata alone if that was wanted.
-func asJSON(accept string) string {
-	first, _, _ := strings.Cut(accept, ",")
-	if _, form, _ := strings.Cut(first, ";"); strings.Contains(form, "as=PartialObjectMetadata") {
-		return runtime.ContentTypeJSON + ";" + form + "," + runtime.ContentTypeJSON
-	}
-	return runtime.ContentTypeJSON
 }
 
 // view picks the trial's objects out of one answer.

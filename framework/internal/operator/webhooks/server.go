@@ -1,5 +1,5 @@
 // Package webhooks serves a suite's admission and conversion webhooks from the test process, so that the real
-// API server calls the operator's own handlers. It listens on the loopback address with a certificate of its own,
+// API server calls the operator's own handlers, or a relay to its process. It listens on the loopback address with a certificate of its own,
 // and installs the suite's webhook configurations with their services replaced by that address.
 package webhooks
 
@@ -15,14 +15,15 @@ import (
 	"time"
 
 	admissionv1 "k8s.io/api/admissionregistration/v1"
+	"k8s.io/utils/ptr"
 
 	apiextensionsv1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
 	"k8s.io/apimachinery/pkg/runtime"
 	"k8s.io/apimachinery/pkg/runtime/schema"
-	"k8s.io/client-go/util/cert"
 	"sigs.k8s.io/controller-runtime/pkg/manager"
 	"sigs.k8s.io/controller-runtime/pkg/webhook/conversion"
 
+	"github.com/seatrial/seatrial/framework/internal/backend/certs"
 	"github.com/seatrial/seatrial/framework/internal/operator/inprocess"
 )
 
@@ -30,7 +31,9 @@ const conversionPath = "/convert"
 
 // Config holds the handlers of a suite and the configurations that call them.
 type Config struct {
+	// The Setups register the handlers in a manager. For an operator that is a process, Relay takes all calls in their place.
 	Setups     []func(manager.Manager) error
+	Relay      http.Handler
 	Mutating   []admissionv1.MutatingWebhookConfiguration
 	Validating []admissionv1.ValidatingWebhookConfiguration
 }
@@ -55,19 +58,22 @@ type Server struct {
 
 // Listen starts serving. Nothing calls the server until Install.
 func Listen(hooks Config, scheme *runtime.Scheme) (*Server, error) {
-	certPEM, keyPEM, err := cert.GenerateSelfSignedCertKey("127.0.0.1", nil, nil)
+	serving, err := certs.Issue("127.0.0.1")
 	if err != nil {
 		return nil, err
 	}
-	pair, err := tls.X509KeyPair(certPEM, keyPEM)
+	config, err := serving.TLS()
 	if err != nil {
 		return nil, err
 	}
-	listener, err := tls.Listen("tcp", "127.0.0.1:0", &tls.Config{Certificates: []tls.Certificate{pair}})
+	listener, err := tls.Listen("tcp", "127.0.0.1:0", config)
 	if err != nil {
 		return nil, err
 	}
-	s := &Server{hooks: hooks, scheme: scheme, url: "https://" + listener.Addr().String(), ca: certPEM, mux: http.NewServeMux()}
+	s := &Server{hooks: hooks, scheme: scheme, url: "https://" + listener.Addr().String(), ca: serving.Authority, mux: http.NewServeMux()}
+	if hooks.Relay != nil {
+		s.mux.Handle(conversionPath+"/", http.StripPrefix(conversionPath, hooks.Relay))
+	}
 	s.ctx, s.cancel = context.WithCancel(context.Background())
 	s.http = &http.Server{Handler: s.mux, ReadHeaderTimeout: time.Minute, ErrorLog: log.New(io.Discard, "", 0)}
 	s.running.Go(func() {
@@ -93,8 +99,22 @@ func AsksForConversion(crd *apiextensionsv1.CustomResourceDefinition) bool {
 	return crd.Spec.Conversion != nil && crd.Spec.Conversion.Strategy == apiextensionsv1.WebhookConverter
 }
 
+// ConversionService returns the Service that converts a CRD's objects, or nil.
+func ConversionService(crd *apiextensionsv1.CustomResourceDefinition) *apiextensionsv1.ServiceReference {
+	if !AsksForConversion(crd) || crd.Spec.Conversion.Webhook == nil || crd.Spec.Conversion.Webhook.ClientConfig == nil {
+		return nil
+	}
+	return crd.Spec.Conversion.Webhook.ClientConfig.Service
+}
+
 // Convert points a CRD at the server if it names a conversion webhook or its Go type has a hub.
 func (s *Server) Convert(crd *apiextensionsv1.CustomResourceDefinition) error {
+	if s.hooks.Relay != nil {
+		if service := ConversionService(crd); service != nil {
+			crd.Spec.Conversion.Webhook.ClientConfig = &apiextensionsv1.WebhookClientConfig{URL: new(s.url + conversionPath + ptr.Deref(service.Path, "/")), CABundle: s.ca}
+		}
+		return nil
+	}
 	convertible := AsksForConversion(crd)
 	for _, version := range crd.Spec.Versions {
 		obj, err := s.scheme.New(schema.GroupVersionKind{Group: crd.Spec.Group, Version: version.Name, Kind: crd.Spec.Names.Kind})

@@ -23,35 +23,18 @@ import (
 	"github.com/seatrial/seatrial/framework/internal/operator/inprocess"
 )
 
-// Install runs the setups in a manager for one control plane, registers the configurations
-// there, and returns once the API server calls them. The manager sees every namespace.
+// Install registers the configurations with one control plane, and returns once the API server calls them.
 func (s *Server) Install(ctx context.Context, cfg *rest.Config, mapper meta.RESTMapper, admin client.Client) error {
-	handlers := http.NewServeMux()
-	opts := inprocess.ManagerOptions(s.scheme, mapper, &s.log, handlers)
-	// A webhook reads what the test wrote a moment ago, and nothing retries it, so it gets no cache to lag.
-	opts.NewClient = func(*rest.Config, client.Options) (client.Client, error) { return admin, nil }
-	mgr, err := manager.New(cfg, opts)
-	if err != nil {
-		return err
-	}
-	for _, setup := range s.hooks.Setups {
-		if err := setup(mgr); err != nil {
-			return fmt.Errorf("set up the webhooks: %w", err)
-		}
-	}
 	s.mu.Lock()
 	s.planes++
-	own := route{server: s, prefix: fmt.Sprintf("/%d", s.planes), mux: handlers}
-	if s.planes == 1 {
-		s.mux.Handle(conversionPath, conversion.NewWebhookHandler(s.scheme, mgr.GetConverterRegistry()))
-	}
+	own, first := route{server: s, prefix: fmt.Sprintf("/%d", s.planes), mux: http.NewServeMux()}, s.planes == 1
 	s.mu.Unlock()
 	s.mux.Handle(own.prefix+"/", http.StripPrefix(own.prefix, own.mux))
-	s.running.Go(func() {
-		if err := mgr.Start(s.ctx); err != nil {
-			opts.Logger.Error(err, "The webhooks' manager stopped")
-		}
-	})
+	if s.hooks.Relay != nil {
+		own.mux.Handle("/", s.hooks.Relay)
+	} else if err := s.manage(cfg, mapper, admin, own.mux, first); err != nil {
+		return err
+	}
 
 	for _, config := range s.hooks.Mutating {
 		if err := own.createMutating(ctx, admin, config.DeepCopy()); err != nil {
@@ -64,6 +47,31 @@ func (s *Server) Install(ctx context.Context, cfg *rest.Config, mapper meta.REST
 		}
 	}
 	return own.probe(ctx, admin)
+}
+
+// manage runs the setups in a manager for one control plane, which sees every namespace. That of the first also converts for all.
+func (s *Server) manage(cfg *rest.Config, mapper meta.RESTMapper, admin client.Client, handlers *http.ServeMux, converts bool) error {
+	opts := inprocess.ManagerOptions(s.scheme, mapper, &s.log, handlers)
+	// A webhook reads what the test wrote a moment ago, and nothing retries it, so it gets no cache to lag.
+	opts.NewClient = func(*rest.Config, client.Options) (client.Client, error) { return admin, nil }
+	mgr, err := manager.New(cfg, opts)
+	if err != nil {
+		return err
+	}
+	for _, setup := range s.hooks.Setups {
+		if err := setup(mgr); err != nil {
+			return fmt.Errorf("set up the webhooks: %w", err)
+		}
+	}
+	if converts {
+		s.mux.Handle(conversionPath, conversion.NewWebhookHandler(s.scheme, mgr.GetConverterRegistry()))
+	}
+	s.running.Go(func() {
+		if err := mgr.Start(s.ctx); err != nil {
+			opts.Logger.Error(err, "The webhooks' manager stopped")
+		}
+	})
+	return nil
 }
 
 // route is the part of the server that answers one control plane.

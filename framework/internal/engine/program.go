@@ -1,0 +1,141 @@
+package engine
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"slices"
+	"strings"
+
+	corev1 "k8s.io/api/core/v1"
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+	"sigs.k8s.io/controller-runtime/pkg/client"
+
+	"github.com/seatrial/seatrial/framework/internal/backend"
+	"github.com/seatrial/seatrial/framework/internal/object"
+	"github.com/seatrial/seatrial/framework/internal/operator"
+	"github.com/seatrial/seatrial/framework/internal/operator/subprocess"
+)
+
+// prepareProgram adds to the set-up what the install manifest of the suite's operator brings.
+func (e *Env) prepareProgram(ctx context.Context) (err error) {
+	if e.Setup.Program == nil {
+		return nil
+	}
+	if len(e.Setup.Controllers)+len(e.Setup.Webhooks.Setups) > 0 {
+		return errors.New("the Env has an operator both as a process and in the test process; leave out process.Operator, or WithControllers and WithWebhooks")
+	}
+	if e.program, err = subprocess.Prepare(ctx, *e.Setup.Program, e.Settings); err != nil {
+		return fmt.Errorf("the operator: %w", err)
+	}
+	e.program.OpenSpare = func() error {
+		spare, err := e.Open(Options{spare: true})
+		if err != nil {
+			return err
+		}
+		return spare.Up(context.Background())
+	}
+	e.Setup.Webhooks, e.Setup.CRDs = e.program.Webhooks(), slices.Concat(e.program.CRDs, e.Setup.CRDs)
+	if left := e.program.LeftOut; len(left) > 0 {
+		fmt.Fprintf(os.Stderr, "seatrial: left out of the install manifest: %s\n", strings.Join(left, ", "))
+	}
+	if lack := e.NeedSandbox(); lack != nil {
+		fmt.Fprintf(os.Stderr, "seatrial: the operator runs without a sandbox, so trials take turns, it has a kubeconfig in place of the in-cluster config, "+
+			"it reaches no stand-in, and nothing keeps it from this machine's network. For more, it %v\n", lack)
+	}
+	return nil
+}
+
+func isClusterRole(obj *unstructured.Unstructured) bool { return obj.GetKind() == "ClusterRole" }
+
+// changesClusters reports whether the suite installs what would affect another suite's trials.
+func (e *Env) changesClusters() bool {
+	return e.webhooks != nil || e.program != nil && slices.ContainsFunc(e.program.Shared, func(obj *unstructured.Unstructured) bool { return !isClusterRole(obj) })
+}
+
+// installShared creates the manifest's cluster-scoped objects, once for all trials of a control plane.
+// Somebody else's cluster gets only the ClusterRoles that it lacks, which do nothing until they are bound.
+func (c *connection) installShared(ctx context.Context, e *Env) error {
+	var left []string
+	for _, obj := range e.program.Shared {
+		var err error
+		switch obj = obj.DeepCopy(); {
+		case e.Has(backend.OwnCluster):
+			err = c.client.Apply(ctx, client.ApplyConfigurationFromUnstructured(obj), client.FieldOwner("seatrial"), client.ForceOwnership)
+		case !isClusterRole(obj):
+			left = append(left, object.RefOf(obj).String())
+		default:
+			if err = c.client.Create(ctx, obj); err == nil {
+				c.borrowed = append(c.borrowed, obj)
+			}
+		}
+		if client.IgnoreAlreadyExists(err) != nil {
+			return fmt.Errorf("install the operator's %s: %w", object.RefOf(obj), err)
+		}
+	}
+	if len(left) > 0 {
+		fmt.Fprintf(os.Stderr, "seatrial: left out of the install manifest, since they would affect the cluster's other users: %s\n", strings.Join(left, ", "))
+	}
+	return nil
+}
+
+// removeShared deletes what installShared has created in somebody else's cluster.
+func (c *connection) removeShared(ctx context.Context) error {
+	var errs []error
+	for _, obj := range c.borrowed {
+		if err := c.client.Delete(ctx, obj, client.Preconditions{UID: new(obj.GetUID())}); client.IgnoreNotFound(err) != nil && !apierrors.IsConflict(err) {
+			errs = append(errs, fmt.Errorf("remove the operator's %s: %w", object.RefOf(obj), err))
+		}
+	}
+	return errors.Join(errs...)
+}
+
+// runsProgram reports whether the trial's operator is a process.
+func (s *scope) runsProgram() bool {
+	return s.Env.program != nil && s.Options.Controllers == nil && s.Options.Operator == nil
+}
+
+// home is the namespace in which the trial's operator lives.
+func (s *scope) home() string {
+	if !s.runsProgram() {
+		return s.Namespace
+	}
+	return s.Env.program.Home(s.Namespace, s.Options.Whole)
+}
+
+// installProgram creates what the manifest has in the operator's namespace, and returns the way to start its process.
+func (t *Trial) installProgram(ctx context.Context) (_ operator.Starter, err error) {
+	if t.home() != t.Namespace {
+		if err := t.Objects.forSubjects.Create(ctx, &corev1.Namespace{ObjectMeta: metav1.ObjectMeta{Name: t.home()}}); client.IgnoreAlreadyExists(err) != nil {
+			return nil, fmt.Errorf("create the operator's namespace: %w", err)
+		}
+	}
+	for _, obj := range t.Env.program.Fixtures(t.home()) {
+		// The test's own fixture of that name takes its place.
+		replaced := slices.ContainsFunc(t.Objects.fixtures, sameObject(obj))
+		if obj.GetKind() == "ServiceAccount" && obj.GetName() == "default" || replaced {
+			continue
+		}
+		if err := t.Objects.forSubjects.Create(ctx, obj); err != nil {
+			return nil, fmt.Errorf("install the operator's %s: %w", object.RefOf(obj), err)
+		}
+	}
+	trial := subprocess.Trial{Env: t.Options.ProgramEnv, Test: t.Options.Name, Parent: t.Options.Replays, Spare: t.Options.spare, Logf: t.Options.Logf}
+	if t.Env.NeedSandbox() == nil {
+		if trial.Box, err = t.sandbox(); err != nil {
+			return nil, fmt.Errorf("make the sandbox: %w", err)
+		}
+	}
+	return t.Env.program.Starter(trial), nil
+}
+
+// resume starts the process of an operator that is not running: at first, and after it has let another trial have its turn.
+func (s *scope) resume(ctx context.Context) error {
+	if resumer, ok := s.runner.(operator.Resumer); ok {
+		return resumer.Resume(ctx)
+	}
+	return nil
+}

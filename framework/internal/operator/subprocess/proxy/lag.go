@@ -1,0 +1,108 @@
+package proxy
+
+import (
+	"context"
+	"fmt"
+	"path"
+	"slices"
+	"time"
+
+	"golang.org/x/sync/errgroup"
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
+	"k8s.io/apimachinery/pkg/util/resourceversion"
+	"sigs.k8s.io/controller-runtime/pkg/client/apiutil"
+
+	"github.com/seatrial/seatrial/framework/internal/object/kinds"
+)
+
+const metadataOnly = "application/json;as=PartialObjectMetadataList;g=meta.k8s.io;v=v1,application/json"
+
+// Lag lists all that the operator follows. The function that it returns names a kind of which the
+// operator has not been sent what the API server held during the call, and returns "" once there is none.
+func (p *Proxy) Lag(ctx context.Context) (behind func() string, err error) {
+	views := slices.DeleteFunc(p.followedViews(), func(v *view) bool { return p.cfg.Traffic.Holds(v.call.kind.GroupKind()) })
+	live := make([]list, len(views))
+	group, ctx := errgroup.WithContext(ctx)
+	for i, v := range views {
+		group.Go(func() (err error) {
+			// The kind's CRD may have been deleted, and a role may allow a watch but no list.
+			if live[i], err = p.live(ctx, v.call); err != nil && !apierrors.IsNotFound(err) && !apierrors.IsForbidden(err) {
+				return fmt.Errorf("list %s: %w", v.call.kind.Kind, err)
+			}
+			return nil
+		})
+	}
+	return func() string {
+		current := p.followedViews()
+		p.mu.Lock()
+		defer p.mu.Unlock()
+		for i, v := range views {
+			if live[i].Metadata.ResourceVersion != "" && slices.Contains(current, v) && !v.has(live[i]) {
+				return v.call.kind.Kind
+			}
+		}
+		return ""
+	}, group.Wait()
+}
+
+// followedViews returns the views that the operator keeps up to date: by a watch or, if it has none at all, by polling its own kinds.
+func (p *Proxy) followedViews() (views []*view) {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	for s := range p.streams {
+		views = append(views, s.view)
+	}
+	watches := len(views) > 0
+	for _, v := range p.views {
+		watches = watches || v.watched
+	}
+	for _, v := range p.views {
+		if time.Now().Before(v.awaited) || !watches && kinds.IsCustom(v.call.kind) {
+			views = append(views, v)
+		}
+	}
+	return views
+}
+
+// live lists what a call asks for, as it is now. Of a whole cluster it reads only the trial's namespaces.
+func (p *Proxy) live(ctx context.Context, c call) (all list, err error) {
+	paths := []string{c.req.URL.Path}
+	if namespaced, _ := apiutil.IsGVKNamespaced(c.kind, p.cfg.Mapper); namespaced && c.Namespace == "" && !p.cfg.Whole {
+		group, resource := path.Split(c.req.URL.Path)
+		namespaces, _ := p.cfg.Owned.Namespaces()
+		paths = nil
+		for _, namespace := range namespaces {
+			paths = append(paths, path.Join(group, "namespaces", namespace, resource))
+		}
+	}
+	for i, path := range paths {
+		part, err := p.fetch(ctx, p.direct, c, path, c.selectors(), metadataOnly)
+		if err != nil {
+			return list{}, err
+		}
+		if all.Items = append(all.Items, part.Items...); i == 0 {
+			all.Metadata = part.Metadata
+		}
+	}
+	return all, nil
+}
+
+// has reports whether a view is at least as new as a list.
+func (v *view) has(live list) bool {
+	atLeast := func(a, b string) bool {
+		order, err := resourceversion.CompareResourceVersion(a, b)
+		return a == b || err == nil && order >= 0
+	}
+	listed := viewOf(v.call, live).objects
+	for uid, i := range listed {
+		if sent, ok := v.objects[uid]; ok && !atLeast(sent.ResourceVersion, i.ResourceVersion) || !ok && !atLeast(v.version, i.ResourceVersion) {
+			return false
+		}
+	}
+	for uid, i := range v.objects {
+		if _, ok := listed[uid]; !ok && atLeast(live.Metadata.ResourceVersion, i.ResourceVersion) {
+			return false // it has been deleted
+		}
+	}
+	return true
+}

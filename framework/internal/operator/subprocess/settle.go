@@ -1,0 +1,154 @@
+package subprocess
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"time"
+
+	"github.com/seatrial/seatrial/framework/internal/operator/subprocess/logs"
+	"github.com/seatrial/seatrial/framework/internal/operator/subprocess/proxy"
+)
+
+// A reconcile that fails is run again until fruitlessRetries in a row change nothing. One that counts them in its status gets fruitfulRetries.
+const (
+	fruitlessRetries = 3
+	fruitfulRetries  = 32
+)
+
+// confirmation is how many quiet periods make sure of one.
+const confirmation = 4
+
+// Settle returns once the process has been sent the latest version of all that it watches, and is doing nothing.
+// Retries after an error are made at once, until they change nothing any more.
+func (r *runner) Settle(ctx context.Context) (progress int, err error) {
+	m, err := r.settle(ctx, false)
+	return m.progress, err
+}
+
+// Infers reports whether the operator had no metrics to go by when it last settled.
+func (r *runner) Infers() bool {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	return !r.outcome.last.Certain()
+}
+
+// Confirm is Settle with a longer quiet period.
+func (r *runner) Confirm(ctx context.Context) (progress int, err error) {
+	m, err := r.settle(ctx, true)
+	return m.progress, err
+}
+
+// ReconcilesStale says that settling reconciles once more while watches are held back, and then lets them go.
+func (*runner) ReconcilesStale() {}
+
+func (r *runner) settle(ctx context.Context, sure bool) (moment, error) {
+	if err := r.settling.lock(ctx); err != nil {
+		return moment{}, err
+	}
+	defer r.settling.unlock()
+	_, release, err := r.alive(ctx)
+	if err != nil {
+		return moment{}, err
+	}
+	defer release()
+
+	p := patience{firstWrite: r.cfg.Traffic.WriteCount(), quiet: func(s proxy.State) time.Duration { return r.quiet(s, sure) }}
+	holding := false
+	for retries := (retries{progress: -1}); ; {
+		l, err := r.ensureLife(ctx)
+		if err != nil {
+			return moment{}, err
+		}
+		m, err := l.rest(ctx, p)
+		if errors.Is(err, errEnded) {
+			continue
+		}
+		if err == nil {
+			err = l.panicked(m)
+		}
+		if err != nil {
+			return moment{}, err
+		}
+		switch heeded := r.noteRest(l, m); {
+		case holding:
+			holding = false
+			r.cfg.Traffic.ReleaseWatches()
+		case r.cfg.Traffic.ClaimHold(nil):
+			holding = true
+			l.proxy.Resend(true)
+		case !heeded:
+			l.end(errEnded)
+		case r.wantsRetry(&retries, m):
+			r.nudge(l, failed)
+		default:
+			r.conclude(l, m)
+			return m, nil
+		}
+	}
+}
+
+// retries counts those of one settling.
+type retries struct{ progress, fruitless, all int }
+
+func (r *runner) wantsRetry(t *retries, m moment) bool {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	o := &r.outcome
+	if !o.failedLately(r.cfg.Traffic) || o.restartedAt == m.progress {
+		return false
+	}
+	if t.progress != m.progress {
+		t.progress, t.fruitless = m.progress, 0
+		if o.failing != nil && o.concludedAt == m.progress {
+			t.fruitless = fruitlessRetries - 1 // each retry doubles the operator's own back-off
+		}
+	}
+	t.fruitless, t.all = t.fruitless+1, t.all+1
+	return t.fruitless <= fruitlessRetries && t.all <= fruitfulRetries
+}
+
+// quiet returns the period from which settling is inferred.
+func (r *runner) quiet(s proxy.State, sure bool) time.Duration {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	switch {
+	case sure:
+		return confirmation * r.spec.Quiet
+	case r.outcome.repeatsItself(s, r.progress):
+		return r.spec.Quiet / 10
+	}
+	return r.spec.Quiet
+}
+
+// panicked fails the trial if a controller has recovered from a panic. controller-runtime would log it and try again.
+func (l *life) panicked(m moment) error {
+	if total := m.Total(); total.Errors == 0 && m.Certain() {
+		return nil
+	}
+	text, found := logs.Panic(l.log())
+	if !found && m.Total().Panics == 0 {
+		return nil
+	}
+	err := fmt.Errorf("the operator panicked: %s", cmp.Or(text, "its metrics say so, but its output does not say where"))
+	l.runner.cfg.Fatal(err)
+	return err
+}
+
+// conclude notes how the reconciles of a settled operator have ended.
+func (r *runner) conclude(l *life, m moment) {
+	if !m.Certain() {
+		r.inferred.Do(func() {
+			r.trial.Logf("settling is inferred from a quiet period of %s, since the operator serves no metrics of controller-runtime", r.spec.Quiet)
+		})
+	}
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	o := &r.outcome
+	o.concludedAt, o.failing = m.progress, nil
+	grown := m.Since(o.base.Reading)
+	if grown.Total().Errors > 0 {
+		o.failing = reconcileErrors(l.log(), grown)
+	}
+}
