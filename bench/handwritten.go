@@ -26,6 +26,8 @@ import (
 	"sigs.k8s.io/e2e-framework/klient/k8s"
 	e2ewait "sigs.k8s.io/e2e-framework/klient/wait"
 	"sigs.k8s.io/e2e-framework/klient/wait/conditions"
+
+	"github.com/seatrial/seatrial/bench/store"
 )
 
 const specTimeout = 2 * time.Minute
@@ -42,7 +44,7 @@ type handwritten struct {
 
 func startHandwritten(ctx context.Context, restConfig *rest.Config) (*handwritten, error) {
 	scheme := runtime.NewScheme()
-	if err := errors.Join(clientgoscheme.AddToScheme(scheme), addStore(scheme)); err != nil {
+	if err := errors.Join(clientgoscheme.AddToScheme(scheme), store.AddToScheme(scheme)); err != nil {
 		return nil, err
 	}
 	h := &handwritten{}
@@ -53,7 +55,7 @@ func startHandwritten(ctx context.Context, restConfig *rest.Config) (*handwritte
 	if h.e2e, err = klient.New(restConfig); err != nil {
 		return nil, err
 	}
-	for i := range replicas {
+	for i := range store.Replicas {
 		if err := h.addNode(ctx, fmt.Sprintf("baseline-%d", i)); err != nil {
 			return nil, err
 		}
@@ -67,7 +69,7 @@ func startHandwritten(ctx context.Context, restConfig *rest.Config) (*handwritte
 	if err != nil {
 		return nil, err
 	}
-	if err := errors.Join(setupStoreController(mgr), setupKubelet(mgr)); err != nil {
+	if err := errors.Join(store.SetupWithManager(mgr), setupKubelet(mgr)); err != nil {
 		return nil, err
 	}
 	running, cancel := context.WithCancel(ctx)
@@ -99,7 +101,7 @@ func (h *handwritten) addNode(ctx context.Context, name string) error {
 // setupKubelet adds the least that makes pods ready. Unlike seatrial's kubelet it checks nothing.
 func setupKubelet(mgr ctrl.Manager) error {
 	return ctrl.NewControllerManagedBy(mgr).For(&corev1.Pod{}).
-		WithOptions(controller.Options{MaxConcurrentReconciles: replicas}).
+		WithOptions(controller.Options{MaxConcurrentReconciles: store.Replicas}).
 		Complete(reconcile.AsReconciler(mgr.GetClient(), kubelet{mgr.GetClient()}))
 }
 
@@ -130,7 +132,7 @@ func (h *handwritten) spec(wait waiter) func(context.Context) error {
 			return err
 		}
 		meta := metav1.ObjectMeta{Name: storeName, Namespace: namespace.Name, Labels: baselineLabels}
-		if err := h.client.Create(ctx, &Store{ObjectMeta: *meta.DeepCopy()}); err != nil {
+		if err := h.client.Create(ctx, &store.Store{ObjectMeta: *meta.DeepCopy()}); err != nil {
 			return err
 		}
 		return wait(ctx, &appsv1.StatefulSet{ObjectMeta: *meta.DeepCopy()})
@@ -145,7 +147,7 @@ func (h *handwritten) watch(ctx context.Context, set *appsv1.StatefulSet) error 
 	}
 	defer watch.Stop()
 	for event := range watch.ResultChan() {
-		if live, ok := event.Object.(*appsv1.StatefulSet); ok && live.Status.ReadyReplicas == replicas {
+		if live, ok := event.Object.(*appsv1.StatefulSet); ok && live.Status.ReadyReplicas == store.Replicas {
 			return nil
 		}
 	}
@@ -158,7 +160,7 @@ func (h *handwritten) gomega(interval time.Duration) waiter {
 		g.Eventually(ctx, func() (int32, error) {
 			err := h.client.Get(ctx, client.ObjectKeyFromObject(set), set)
 			return set.Status.ReadyReplicas, err
-		}).WithPolling(interval).Should(gomega.BeEquivalentTo(replicas))
+		}).WithPolling(interval).Should(gomega.BeEquivalentTo(store.Replicas))
 		return err
 	}
 }
@@ -167,7 +169,7 @@ func (h *handwritten) e2eFramework(opts ...e2ewait.Option) waiter {
 	return func(ctx context.Context, set *appsv1.StatefulSet) error {
 		ready := conditions.New(h.e2e.Resources()).ResourceScaled(set, func(o k8s.Object) int32 {
 			return o.(*appsv1.StatefulSet).Status.ReadyReplicas
-		}, replicas)
+		}, store.Replicas)
 		return e2ewait.For(ready, append(opts, e2ewait.WithContext(ctx))...)
 	}
 }

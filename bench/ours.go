@@ -9,14 +9,22 @@ import (
 	"golang.org/x/sync/errgroup"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
+	"github.com/seatrial/seatrial/bench/store"
 	"github.com/seatrial/seatrial/framework"
 	"github.com/seatrial/seatrial/framework/envtest"
 )
 
+// storeName names the Store that every side creates, and whose StatefulSet it then waits for.
+const storeName = "store"
+
 // withEnv runs work between the start and the stop of an Env with default settings.
-func withEnv(ctx context.Context, work func(*framework.Env) error) (err error) {
-	env := framework.NewEnv(envtest.Backend(),
-		framework.WithScheme(addStore), framework.WithCRDs(storeCRD()), framework.WithControllers(setupStoreController))
+func withEnv(ctx context.Context, work func(*framework.Env) error) error {
+	return withOperator(ctx, framework.WithControllers(store.SetupWithManager), work)
+}
+
+// withOperator is withEnv with a given way to run the operator.
+func withOperator(ctx context.Context, operator framework.EnvOption, work func(*framework.Env) error) (err error) {
+	env := framework.NewEnv(envtest.Backend(), framework.WithScheme(store.AddToScheme), framework.WithCRDs(store.CRD()), operator)
 	defer func() { err = errors.Join(err, env.Stop(context.WithoutCancel(ctx))) }()
 	if err := env.Start(ctx); err != nil {
 		return err
@@ -32,11 +40,11 @@ func ourSpec(env *framework.Env) func(context.Context) error {
 			return err
 		}
 		defer func() { err = errors.Join(err, trial.Close(context.WithoutCancel(ctx))) }()
-		store, err := framework.TryApply(ctx, trial, &Store{ObjectMeta: metav1.ObjectMeta{Name: storeName}})
+		subject, err := framework.TryApply(ctx, trial, &store.Store{ObjectMeta: metav1.ObjectMeta{Name: storeName}})
 		if err != nil {
 			return err
 		}
-		_, err = store.StatefulSet(storeName).TryShould(ctx, gomega.HaveField("Status.ReadyReplicas", int32(replicas)))
+		_, err = subject.StatefulSet(storeName).TryShould(ctx, gomega.HaveField("Status.ReadyReplicas", int32(store.Replicas)))
 		return err
 	}
 }

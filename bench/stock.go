@@ -11,6 +11,8 @@ import (
 
 	apiextensionsv1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
 	"sigs.k8s.io/controller-runtime/pkg/envtest"
+
+	"github.com/seatrial/seatrial/bench/store"
 )
 
 const kubebuilderPolling = 250 * time.Millisecond
@@ -47,7 +49,7 @@ func bareStartAndStop(context.Context) error {
 
 // kubebuilderSuite runs the specs as a kubebuilder project would: one manager, serially, polling every 250 ms.
 func kubebuilderSuite(ctx context.Context, specs int) (err error) {
-	env := stockEnvtest(storeCRD())
+	env := stockEnvtest(store.CRD())
 	restConfig, err := env.Start()
 	defer func() { err = errors.Join(err, env.Stop()) }()
 	if err != nil {

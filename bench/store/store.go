@@ -1,4 +1,5 @@
-package main
+// Package store is the small operator that every side of every benchmark runs.
+package store
 
 import (
 	"context"
@@ -17,11 +18,8 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/reconcile"
 )
 
-// The work of every side: a Store is created, and its StatefulSet becomes ready.
-const (
-	storeName = "store"
-	replicas  = 3
-)
+// Replicas is the number of pods of a Store.
+const Replicas = 3
 
 // Store is the custom resource. Its reconciler makes a ConfigMap and a StatefulSet that reads it.
 type Store struct {
@@ -53,38 +51,41 @@ func (l *StoreList) DeepCopyObject() runtime.Object {
 	return &StoreList{TypeMeta: l.TypeMeta, ListMeta: *l.DeepCopy(), Items: items}
 }
 
-var storeVersion = schema.GroupVersion{Group: "bench.seatrial.test", Version: "v1"}
+var groupVersion = schema.GroupVersion{Group: "bench.seatrial.test", Version: "v1"}
 
-func addStore(scheme *runtime.Scheme) error {
-	scheme.AddKnownTypes(storeVersion, &Store{}, &StoreList{})
-	metav1.AddToGroupVersion(scheme, storeVersion)
+// AddToScheme registers the kinds.
+func AddToScheme(scheme *runtime.Scheme) error {
+	scheme.AddKnownTypes(groupVersion, &Store{}, &StoreList{})
+	metav1.AddToGroupVersion(scheme, groupVersion)
 	return nil
 }
 
-func storeCRD() *apiextensionsv1.CustomResourceDefinition {
+// CRD defines the kind Store.
+func CRD() *apiextensionsv1.CustomResourceDefinition {
 	return &apiextensionsv1.CustomResourceDefinition{
-		ObjectMeta: metav1.ObjectMeta{Name: "stores." + storeVersion.Group},
+		ObjectMeta: metav1.ObjectMeta{Name: "stores." + groupVersion.Group},
 		Spec: apiextensionsv1.CustomResourceDefinitionSpec{
-			Group: storeVersion.Group,
+			Group: groupVersion.Group,
 			Scope: apiextensionsv1.NamespaceScoped,
 			Names: apiextensionsv1.CustomResourceDefinitionNames{Kind: "Store", Plural: "stores"},
 			Versions: []apiextensionsv1.CustomResourceDefinitionVersion{{
-				Name: storeVersion.Version, Served: true, Storage: true,
+				Name: groupVersion.Version, Served: true, Storage: true,
 				Schema: &apiextensionsv1.CustomResourceValidation{OpenAPIV3Schema: &apiextensionsv1.JSONSchemaProps{Type: "object"}},
 			}},
 		},
 	}
 }
 
-func setupStoreController(mgr ctrl.Manager) error {
+// SetupWithManager adds the controller.
+func SetupWithManager(mgr ctrl.Manager) error {
 	return ctrl.NewControllerManagedBy(mgr).
 		For(&Store{}).Owns(&corev1.ConfigMap{}).Owns(&appsv1.StatefulSet{}).
-		Complete(reconcile.AsReconciler(mgr.GetClient(), storeReconciler{mgr.GetClient()}))
+		Complete(reconcile.AsReconciler(mgr.GetClient(), reconciler{mgr.GetClient()}))
 }
 
-type storeReconciler struct{ client.Client }
+type reconciler struct{ client.Client }
 
-func (r storeReconciler) Reconcile(ctx context.Context, store *Store) (ctrl.Result, error) {
+func (r reconciler) Reconcile(ctx context.Context, store *Store) (ctrl.Result, error) {
 	for _, want := range children(store) {
 		err := r.Get(ctx, client.ObjectKeyFromObject(want), want.DeepCopyObject().(client.Object))
 		if apierrors.IsNotFound(err) {
@@ -101,12 +102,12 @@ func children(store *Store) []client.Object {
 	podLabels := labels.Merge(store.Labels, labels.Set{"app": store.Name})
 	meta := metav1.ObjectMeta{
 		Name: store.Name, Namespace: store.Namespace, Labels: podLabels,
-		OwnerReferences: []metav1.OwnerReference{*metav1.NewControllerRef(store, storeVersion.WithKind("Store"))},
+		OwnerReferences: []metav1.OwnerReference{*metav1.NewControllerRef(store, groupVersion.WithKind("Store"))},
 	}
 	return []client.Object{
 		&corev1.ConfigMap{ObjectMeta: *meta.DeepCopy(), Data: map[string]string{"MODE": "cluster"}},
 		&appsv1.StatefulSet{ObjectMeta: meta, Spec: appsv1.StatefulSetSpec{
-			Replicas:            new(int32(replicas)),
+			Replicas:            new(int32(Replicas)),
 			PodManagementPolicy: appsv1.ParallelPodManagement,
 			Selector:            &metav1.LabelSelector{MatchLabels: podLabels},
 			Template: corev1.PodTemplateSpec{
