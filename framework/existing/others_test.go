@@ -16,9 +16,9 @@ import (
 	storagev1 "k8s.io/api/storage/v1"
 	"k8s.io/apimachinery/pkg/api/resource"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/runtime"
 	"k8s.io/apimachinery/pkg/types"
-	rbacv1ac "k8s.io/client-go/applyconfigurations/rbac/v1"
 	"k8s.io/client-go/kubernetes"
 	"k8s.io/client-go/rest"
 	ctrl "sigs.k8s.io/controller-runtime"
@@ -148,8 +148,13 @@ func TestAWriteToAnObjectOfOthersIsRefusedAndFailsTheTest(t *testing.T) {
 	create(t, labelled, settings, web, pod)
 	neighbour := env.Trial(t)
 	neighbour.Client()
+	// The object is unstructured, because controller-runtime v0.24 drops the server's message from the error of a typed Apply.
 	apply := func(c client.Client) error {
-		return c.Apply(ctx, rbacv1ac.ClusterRole(name).WithAnnotations(map[string]string{"marked": "yes"}), client.FieldOwner("us"))
+		role := &unstructured.Unstructured{}
+		role.SetGroupVersionKind(rbacv1.SchemeGroupVersion.WithKind("ClusterRole"))
+		role.SetName(name)
+		role.SetAnnotations(map[string]string{"marked": "yes"})
+		return c.Apply(ctx, client.ApplyConfigurationFromUnstructured(role), client.FieldOwner("us"))
 	}
 
 	type write = func(*framework.Trial, ctrl.Manager) error

@@ -68,7 +68,7 @@ func haveFields(partial object, err error) matcher {
 			return nil, err
 		}
 		s := shape{Type: cmp.Or(obj.goType, builtinType(obj), partial.goType)}
-		if err := s.admits("", partial.fields); err != nil {
+		if err := s.admits("", partial.fields, []any{obj.fields}); err != nil {
 			return nil, fmt.Errorf("the partial object: %w", err)
 		}
 		if err := statusTells(partial, obj); err != nil {

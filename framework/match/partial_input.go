@@ -116,7 +116,9 @@ func jsonTypeOf(kind reflect.Kind) string {
 }
 
 // admits refuses what no object of the type can have: a misspelt field, or a value of another type.
-func (s shape) admits(path string, want any) error {
+// got holds what the object has at that path, in any entry of a list. A field that is found there is
+// not misspelt, although the type lacks it: the cluster may be newer than the Go types.
+func (s shape) admits(path string, want any, got []any) error {
 	t := s.direct()
 	switch {
 	case t == nil || want == nil:
@@ -139,18 +141,34 @@ func (s shape) admits(path string, want any) error {
 	fields, _ := want.(map[string]any)
 	for _, key := range slices.Sorted(maps.Keys(fields)) {
 		child, known := s.field(key)
-		if !known {
+		values := valuesOf(got, key)
+		if !known && len(values) == 0 {
 			return fmt.Errorf("there is no field %s%s", diff.Child(path, key), suggest.Hint(key, slices.Sorted(maps.Keys(s.fields()))))
 		}
-		if err := child.admits(diff.Child(path, key), fields[key]); err != nil {
+		if err := child.admits(diff.Child(path, key), fields[key], values); err != nil {
 			return err
 		}
 	}
+	var gotItems []any
+	for _, value := range got {
+		list, _ := value.([]any)
+		gotItems = append(gotItems, list...)
+	}
 	items, _ := want.([]any)
 	for i, item := range items {
-		if err := s.element().admits(fmt.Sprintf("%s[%d]", path, i), item); err != nil {
+		if err := s.element().admits(fmt.Sprintf("%s[%d]", path, i), item, gotItems); err != nil {
 			return err
 		}
 	}
 	return nil
+}
+
+// valuesOf returns the value of a key in each of the maps that has it.
+func valuesOf(candidates []any, key string) (values []any) {
+	for _, candidate := range candidates {
+		if fields, _ := candidate.(map[string]any); fields[key] != nil {
+			values = append(values, fields[key])
+		}
+	}
+	return values
 }

@@ -55,6 +55,7 @@ type EtcdStorage struct {
 	// +kubebuilder:pruning:PreserveUnknownFields
 	VolumeClaim *corev1.PersistentVolumeClaimSpec `json:"volumeClaim,omitempty"`
 	// EmptyDir keeps the data only as long as the pod lives.
+	// +kubebuilder:pruning:PreserveUnknownFields
 	EmptyDir *corev1.EmptyDirVolumeSource `json:"emptyDir,omitempty"`
 }
 

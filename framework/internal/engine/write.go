@@ -100,8 +100,10 @@ func difference(old, next *unstructured.Unstructured) (types.PatchType, []byte, 
 		return "", nil, err
 	}
 	if typed, err := kinds.BuiltInScheme().New(old.GroupVersionKind()); err == nil {
-		patch, err := strategicpatch.CreateTwoWayMergePatch(before, after, typed)
-		return types.StrategicMergePatchType, patch, err
+		// This fails on a change inside a map or list that is newer than the Go type. A merge patch needs no type.
+		if patch, err := strategicpatch.CreateTwoWayMergePatch(before, after, typed); err == nil {
+			return types.StrategicMergePatchType, patch, nil
+		}
 	}
 	patch, err := jsonpatch.CreateMergePatch(before, after)
 	return types.MergePatchType, patch, err

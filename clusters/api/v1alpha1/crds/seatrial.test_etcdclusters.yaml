@@ -72,9 +72,6 @@ spec:
                     properties:
                       medium:
                         type: string
-                      mode:
-                        format: int32
-                        type: integer
                       sizeLimit:
                         anyOf:
                         - type: integer
@@ -82,6 +79,7 @@ spec:
                         pattern: ^(\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))(([KMGTPE]i)|[numkMGTPE]|([eE](\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))))?$
                         x-kubernetes-int-or-string: true
                     type: object
+                    x-kubernetes-preserve-unknown-fields: true
                   volumeClaim:
                     type: object
                     x-kubernetes-preserve-unknown-fields: true
