@@ -22,6 +22,10 @@ test-all: ## Run every test in full; TEST adds flags
 	go test -p 1 -timeout 60m $(TEST) ./...
 	go -C bench test $(TEST) ./...
 
+.PHONY: test-newest
+test-newest: ## Run the quick tests on the newest controller-runtime; PACKAGES narrows them, and TEST adds flags
+	scripts/test-newest.sh $(TEST) $(or $(PACKAGES),./...)
+
 .PHONY: e2e
 e2e: ## Run the Ginkgo suites in parallel; E2E='--focus etcd' adds flags
 	go tool ginkgo -p --randomize-all --keep-going --fail-on-empty --timeout 1h $(E2E) $$(scripts/suites.sh)

@@ -87,6 +87,7 @@ jobs:
         include:
           - {name: test-all, make: test-all TEST=-count=1}
           - {name: test-all-race, make: test-all TEST='-race -count=1'}
+          - {name: test-newest, make: test-newest TEST='-count=1 -p 2'}
           - {name: planted-bugs, make: planted-bugs SOUND=20}
           - {name: e2e-kind, make: e2e-kind TEST=-race}
     env:
