@@ -57,7 +57,8 @@ func LoadAll(paths ...string) (objects []Object, err error) {
 
 // Live names the object that a subject consists of, in the cluster. Its waits fail if the subject has several.
 func (s *Subject[T]) Live() Handle[*unstructured.Unstructured] {
-	objects := s.subject.Current().Objects
+	plan := s.subject.Current().Plan
+	objects := plan.Objects[plan.Fixtures:]
 	if len(objects) != 1 {
 		return Handle[*unstructured.Unstructured]{trial: s.Trial, resolve: func() (string, error) {
 			return "", fmt.Errorf("the subject has %d objects, so Live cannot tell which is meant; name it with Get or GetUnstructured", len(objects))

@@ -12,6 +12,9 @@ type Object = client.Object
 type Plan struct {
 	// Objects are applied in order, in the trial's namespace whatever their own says.
 	Objects []Object
+	// Fixtures are applied before the Objects, and change with each update as those do. They stay when
+	// the subject is deleted, and the checks of package verify take them for fixtures.
+	Fixtures []Object
 	// Nodes are the machines the config takes. With none, the trial gets the backend's default nodes.
 	Nodes []Node
 	// Stages are the sets of nodes that an update passes through on its way to Nodes. For each in

@@ -102,7 +102,8 @@ func (s *Subject[T]) revise(from engine.Revision[*T], prev *T, fillers []fill.Fi
 		return next, fmt.Errorf("%T is no Kubernetes object, and the Env has no planner for it; add one with framework.WithPlanner, or an option that brings one, such as controllers.Builtin()", config)
 	}
 	next = engine.Revision[*T]{Config: config, Writes: slices.Concat(from.Writes, writes), Plan: engine.Plan{
-		Objects: planned.Objects, Nodes: backendNodes(planned.Nodes), Stages: convert(planned.Stages, backendNodes),
+		Objects: slices.Concat(planned.Fixtures, planned.Objects), Fixtures: len(planned.Fixtures),
+		Nodes: backendNodes(planned.Nodes), Stages: convert(planned.Stages, backendNodes),
 		Steps: convert(planned.Steps, func(step NodeStep) engine.NodeStep {
 			return engine.NodeStep{Join: backendNodes(step.Join), Leave: step.Leave}
 		}),

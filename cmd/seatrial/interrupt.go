@@ -5,6 +5,7 @@ import (
 	"os"
 	"os/signal"
 	"sync"
+	"sync/atomic"
 	"syscall"
 )
 
@@ -21,20 +22,32 @@ func interruptibly(command func(context.Context) error) (syscall.Signal, error) 
 	defer cancel()
 	done := make(chan error, 1)
 	go func() { done <- command(ctx) }()
-	select {
-	case err := <-done:
-		return 0, err
-	case received := <-signals:
-		cancel()
-		work.Lock() // for good, so that no more such work starts
-		return received.(syscall.Signal), work.err
+	for {
+		select {
+		case err := <-done:
+			return 0, err
+		case received := <-signals:
+			if work.signalsTaken.Load() {
+				continue
+			}
+			cancel()
+			work.Lock() // for good, so that no more such work starts
+			return received.(syscall.Signal), work.err
+		}
 	}
+}
+
+// takeSignals leaves all signals from now on to the command, which then has to end by itself.
+func takeSignals(ctx context.Context) {
+	ctx.Value(unfinishedKey{}).(*unfinished).signalsTaken.Store(true)
 }
 
 // unfinished is locked while there is something to finish or to remove before the process may exit.
 type unfinished struct {
 	sync.Mutex
 	err error
+
+	signalsTaken atomic.Bool
 }
 
 // tidily runs work that a signal must not cut short. The signal cancels the context instead.

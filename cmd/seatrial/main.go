@@ -27,6 +27,11 @@ type refusal struct{ error }
 // errReported ends a command with exitRefused when it has already said why.
 var errReported = refusal{errors.New("")}
 
+// exitStatus ends a command with the status of a program that it has run.
+type exitStatus int
+
+func (s exitStatus) Error() string { return fmt.Sprintf("exit status %d", int(s)) }
+
 // version is set for the release archives. With go install, the module's version stands in.
 var version string
 
@@ -51,7 +56,7 @@ func execute() int {
 		SilenceErrors: true,
 		SilenceUsage:  true,
 	}
-	root.AddCommand(newInitCommand(), newCheckCommand(), newRenderCommand(), newRunCommand(),
+	root.AddCommand(newInitCommand(), newCheckCommand(), newRenderCommand(), newRunCommand(), newVerifyCommand(), newExecCommand(),
 		newUpCommand(), newStatusCommand(), newDownCommand(), newReportCommand())
 	root.SetOut(out)
 	stoppedBy, err := interruptibly(root.ExecuteContext)
@@ -67,6 +72,9 @@ func execute() int {
 		err = out.err
 	case err == nil:
 		return exitOK
+	}
+	if status, ok := errors.AsType[exitStatus](err); ok {
+		return int(status)
 	}
 	complain(err)
 	if errors.As(err, new(refusal)) {

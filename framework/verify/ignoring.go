@@ -99,8 +99,14 @@ func (o options) checkNames(scheme *runtime.Scheme, seen objects) error {
 			e.matched.Store(true)
 		}
 	}
-	return errors.Join(errs...)
+	if len(errs) > 0 {
+		return unmatchedError{errors.Join(errs...)}
+	}
+	return nil
 }
+
+// unmatchedError is a mistake of the test, which must show even if the check has nothing to look at.
+type unmatchedError struct{ error }
 
 func (e *exemption) check(scheme *runtime.Scheme, seen objects) error {
 	kind, name, _ := strings.Cut(e.object, "/")

@@ -2,6 +2,7 @@ package engine
 
 import (
 	"context"
+	"slices"
 
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/runtime"
@@ -26,11 +27,12 @@ func (s checkedSubject) Cluster() checks.Cluster {
 func (s checkedSubject) Test() checks.Test { return checkedTest{s.trial.Reporter} }
 
 func (s checkedSubject) Inputs() checks.Inputs {
-	in := checks.Inputs{Current: s.Objects(), Fixtures: s.trial.Objects.fixtures}
+	in := checks.Inputs{Fixtures: slices.Clone(s.trial.Objects.fixtures)}
+	_, in.Current = s.split()
 	for _, other := range s.trial.subjects.all() {
 		for _, r := range other.revisions() {
 			if other == s.subject {
-				in.Revisions = append(in.Revisions, r.adopted)
+				in.Revisions, in.Fixtures = append(in.Revisions, r.adopted[r.Fixtures:]), append(in.Fixtures, r.adopted[:r.Fixtures]...)
 			} else {
 				in.Others = append(in.Others, r.adopted...)
 			}

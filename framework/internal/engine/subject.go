@@ -15,9 +15,11 @@ import (
 // Plan is one desired state. It belongs to no trial, so it can be played again in another.
 type Plan struct {
 	Objects []client.Object
-	Nodes   []backend.Node
-	Stages  [][]backend.Node
-	Steps   []NodeStep
+	// Fixtures is how many of the first Objects are fixtures, which outlive the subject.
+	Fixtures int
+	Nodes    []backend.Node
+	Stages   [][]backend.Node
+	Steps    []NodeStep
 	// Machines is nil unless the nodes come from a pool, to which they return when the subject is deleted.
 	Machines map[string]Machine
 }

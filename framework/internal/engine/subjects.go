@@ -9,6 +9,7 @@ import (
 
 	"github.com/seatrial/seatrial/framework/internal/backend"
 	"github.com/seatrial/seatrial/framework/internal/object"
+	"github.com/seatrial/seatrial/framework/internal/report"
 )
 
 // subjects lists what has been applied in a trial. Its lock guards the state of each.
@@ -77,6 +78,19 @@ func (s *subject) Objects() []*unstructured.Unstructured {
 	return slices.Clone(s.objects)
 }
 
+// split returns the subject's objects in two parts: the fixtures of its last plan, and the rest.
+func (s *subject) split() (fixtures, own []*unstructured.Unstructured) {
+	last, _ := s.latest()
+	for _, obj := range s.Objects() {
+		if slices.ContainsFunc(last.adopted[:last.Fixtures], sameObject(obj)) {
+			fixtures = append(fixtures, obj)
+		} else {
+			own = append(own, obj)
+		}
+	}
+	return fixtures, own
+}
+
 func (s *subject) currentNodes() []backend.Node {
 	defer s.trial.subjects.lock()()
 	return s.nodes
@@ -95,11 +109,11 @@ func (s *subject) Deleted() bool {
 // What the objects own is left to the garbage collector. The nodes stay, unless they came from a pool.
 func (s *subject) Delete(ctx context.Context) error {
 	t := s.trial
-	objects := s.Objects()
+	fixtures, objects := s.split()
 	if err := t.beginStep(ctx); err != nil {
 		return err
 	}
-	if err := s.setObjects(ctx, nil); err != nil {
+	if err := s.setObjects(ctx, fixtures); err != nil {
 		return err
 	}
 	unlock := t.subjects.lock()
@@ -107,6 +121,9 @@ func (s *subject) Delete(ctx context.Context) error {
 	unlock()
 	for _, obj := range objects {
 		if err := t.Waits.AwaitAbsence(ctx, object.RefOf(obj), "", 0); err != nil {
+			if ctx.Err() == nil && t.life.Err() == nil {
+				err = report.Blame("keeps "+obj.GetKind(), err)
+			}
 			return err
 		}
 	}

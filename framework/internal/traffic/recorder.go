@@ -9,6 +9,8 @@ import (
 
 	"k8s.io/apimachinery/pkg/api/meta"
 	"k8s.io/apimachinery/pkg/runtime/schema"
+
+	"github.com/seatrial/seatrial/framework/internal/report"
 )
 
 // Recorder holds the record of one trial's operator, and the faults that are armed for it.
@@ -93,7 +95,7 @@ func (r *Recorder) ReadsEndpoints() bool { return r.readsEndpoints.Load() }
 func (r *Recorder) HotLoop(count int) error {
 	r.mu.Lock()
 	defer r.mu.Unlock()
-	return r.journal.hotLoop(count)
+	return report.Blame("hot loop", r.journal.hotLoop(count))
 }
 
 // record adds a write and reports whether it may have changed anything.

@@ -15,6 +15,7 @@ import (
 	"k8s.io/apimachinery/pkg/runtime"
 
 	"github.com/seatrial/seatrial/framework/internal/object/kinds"
+	"github.com/seatrial/seatrial/framework/internal/report"
 )
 
 // transport carries the requests of one life of an operator.
@@ -135,7 +136,7 @@ func (t *transport) send(req *http.Request, c call, plot interference, write *Wr
 		write.Object, write.Name = answer, answer.GetName()
 	}
 	if t.recorder.MissingRight != nil && resp.StatusCode == http.StatusForbidden && strings.Contains(write.Message, " cannot "+c.Verb+" resource ") {
-		t.recorder.MissingRight(missingRule(c))
+		t.recorder.MissingRight(report.Blame("may not "+c.Verb+" "+c.Resource.Resource, missingRule(c)))
 	}
 	return resp, nil
 }

@@ -7,6 +7,8 @@ import (
 	"strings"
 
 	"sigs.k8s.io/controller-runtime/pkg/reconcile"
+
+	"github.com/seatrial/seatrial/framework/internal/report"
 )
 
 // observed wraps a user's reconciler.
@@ -47,7 +49,7 @@ func (o *observed) once(ctx context.Context, this *attempt) (result reconcile.Re
 // catch is deferred around users' code. A panic fails the trial: controller-runtime would log it and try again.
 func (r *run) catch(who string) {
 	if value := recover(); value != nil {
-		r.runner.cfg.Fatal(fmt.Errorf("%s panicked: %v\n%s", who, value, panicFrames()))
+		r.runner.cfg.Fatal(report.Blame("panics", fmt.Errorf("%s panicked: %v\n%s", who, value, panicFrames())))
 	}
 }
 

@@ -25,6 +25,7 @@ import (
 	"github.com/seatrial/seatrial/framework/internal/operator/subprocess/proxy"
 	"github.com/seatrial/seatrial/framework/internal/proc"
 	"github.com/seatrial/seatrial/framework/internal/proc/sandbox"
+	"github.com/seatrial/seatrial/framework/internal/report"
 	"github.com/seatrial/seatrial/framework/internal/traffic"
 )
 
@@ -152,6 +153,8 @@ func (l *life) exited(how error) {
 		how = fmt.Errorf("the operator %s; %s", exit.How(), ending(l.log()))
 		if l.runner.host == nil && strings.Contains(l.log(), "/var/run/secrets") || strings.Contains(how.Error(), "KUBERNETES_SERVICE_HOST") {
 			how = fmt.Errorf("%w\nIt may need the in-cluster config, which only the sandbox can give it; process.NeedsSandbox skips a trial that has none", how)
+		} else if exit.Status != 126 && exit.Status != 127 { // with which a shell says that it cannot run a program
+			how = report.Blame(exit.How(), how)
 		}
 	}
 	if l.end(how); errors.Is(context.Cause(l.ctx), how) && !errors.Is(how, errEnded) {

@@ -3,6 +3,7 @@ package subprocess
 import (
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"slices"
 	"strings"
@@ -11,6 +12,7 @@ import (
 	"github.com/seatrial/seatrial/framework/internal/operator/subprocess/metrics"
 	"github.com/seatrial/seatrial/framework/internal/operator/subprocess/proxy"
 	"github.com/seatrial/seatrial/framework/internal/proc"
+	"github.com/seatrial/seatrial/framework/internal/report"
 )
 
 const (
@@ -55,7 +57,7 @@ func (l *life) rest(ctx context.Context, p patience) (moment, error) {
 	defer context.AfterFunc(l.ctx, func() { cancel(context.Cause(l.ctx)) })()
 
 	var steady *moment // the first since the last progress at which a reconcile was under way
-	for why := "it has not started"; ; {
+	for why, reconciling := "it has not started", false; ; {
 		if err := r.cfg.Traffic.HotLoop(p.firstWrite); err != nil {
 			return moment{}, err
 		}
@@ -81,7 +83,7 @@ func (l *life) rest(ctx context.Context, p patience) (moment, error) {
 			}
 			wait, why = 0, cmp.Or(missing, why)
 		} else if ctx.Err() == nil {
-			why = doing
+			why, reconciling = doing, m.Certain() && len(m.Busy()) > 0
 		}
 		select {
 		case <-changed:
@@ -90,6 +92,8 @@ func (l *life) rest(ctx context.Context, p patience) (moment, error) {
 		}
 		if cause := context.Cause(ctx); cause != nil && l.ctx.Err() != nil {
 			return moment{}, cause
+		} else if errors.Is(cause, context.DeadlineExceeded) && reconciling {
+			return moment{}, report.Blame("never rests", fmt.Errorf("%w (%s)", cause, why))
 		} else if cause != nil {
 			return moment{}, fmt.Errorf("%w (%s)", cause, why)
 		}

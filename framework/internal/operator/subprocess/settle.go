@@ -9,6 +9,7 @@ import (
 
 	"github.com/seatrial/seatrial/framework/internal/operator/subprocess/logs"
 	"github.com/seatrial/seatrial/framework/internal/operator/subprocess/proxy"
+	"github.com/seatrial/seatrial/framework/internal/report"
 )
 
 // A reconcile that fails is run again until fruitlessRetries in a row change nothing. One that counts them in its status gets fruitfulRetries.
@@ -132,6 +133,7 @@ func (l *life) panicked(m moment) error {
 		return nil
 	}
 	err := fmt.Errorf("the operator panicked: %s", cmp.Or(text, "its metrics say so, but its output does not say where"))
+	err = report.Blame("panics", err)
 	l.runner.cfg.Fatal(err)
 	return err
 }

@@ -1,0 +1,157 @@
+package main
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"strings"
+
+	"github.com/spf13/cobra"
+	"k8s.io/apimachinery/pkg/api/meta"
+	"k8s.io/client-go/rest"
+	"k8s.io/client-go/tools/clientcmd"
+	"sigs.k8s.io/controller-runtime/pkg/client"
+
+	"github.com/seatrial/seatrial/cmd/seatrial/internal/child"
+	"github.com/seatrial/seatrial/framework"
+	"github.com/seatrial/seatrial/framework/envtest"
+	"github.com/seatrial/seatrial/framework/process"
+	"github.com/seatrial/seatrial/framework/verify"
+)
+
+func newExecCommand() *cobra.Command {
+	var operator operatorFlags
+	command := &cobra.Command{
+		Use:   "exec [--install PATH --operator PROGRAM] -- COMMAND...",
+		Short: "Run kuttl, chainsaw, helm or kubectl on a throwaway cluster",
+		Long: `Exec starts a cluster, runs a command with KUBECONFIG set, and removes the cluster.
+Workloads get pods in every namespace, but no container runs, so it needs no
+container engine. With --operator, that program runs beside the command with the
+rights and webhooks of its install manifest, and sees every namespace.
+
+It exits as the command does. It exits 1 if the operator ends or lacks a right, and
+2 for a wrong call or a cluster that does not start.`,
+		Example: `  seatrial exec -- kubectl apply -f app.yaml
+  seatrial exec --install dist/install.yaml --operator ./cmd -- kubectl kuttl test tests/e2e`,
+		RunE: func(command *cobra.Command, words []string) error {
+			if len(words) == 0 {
+				return errors.New("name a command, as in: seatrial exec -- kubectl get nodes")
+			}
+			if _, err := exec.LookPath(words[0]); err != nil {
+				return fmt.Errorf("the command cannot be run: %w", err)
+			}
+			cluster, err := describeCluster(&operator)
+			if err != nil {
+				return err
+			}
+			return tidily(command.Context(), func() error { return cluster.run(command.Context(), words) })
+		},
+	}
+	operator.add(command)
+	command.Flags().SetInterspersed(false) // the flags after the command's name are its own
+	return command
+}
+
+// throwaway describes the cluster of one command.
+type throwaway struct {
+	env      []framework.EnvOption
+	trial    []framework.Option
+	operator bool
+	manifest process.Manifest // what is installed when there is no operator
+}
+
+func describeCluster(flags *operatorFlags) (c throwaway, err error) {
+	c.env, c.operator = []framework.EnvOption{envtest.Backend(), framework.WithWholeClusters()}, flags.program != ""
+	if c.trial, err = flags.trialOptions(); err != nil {
+		return c, err
+	}
+	if c.operator {
+		operator, err := flags.operator()
+		c.env = append(c.env, operator)
+		return c, err
+	}
+	if err := flags.checkWithoutProgram(); err != nil || len(flags.install) == 0 {
+		return c, err
+	}
+	c.manifest, err = process.ReadManifest(flags.install...)
+	c.env = append(c.env, framework.WithCRDs(c.manifest.CRDs...))
+	return c, err
+}
+
+func (c throwaway) run(ctx context.Context, words []string) (err error) {
+	env := framework.NewEnv(c.env...)
+	// Stop closes the trial without judging it, as the command is the judge.
+	defer func() { complain(env.Stop(context.WithoutCancel(ctx))) }()
+	trial, kubeconfig, err := c.start(ctx, env)
+	if ctx.Err() != nil || err != nil {
+		return cmp.Or(ctx.Err(), verdictOn(err))
+	}
+	command := exec.Command(words[0], words[1:]...)
+	// kubectl would leave a directory in the home for each cluster's address.
+	command.Env = append(os.Environ(), "KUBECONFIG="+kubeconfig, "KUBECACHEDIR="+filepath.Join(filepath.Dir(kubeconfig), "kubectl-cache"))
+	takeSignals(ctx)
+	running, stop := context.WithCancel(ctx)
+	defer stop()
+	defer context.AfterFunc(trial.Context(), stop)()
+	status, err := child.Run(running, command)
+	switch {
+	case err != nil:
+		return fmt.Errorf("the command cannot be run: %w", err)
+	case trial.Context().Err() != nil:
+		return verdictOn(fmt.Errorf("while the command ran: %w", trial.TrySettle(ctx))) // which reports why the trial has ended
+	case status != 0:
+		return exitStatus(status)
+	}
+	return nil
+}
+
+// verdictOn makes a refusal of an error that is the operator's doing.
+func verdictOn(err error) error {
+	if len(verify.ResultOf(err).Findings) > 0 {
+		return refusal{err}
+	}
+	return err
+}
+
+func (c throwaway) start(ctx context.Context, env *framework.Env) (trial *framework.Trial, kubeconfig string, err error) {
+	if trial, err = env.Open(ctx, c.trial...); err != nil {
+		return nil, "", err
+	}
+	if kubeconfig, err = trial.TryKubeconfig(ctx); err != nil {
+		return nil, "", err
+	}
+	if c.operator { // the command may need its webhooks at once
+		return trial, kubeconfig, trial.TrySettle(ctx)
+	}
+	return trial, kubeconfig, c.install(ctx, kubeconfig)
+}
+
+// install creates the manifest's objects, and names those that it cannot.
+func (c throwaway) install(ctx context.Context, kubeconfig string) error {
+	config, err := clientcmd.BuildConfigFromFlags("", kubeconfig)
+	if err != nil {
+		return err
+	}
+	config.QPS, config.WarningHandlerWithContext = -1, rest.NoWarnings{}
+	cluster, err := client.New(config, client.Options{})
+	if err != nil {
+		return err
+	}
+	leftOut := c.manifest.LeftOut
+	for _, obj := range c.manifest.Objects {
+		name := fmt.Sprintf("%s %q", obj.GetKind(), obj.GetName())
+		if err := client.IgnoreAlreadyExists(cluster.Create(ctx, obj)); meta.IsNoMatchError(err) {
+			leftOut = append(leftOut, name+", whose CRD is missing")
+		} else if err != nil {
+			return fmt.Errorf("install %s: %w", name, err)
+		}
+	}
+	if len(leftOut) > 0 {
+		fmt.Fprintln(os.Stderr, "seatrial: left out of the install manifest:", strings.Join(leftOut, "; "))
+	}
+	return nil
+}
