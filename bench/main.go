@@ -28,6 +28,7 @@ type benchmark struct {
 var benchmarks = []benchmark{
 	{"trial/floor", 1.6, (*bench).trialFloor},
 	{"suite/kubebuilder", 0.5, (*bench).suite},
+	{"process/inprocess", 3, (*bench).asProcess},
 	{"cold/envtest", 1.0, (*bench).cold},
 	{"warm/envtest", 0.1, (*bench).warm},
 	{"soak-last/first", 1.2, (*bench).soak},
@@ -41,6 +42,7 @@ type bench struct {
 	rounds   int
 	scale    float64
 	seatrial string
+	operator string
 }
 
 // sized scales an amount of work.
@@ -64,6 +66,7 @@ func run(ctx context.Context) error {
 	flags.IntVar(&b.rounds, "rounds", 5, "how often each side is measured; the median counts")
 	flags.Float64Var(&b.scale, "scale", 1, "multiplies the numbers of specs, trials and machines; limits hold for 1 only")
 	flags.StringVar(&b.seatrial, "seatrial", "seatrial", "the seatrial `command`")
+	flags.StringVar(&b.operator, "operator", "bench/store/manager", "the `directory` of the operator's main package and install.yaml")
 	child := flags.String("child", "", "run one side in this process (for the benchmark's own use)")
 	if err := flags.Parse(os.Args[1:]); err != nil {
 		return err
