@@ -6,7 +6,7 @@ export GORACE ?= atexit_sleep_ms=0
 
 .PHONY: help
 help: ## List the targets
-	@awk -F ':.*## ' '/^[a-z0-9-]+:.*## / { printf "  %-18s %s\n", $$1, $$2 }' $(MAKEFILE_LIST)
+	@awk -F ':.*## ' '/^[a-z0-9-]+:.*## / { printf "  %-19s %s\n", $$1, $$2 }' $(MAKEFILE_LIST)
 
 .PHONY: build
 build: ## Build bin/seatrial
@@ -30,9 +30,19 @@ test-newest: ## Run the quick tests on the newest controller-runtime; PACKAGES n
 e2e: ## Run the Ginkgo suites in parallel; E2E='--focus etcd' adds flags
 	go tool ginkgo -p --randomize-all --keep-going --fail-on-empty --timeout 1h $(E2E) $$(scripts/suites.sh)
 
-.PHONY: planted-bugs
-planted-bugs: ## Run the checks against the sample operator's bugs; SOUND=20 repeats the sound one
-	@go run ./suites/operator/planted -sound $(or $(SOUND),1)
+planted = go run ./suites/operator/planted -sound $(or $(SOUND),1)
+
+.PHONY: planted-bugs planted-in-process planted-process planted-no-sandbox
+planted-bugs: planted-in-process planted-process planted-no-sandbox ## Run the checks against the sample operator's bugs, in three ways; SOUND=20 repeats the sound one
+
+planted-in-process: ## Only with the operator in the test process
+	$(planted)
+
+planted-process: ## Only with the operator as a process, in a sandbox where there can be one
+	$(planted) -process
+
+planted-no-sandbox: ## Only with the operator as a process without a sandbox
+	SEATRIAL_SANDBOX=false $(planted) -process
 
 .PHONY: lint
 lint: ## Run go vet and golangci-lint on all code

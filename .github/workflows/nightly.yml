@@ -85,10 +85,12 @@ jobs:
       fail-fast: false
       matrix:
         include:
-          - {name: test-all, make: test-all TEST=-count=1}
-          - {name: test-all-race, make: test-all TEST='-race -count=1'}
-          - {name: test-newest, make: test-newest TEST='-count=1 -p 2'}
-          - {name: planted-bugs, make: planted-bugs SOUND=20}
+          - {name: test-all, make: test-all TEST=-count=1, sandbox: true}
+          - {name: test-all-race, make: test-all TEST='-race -count=1', sandbox: true}
+          - {name: test-newest, make: test-newest TEST='-count=1 -p 2', sandbox: true}
+          - {name: planted-in-process, make: planted-in-process SOUND=20}
+          - {name: planted-process, make: planted-process SOUND=20, sandbox: true}
+          - {name: planted-no-sandbox, make: planted-no-sandbox SOUND=20}
           - {name: e2e-kind, make: e2e-kind TEST=-race}
     env:
       SEATRIAL_ARTIFACTS: ${{ github.workspace }}/artifacts
@@ -100,6 +102,9 @@ jobs:
         with:
           go-version-file: go.mod
       - uses: ./.github/actions/binaries
+      - name: Allow the sandbox
+        if: matrix.sandbox
+        run: sudo sysctl kernel.apparmor_restrict_unprivileged_userns=0
       - run: make ${{ matrix.make }}
       - name: Upload what the failed trials saved
         if: failure()
@@ -110,7 +115,8 @@ jobs:
           if-no-files-found: ignore
           overwrite: true
 
-  # On macOS the controller manager and the scheduler are built from Go modules.
+  # On macOS the controller manager and the scheduler are built from Go modules. These jobs
+  # leave the runner as it is, so seatrial must find out by itself that there can be no sandbox.
   e2e:
     name: make e2e on ${{ matrix.version }}, ${{ matrix.os }}
     runs-on: ${{ matrix.os }}

@@ -33,6 +33,9 @@ jobs:
           go-version-file: go.mod
       - if: matrix.target == 'test'
         uses: ./.github/actions/binaries
+      - name: Allow the sandbox
+        if: matrix.target == 'test'
+        run: sudo sysctl kernel.apparmor_restrict_unprivileged_userns=0
       - run: make ${{ matrix.target }} RACE=1
       - name: Upload what the failed trials saved
         if: failure()

@@ -10,6 +10,7 @@ import (
 
 	"github.com/seatrial/seatrial/fillers/fill"
 	"github.com/seatrial/seatrial/framework"
+	"github.com/seatrial/seatrial/framework/process"
 	cachev1 "github.com/seatrial/seatrial/suites/operator/api/v1"
 	cachev1beta1 "github.com/seatrial/seatrial/suites/operator/api/v1beta1"
 	"github.com/seatrial/seatrial/suites/operator/controller"
@@ -24,6 +25,14 @@ func Install(config string) framework.EnvOption {
 		framework.WithWebhooks(filepath.Join(config, "webhook"), webhook.SetupWithManager),
 		framework.WithRole(filepath.Join(config, "rbac", "role.yaml")),
 		framework.WithControllers(Controllers("")),
+	)
+}
+
+// Program is the whole operator as it ships, given the directory of its project.
+func Program(project string) framework.EnvOption {
+	return framework.Combine(
+		framework.WithScheme(cachev1.AddToScheme, cachev1beta1.AddToScheme),
+		process.Operator(process.Build(filepath.Join(project, "cmd")), process.Install(filepath.Join(project, "dist", "install.yaml"))),
 	)
 }
 

@@ -27,12 +27,20 @@ func TestOperator(t *testing.T) {
 	RunSpecs(t, "Sample operator")
 }
 
-var env = framework.NewEnv(envtest.Backend(), kind.Backend(), existing.Backend(), operator.Install("config"))
+var _ = describeMemcached("in process", operator.Install("config"))
+var _ = describeMemcached("as a process", operator.Program("."))
 
-// This suite has a BeforeSuite of its own, so it starts the Env there and not with suite.New.
-var _ = BeforeSuite(func(ctx context.Context) { suite.Start(ctx, env) })
+// describeMemcached declares the same specs for either way to run the operator.
+func describeMemcached(how string, install framework.EnvOption) bool {
+	env := framework.NewEnv(envtest.Backend(), kind.Backend(), existing.Backend(), install)
+	return Describe("A Memcached, with the operator "+how+",", Ordered, ContinueOnFailure, func() {
+		// The suite has two Envs, so each starts in its own container and not with suite.New.
+		BeforeAll(func(ctx context.Context) { suite.Start(ctx, env) })
+		memcachedSpecs(env)
+	})
+}
 
-var _ = Describe("A Memcached", func() {
+func memcachedSpecs(env *framework.Env) {
 	var m *framework.Subject[cachev1.Memcached]
 	var live framework.Handle[*cachev1.Memcached]
 
@@ -95,4 +103,4 @@ var _ = Describe("A Memcached", func() {
 		other.Settle()
 		framework.Get[*cachev1.MemcachedFleet](m.Trial, m.Namespace()).ShouldStay(match.HaveFields(`status: {servers: 3}`))
 	})
-})
+}

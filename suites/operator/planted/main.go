@@ -8,11 +8,13 @@ import (
 	"flag"
 	"fmt"
 	"os"
+	"path/filepath"
 	"regexp"
 	"strings"
 
 	"github.com/seatrial/seatrial/framework"
 	"github.com/seatrial/seatrial/framework/envtest"
+	"github.com/seatrial/seatrial/framework/process"
 	"github.com/seatrial/seatrial/framework/verify"
 	"github.com/seatrial/seatrial/suites/operator"
 	"github.com/seatrial/seatrial/suites/operator/controller"
@@ -37,9 +39,29 @@ var causes = map[string]string{
 	"roll-on-change-only":          `^CrashSafe: when the reconciler is restarted .*update ConfigMap "sample".*annotations\[cache.example.com/options\]`,
 }
 
+// sample is the operator under one of the two runners.
+type sample struct {
+	env   *framework.Env
+	plant func(bug string) framework.Option
+}
+
+func inProcess(project string) sample {
+	return sample{
+		env:   framework.NewEnv(envtest.Backend(), operator.Install(filepath.Join(project, "config"))),
+		plant: func(bug string) framework.Option { return framework.OnlyControllers(operator.Controllers(bug)) },
+	}
+}
+
+func asProcess(project string) sample {
+	return sample{
+		env:   framework.NewEnv(envtest.Backend(), operator.Program(project)),
+		plant: func(bug string) framework.Option { return process.WithEnv("PLANTED_BUG", bug) },
+	}
+}
+
 // examine is all that the operator's author has to write. It is the same for every bug, and stops at the first finding.
-func examine(ctx context.Context, env *framework.Env, bug string) (err error) {
-	trial, err := env.Open(ctx, framework.OnlyControllers(operator.Controllers(bug)))
+func (s sample) examine(ctx context.Context, bug string) (err error) {
+	trial, err := s.env.Open(ctx, s.plant(bug))
 	if err != nil {
 		return err
 	}
@@ -69,23 +91,28 @@ func examine(ctx context.Context, env *framework.Env, bug string) (err error) {
 }
 
 func main() {
-	config := flag.String("config", "suites/operator/config", "the operator's config `directory`")
+	project := flag.String("project", "suites/operator", "the operator's `directory`")
+	ships := flag.Bool("process", false, "run the operator as a process, from its install manifest")
 	soundRuns := flag.Int("sound", 1, "how many `times` the sound operator must pass")
 	only := flag.String("bugs", strings.Join(controller.Bugs(), ","), "the `bugs` to plant, separated by commas")
 	full := flag.Bool("v", false, "print each report in full")
 	flag.Parse()
 
 	ctx := context.Background()
-	env := framework.NewEnv(envtest.Backend(), operator.Install(*config))
-	ok := sound(ctx, env, *soundRuns)
+	runner := inProcess
+	if *ships {
+		runner = asProcess
+	}
+	s := runner(*project)
+	ok := s.sound(ctx, *soundRuns)
 	bugs := strings.FieldsFunc(*only, func(r rune) bool { return r == ',' })
 	caught := 0
 	for _, bug := range bugs {
-		if catches(ctx, env, bug, *full) {
+		if s.catches(ctx, bug, *full) {
 			caught++
 		}
 	}
-	if err := env.Stop(ctx); err != nil {
+	if err := s.env.Stop(ctx); err != nil {
 		fmt.Println(err)
 		ok = false
 	}
@@ -95,9 +122,9 @@ func main() {
 	}
 }
 
-func sound(ctx context.Context, env *framework.Env, runs int) bool {
+func (s sample) sound(ctx context.Context, runs int) bool {
 	for run := 1; run <= runs; run++ {
-		if err := examine(ctx, env, ""); err != nil {
+		if err := s.examine(ctx, ""); err != nil {
 			fmt.Printf("FALSE ALARM in run %d of the sound operator\n%s\n", run, indent(err.Error()))
 			return false
 		}
@@ -106,8 +133,8 @@ func sound(ctx context.Context, env *framework.Env, runs int) bool {
 	return true
 }
 
-func catches(ctx context.Context, env *framework.Env, bug string, full bool) bool {
-	err := examine(ctx, env, bug)
+func (s sample) catches(ctx context.Context, bug string, full bool) bool {
+	err := s.examine(ctx, bug)
 	switch {
 	case err == nil:
 		fmt.Printf("MISSED %s\n", bug)
