@@ -74,28 +74,36 @@ linters:
               desc: render and check do no I/O
             - pkg: sigs.k8s.io/controller-runtime/pkg/client
               desc: render and check do no I/O
-        # Inside the framework, imports point down this list: engine, operator, backend, traffic, watch, report, proc, object, cases.
+        # Inside the framework, imports point down this list: engine, operator and standins, backend, traffic, watch, report, proc, object, cases.
         # docs/architecture.md has the picture.
         inside-operator:
           files: ["**/framework/internal/operator/**", "!$test"]
           deny:
             - {pkg: github.com/seatrial/seatrial/framework/internal/engine, desc: imports point down}
+        inside-standins:
+          files: ["**/framework/internal/standins/**", "!$test"]
+          deny:
+            - {pkg: github.com/seatrial/seatrial/framework/internal/engine, desc: imports point down}
+            - {pkg: github.com/seatrial/seatrial/framework/internal/operator, desc: imports point down}
         inside-backend:
           files: ["**/framework/internal/backend/**", "!$test"]
           deny:
             - {pkg: github.com/seatrial/seatrial/framework/internal/engine, desc: imports point down}
             - {pkg: github.com/seatrial/seatrial/framework/internal/operator, desc: imports point down}
+            - {pkg: github.com/seatrial/seatrial/framework/internal/standins, desc: imports point down}
         inside-traffic:
           files: ["**/framework/internal/traffic/**", "!$test"]
           deny:
             - {pkg: github.com/seatrial/seatrial/framework/internal/engine, desc: imports point down}
             - {pkg: github.com/seatrial/seatrial/framework/internal/operator, desc: imports point down}
+            - {pkg: github.com/seatrial/seatrial/framework/internal/standins, desc: imports point down}
             - {pkg: github.com/seatrial/seatrial/framework/internal/backend, desc: imports point down}
         inside-watch:
           files: ["**/framework/internal/watch/**", "!$test"]
           deny:
             - {pkg: github.com/seatrial/seatrial/framework/internal/engine, desc: imports point down}
             - {pkg: github.com/seatrial/seatrial/framework/internal/operator, desc: imports point down}
+            - {pkg: github.com/seatrial/seatrial/framework/internal/standins, desc: imports point down}
             - {pkg: github.com/seatrial/seatrial/framework/internal/backend, desc: imports point down}
             - {pkg: github.com/seatrial/seatrial/framework/internal/traffic, desc: imports point down}
         inside-report:
@@ -103,6 +111,7 @@ linters:
           deny:
             - {pkg: github.com/seatrial/seatrial/framework/internal/engine, desc: imports point down}
             - {pkg: github.com/seatrial/seatrial/framework/internal/operator, desc: imports point down}
+            - {pkg: github.com/seatrial/seatrial/framework/internal/standins, desc: imports point down}
             - {pkg: github.com/seatrial/seatrial/framework/internal/backend, desc: imports point down}
             - {pkg: github.com/seatrial/seatrial/framework/internal/traffic, desc: imports point down}
             - {pkg: github.com/seatrial/seatrial/framework/internal/watch, desc: imports point down}
@@ -111,6 +120,7 @@ linters:
           deny:
             - {pkg: github.com/seatrial/seatrial/framework/internal/engine, desc: imports point down}
             - {pkg: github.com/seatrial/seatrial/framework/internal/operator, desc: imports point down}
+            - {pkg: github.com/seatrial/seatrial/framework/internal/standins, desc: imports point down}
             - {pkg: github.com/seatrial/seatrial/framework/internal/backend, desc: imports point down}
             - {pkg: github.com/seatrial/seatrial/framework/internal/traffic, desc: imports point down}
             - {pkg: github.com/seatrial/seatrial/framework/internal/watch, desc: imports point down}
@@ -120,6 +130,7 @@ linters:
           deny:
             - {pkg: github.com/seatrial/seatrial/framework/internal/engine, desc: imports point down}
             - {pkg: github.com/seatrial/seatrial/framework/internal/operator, desc: imports point down}
+            - {pkg: github.com/seatrial/seatrial/framework/internal/standins, desc: imports point down}
             - {pkg: github.com/seatrial/seatrial/framework/internal/backend, desc: imports point down}
             - {pkg: github.com/seatrial/seatrial/framework/internal/traffic, desc: imports point down}
             - {pkg: github.com/seatrial/seatrial/framework/internal/watch, desc: imports point down}
@@ -130,6 +141,7 @@ linters:
           deny:
             - {pkg: github.com/seatrial/seatrial/framework/internal/engine, desc: imports point down}
             - {pkg: github.com/seatrial/seatrial/framework/internal/operator, desc: imports point down}
+            - {pkg: github.com/seatrial/seatrial/framework/internal/standins, desc: imports point down}
             - {pkg: github.com/seatrial/seatrial/framework/internal/backend, desc: imports point down}
             - {pkg: github.com/seatrial/seatrial/framework/internal/traffic, desc: imports point down}
             - {pkg: github.com/seatrial/seatrial/framework/internal/watch, desc: imports point down}

@@ -83,6 +83,8 @@ type Request struct {
 	Nodes []Node
 	// Exclusive asks for a control plane on which no other trial runs meanwhile.
 	Exclusive bool
+	// Exec asks for a control plane whose execs reach the trial's [Runtime].
+	Exec bool
 	// Owner is for the teardown on a cluster that has other users. Without one, all
 	// that is new and has the trial's label is the trial's, and so are its finalizers.
 	Owner Owner

@@ -16,6 +16,8 @@ type Kubelet interface {
 	// OnStart adds a hook that runs just before a pod becomes ready. Its changes to the pod's labels and
 	// annotations are saved. An error leaves the pod waiting with the reason "StartHookError" and that text.
 	OnStart(hook func(ctx context.Context, pod *corev1.Pod) error)
+	// Use has a runtime told of every pod from now on, and reports whether the API server's execs reach it: see [Request.Exec].
+	Use(runtime Runtime) (execs bool)
 	// Sync returns once every pod's status reflects the calls above and what the API server held when it was called.
 	Sync(ctx context.Context) error
 }

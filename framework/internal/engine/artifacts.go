@@ -87,6 +87,9 @@ func (r *Reporter) saveArtifacts(ctx context.Context) (string, error) {
 		file("writes.txt").WriteString(r.writeHistory(redactor))
 		text("logs/controllers.log", r.runner.Log())
 	}
+	for name, content := range r.networkFiles() {
+		text(name, content)
+	}
 	if r.Env.webhooks != nil {
 		for line := range strings.Lines(r.Env.webhooks.Log()) {
 			if !trialname.OnlyOthers(line, r.Namespace) { // whose secrets this trial does not know

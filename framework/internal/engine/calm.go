@@ -34,7 +34,7 @@ func (s *settler) calm(ctx context.Context, r rigour) (still stillness, err erro
 	_, _, err = s.settleRunner(ctx, r)
 	for round := 0; err == nil; round++ {
 		before, readEndpoints := s.record.WriteCount(), s.record.ReadsEndpoints()
-		if still, err = s.restWorkloads(ctx, r); err == nil {
+		if still, err = s.restWithStandIns(ctx, r); err == nil {
 			err = s.services.rest(ctx, r)
 		}
 		if err != nil {

@@ -30,7 +30,7 @@ func (t *Trial) Finish(ctx context.Context, outcome Outcome) (err error) {
 			err = t.settler.settleOperator(ctx, strict) // the write or the error that the test counts on may be on its way
 		}
 		if outcome == Passed && t.life.Err() == nil {
-			err = errors.Join(err, t.unmatchedPods(ctx))
+			err = errors.Join(err, t.unmatchedPods(ctx), t.unmatchedStandIns(ctx))
 		}
 		if t.runner != nil {
 			ctx, cancel := context.WithTimeout(ctx, t.Env.Timeout())

@@ -13,6 +13,7 @@ import (
 	"github.com/seatrial/seatrial/framework/internal/object/trialname"
 	"github.com/seatrial/seatrial/framework/internal/operator"
 	"github.com/seatrial/seatrial/framework/internal/operator/inprocess"
+	"github.com/seatrial/seatrial/framework/internal/standins"
 	"github.com/seatrial/seatrial/framework/internal/traffic"
 )
 
@@ -23,6 +24,7 @@ type Options struct {
 	Nodes     []backend.Node
 	Steerings []Steering
 	Hooks     []func(context.Context, *corev1.Pod) error
+	StandIns  []standins.StandIn
 	Exclusive bool
 	// Whole means that the cluster is the trial's alone, with all its namespaces. Open sets it as the Env says.
 	Whole bool
@@ -82,6 +84,10 @@ func (e *Env) Open(opts Options) (*Trial, error) {
 		opts.Err = e.NeedSandbox()
 	}
 	if err := cmp.Or(opts.Err, validate(opts.Faults), e.knowsRules(opts), e.Need(needs...)); err != nil {
+		return nil, err
+	}
+	var err error
+	if opts.StandIns, err = e.checkStandIns(opts.StandIns); err != nil {
 		return nil, err
 	}
 	if opts.Logf == nil {

@@ -26,7 +26,7 @@ func (t *Trial) upOn(ctx context.Context, nodes []backend.Node) error {
 func (t *Trial) provision(ctx context.Context, nodes []backend.Node) error {
 	t.owned = ownership.New(t.Namespace)
 	place, err := t.Env.started.Open(ctx, backend.Request{
-		Namespace: t.Namespace, Nodes: union(t.Options.Nodes, nodes), Exclusive: t.Options.Exclusive, Owner: t.owned, Fatal: t.end,
+		Namespace: t.Namespace, Nodes: union(t.Options.Nodes, nodes), Exclusive: t.Options.Exclusive, Exec: t.hasExec(), Owner: t.owned, Fatal: t.end,
 	})
 	if err != nil {
 		return fmt.Errorf("provision the trial: %w", err)
@@ -39,6 +39,9 @@ func (t *Trial) provision(ctx context.Context, nodes []backend.Node) error {
 	}
 	t.api, t.record = api, &traffic.Recorder{Mapper: api.mapper}
 	if err := t.Objects.connect(ctx, t.steps.transport); err != nil {
+		return err
+	}
+	if err := t.openNetwork(); err != nil {
 		return err
 	}
 	for _, s := range t.Options.Steerings {
@@ -71,6 +74,7 @@ func (t *Trial) startOperator(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
+	config.Wrap(t.network.Transport)
 	config.Wrap(t.owned.ForReconciler)
 	if config.Impersonate.UserName != "" {
 		t.record.MissingRight = t.end
@@ -90,7 +94,7 @@ func (t *Trial) startOperator(ctx context.Context) error {
 	}
 	t.runner, err = start(operator.Config{
 		REST: config, Scheme: t.Env.Scheme, Mapper: t.api.mapper, Namespace: t.Namespace,
-		Traffic: t.record, Owned: t.owned, Admin: t.api.client, Whole: t.Options.Whole, Fatal: t.end,
+		Traffic: t.record, Owned: t.owned, Admin: t.api.client, Whole: t.Options.Whole, Dial: t.network.Dial, Fatal: t.end,
 	})
 	return err
 }

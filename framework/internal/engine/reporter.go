@@ -98,6 +98,10 @@ func (r *Reporter) Explain(err error) error {
 	}
 	ctx, cancel := context.WithTimeout(context.Background(), lookLimit)
 	defer cancel()
+	if skip := r.cutOff(ctx); skip != nil {
+		return skip
+	}
+	failure.Sections = append(failure.Sections, r.networkSections(ctx)...)
 	if r.reachable() {
 		failure.Sections = append(failure.Sections,
 			report.Section{Title: "Conditions", Lines: report.First(8, r.conditions(ctx))},

@@ -6,6 +6,7 @@ import (
 
 	"github.com/seatrial/seatrial/framework/internal/backend"
 	"github.com/seatrial/seatrial/framework/internal/operator"
+	"github.com/seatrial/seatrial/framework/internal/standins"
 	"github.com/seatrial/seatrial/framework/internal/traffic"
 	"github.com/seatrial/seatrial/framework/internal/traffic/ownership"
 	"github.com/seatrial/seatrial/framework/internal/watch/workloads"
@@ -24,11 +25,12 @@ type scope struct {
 	provisioned atomic.Bool // set once Up has succeeded, for the goroutines of other tests
 
 	// These are set in this order while the trial comes up. After a failure, the later ones are nil.
-	owned  *ownership.Set
-	place  backend.Place
-	api    *connection
-	record *traffic.Recorder
-	runner operator.Runner
+	owned   *ownership.Set
+	place   backend.Place
+	api     *connection
+	record  *traffic.Recorder
+	network *standins.Network
+	runner  operator.Runner
 }
 
 // reachable reports whether the trial has a control plane that still answers.

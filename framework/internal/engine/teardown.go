@@ -25,6 +25,7 @@ func (t *Trial) tearDown(ctx context.Context, failed bool) error {
 		}
 		t.Options.Logf("artefacts are in %s", dir)
 	}
+	errs = append(errs, t.closeNetwork())
 	alive := t.place.Alive().Err() == nil
 	if failed && alive && t.Env.Settings.Keep {
 		return errors.Join(append(errs, t.keep(ctx))...)

@@ -10,6 +10,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"net"
 
 	"k8s.io/apimachinery/pkg/api/meta"
 	"k8s.io/apimachinery/pkg/runtime"
@@ -38,6 +39,8 @@ type Config struct {
 	Admin client.Client
 	// Whole says that the cluster is the trial's alone, so that the operator is to see all of it.
 	Whole bool
+	// Dial connects an operator in the test process to the trial's pods and Services.
+	Dial func(ctx context.Context, network, address string) (net.Conn, error)
 	// Fatal is told when the trial cannot go on, as after a panic.
 	Fatal func(error)
 }

@@ -126,9 +126,9 @@ profiles:
     preBind: {disabled: [{name: VolumeBinding}]}
 `
 
-// egressConfig sends every connection of the API server to a Node, a pod or a Service to a socket that does not
-// exist, since a Node may carry the address of a real machine. The socket's name is the reason that the caller
-// reads in the error, and must fit in maxSocketPath. Webhooks that are given by URL are still called.
+// egressConfig sends every connection of the API server to a Node, a pod or a Service to a socket, since a Node may
+// carry the address of a real machine. Only [Instance.ServeKubelets] listens there. Without it, the socket's name is the reason
+// that the caller reads in the error, and must fit in maxSocketPath. Webhooks that are given by URL are still called.
 const egressConfig = `apiVersion: apiserver.k8s.io/v1beta1
 kind: EgressSelectorConfiguration
 egressSelections:
@@ -136,7 +136,7 @@ egressSelections:
   connection:
     proxyProtocol: HTTPConnect
     transport:
-      uds: {udsName: "(seatrial simulates nodes, pods and Services, and never dials them; use the kind backend)"}
+      uds: {udsName: "` + NeverDials + `"}
 `
 
 const auditPolicy = `apiVersion: audit.k8s.io/v1

@@ -40,6 +40,7 @@ type cluster struct {
 	dispatcher   *kubelet.Dispatcher
 	janitor      *teardown.Janitor
 	nodeIPs      testnet.Counter
+	stopExec     func() // nil unless this process answers the API server's execs
 
 	closing  sync.WaitGroup // the places that are being closed
 	tidying  sync.WaitGroup // the goroutine that calls removeAbandoned
@@ -58,6 +59,9 @@ func launch(ctx context.Context, bin binaries.Set, opts backend.Options) (*clust
 	c := &cluster{controlPlane: controlPlane}
 	if err := c.simulate(ctx); err != nil {
 		return nil, errors.Join(err, controlPlane.Stop())
+	}
+	if c.stopExec, err = controlPlane.ServeKubelets(c.dispatcher.API(controlplane.NeverDials)); err != nil {
+		return nil, errors.Join(err, c.stop(ctx))
 	}
 	return c, nil
 }
@@ -185,6 +189,9 @@ func (c *cluster) stop(ctx context.Context) error {
 	}
 	c.closing.Wait()
 	c.dispatcher.Stop()
+	if c.stopExec != nil {
+		c.stopExec()
+	}
 	defer c.janitor.Close()
 	if c.warm == nil {
 		return errors.Join(append(errs, c.controlPlane.Stop())...)

@@ -110,6 +110,7 @@ func (s *started) Open(ctx context.Context, req backend.Request) (backend.Place,
 	if err := checkLayout(req.Nodes); err != nil {
 		return nil, err
 	}
+	req.Exclusive = req.Exclusive || req.Exec && s.shared.warm != nil // which no one process can answer for
 	c, err := s.clusterFor(ctx, req)
 	if err != nil {
 		return nil, err

@@ -24,6 +24,9 @@ import (
 // written to it. Only those may be removed, since a volume also holds the mount points of others.
 const volumesDir, writtenDir = "volumes", "written"
 
+// VolumeDir returns where [Prepare] keeps a volume.
+func VolumeDir(dir, volume string) string { return filepath.Join(dir, volumesDir, volume) }
+
 func (s sources) mounts(ctx context.Context, env environment, dir string) (mounts []proc.Mount, err error) {
 	if dir, err = filepath.Abs(dir); err != nil {
 		return nil, err

@@ -19,6 +19,7 @@ type circumstances struct {
 	backingOff bool
 	backOff    time.Duration
 	unfit      *obstacle // why a resize has to wait, if it does
+	podIP      string    // that which the pod was to get in a write that has failed
 }
 
 // targets reports whether an order is about a container.

@@ -13,6 +13,7 @@ import (
 	"fmt"
 	"net/netip"
 	"sync"
+	"sync/atomic"
 
 	"github.com/go-logr/logr"
 	appsv1 "k8s.io/api/apps/v1"
@@ -41,7 +42,8 @@ type Dispatcher struct {
 	volumes, configMaps cache.Store
 	podIPs              testnet.Counter
 	// standIns maps the InternalIP of a Node to the hostIP of its pods.
-	standIns sync.Map
+	standIns   sync.Map
+	servesExec atomic.Bool
 
 	mu     sync.RWMutex
 	trials map[string]*Kubelet // by namespace, or under everyNamespace

@@ -7,6 +7,7 @@ import (
 	"maps"
 	"slices"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"golang.org/x/sync/errgroup"
@@ -15,6 +16,7 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/types"
 
+	"github.com/seatrial/seatrial/framework/internal/backend"
 	"github.com/seatrial/seatrial/framework/internal/backend/simulated/volumes"
 )
 
@@ -29,6 +31,7 @@ type Kubelet struct {
 	ctx         context.Context
 	cancel      context.CancelFunc
 	busy        sync.WaitGroup
+	runtime     atomic.Pointer[backend.Runtime]
 
 	mu         sync.Mutex
 	namespaces []string

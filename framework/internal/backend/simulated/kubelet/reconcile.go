@@ -19,13 +19,14 @@ func (k *Kubelet) reconcile(w *worker, pod *corev1.Pod) error {
 	node, removed := k.knownNode(pod.Spec.NodeName)
 	switch {
 	case removed:
+		k.announce(pod)
 		return k.Collect(k.ctx, pod)
 	case node != nil && down(node):
 		return k.write(w, pod, unreachable(pod))
 	case pod.DeletionTimestamp != nil:
 		return k.terminate(w, pod, order.Action == backend.StayTerminating)
 	case workloads.Finished(pod):
-		return nil
+		return k.write(w, pod, pod.Status)
 	case workloads.Overdue(pod):
 		return k.write(w, pod, expired(pod))
 	}
@@ -75,7 +76,9 @@ func (k *Kubelet) step(w *worker, pod *corev1.Pod, node *corev1.Node, hooks []Ho
 			return false, err
 		}
 	}
+	now.podIP = w.podIP
 	status, exits := k.status(pod, node, now)
+	w.podIP = status.PodIP
 	if now.why != nil && now.why.reason == reasonCreating && !equality.Semantic.DeepEqual(pod.Status, status) {
 		k.warn(pod, "FailedMount", now.why.message)
 	}
@@ -112,6 +115,7 @@ func (k *Kubelet) terminate(w *worker, pod *corev1.Pod, held bool) error {
 	if held && !forced && pod.Status.Phase == corev1.PodRunning {
 		return k.write(w, pod, lingering(pod))
 	}
+	k.tell(func(r backend.Runtime) { r.Remove(pod.UID) })
 	// A pod that a finalizer keeps is seen to have stopped. The Job controller waits for that.
 	if len(pod.Finalizers) > 0 && !workloads.Finished(pod) {
 		if err := k.write(w, pod, stopped(pod)); err != nil {
@@ -137,15 +141,18 @@ func (k *Kubelet) warn(pod *corev1.Pod, reason, message string) {
 
 // write saves a status, and brings the pod up to date.
 func (k *Kubelet) write(w *worker, pod *corev1.Pod, status corev1.PodStatus) error {
-	if equality.Semantic.DeepEqual(pod.Status, status) {
-		return nil
-	}
+	changed := !equality.Semantic.DeepEqual(pod.Status, status)
 	pod.Status = status
-	written, err := k.dispatcher.client.CoreV1().Pods(pod.Namespace).UpdateStatus(k.ctx, pod, metav1.UpdateOptions{})
-	if err == nil {
+	k.announce(pod)
+	if changed {
+		written, err := k.dispatcher.client.CoreV1().Pods(pod.Namespace).UpdateStatus(k.ctx, pod, metav1.UpdateOptions{})
+		if err := k.record(w, written, err); err != nil {
+			return err
+		}
 		written.DeepCopyInto(pod)
 	}
-	return k.record(w, written, err)
+	k.tell(func(r backend.Runtime) { r.Stored(pod.DeepCopy()) })
+	return nil
 }
 
 // setAlarm has the worker woken when the pod's back-off or its time is over.

@@ -24,7 +24,7 @@ func (k *Kubelet) status(pod *corev1.Pod, node *corev1.Node, now circumstances) 
 	s = *pod.Status.DeepCopy()
 	step := containerStep{circumstances: now, pod: pod, now: metav1.Now().Rfc3339Copy()}
 	s.StartTime = cmp.Or(s.StartTime, &step.now)
-	k.address(&s, pod, node, now.why)
+	k.address(&s, pod, node, now)
 
 	var incomplete []string
 	before := &corev1.Pod{Status: s}
@@ -59,14 +59,16 @@ func (k *Kubelet) status(pod *corev1.Pod, node *corev1.Node, now circumstances) 
 }
 
 // address gives a pod those of its Node and of its sandbox, which comes after the volumes and before the containers.
-func (k *Kubelet) address(s *corev1.PodStatus, pod *corev1.Pod, node *corev1.Node, why *obstacle) {
+func (k *Kubelet) address(s *corev1.PodStatus, pod *corev1.Pod, node *corev1.Node, now circumstances) {
 	if i := slices.IndexFunc(node.Status.Addresses, func(a corev1.NodeAddress) bool { return a.Type == corev1.NodeInternalIP }); i >= 0 && s.HostIP == "" {
 		s.HostIP = k.dispatcher.hostIP(node.Status.Addresses[i].Address)
 		s.HostIPs = []corev1.HostIP{{IP: s.HostIP}}
 	}
-	if s.PodIP == "" && (why == nil || why.reason != reasonCreating && why.reason != reasonHeld) {
+	if why := now.why; s.PodIP == "" && (why == nil || why.reason != reasonCreating && why.reason != reasonHeld) {
 		if s.PodIP = s.HostIP; !pod.Spec.HostNetwork || s.PodIP == "" {
-			s.PodIP = k.dispatcher.nextPodIP()
+			if s.PodIP = now.podIP; s.PodIP == "" {
+				s.PodIP = k.dispatcher.nextPodIP()
+			}
 		}
 		s.PodIPs = []corev1.PodIP{{IP: s.PodIP}}
 	}

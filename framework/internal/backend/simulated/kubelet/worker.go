@@ -9,6 +9,7 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/util/resourceversion"
 
+	"github.com/seatrial/seatrial/framework/internal/backend"
 	"github.com/seatrial/seatrial/framework/internal/watch/workloads"
 )
 
@@ -28,6 +29,7 @@ type worker struct {
 	// Owned by the working goroutine.
 	hooked *hookResult // kept so that a write that conflicts does not run the hooks again
 	loop   crashLoop
+	podIP  string // kept so that a write that conflicts does not move the pod
 }
 
 func (k *Kubelet) observe(pod *corev1.Pod) {
@@ -100,7 +102,9 @@ func (k *Kubelet) work(w *worker) {
 		k.mu.Unlock()
 
 		var err error
-		if !gone {
+		if gone {
+			k.tell(func(r backend.Runtime) { r.Remove(pod.UID) })
+		} else {
 			err = k.reconcile(w, pod.DeepCopy())
 		}
 		stale := apierrors.IsConflict(err) || apierrors.IsNotFound(err)

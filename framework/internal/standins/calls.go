@@ -1,0 +1,183 @@
+package standins
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+	"sync"
+
+	"al.essio.dev/pkg/shellescape"
+
+	"github.com/seatrial/seatrial/internal/secret"
+)
+
+// The kinds of call.
+const (
+	TCP  = "tcp"
+	HTTP = "http"
+	Exec = "exec"
+	DNS  = "dns"
+)
+
+// Call has the same fields as framework.Call, which documents them.
+type Call struct {
+	Kind         string
+	Address      string
+	Service, Pod string
+	Port         int
+	Method, Path string
+	Container    string
+	Command      []string
+	ExitCode     int
+	Unanswered   string
+	Writes       int
+}
+
+// String says what was called. It hides the secrets that a command gives away by itself.
+func (c Call) String() string {
+	switch c.Kind {
+	case DNS:
+		return "look up " + c.Address
+	case Exec:
+		return fmt.Sprintf("exec in pod %s, container %s: %s", c.Pod, c.Container, quoted(secret.Args(c.Command, secret.Hide)))
+	}
+	var way []string
+	if c.Service != "" {
+		way = append(way, "Service "+c.Service)
+	}
+	if c.Pod != "" {
+		way = append(way, "pod "+c.Pod)
+	}
+	text := "connect to " + c.Address
+	if c.Kind == HTTP {
+		text = c.Method + " http://" + c.Address + c.Path
+	}
+	if len(way) > 0 {
+		text += " (" + strings.Join(way, ", ") + ")"
+	}
+	return text
+}
+
+// quoted leaves a word with a quotation mark as it is, because escaping that would disguise a secret in it.
+func quoted(words []string) string {
+	words = slices.Clone(words)
+	for i, word := range words {
+		if !strings.Contains(word, "'") && word != secret.Mark {
+			words[i] = shellescape.Quote(word)
+		}
+	}
+	return strings.Join(words, " ")
+}
+
+// entry is a call with what a report needs.
+type entry struct {
+	Call
+	advice  []string
+	queried bool // it is a query of the name server, and may be one step of a search
+}
+
+// journal holds the calls in the order in which they began.
+type journal struct {
+	// arriving is read-locked for each call that has been made and is not on record yet.
+	arriving sync.RWMutex
+
+	mu      sync.Mutex
+	entries []*entry
+}
+
+func (j *journal) add(e entry, writes int) *entry {
+	j.mu.Lock()
+	defer j.mu.Unlock()
+	e.Writes = writes
+	j.entries = append(j.entries, &e)
+	return &e
+}
+
+func (j *journal) amend(e *entry, change func(*entry)) {
+	j.mu.Lock()
+	defer j.mu.Unlock()
+	change(e)
+}
+
+// expect holds readers up until the returned function is called.
+func (j *journal) expect() (recorded func()) {
+	j.arriving.RLock()
+	return j.arriving.RUnlock
+}
+
+func (n *Network) record(e entry) *entry {
+	n.noteRefused()
+	return n.journal.add(e, n.cfg.Writes())
+}
+
+func (n *Network) entries() (all []entry) {
+	n.noteRefused()
+	n.journal.arriving.Lock()
+	defer n.journal.arriving.Unlock()
+	n.journal.mu.Lock()
+	defer n.journal.mu.Unlock()
+	for _, e := range n.journal.entries {
+		if !e.queried || !n.misses.OnTheWay(e.Address) {
+			all = append(all, *e)
+		}
+	}
+	return all
+}
+
+// Calls returns the calls so far, oldest first.
+func (n *Network) Calls() (calls []Call) {
+	for _, e := range n.entries() {
+		e.Command = slices.Clone(e.Command)
+		calls = append(calls, e.Call)
+	}
+	return calls
+}
+
+// Unanswered describes each call that nothing has answered, once, with its latest reason and the stand-in that would answer it.
+// Those that a stand-in would answer come first, and those that got an answer in the end come last.
+func (n *Network) Unanswered() []string {
+	type summary struct {
+		entry
+		times    int
+		answered bool
+	}
+	var all []*summary
+	byTarget := map[string]*summary{}
+	for _, e := range n.entries() {
+		target := e.Address + e.Method + e.Path
+		if e.Kind == Exec {
+			target = e.String()
+		}
+		if e.Unanswered == "" {
+			host, _, _ := strings.Cut(e.Address, ":")
+			for _, s := range []*summary{byTarget[target], byTarget[e.Address], byTarget[host]} {
+				if s != nil {
+					s.answered = true
+				}
+			}
+			continue
+		}
+		if byTarget[target] == nil {
+			byTarget[target] = &summary{}
+			all = append(all, byTarget[target])
+		}
+		*byTarget[target] = summary{entry: e, times: byTarget[target].times + 1, answered: e.queried && n.misses.Found(e.Address, n.cfg.Home)}
+	}
+	rank := func(s *summary) string { return fmt.Sprint(s.answered, s.advice == nil) }
+	slices.SortStableFunc(all, func(a, b *summary) int { return cmp.Compare(rank(a), rank(b)) })
+	var lines, given []string
+	for _, s := range all {
+		line := s.String() + ": " + s.Unanswered
+		if s.times > 1 {
+			line += fmt.Sprintf(" (%d times)", s.times)
+		}
+		if advice := strings.Join(s.advice, "\n  "); s.answered {
+			line += "; a later call was answered"
+		} else if advice != "" && !slices.Contains(given, advice) {
+			line, given = line+"\n  "+advice, append(given, advice)
+		}
+		lines = append(lines, line)
+	}
+	return lines
+}
