@@ -17,7 +17,7 @@ import (
 )
 
 var env = framework.NewEnv(envtest.Backend(),
-	process.Operator(process.Build("internal/painter"), process.Install("testdata/install.yaml"), process.Quiet(300*time.Millisecond)))
+	process.Operator(process.Build("internal/painter"), process.Install("testdata"), process.Quiet(300*time.Millisecond)))
 
 func TestMain(m *testing.M) { os.Exit(env.Main(m)) }
 

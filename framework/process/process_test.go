@@ -53,7 +53,15 @@ func TestTheChecksPassASoundProcess(t *testing.T) {
 	s := framework.Run(t, env, paint, colour("red"))
 	s.Inject(framework.Fault{Verb: "update", Kind: "ConfigMap", Effect: framework.ServerError, Times: 2})
 	s.Update(colour("blue"))
-	s.Verify(verify.Idempotent(), verify.CrashSafe(), verify.StaleSafe(), verify.SelfHealing(), verify.LeavesNothing())
+	s.Verify(verify.Idempotent(), verify.CrashSafe(), verify.SelfHealing(), verify.LeavesNothing())
+}
+
+func TestSideTrialsHaveProcessesToo(t *testing.T) {
+	t.Parallel()
+	s := framework.Run(t, env, paint, colour("red"))
+	s.Verify(verify.StaleSafe())
+	NewWithT(t).Expect(s.Client().Delete(t.Context(), wall(s).ShouldExist())).To(Succeed())
+	wall(s).Should(match.HaveData("colour", "red"))
 }
 
 func TestAFailureOfTheProcessIsNamed(t *testing.T) {
@@ -94,13 +102,13 @@ func TestItAllWorksWithoutASandbox(t *testing.T) {
 		t.Skip("this run has chosen for itself")
 	}
 	env.Trial(t, process.NeedsSandbox()) // or else the other tests have been without one
-	again := exec.CommandContext(t.Context(), os.Args[0], "-test.v", "-test.run=ContainerWould|Admitted|ItsOwnProcess|PassASound|NeedsSandbox")
+	again := exec.CommandContext(t.Context(), os.Args[0], "-test.v", "-test.run=ContainerWould|Admitted|ItsOwnProcess|SideTrials|NeedsSandbox")
 	again.Env = append(os.Environ(), "SEATRIAL_SANDBOX=false")
 	out, err := again.CombinedOutput()
 	g := NewWithT(t)
 	g.Expect(err).NotTo(HaveOccurred(), "%s", out)
 	g.Expect(string(out)).To(And(
-		ContainSubstring("--- PASS: TestTheChecksPassASoundProcess"), ContainSubstring("--- SKIP: TestNeedsSandbox"), ContainSubstring("runs without a sandbox, so trials take turns")))
+		ContainSubstring("--- PASS: TestSideTrialsHaveProcessesToo"), ContainSubstring("--- SKIP: TestNeedsSandbox"), ContainSubstring("runs without a sandbox, so trials take turns")))
 }
 
 func TestNeedsSandbox(t *testing.T) {

@@ -40,6 +40,19 @@ func TestSettlingIsNotEarly(t *testing.T) {
 	}
 }
 
+func TestAnOperatorWithNoControllerSettlesOnceItHasSeenAll(t *testing.T) {
+	t.Parallel()
+	for _, quirk := range []string{"polls-slowly", "polls-quickly", "websocket"} {
+		t.Run(quirk, func(t *testing.T) {
+			t.Parallel()
+			s := framework.Apply(env.Trial(t, quirks(quirk)), paint, colour("red"))
+			wall(s).ShouldExist()
+			s.Update(colour("blue"))
+			NewWithT(t).Expect(now(t, s, "wall")).To(HaveKeyWithValue("colour", "blue"))
+		})
+	}
+}
+
 func TestARequeueIsRunEarly(t *testing.T) {
 	t.Parallel()
 	s := framework.Apply(env.Trial(t, quirks("generation")), paint, colour("layered"))

@@ -123,10 +123,10 @@ func (e *Env) crds() ([]*apiextensionsv1.CustomResourceDefinition, error) {
 func (e *Env) Stop(ctx context.Context) error {
 	opentrials.Remove(e)
 	var errs []error
-	// The teardown of the others may need a conversion, and so a spare.
-	for _, spares := range []bool{false, true} {
+	// The teardown of the others may need a conversion, so the trial that serves those ends last.
+	for _, converters := range []bool{false, true} {
 		for _, t := range e.openTrials() {
-			if t.Options.spare == spares {
+			if t.Options.converter == converters {
 				errs = append(errs, t.Close(ctx))
 			}
 		}

@@ -48,8 +48,8 @@ type Options struct {
 	Logf func(format string, args ...any)
 	// Replays is the namespace of the trial that this one plays again. Where objects name it, they get this one's.
 	Replays string
-	// spare marks the trial, of no test, whose process serves conversions.
-	spare bool
+	// converter marks the trial, of no test, whose process serves conversions.
+	converter bool
 }
 
 // Open checks the options against the backend. It makes no request yet.

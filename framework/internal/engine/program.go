@@ -31,12 +31,12 @@ func (e *Env) prepareProgram(ctx context.Context) (err error) {
 	if e.program, err = subprocess.Prepare(ctx, *e.Setup.Program, e.Settings); err != nil {
 		return fmt.Errorf("the operator: %w", err)
 	}
-	e.program.OpenSpare = func() error {
-		spare, err := e.Open(Options{spare: true})
+	e.program.OpenConverter = func() error {
+		converter, err := e.Open(Options{converter: true})
 		if err != nil {
 			return err
 		}
-		return spare.Up(context.Background())
+		return converter.Up(context.Background())
 	}
 	e.Setup.Webhooks, e.Setup.CRDs = e.program.Webhooks(), slices.Concat(e.program.CRDs, e.Setup.CRDs)
 	if left := e.program.LeftOut; len(left) > 0 {
@@ -123,7 +123,7 @@ func (t *Trial) installProgram(ctx context.Context) (_ operator.Starter, err err
 			return nil, fmt.Errorf("install the operator's %s: %w", object.RefOf(obj), err)
 		}
 	}
-	trial := subprocess.Trial{Env: t.Options.ProgramEnv, Test: t.Options.Name, Parent: t.Options.Replays, Spare: t.Options.spare, Logf: t.Options.Logf}
+	trial := subprocess.Trial{Env: t.Options.ProgramEnv, Test: t.Options.Name, Parent: t.Options.Replays, Converter: t.Options.converter, Logf: t.Options.Logf}
 	if t.Env.NeedSandbox() == nil {
 		if trial.Box, err = t.sandbox(); err != nil {
 			return nil, fmt.Errorf("make the sandbox: %w", err)

@@ -47,25 +47,6 @@ kind: ConfigMap
 metadata: {name: settings, namespace: painter-system}
 data: {finish: gloss, brush: wide}
 ---
-apiVersion: v1
-kind: Service
-metadata: {name: webhooks, namespace: painter-system}
-spec:
-  selector: {app: painter}
-  ports: [{port: 443, targetPort: 9443}]
----
-apiVersion: admissionregistration.k8s.io/v1
-kind: MutatingWebhookConfiguration
-metadata: {name: painter}
-webhooks:
-- name: default.paints.example.com
-  admissionReviewVersions: [v1]
-  sideEffects: None
-  clientConfig:
-    service: {name: webhooks, namespace: painter-system, path: /default}
-  rules:
-  - {apiGroups: [paints.example.com], apiVersions: [v1], resources: [paints], operations: [CREATE]}
----
 apiVersion: apps/v1
 kind: Deployment
 metadata: {name: painter, namespace: painter-system}
@@ -88,7 +69,5 @@ spec:
         - {name: BRUSH, valueFrom: {configMapKeyRef: {name: settings, key: brush}}}
         volumeMounts:
         - {name: settings, mountPath: /etc/painter}
-        - {name: certificate, mountPath: /tmp/k8s-webhook-server/serving-certs}
       volumes:
       - {name: settings, configMap: {name: settings}}
-      - {name: certificate, secret: {secretName: serving-certificate}}

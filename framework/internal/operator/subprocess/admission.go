@@ -115,15 +115,15 @@ func (v review) concerns(r *runner) bool {
 	return false
 }
 
-// converter returns the runner that serves conversions: the spare, unless its process could not run beside another.
+// converter returns the runner that serves conversions: the one kept for that, unless its process could not run beside another.
 func (in *Installation) converter() (*runner, error) {
 	if r := in.runnerThat(func(r *runner) bool { return r.cfg.Whole || turns.heldBy(r) }); r != nil {
 		return r, nil
 	}
-	if err := in.spare(); err != nil {
+	if err := in.openConverter(); err != nil {
 		return nil, fmt.Errorf("start a process for conversions: %w", err)
 	}
-	if r := in.runnerThat(func(r *runner) bool { return r.trial.Spare }); r != nil {
+	if r := in.runnerThat(func(r *runner) bool { return r.trial.Converter }); r != nil {
 		return r, nil
 	}
 	return nil, errors.New("the Env has been stopped")

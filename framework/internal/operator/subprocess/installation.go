@@ -37,14 +37,14 @@ const defaultQuiet = 500 * time.Millisecond
 // Installation is an operator that is ready to be run. Its methods may be called from many goroutines.
 type Installation struct {
 	*install.Manifest
-	// OpenSpare brings up a trial with no test, whose runner is a spare. It is called when a conversion first needs one.
-	OpenSpare func() error
+	// OpenConverter brings up a trial with no test, whose process serves conversions. It is called when a conversion first needs one.
+	OpenConverter func() error
 
 	spec          Spec
 	path, workDir string
 	serving       certs.Serving // of the proxies, and of the operator's webhooks
 	tls           *tls.Config
-	spare         func() error
+	openConverter func() error
 	ports         sets.Set[int32] // of the webhooks
 
 	mu      sync.Mutex
@@ -61,7 +61,7 @@ func Prepare(ctx context.Context, spec Spec, s settings.Settings) (in *Installat
 	}
 	spec.Quiet = cmp.Or(spec.Quiet, defaultQuiet)
 	in = &Installation{spec: spec, ports: sets.New[int32]()}
-	in.spare = sync.OnceValue(func() error { return in.OpenSpare() })
+	in.openConverter = sync.OnceValue(func() error { return in.OpenConverter() })
 	if in.Manifest, err = install.Read(spec.Paths, os.Stdin, spec.Choice); err != nil {
 		return nil, err
 	}

@@ -28,9 +28,9 @@ type Trial struct {
 	Env []string
 	// Test is the name of the test. Parent is the namespace of the trial that this one plays again, if any.
 	Test, Parent string
-	// Spare marks a trial that is only there to serve conversions.
-	Spare bool
-	Logf  func(format string, args ...any)
+	// Converter marks a trial that is only there to serve conversions.
+	Converter bool
+	Logf      func(format string, args ...any)
 }
 
 // runner is the operator of one trial, over all its lives.

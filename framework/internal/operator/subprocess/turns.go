@@ -85,13 +85,13 @@ func (t *rota) try(ctx context.Context, r *runner) (taken bool, err error) {
 func (t *rota) givesWay(other *runner, c *claim, to *runner) bool {
 	theirs, ours := other.trial, to.trial
 	switch {
-	case other != t.holder && (ours.Spare || t.claims[to] != nil):
+	case other != t.holder && (ours.Converter || t.claims[to] != nil):
 		return true // it has given way before
 	case c.users > 0:
 		return false
-	case theirs.Spare || other.cfg.Namespace == ours.Parent || time.Since(c.lastUsed) > neglect:
+	case theirs.Converter || other.cfg.Namespace == ours.Parent || time.Since(c.lastUsed) > neglect:
 		return true
-	case theirs.Parent != "" && other == t.holder || ours.Spare:
+	case theirs.Parent != "" && other == t.holder || ours.Converter:
 		return false
 	}
 	return strings.HasPrefix(ours.Test+"/", theirs.Test+"/")

@@ -63,15 +63,25 @@ func run(options ctrl.Options, settings string) error {
 	p := &painter{Client: mgr.GetClient(), given: map[string]string{
 		"finish": string(finish), "brush": os.Getenv("BRUSH"), "home": pod.Namespace, "life": strconv.FormatInt(time.Now().UnixNano(), 10),
 	}}
-	mgr.GetWebhookServer().Register("/default", &admission.Webhook{Handler: admission.HandlerFunc(defaults)})
-	b := ctrl.NewControllerManagedBy(mgr).For(newPaint())
-	if has("generation") {
-		return errors.Join(b.WithEventFilter(predicate.GenerationChangedPredicate{}).Complete(p), mgr.Start(context.Background()))
+	if os.Getenv("DEFAULT") != "" {
+		mgr.GetWebhookServer().Register("/default", &admission.Webhook{Handler: admission.HandlerFunc(defaults)})
 	}
-	return errors.Join(b.Owns(&corev1.ConfigMap{}).Complete(p), mgr.Start(context.Background()))
+	b := ctrl.NewControllerManagedBy(mgr).For(newPaint())
+	isPlain, err := addPlain(mgr)
+	switch {
+	case isPlain || err != nil:
+	case has("generation"):
+		err = b.WithEventFilter(predicate.GenerationChangedPredicate{}).Complete(p)
+	default:
+		err = b.Owns(&corev1.ConfigMap{}).Complete(p)
+	}
+	if err != nil {
+		return err
+	}
+	return mgr.Start(context.Background())
 }
 
-// defaults paints white, or in the colour of the variable DEFAULT.
+// defaults paints in the colour of the variable DEFAULT.
 func defaults(_ context.Context, req admission.Request) admission.Response {
 	if strings.Contains(string(req.Object.Raw), `"colour"`) {
 		return admission.Allowed("")
@@ -129,7 +139,7 @@ func (p *painter) Reconcile(ctx context.Context, req ctrl.Request) (result ctrl.
 		}
 		return ctrl.SetControllerReference(paint, config, p.Scheme())
 	})
-	if err == nil && colour == "wet" { // a label follows after a pause
+	if err == nil && colour == "wet" { // a sign follows after a pause
 		<-time.After(700 * time.Millisecond)
 		err = client.IgnoreAlreadyExists(p.Create(ctx, &corev1.ConfigMap{ObjectMeta: metav1.ObjectMeta{Namespace: req.Namespace, Name: "sign"}}))
 	}
