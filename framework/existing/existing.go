@@ -52,7 +52,7 @@ func (existing) Start(ctx context.Context, opts backend.Options) (backend.Starte
 		return nil, fmt.Errorf("set %s: the existing backend never guesses which cluster to write to", strings.Join(missing, " and "))
 	}
 	if opts.Private {
-		return nil, &backend.UnsupportedError{Reason: "the suite changes cluster-wide behaviour, and an existing cluster has other users"}
+		return nil, &backend.UnsupportedError{Reason: "the suite has webhooks or other cluster-wide objects, and an existing cluster has other users"}
 	}
 	kubeconfig, err := filepath.Abs(opts.Settings.Kubeconfig)
 	if err != nil {

@@ -41,6 +41,6 @@ func TestAProcessSeesOnlyItsTrialAndLeavesNothing(t *testing.T) {
 	g.Expect(exists(t, shipped)).To(BeFalse())
 
 	withWebhook := painter("../process/testdata")
-	g.Expect(withWebhook.Open(ctx)).Error().To(And(MatchError(errors.ErrUnsupported), MatchError(ContainSubstring("needs webhooks"))))
+	g.Expect(withWebhook.Open(ctx)).Error().To(And(MatchError(errors.ErrUnsupported), MatchError(ContainSubstring("the suite has webhooks"))))
 	g.Expect(withWebhook.Stop(ctx)).To(Succeed())
 }

@@ -57,27 +57,17 @@ func (e *Env) changesClusters() bool {
 }
 
 // installShared creates the manifest's cluster-scoped objects, once for all trials of a control plane.
-// Somebody else's cluster gets only the ClusterRoles that it lacks, which do nothing until they are bound.
-func (c *connection) installShared(ctx context.Context, e *Env) error {
-	var left []string
+// Somebody else's cluster only ever gets ClusterRoles, which do nothing until they are bound, and keeps those that it has.
+func (c *connection) installShared(ctx context.Context, e *Env) (err error) {
 	for _, obj := range e.program.Shared {
-		var err error
-		switch obj = obj.DeepCopy(); {
-		case e.Has(backend.OwnCluster):
+		if obj = obj.DeepCopy(); e.Has(backend.OwnCluster) {
 			err = c.client.Apply(ctx, client.ApplyConfigurationFromUnstructured(obj), client.FieldOwner("seatrial"), client.ForceOwnership)
-		case !isClusterRole(obj):
-			left = append(left, object.RefOf(obj).String())
-		default:
-			if err = c.client.Create(ctx, obj); err == nil {
-				c.borrowed = append(c.borrowed, obj)
-			}
+		} else if err = c.client.Create(ctx, obj); err == nil {
+			c.borrowed = append(c.borrowed, obj)
 		}
 		if client.IgnoreAlreadyExists(err) != nil {
 			return fmt.Errorf("install the operator's %s: %w", object.RefOf(obj), err)
 		}
-	}
-	if len(left) > 0 {
-		fmt.Fprintf(os.Stderr, "seatrial: left out of the install manifest, since they would affect the cluster's other users: %s\n", strings.Join(left, ", "))
 	}
 	return nil
 }
