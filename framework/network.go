@@ -31,7 +31,7 @@ type Call struct {
 	Writes int
 }
 
-// String says what was called, as in "GET http://db:8080/status (Service db, pod db-0)".
+// String says what was called, as in "GET db:8080/status (Service db, pod db-0)".
 func (c Call) String() string { return standins.Call(c).String() }
 
 // Calls lets the trial settle, and returns the calls so far, oldest first. Those through [Trial.Dial] are not among them.

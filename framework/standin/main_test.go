@@ -11,6 +11,7 @@ import (
 	"sync"
 	"testing"
 
+	. "github.com/onsi/gomega"
 	"go.uber.org/goleak"
 	appsv1 "k8s.io/api/apps/v1"
 	corev1 "k8s.io/api/core/v1"
@@ -31,7 +32,7 @@ var env = framework.NewEnv(envtest.Backend())
 // roleVariable makes the test binary one of the programs in roles.
 const roleVariable = "STANDIN_TEST_ROLE"
 
-var roles = map[string]func() error{"store": store}
+var roles = map[string]func() error{"store": store, "operator": operate}
 
 func TestMain(m *testing.M) {
 	if role := roles[os.Getenv(roleVariable)]; role != nil {
@@ -171,6 +172,11 @@ func (o *outcome) Skipf(format string, args ...any) {
 func runDatabase(trial *framework.Trial) {
 	framework.Apply(trial, database(1))
 	trial.Settle()
+}
+
+// awaitAnswer is a body that fails unless the pod has been asked by the time that the trial settles.
+func awaitAnswer(trial *framework.Trial) {
+	framework.Apply(trial, database(1)).Pod("db-0").Within(1).Should(HaveField("Annotations", HaveKey("answer")))
 }
 
 func wantText(t *testing.T, got string, parts ...string) {

@@ -69,9 +69,7 @@ func TestCallsAreSavedWithoutSecrets(t *testing.T) {
 	own := framework.NewEnv(envtest.Backend())
 	defer own.Stop(context.WithoutCancel(t.Context())) //nolint:errcheck // the process takes it along
 	const password = "it's-hunter2-xyzzy"
-	o := outcomeOf(own, func(trial *framework.Trial) {
-		framework.Apply(trial, database(1)).Pod("db-0").Within(1).Should(HaveField("Annotations", HaveKey("answer")))
-	}, sayName, framework.WithObjects(&corev1.Secret{ObjectMeta: metav1.ObjectMeta{Name: "db"}, StringData: map[string]string{"password": password}}),
+	o := outcomeOf(own, awaitAnswer, sayName, framework.WithObjects(&corev1.Secret{ObjectMeta: metav1.ObjectMeta{Name: "db"}, StringData: map[string]string{"password": password}}),
 		asking(func(ctx context.Context, mgr ctrl.Manager, pod *corev1.Pod) (string, error) {
 			_, _ = get(standin.HTTPClient(mgr), pod.Status.PodIP+":8080/login?as="+url.QueryEscape(password))
 			_, _, err := execIn(ctx, mgr.GetConfig(), spdy, pod, "", "cli", "auth", password)
@@ -81,7 +79,7 @@ func TestCallsAreSavedWithoutSecrets(t *testing.T) {
 	g.Expect(files).To(HaveLen(1))
 	saved, err := os.ReadFile(files[0])
 	g.Expect(err).NotTo(HaveOccurred())
-	wantText(t, string(saved), "after write 0: GET http://", "container main: cli auth ", "; not answered: pod db-0 has no stand-in")
+	wantText(t, string(saved), "after write 0: GET 198.18.", "container main: cli auth ", "; not answered: pod db-0 has no stand-in")
 	g.Expect(string(saved) + o.failure).NotTo(ContainSubstring("hunter2"))
 
 	wantText(t, outcomeOf(own, runDatabase, standin.Program("app=db", "sh")).skip, "SEATRIAL_SANDBOX is false")

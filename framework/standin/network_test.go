@@ -3,6 +3,8 @@ package standin_test
 import (
 	"bufio"
 	"context"
+	"crypto/tls"
+	"crypto/x509"
 	"errors"
 	"fmt"
 	"io"
@@ -20,6 +22,7 @@ import (
 	ctrl "sigs.k8s.io/controller-runtime"
 
 	"github.com/seatrial/seatrial/framework"
+	"github.com/seatrial/seatrial/framework/internal/backend/certs"
 	"github.com/seatrial/seatrial/framework/standin"
 )
 
@@ -34,7 +37,7 @@ func TestAPodAnswersTheMomentThatItIsReady(t *testing.T) {
 	var want []any
 	for _, name := range []string{"db-0", "db-1", "db-2"} {
 		g.Expect(podOf(t, trial, name).Annotations).To(HaveKeyWithValue("answer", name))
-		want = append(want, fmt.Sprintf("GET http://%[1]s.peers:8080/who?full=1 (pod %[1]s)", name))
+		want = append(want, fmt.Sprintf("GET %[1]s.peers:8080/who?full=1 (pod %[1]s)", name))
 	}
 	var calls []string
 	for i, call := range trial.Calls() {
@@ -161,13 +164,33 @@ func TestTheReportSaysWhatWouldAnswer(t *testing.T) {
 		_, _, command := execIn(ctx, mgr.GetConfig(), spdy, pod, "", "cli", "ping")
 		return "", errors.Join(web, raw, name, command)
 	})
-	o := outcomeOf(env, func(trial *framework.Trial) {
-		framework.Apply(trial, database(1)).Pod("db-0").Within(1).Should(HaveField("Annotations", HaveKey("answer")))
-	}, dial, framework.WithObjects(service("db")), standin.TCP("app=bd", 6379, func(*corev1.Pod, net.Conn) {}))
+	o := outcomeOf(env, awaitAnswer, dial, framework.WithObjects(service("db")), standin.TCP("app=bd", 6379, func(*corev1.Pod, net.Conn) {}))
 	wantText(t, o.failure, "Calls that nothing answered:\n  connect to db:80 (Service db, pod db-0): pod db-0 has no stand-in on port 8080 (",
 		`in Go:   standin.HTTP("app=db", 8080, func(pod *corev1.Pod) http.Handler { … })`, `in YAML: - {selector: "app=db", http: {port: 8080, body: "…"}}`,
 		`in Go:   standin.TCP("app=db", 6379, func(`, `in YAML: - {selector: "app=db", tcp: {port: 6379}}`,
 		"exec in pod db-0, container main: cli ping: pod db-0 has no stand-in for that command", `exec: {command: "cli *", stdout: "…"}`,
 		`look up cache: there is no Service "cache"`,
 		"Stand-ins without a pod:\n  standin.TCP(\"app=bd\", 6379) selects")
+}
+
+func TestHTTPSHasTheCertificateThatThePodMounts(t *testing.T) {
+	t.Parallel()
+	g := NewWithT(t)
+	set, trusted := database(1), x509.NewCertPool()
+	fixtures := []framework.Object{service("db")}
+	for _, host := range []string{"other", "db"} {
+		serving, err := certs.Issue(host)
+		g.Expect(err).NotTo(HaveOccurred())
+		trusted.AppendCertsFromPEM(serving.Authority)
+		fixtures = append(fixtures, &corev1.Secret{ObjectMeta: metav1.ObjectMeta{Name: host}, Data: map[string][]byte{"tls.crt": serving.Cert, "tls.key": serving.Key}})
+		set.Spec.Template.Spec.Volumes = append(set.Spec.Template.Spec.Volumes,
+			corev1.Volume{Name: host, VolumeSource: corev1.VolumeSource{Secret: &corev1.SecretVolumeSource{SecretName: host}}})
+	}
+	trial := env.Trial(t, sayName, framework.WithObjects(fixtures...))
+	framework.Apply(trial, set)
+	trial.Settle()
+	for protocol, second := range map[string]bool{"HTTP/1.1": false, "HTTP/2.0": true} {
+		c := &http.Client{Transport: &http.Transport{DialContext: trial.Dial, TLSClientConfig: &tls.Config{RootCAs: trusted}, ForceAttemptHTTP2: second}}
+		g.Expect(c.Get("https://db:80")).To(And(HaveHTTPBody("db-0"), HaveField("Proto", protocol)))
+	}
 }

@@ -34,8 +34,9 @@ func option(all ...standins.StandIn) framework.Option {
 	return func(o *engine.Options) { o.StandIns = append(o.StandIns, all...) }
 }
 
-// HTTP serves a port of the selected pods, with HTTP/1 and unencrypted HTTP/2. It calls handler once for each pod
-// of each trial, so keep a pod's state in what that returns. The state outlasts a restart of the pod's containers.
+// HTTP serves a port of the selected pods, with HTTP/1 and HTTP/2. It calls handler once for each pod of each
+// trial, so keep a pod's state in what that returns. The state outlasts a restart of the pod's containers.
+// A client that speaks TLS gets the certificate of a Secret that the pod mounts, or else one that nobody trusts.
 func HTTP(selector string, port int, handler func(pod *corev1.Pod) http.Handler) framework.Option {
 	s := standins.StandIn{Origin: fmt.Sprintf("standin.HTTP(%q, %d)", selector, port), Selector: selector, Port: port}
 	if handler == nil {

@@ -51,7 +51,7 @@ func (c Call) String() string {
 	}
 	text := "connect to " + c.Address
 	if c.Kind == HTTP {
-		text = c.Method + " http://" + c.Address + c.Path
+		text = c.Method + " " + c.Address + c.Path
 	}
 	if len(way) > 0 {
 		text += " (" + strings.Join(way, ", ") + ")"

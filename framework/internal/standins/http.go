@@ -57,7 +57,10 @@ func (n *Network) serveHTTP(ctx context.Context, conn net.Conn, r route, connect
 	}
 	server.Protocols.SetHTTP1(true)
 	server.Protocols.SetUnencryptedHTTP2(true)
-	_ = server.Serve(&oneConn{Conn: conn, ctx: ctx, closed: make(chan struct{})})
+	server.Protocols.SetHTTP2(true)
+	done, closed := context.WithCancel(ctx)
+	defer closed()
+	_ = server.Serve(&oneConn{conn: n.secured(ctx, &telling{conn, closed}, r.pod.Pod), done: done})
 }
 
 func (n *Network) reply(w http.ResponseWriter, request *http.Request, handler Handler, r route, call *entry) {
@@ -87,30 +90,32 @@ func (n *Network) reply(w http.ResponseWriter, request *http.Request, handler Ha
 	}
 }
 
-// oneConn is a connection, and a listener that has no other. Its second Accept returns when the connection is closed.
+// oneConn is a listener with one connection. Its second Accept returns when that is done with.
 type oneConn struct {
-	net.Conn
-	ctx      context.Context
+	conn     net.Conn
+	done     context.Context
 	accepted bool
-	closing  sync.Once
-	closed   chan struct{}
 }
 
-func (c *oneConn) Accept() (net.Conn, error) {
-	if !c.accepted {
-		c.accepted = true
-		return c, nil
+func (l *oneConn) Accept() (net.Conn, error) {
+	if !l.accepted {
+		l.accepted = true
+		return l.conn, nil
 	}
-	select {
-	case <-c.closed:
-	case <-c.ctx.Done():
-	}
+	<-l.done.Done()
 	return nil, net.ErrClosed
 }
 
-func (c *oneConn) Addr() net.Addr { return c.LocalAddr() }
+func (l *oneConn) Addr() net.Addr { return l.conn.LocalAddr() }
+func (l *oneConn) Close() error   { return nil }
 
-func (c *oneConn) Close() error {
-	defer c.closing.Do(func() { close(c.closed) })
+// telling is a connection that says when it is closed.
+type telling struct {
+	net.Conn
+	closed func()
+}
+
+func (c telling) Close() error {
+	defer c.closed()
 	return c.Conn.Close()
 }

@@ -41,7 +41,6 @@ func (n *Network) listensInSandbox() bool {
 }
 
 func (n *Network) openHub() error {
-	n.hub.open = map[socket]func(){}
 	address := netip.AddrPortFrom(sandbox.Gateway, nameserver.Port)
 	packets, err := n.cfg.Box.ListenPacket(address)
 	if err != nil {

@@ -70,6 +70,7 @@ type Network struct {
 // New starts a Network. The caller closes it, also after an error.
 func New(cfg Config) (*Network, error) {
 	n := &Network{cfg: cfg, pods: map[types.UID]pod{}, matched: map[*StandIn]bool{}}
+	n.hub.open = map[socket]func(){}
 	n.ctx, n.cancel = context.WithCancel(logr.NewContext(context.Background(), logr.Discard()))
 	if cfg.Kubelet != nil {
 		n.getsExecs = cfg.Kubelet.Use(n)
