@@ -14,6 +14,7 @@ import (
 
 	"github.com/seatrial/seatrial/framework"
 	"github.com/seatrial/seatrial/framework/process"
+	"github.com/seatrial/seatrial/framework/standin"
 	"github.com/seatrial/seatrial/internal/secret"
 )
 
@@ -32,6 +33,7 @@ func (f *operatorFlags) add(command *cobra.Command) {
 	flags.StringVar(&f.container, "container", "", "the `name` of the operator's container, if its pod has several")
 	flags.StringArrayVar(&f.args, "arg", nil, "an `argument` for the operator, after those of its container (may be repeated)")
 	flags.StringArrayVar(&f.env, "env", nil, "a variable for the operator, as `NAME=VALUE` (may be repeated)")
+	flags.StringArrayVar(&f.standins, "standins", nil, "a `file` that says how pods answer the operator (may be repeated)")
 }
 
 // checkWithoutProgram refuses the flags that would have no effect.
@@ -98,6 +100,13 @@ func findProgram(name string) (process.Option, error) {
 }
 
 func (f *operatorFlags) trialOptions() (opts []framework.Option, err error) {
+	for _, file := range f.standins {
+		standins, err := standin.FromFile(file)
+		if err != nil {
+			return nil, err
+		}
+		opts = append(opts, standins)
+	}
 	return opts, nil
 }
 

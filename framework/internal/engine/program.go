@@ -12,6 +12,7 @@ import (
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+	"k8s.io/apimachinery/pkg/util/sets"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/seatrial/seatrial/framework/internal/backend"
@@ -96,13 +97,21 @@ func (s *scope) home() string {
 	return s.Env.program.Home(s.Namespace, s.Options.Whole)
 }
 
-// installProgram creates what the manifest has in the operator's namespace, and returns the way to start its process.
-func (t *Trial) installProgram(ctx context.Context) (_ operator.Starter, err error) {
-	if t.home() != t.Namespace {
-		if err := t.Objects.forSubjects.Create(ctx, &corev1.Namespace{ObjectMeta: metav1.ObjectMeta{Name: t.home()}}); client.IgnoreAlreadyExists(err) != nil {
-			return nil, fmt.Errorf("create the operator's namespace: %w", err)
+// makeNamespaces gives a whole cluster the operator's namespace, and those in which it has rights.
+func (t *Trial) makeNamespaces(ctx context.Context) error {
+	if !t.Options.Whole || !t.runsProgram() {
+		return nil
+	}
+	for name := range sets.KeySet(t.grants()).Insert(t.home()).Delete("") {
+		if err := t.Objects.forSubjects.Create(ctx, &corev1.Namespace{ObjectMeta: metav1.ObjectMeta{Name: name}}); client.IgnoreAlreadyExists(err) != nil {
+			return fmt.Errorf("create the operator's namespace %q: %w", name, err)
 		}
 	}
+	return nil
+}
+
+// installProgram creates what the manifest has in the operator's namespace, and returns the way to start its process.
+func (t *Trial) installProgram(ctx context.Context) (_ operator.Starter, err error) {
 	for _, obj := range t.Env.program.Fixtures(t.home()) {
 		// The test's own fixture of that name takes its place.
 		replaced := slices.ContainsFunc(t.Objects.fixtures, sameObject(obj))

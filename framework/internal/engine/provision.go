@@ -70,6 +70,9 @@ func (t *Trial) provision(ctx context.Context, nodes []backend.Node) error {
 }
 
 func (t *Trial) startOperator(ctx context.Context) error {
+	if err := t.makeNamespaces(ctx); err != nil {
+		return err
+	}
 	config, err := t.grantRoles(ctx)
 	if err != nil {
 		return err

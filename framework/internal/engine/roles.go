@@ -56,8 +56,8 @@ func (t *Trial) grants() map[string][]install.Grant {
 		return all
 	}
 	for _, g := range t.Env.program.Grants {
-		// Every cluster has these namespaces. The trial's stands in for any other, and has the leader's lease wherever that was.
-		standard := strings.HasPrefix(g.Namespace, "kube-") || g.Namespace == metav1.NamespaceDefault
+		// Every cluster has these namespaces, and a whole one gets all. The trial's stands in for any other, and has the leader's lease wherever that was.
+		standard := t.Options.Whole || strings.HasPrefix(g.Namespace, "kube-") || g.Namespace == metav1.NamespaceDefault
 		elsewhere := g.Namespace == "" || standard && g.Namespace != t.home() && (g.Namespace != t.Env.program.Namespace || g.ExistingKind == "Role")
 		if elsewhere {
 			add(g.Namespace, g)

@@ -44,9 +44,9 @@ func ReadBundle(paths []string, stdin io.Reader) (*Bundle, error) {
 	if err != nil {
 		return nil, err
 	}
-	names := slices.Clone(paths)
-	if i := slices.Index(names, "-"); i >= 0 {
-		names[i] = stdinName
+	var names []string
+	for _, path := range paths {
+		names = append(names, nameOf(path))
 	}
 	b := &Bundle{source: strings.Join(names, ", ")}
 	var objects []*object

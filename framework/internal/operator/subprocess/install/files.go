@@ -19,28 +19,38 @@ import (
 // stdinName stands for the path "-" in messages.
 const stdinName = "standard input"
 
+func nameOf(path string) string {
+	if path == "-" {
+		return stdinName
+	}
+	return path
+}
+
 // readPaths returns the objects of all files in the order of the paths. A file is read once.
 func readPaths(paths []string, stdin io.Reader) (objects []manifest.Object, err error) {
 	if len(paths) == 0 {
 		return nil, errors.New("no install manifest is given")
 	}
-	var files []string
+	held := map[string]int{} // by file
 	for _, path := range paths {
-		below, err := filesAt(path)
+		files, err := filesAt(path)
 		if err != nil {
 			return nil, err
 		}
-		files = append(files, below...)
-	}
-	for i, file := range files {
-		if slices.Index(files, file) < i {
-			continue
+		count := 0
+		for _, file := range files {
+			if _, seen := held[file]; !seen {
+				found, err := readFile(file, stdin)
+				if err != nil {
+					return nil, err
+				}
+				objects, held[file] = append(objects, found...), len(found)
+			}
+			count += held[file]
 		}
-		found, err := readFile(file, stdin)
-		if err != nil {
-			return nil, err
+		if count == 0 { // as when the command at the other end of a pipe has failed
+			return nil, fmt.Errorf("%s holds no Deployment, and no other Kubernetes object", nameOf(path))
 		}
-		objects = append(objects, found...)
 	}
 	return objects, nil
 }
@@ -100,9 +110,7 @@ func readFile(path string, stdin io.Reader) (objects []manifest.Object, err erro
 	if err != nil {
 		return nil, err
 	}
-	if path == "-" {
-		path = stdinName
-	}
+	path = nameOf(path)
 	if objects, err = manifest.Parse(path, text); err == nil {
 		return objects, nil
 	}

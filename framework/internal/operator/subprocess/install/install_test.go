@@ -163,7 +163,8 @@ func TestChoosingTheOperator(t *testing.T) {
 func TestABadManifestIsRefusedWithItsPlace(t *testing.T) {
 	good := deployment("op", "{name: a}")
 	for text, want := range map[string]string{
-		"": "it holds no objects at all",
+		"":            "standard input holds no Deployment, and no other Kubernetes object",
+		"replicas: 1": "it holds no objects at all",
 		"{apiVersion: v1, kind: Secret, metadata: {name: s}}":           "has no Deployment, from which the operator's arguments, env and rights are taken; it holds only Secret",
 		"{apiVersion: apps/v1, kind: StatefulSet, metadata: {name: s}}": `if the StatefulSet "s" at standard input:1 runs the operator`,
 		deployment("op", ""):                                      `input:1: Deployment "op" has no containers`,
