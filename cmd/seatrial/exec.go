@@ -1,7 +1,6 @@
 package main
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -17,6 +16,7 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/seatrial/seatrial/cmd/seatrial/internal/child"
+	"github.com/seatrial/seatrial/cmd/seatrial/internal/inspection"
 	"github.com/seatrial/seatrial/framework"
 	"github.com/seatrial/seatrial/framework/envtest"
 	"github.com/seatrial/seatrial/framework/process"
@@ -61,11 +61,13 @@ type throwaway struct {
 	env      []framework.EnvOption
 	trial    []framework.Option
 	operator bool
+	secrets  []string
 	manifest process.Manifest // what is installed when there is no operator
 }
 
 func describeCluster(flags *operatorFlags) (c throwaway, err error) {
 	c.env, c.operator = []framework.EnvOption{envtest.Backend(), framework.WithWholeClusters()}, flags.program != ""
+	c.secrets = flags.secrets()
 	if c.trial, err = flags.trialOptions(); err != nil {
 		return c, err
 	}
@@ -87,8 +89,11 @@ func (c throwaway) run(ctx context.Context, words []string) (err error) {
 	// Stop closes the trial without judging it, as the command is the judge.
 	defer func() { complain(env.Stop(context.WithoutCancel(ctx))) }()
 	trial, kubeconfig, err := c.start(ctx, env)
-	if ctx.Err() != nil || err != nil {
-		return cmp.Or(ctx.Err(), verdictOn(err))
+	if ctx.Err() != nil {
+		return ctx.Err()
+	}
+	if err != nil {
+		return c.verdictOn(err)
 	}
 	command := exec.Command(words[0], words[1:]...)
 	// kubectl would leave a directory in the home for each cluster's address.
@@ -102,19 +107,20 @@ func (c throwaway) run(ctx context.Context, words []string) (err error) {
 	case err != nil:
 		return fmt.Errorf("the command cannot be run: %w", err)
 	case trial.Context().Err() != nil:
-		return verdictOn(fmt.Errorf("while the command ran: %w", trial.TrySettle(ctx))) // which reports why the trial has ended
+		return c.verdictOn(fmt.Errorf("while the command ran: %w", trial.TrySettle(ctx))) // which reports why the trial has ended
 	case status != 0:
 		return exitStatus(status)
 	}
 	return nil
 }
 
-// verdictOn makes a refusal of an error that is the operator's doing.
-func verdictOn(err error) error {
+// verdictOn rewords an error of the trial, and makes a refusal of one that is the operator's doing.
+func (c throwaway) verdictOn(err error) error {
+	reworded := errors.New(inspection.Reword(err.Error(), c.secrets))
 	if len(verify.ResultOf(err).Findings) > 0 {
-		return refusal{err}
+		return refusal{reworded}
 	}
-	return err
+	return reworded
 }
 
 func (c throwaway) start(ctx context.Context, env *framework.Env) (trial *framework.Trial, kubeconfig string, err error) {

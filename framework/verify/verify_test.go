@@ -27,7 +27,7 @@ import (
 	"github.com/seatrial/seatrial/framework/verify"
 )
 
-var env = framework.NewEnv(envtest.Backend())
+var env = framework.NewEnv(envtest.Backend(), framework.WithPlanner(planStocked))
 
 func TestMain(m *testing.M) { os.Exit(env.Main(m)) }
 

@@ -61,8 +61,13 @@ var (
 )
 
 func (in *Inspection) reword(check, text string) string {
-	for _, value := range in.Secrets {
+	return Reword(strings.TrimPrefix(text, check+": "), in.Secrets)
+}
+
+// Reword fits a report of the framework to the command line, and takes some more secrets out of it.
+func Reword(text string, secrets []string) string {
+	for _, value := range secrets {
 		text = strings.ReplaceAll(text, value, secret.Mark)
 	}
-	return flags.Replace(goOnly.ReplaceAllString(strings.TrimPrefix(text, check+": "), ""))
+	return flags.Replace(goOnly.ReplaceAllString(text, ""))
 }
