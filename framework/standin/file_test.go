@@ -51,8 +51,10 @@ func TestAFileAnswersEveryKindOfCall(t *testing.T) {
 	_, stderr, err := execIn(t.Context(), trial.RESTConfig(), spdy, pod, "", "cli", "info")
 	g.Expect(stderr).To(Equal("unknown command"))
 	g.Expect(err).To(MatchError(ContainSubstring("exit code 2")))
-	_, _, err = execIn(t.Context(), trial.RESTConfig(), spdy, pod, "", "ls")
-	g.Expect(err).To(MatchError(ContainSubstring("pod db-1 has no stand-in for that command")))
+	for _, protocol := range []string{spdy, webSocket} {
+		_, _, err = execIn(t.Context(), trial.RESTConfig(), protocol, pod, "", "ls")
+		g.Expect(err).To(MatchError(ContainSubstring("pod db-1 has no stand-in for that command")))
+	}
 }
 
 func TestAFileRunsAProgram(t *testing.T) {

@@ -84,7 +84,7 @@ func TestAnOperatorInTheSandboxDialsAsInACluster(t *testing.T) {
 	t.Run("without", func(t *testing.T) {
 		failure := outcomeOf(own, awaitAnswer).failure
 		wantText(t, failure, ":8080 (Service db-0, pod db-0): pod db-0 has no stand-in on port 8080", `standin.HTTP("app=db", 8080,`,
-			"look up db-0.peers: ", "container main: cat: pod db-0 has no stand-in for that command")
+			`look up db-0.peers: there is no Service "peers"`, "container main: cat: pod db-0 has no stand-in for that command")
 		if n := strings.Count(failure, "look up "); n != 1 {
 			t.Errorf("%d names are listed in:\n%s", n, failure)
 		}

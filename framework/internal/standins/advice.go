@@ -1,11 +1,9 @@
 package standins
 
 import (
-	"context"
 	"fmt"
 	"maps"
 	"net/http"
-	"net/netip"
 	"regexp"
 	"slices"
 	"strings"
@@ -14,9 +12,6 @@ import (
 	batchv1 "k8s.io/api/batch/v1"
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/labels"
-	"k8s.io/apimachinery/pkg/util/sets"
-
-	"github.com/seatrial/seatrial/internal/suggest"
 )
 
 // generated are the labels that differ from one pod of a workload to the next, or from run to run.
@@ -79,58 +74,4 @@ func commandAdvice(pod *corev1.Pod, args []string) []string {
 	}
 	return advice(pod, "Exec(%q, func(ctx context.Context, pod *corev1.Pod, cmd standin.Command) error { … })",
 		fmt.Sprintf(`exec: {command: %q, stdout: "…"}`, pattern))
-}
-
-// Unmatched describes each stand-in that has selected no pod so far. others are pods that the kubelet may not have had.
-func (n *Network) Unmatched(others []*corev1.Pod) (lines []string) {
-	for _, p := range n.with(nil).pods {
-		others = append(others, p.Pod)
-	}
-	selectors, pairs := sets.New[string](), sets.New[string]()
-	for _, pod := range others {
-		selectors.Insert(fmt.Sprintf("%q", selectorFor(pod)))
-		for key, value := range pod.Labels {
-			pairs.Insert(key + "=" + value)
-		}
-	}
-	n.mu.Lock()
-	defer n.mu.Unlock()
-	for i := range n.cfg.StandIns {
-		s := &n.cfg.StandIns[i]
-		if n.matched[s] || slices.ContainsFunc(others, s.selects) {
-			continue
-		}
-		line := fmt.Sprintf("%s selects %q, but the trial has had no such pod", s.Origin, s.Selector)
-		if len(others) > 0 {
-			line += "; its pods have " + strings.Join(sets.List(selectors), ", ")
-		}
-		for term := range strings.SplitSeq(s.Selector, ",") {
-			if term = strings.TrimSpace(term); !pairs.Has(term) {
-				line += suggest.Hint(term, sets.List(pairs))
-			}
-		}
-		lines = append(lines, line)
-	}
-	return slices.Compact(lines)
-}
-
-// dialled matches what Go's errors say of a connection or a lookup that has failed.
-var dialled = regexp.MustCompile(`dial tcp4?(?: ([\d.]+):\d+|: lookup ([\w.-]+))`)
-
-// FailedCall returns the address or the name of the trial's pod or Service that an error says could not be dialled, or "".
-func (n *Network) FailedCall(ctx context.Context, failure string) string {
-	resolver := n.resolver(ctx)
-	for _, match := range dialled.FindAllStringSubmatch(failure, -1) {
-		if name := match[2]; name != "" {
-			if answer, _ := resolver.search(name); len(answer.Addresses) > 0 {
-				return name
-			}
-		} else if address, err := netip.ParseAddr(match[1]); err == nil {
-			v, _ := resolver.view()
-			if r := v.route(netip.AddrPortFrom(address, 0)); r.service != nil || r.pod.Pod != nil {
-				return match[1]
-			}
-		}
-	}
-	return ""
 }

@@ -1,7 +1,6 @@
 package standins
 
 import (
-	"cmp"
 	"fmt"
 	"slices"
 	"strings"
@@ -132,52 +131,4 @@ func (n *Network) Calls() (calls []Call) {
 		calls = append(calls, e.Call)
 	}
 	return calls
-}
-
-// Unanswered describes each call that nothing has answered, once, with its latest reason and the stand-in that would answer it.
-// Those that a stand-in would answer come first, and those that got an answer in the end come last.
-func (n *Network) Unanswered() []string {
-	type summary struct {
-		entry
-		times    int
-		answered bool
-	}
-	var all []*summary
-	byTarget := map[string]*summary{}
-	for _, e := range n.entries() {
-		target := e.Address + e.Method + e.Path
-		if e.Kind == Exec {
-			target = e.String()
-		}
-		if e.Unanswered == "" {
-			host, _, _ := strings.Cut(e.Address, ":")
-			for _, s := range []*summary{byTarget[target], byTarget[e.Address], byTarget[host]} {
-				if s != nil {
-					s.answered = true
-				}
-			}
-			continue
-		}
-		if byTarget[target] == nil {
-			byTarget[target] = &summary{}
-			all = append(all, byTarget[target])
-		}
-		*byTarget[target] = summary{entry: e, times: byTarget[target].times + 1, answered: e.queried && n.misses.Found(e.Address, n.cfg.Home)}
-	}
-	rank := func(s *summary) string { return fmt.Sprint(s.answered, s.advice == nil) }
-	slices.SortStableFunc(all, func(a, b *summary) int { return cmp.Compare(rank(a), rank(b)) })
-	var lines, given []string
-	for _, s := range all {
-		line := s.String() + ": " + s.Unanswered
-		if s.times > 1 {
-			line += fmt.Sprintf(" (%d times)", s.times)
-		}
-		if advice := strings.Join(s.advice, "\n  "); s.answered {
-			line += "; a later call was answered"
-		} else if advice != "" && !slices.Contains(given, advice) {
-			line, given = line+"\n  "+advice, append(given, advice)
-		}
-		lines = append(lines, line)
-	}
-	return lines
 }

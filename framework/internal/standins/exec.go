@@ -14,14 +14,14 @@ import (
 // Exec implements [backend.Runtime].
 func (n *Network) Exec(w http.ResponseWriter, r *http.Request, name types.NamespacedName, container string) {
 	if !n.enter() {
-		http.Error(w, "seatrial: the trial is over", http.StatusBadRequest)
+		streams.Refuse(w, "seatrial: the trial is over")
 		return
 	}
 	defer n.busy.Done()
 	args := r.URL.Query()["command"]
 	p, s, call := n.admit(name, Command{Container: container, Args: args})
 	if s == nil {
-		http.Error(w, "seatrial: "+call.Unanswered, http.StatusBadRequest)
+		streams.Refuse(w, "seatrial: "+call.Unanswered)
 		return
 	}
 	ctx, end := n.during(p, container, nil)

@@ -95,7 +95,8 @@ func (r resolver) resolve(name string, aliases int) (nameserver.Answer, error) {
 		}
 	}
 	hint := suggest.Hint(serviceName, others)
-	if len(front) > 0 && hint == "" { // such as example.com, on the search path
+	expected := slices.ContainsFunc(v.pods, func(p pod) bool { return p.Namespace == namespace && p.Spec.Subdomain == serviceName })
+	if len(front) > 0 && hint == "" && !expected { // such as example.com, on the search path
 		return nameserver.Answer{Missing: foreign}, nil
 	}
 	return nameserver.Answer{Missing: fmt.Sprintf("there is no Service %q%s", r.nameOf(namespace, serviceName), hint)}, nil

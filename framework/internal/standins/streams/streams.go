@@ -14,6 +14,7 @@ import (
 
 	"github.com/go-logr/logr"
 	corev1 "k8s.io/api/core/v1"
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/util/remotecommand"
 	"k8s.io/streaming/pkg/httpstream/wsstream"
@@ -99,6 +100,15 @@ func (s *session) end(set Set, code int) {
 		_, _ = s.streams[corev1.StreamTypeError].Write(status)
 	}
 	s.finish()
+}
+
+// Refuse answers in place of Serve. It sends a Status, because the API server takes some plain texts for an empty one in YAML.
+func Refuse(w http.ResponseWriter, why string) {
+	status := apierrors.NewBadRequest(why).Status()
+	status.TypeMeta = metav1.TypeMeta{APIVersion: "v1", Kind: "Status"}
+	w.Header().Set("Content-Type", "application/json")
+	w.WriteHeader(http.StatusBadRequest)
+	_ = json.NewEncoder(w).Encode(status) // the caller has hung up
 }
 
 func discard(r io.Reader) { _, _ = io.Copy(io.Discard, r) }
