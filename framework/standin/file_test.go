@@ -35,11 +35,11 @@ func TestAFileAnswersEveryKindOfCall(t *testing.T) {
 	g.Expect(pod.Labels).To(HaveKeyWithValue("role", "follower"))
 	g.Expect(pod.Annotations).To(HaveKeyWithValue("example.com/version", "1.10"))
 
-	g.Expect(trial.HTTPClient().Get("http://" + ip + ":8080/status?verbose")).To(
+	g.Expect(trial.HTTPClient().Get("http://" + ip + ":8080/status?verbose")).To( //nolint:bodyclose // the matcher closes it
 		And(HaveHTTPBody(`{"name": "db-1", "leader": false}`), HaveHTTPHeaderWithValue("Content-Type", "application/json")))
-	g.Expect(trial.HTTPClient().Get("http://" + ip + ":8080/backups/a/b")).To(
+	g.Expect(trial.HTTPClient().Get("http://" + ip + ":8080/backups/a/b")).To( //nolint:bodyclose // the matcher closes it
 		And(HaveHTTPStatus(503), HaveHTTPBody("busy"), HaveHTTPHeaderWithValue("Retry-After", "5")))
-	g.Expect(trial.HTTPClient().Post("http://"+ip+":8080/backups/a", "", nil)).To(And(HaveHTTPStatus(404), HaveHTTPBody(ContainSubstring("has no reply"))))
+	g.Expect(trial.HTTPClient().Post("http://"+ip+":8080/backups/a", "", nil)).To(And(HaveHTTPStatus(404), HaveHTTPBody(ContainSubstring("has no reply")))) //nolint:bodyclose // the matcher closes it
 
 	conn, err := trial.Dial(t.Context(), "tcp", ip+":6379")
 	g.Expect(err).NotTo(HaveOccurred())
@@ -69,9 +69,9 @@ func TestAFileRunsAProgram(t *testing.T) {
 
 func TestATemplateThatFailsNamesItsLine(t *testing.T) {
 	t.Parallel()
-	standIns, err := fromText(t, "standIns:\n- selector: app=db\n  labels: {role: '{{ .metadata.nmae }}'}")
+	standIns, err := fromText(t, "standIns:\n- selector: app=db\n  labels: {role: '{{ .metadata.title }}'}")
 	NewWithT(t).Expect(err).NotTo(HaveOccurred())
-	wantText(t, outcomeOf(env, runDatabase, standIns).failure, "standins.yaml:2 has failed for pod db-0", `no entry for key "nmae"`)
+	wantText(t, outcomeOf(env, runDatabase, standIns).failure, "standins.yaml:2 has failed for pod db-0", `no entry for key "title"`)
 }
 
 func TestABrokenFileIsRefusedWithItsLine(t *testing.T) {

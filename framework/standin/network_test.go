@@ -191,6 +191,6 @@ func TestHTTPSHasTheCertificateThatThePodMounts(t *testing.T) {
 	trial.Settle()
 	for protocol, second := range map[string]bool{"HTTP/1.1": false, "HTTP/2.0": true} {
 		c := &http.Client{Transport: &http.Transport{DialContext: trial.Dial, TLSClientConfig: &tls.Config{RootCAs: trusted}, ForceAttemptHTTP2: second}}
-		g.Expect(c.Get("https://db:80")).To(And(HaveHTTPBody("db-0"), HaveField("Proto", protocol)))
+		g.Expect(c.Get("https://db:80")).To(And(HaveHTTPBody("db-0"), HaveField("Proto", protocol))) //nolint:bodyclose // the matcher closes it
 	}
 }

@@ -159,7 +159,8 @@ func (r *Reporter) failedCall(ctx context.Context) string {
 // cutOff turns the failure of a trial into a skip if its operator is stuck at a call into a real cluster.
 // In the cluster that call might well succeed, so the failure says nothing about the operator.
 func (r *Reporter) cutOff(ctx context.Context) error {
-	if r.network == nil || !r.Env.Has(backend.Containers) || r.life.Err() != nil || !r.runsProgram() || r.failedCall(ctx) == "" {
+	goesOn := r.life.Err() == nil // a panic or an exit is a failure wherever the operator runs
+	if r.network == nil || !r.Env.Has(backend.Containers) || !goesOn || !r.runsProgram() || r.failedCall(ctx) == "" {
 		return nil
 	}
 	return &backend.UnsupportedError{Reason: "the operator keeps failing to dial a pod or a Service: on the " + r.Env.Backend + " backend " + outside}
