@@ -17,10 +17,11 @@ import (
 	"github.com/seatrial/seatrial/framework/internal/proc/container"
 )
 
-// Where a pod has its account's files, and where controller-runtime looks for the certificate of its webhooks.
+// Where a pod has its account's files, and where controller-runtime looks for its certificates.
 const (
-	accountDir = "/var/run/secrets/kubernetes.io/serviceaccount"
-	certDir    = "/tmp/k8s-webhook-server/serving-certs"
+	accountDir     = "/var/run/secrets/kubernetes.io/serviceaccount"
+	webhookCertDir = "/tmp/k8s-webhook-server/serving-certs"
+	metricsCertDir = "/tmp/k8s-metrics-server/serving-certs"
 )
 
 // program writes the files of the operator's container, and returns the process that is to use them.
@@ -29,10 +30,13 @@ func (r *runner) program(ctx context.Context, api netip.AddrPort, token string) 
 	if err != nil {
 		return proc.Program{}, err
 	}
-	if !mounted(setup.Mounts, certDir) && len(r.ports) > 0 { // as OLM would
-		setup.Mounts = append(setup.Mounts, proc.Mount{Source: r.group.File("certificate"), Target: certDir})
-		err = writeFiles(r.group.File("certificate"), r.certificate())
+	// A manifest for OLM has no volume for the certificate of its webhooks. For its metrics, an operator would make two RSA keys at every start.
+	for dir, needed := range map[string]bool{webhookCertDir: len(r.ports) > 0, metricsCertDir: true} {
+		if needed && !mounted(setup.Mounts, dir) {
+			setup.Mounts = append(setup.Mounts, proc.Mount{Source: r.group.File("certificate"), Target: dir})
+		}
 	}
+	err = writeFiles(r.group.File("certificate"), r.certificate())
 	if len(r.spec.Command) > 0 {
 		setup.Command = append([]string{r.path}, r.spec.Command...)
 	}

@@ -22,7 +22,7 @@ const (
 	// digestion is what a process gets to read an event, on a system that does not tell whether it has.
 	digestion = 50 * time.Millisecond
 	// insomnia is how long the threads of a process may be busy with nothing to show for it, before that counts as their habit.
-	insomnia = 3 * time.Second
+	insomnia = 5 * time.Second
 	// glance is the time between two looks at what gives no event.
 	glance = 2 * time.Millisecond
 	// metricsSearch is the time between two looks for metrics that may yet come.

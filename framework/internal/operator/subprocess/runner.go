@@ -9,6 +9,7 @@ import (
 	"path/filepath"
 	"strings"
 	"sync"
+	"time"
 
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/types"
@@ -176,7 +177,9 @@ func (r *runner) Stop(ctx context.Context) error {
 	r.update(func() { r.stopped = true })
 	r.remove(r)
 	defer turns.leave(r)
-	return errors.Join(r.suspend(context.WithoutCancel(ctx)), r.group.Close())
+	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), time.Minute) // a kill is worth waiting for, however late the test is
+	defer cancel()
+	return errors.Join(r.suspend(ctx), r.group.Close())
 }
 
 // Changed returns a channel that is closed when the operator next sees or does anything.

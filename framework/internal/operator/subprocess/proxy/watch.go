@@ -2,6 +2,7 @@ package proxy
 
 import (
 	"encoding/json"
+	"errors"
 	"io"
 	"maps"
 	"net/http"
@@ -19,6 +20,9 @@ import (
 
 // resumeLimit is how long an operator may take to resume a watch that the server has ended. client-go waits for up to 1.6 s at first.
 const resumeLimit = 5 * time.Second
+
+// readLimit ends a watch that the operator has stopped reading, as the API server would.
+const readLimit = 30 * time.Second
 
 // stream is an open watch. Its view is guarded by the Proxy's lock.
 type stream struct {
@@ -51,16 +55,18 @@ func (p *Proxy) watch(w http.ResponseWriter, c call) {
 				_, _ = io.Copy(io.Discard, conn) // which answers pings, and returns when the operator hangs up
 				body.Close()
 			}()
-			p.relay(s, body, func(line []byte) error { return websocket.Message.Send(conn, string(line)) })
+			p.relay(s, body, func(line []byte) error {
+				return errors.Join(conn.SetWriteDeadline(time.Now().Add(readLimit)), websocket.Message.Send(conn, string(line)))
+			})
 		}}.ServeHTTP(w, c.req)
 		return
 	}
 	w.Header().Set("Content-Type", runtime.ContentTypeJSON)
-	flush := http.NewResponseController(w).Flush
-	if flush() == nil {
+	if response := http.NewResponseController(w); response.Flush() == nil {
 		p.relay(s, body, func(line []byte) error {
+			_ = response.SetWriteDeadline(time.Now().Add(readLimit))
 			_, _ = w.Write(line) // the flush has the same error
-			return flush()
+			return errors.Join(response.Flush(), response.SetWriteDeadline(time.Time{}))
 		})
 	}
 }
