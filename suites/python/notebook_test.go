@@ -118,7 +118,7 @@ func TestWithoutASandboxTheReportSaysWhatTheOperatorMisses(t *testing.T) {
 	}
 	trial, err := env.Open(ctx)
 	g.Expect(err).NotTo(HaveOccurred())
-	defer trial.Close(context.WithoutCancel(ctx)) //nolint:errcheck // it repeats what the test has seen
+	defer trial.Close(context.WithoutCancel(ctx)) // its error repeats what the test has seen
 	_, err = framework.TryApply(ctx, trial, sample)
 	g.Expect(errors.Join(err, trial.TrySettle(ctx))).To(MatchError(MatchRegexp(`(?s)exit status 1.*No such file.*serviceaccount/namespace`)))
 }
