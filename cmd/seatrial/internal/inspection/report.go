@@ -93,6 +93,10 @@ func writeText(r *Report, w io.Writer) error {
 		fmt.Fprintf(table, "%s\t%s\n", c.Name, result)
 	}
 	_ = table.Flush() // a Builder never fails
-	_, err := fmt.Fprintf(w, "%s\n%s\n", &out, plural.Of(len(r.Findings), "finding"))
+	total := plural.Of(len(r.Findings), "finding")
+	if slices.ContainsFunc(r.Checks, func(c Outcome) bool { return c.Result == Inconclusive }) {
+		total += ", but not every check could tell"
+	}
+	_, err := fmt.Fprintf(w, "%s\n%s\n", &out, total)
 	return err
 }
