@@ -34,11 +34,12 @@ func TestAProcessSeesOnlyItsTrialAndLeavesNothing(t *testing.T) {
 	g.Expect(framework.TryApply(ctx, trial, paint)).Error().NotTo(HaveOccurred())
 	g.Expect(trial.ConfigMap("wall").TryShould(ctx, match.HaveData("colour", "red"))).Error().NotTo(HaveOccurred())
 	g.Expect(exists(t, &corev1.ConfigMap{ObjectMeta: metav1.ObjectMeta{Namespace: theirs.GetNamespace(), Name: "wall"}})).To(BeFalse())
-	shipped := &rbacv1.ClusterRole{ObjectMeta: metav1.ObjectMeta{Name: "painter"}}
-	g.Expect(exists(t, shipped)).To(BeTrue())
+	granted := &rbacv1.ClusterRole{ObjectMeta: metav1.ObjectMeta{Name: trial.Namespace() + "-cluster"}}
+	g.Expect(exists(t, granted)).To(BeTrue())
+	g.Expect(exists(t, &rbacv1.ClusterRole{ObjectMeta: metav1.ObjectMeta{Name: "painter"}})).To(BeFalse())
 
 	g.Expect(errors.Join(trial.Close(ctx), env.Stop(ctx))).To(Succeed())
-	g.Expect(exists(t, shipped)).To(BeFalse())
+	g.Expect(exists(t, granted)).To(BeFalse())
 
 	withWebhook := painter("../process/testdata")
 	g.Expect(withWebhook.Open(ctx)).Error().To(And(MatchError(errors.ErrUnsupported), MatchError(ContainSubstring("the suite has webhooks"))))

@@ -58,10 +58,11 @@ func TestTheChecksPassASoundProcess(t *testing.T) {
 
 func TestSideTrialsHaveProcessesToo(t *testing.T) {
 	t.Parallel()
-	s := framework.Run(t, env, paint, colour("red"))
+	s := framework.Apply(env.Trial(t, quirks("generation")), paint, colour("red"))
+	config := wall(s).ShouldExist()
 	s.Verify(verify.StaleSafe())
-	NewWithT(t).Expect(s.Client().Delete(t.Context(), wall(s).ShouldExist())).To(Succeed())
-	wall(s).Should(match.HaveData("colour", "red"))
+	NewWithT(t).Expect(s.Client().Delete(t.Context(), config)).To(Succeed())
+	wall(s).ShouldBeAbsent() // it does not watch ConfigMaps, and no restart hides that
 }
 
 func TestAFailureOfTheProcessIsNamed(t *testing.T) {

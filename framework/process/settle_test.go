@@ -2,15 +2,19 @@ package process_test
 
 import (
 	"context"
+	"net"
 	"testing"
 	"time"
 
 	. "github.com/onsi/gomega"
 	corev1 "k8s.io/api/core/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/seatrial/seatrial/framework"
 	"github.com/seatrial/seatrial/framework/match"
+	"github.com/seatrial/seatrial/framework/process"
+	"github.com/seatrial/seatrial/framework/standin"
 	"github.com/seatrial/seatrial/framework/verify"
 )
 
@@ -110,4 +114,38 @@ func TestIdempotentReachesAProcessThatDropsItsEvents(t *testing.T) {
 	t.Parallel()
 	s := open(t, "red", quirks("generation stamp"))
 	NewWithT(t).Expect(s.TryVerify(t.Context(), verify.Idempotent())).To(MatchError(ContainSubstring(`ConfigMap "wall" data[at]`)))
+}
+
+func TestAnOperatorThatPollsGetsItsNextRoundToHeal(t *testing.T) {
+	t.Parallel()
+	s := framework.Apply(env.Trial(t, quirks("polls-slowly")), paint, colour("red"))
+	NewWithT(t).Expect(s.Client().Delete(t.Context(), wall(s).ShouldExist())).To(Succeed())
+	s.Settle()
+	now(t, s, "wall")
+}
+
+func TestNoRetryIsMadeForAnOperatorThatMakesNone(t *testing.T) {
+	t.Parallel()
+	g, s := NewWithT(t), open(t, "red", quirks("websocket"), framework.WithFaults(framework.Fault{Verb: "create", Effect: framework.ServerError}))
+	g.Expect(wall(s).TryShould(t.Context())).Error().To(MatchError(And(ContainSubstring("does not exist"), ContainSubstring(`it has not tried create ConfigMap "wall"`))))
+}
+
+func TestACheckDoesNotPassWhileACallLacksItsStandIn(t *testing.T) {
+	t.Parallel()
+	env.Trial(t, process.NeedsSandbox())
+	g := NewWithT(t)
+	pod := &corev1.Pod{
+		ObjectMeta: metav1.ObjectMeta{Name: "mixer", Labels: map[string]string{"app": "mixer"}},
+		Spec:       corev1.PodSpec{Containers: []corev1.Container{{Name: "mixer", Image: "mixer"}}},
+	}
+	converges := func(opts ...framework.Option) verify.Result {
+		s := open(t, "red", append(opts, framework.WithObjects(pod))...)
+		g.Expect(s.TrySettle(t.Context())).To(Succeed())
+		g.Expect(s.TryUpdate(t.Context(), colour("remote"))).To(Succeed())
+		return verify.ResultOf(s.TryVerify(t.Context(), verify.Converges()))
+	}
+	stuck := converges()
+	g.Expect(stuck.Findings).To(BeEmpty())
+	g.Expect(stuck.Err).To(MatchError(And(ContainSubstring("needs a stand-in"), ContainSubstring(`standin.TCP("app=mixer", 7000`))))
+	g.Expect(converges(standin.TCP("app=mixer", 7000, func(*corev1.Pod, net.Conn) {}))).To(BeZero())
 }

@@ -17,6 +17,12 @@ import (
 // so it takes this many reconciles to miss it less than once in ten thousand.
 const idleRounds = 72
 
+// Where settling is inferred, each round may take a restart and two quiet periods. The rounds beyond leastRounds then get only so long.
+const (
+	leastRounds    = 8
+	inferredRounds = 20 * time.Second
+)
+
 // Idempotent checks that reconciling again changes nothing, and names each field that flips. It reconciles
 // many times and across a tick of the clock, to catch an order that comes from a map and a time stamp.
 // A write that the API server finds to change nothing is allowed.
@@ -35,7 +41,11 @@ func idempotent(ctx context.Context, s checks.Subject, o options) error {
 		return errNoWrites
 	}
 	tick := time.After(time.Until(time.Now().Truncate(time.Second).Add(time.Second)))
-	for round := 1; round <= idleRounds; round++ {
+	for round, began := 1, time.Now(); round <= idleRounds; round++ {
+		if round > leastRounds && round < idleRounds && s.Operator().Infers() && time.Since(began) > inferredRounds {
+			s.Test().Logf("Idempotent ends after %d of %d reconciles, since each takes a quiet period", round, idleRounds)
+			round = idleRounds
+		}
 		if round == idleRounds {
 			<-tick // Kubernetes keeps times in whole seconds
 		}

@@ -29,6 +29,7 @@ func (c *calls) doWithin(ctx context.Context, limit time.Duration, call func(con
 	if err := c.up(ctx); err != nil {
 		return err
 	}
+	defer c.attend()()
 	ctx, cancel := context.WithCancelCause(quiet(ctx))
 	defer cancel(nil)
 	defer context.AfterFunc(c.life, func() { cancel(context.Cause(c.life)) })()

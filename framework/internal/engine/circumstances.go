@@ -102,8 +102,10 @@ func (r *Reporter) controllerSections() []report.Section {
 		}
 		sections = append(sections, report.Section{Title: title, Lines: []string{last.Error()}})
 	}
-	if inferrer, ok := r.runner.(operator.Inferrer); ok && inferrer.Infers() && r.life.Err() == nil {
-		sections = append(sections, report.Section{Title: "Last output of the operator, whose settling is inferred", Lines: logs.Ending(r.runner.Log())})
+	if inferrer, ok := r.runner.(operator.Inferrer); ok && r.life.Err() == nil {
+		if sections = append(sections, report.Section{Title: "How the operator has settled", Lines: inferrer.Remarks()}); inferrer.Infers() {
+			sections = append(sections, report.Section{Title: "Last output of the operator", Lines: logs.Ending(r.runner.Log())})
+		}
 	}
 	var writes []string
 	for _, w := range r.record.Writes() {

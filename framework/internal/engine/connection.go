@@ -2,7 +2,6 @@ package engine
 
 import (
 	"context"
-	"errors"
 	"maps"
 	"net/http"
 	"slices"
@@ -10,7 +9,6 @@ import (
 
 	"k8s.io/apimachinery/pkg/api/meta"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
-	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/runtime"
 	"k8s.io/apimachinery/pkg/runtime/schema"
 	"k8s.io/client-go/discovery"
@@ -36,8 +34,6 @@ type connection struct {
 	client  client.Client
 	typed   kubernetes.Interface
 	mirror  *workloads.Mirror // of all namespaces; nil on a real cluster
-	// borrowed are the objects of an install manifest that have been created in somebody else's cluster.
-	borrowed []*unstructured.Unstructured
 	// namespacedKinds lists every kind that a namespace can hold.
 	namespacedKinds func() ([]schema.GroupVersionKind, error)
 }
@@ -66,8 +62,8 @@ func (e *Env) connectionTo(ctx context.Context, place backend.Place) (*connectio
 	return c, c.err
 }
 
-// disconnect leaves nothing of the Env on control planes that outlive it, as a warm one does.
-func (e *Env) disconnect(ctx context.Context) (err error) {
+// stopMirrors ends the watches on control planes that outlive the Env, as a warm one does.
+func (e *Env) stopMirrors() {
 	e.mu.Lock()
 	all := slices.Collect(maps.Values(e.connections))
 	e.mu.Unlock()
@@ -75,9 +71,7 @@ func (e *Env) disconnect(ctx context.Context) (err error) {
 		if c.mirror != nil {
 			c.mirror.Stop()
 		}
-		err = errors.Join(err, c.removeShared(ctx))
 	}
-	return err
 }
 
 func (c *connection) connect(ctx context.Context, e *Env, config *rest.Config) error {

@@ -46,7 +46,7 @@ const expectAdvice = "if the test means it to, say so with ExpectReconcileErrors
 // general returns why it proves nothing that something has not happened in a settled trial: a reconcile
 // error that the test does not expect, or custom resources that no controller has reconciled.
 func (ds *doubts) general() error {
-	for _, d := range []*doubt{ds.failing(), ds.untended(Target{})} {
+	for _, d := range []*doubt{ds.unheard(), ds.failing(), ds.untended(Target{})} {
 		if d != nil {
 			return d.error
 		}
@@ -57,7 +57,7 @@ func (ds *doubts) general() error {
 // about weighs an assertion that has passed on the objects of its first target.
 func (ds *doubts) about(a Assertion, still stillness, objects []*unstructured.Unstructured) *doubt {
 	if a.Negative {
-		return firstDoubt(ds.failing(), ds.refusing(a), ds.untended(a.Targets[0]))
+		return firstDoubt(ds.failing(), ds.refusing(a), ds.unheard(), ds.untended(a.Targets[0]))
 	}
 	d := ds.failing()
 	if d != nil && a.Lacks {
@@ -131,6 +131,21 @@ func (ds *doubts) failing() *doubt {
 			}
 			return d
 		}
+	}
+	return nil
+}
+
+// unheard finds a call of a program for which the test has no stand-in, unless its metrics show that it has done without the answer.
+// That is no flaw of the operator.
+func (ds *doubts) unheard() *doubt {
+	inferrer, ok := ds.runner.(operator.Inferrer)
+	if !ok {
+		return nil
+	}
+	failing := ds.inspector().Failing()
+	goesOn := inferrer.Infers() || len(failing) > 0 && ds.failing() != nil || len(failing) == 0 && len(ds.requeuer().Requeues()) > 0
+	if call := ds.network.Lacking(); goesOn && call != "" && !ds.expects(call) {
+		return &doubt{error: fmt.Errorf("the operator may be stuck at a call that needs a stand-in (%s): %s", expectAdvice, call)}
 	}
 	return nil
 }

@@ -131,7 +131,7 @@ func (e *Env) Stop(ctx context.Context) error {
 			}
 		}
 	}
-	errs = append(errs, e.disconnect(ctx))
+	e.stopMirrors()
 	return errors.Join(append(errs, e.started.Stop(ctx), e.closeWebhooks())...)
 }
 

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"strings"
 )
 
 var errClosed = errors.New("the trial is closed")
@@ -64,7 +65,7 @@ func (t *Trial) unnoticed() error {
 	for _, text := range t.doubts.expectedErrors() {
 		if text == "" {
 			errs = append(errs, errors.New("ExpectReconcileErrors has an empty text, which any error would contain"))
-		} else if t.runner == nil || !t.inspector().HasFailedWith(text) {
+		} else if t.runner == nil || !t.inspector().HasFailedWith(text) && !strings.Contains(t.network.Lacking(), text) {
 			errs = append(errs, fmt.Errorf("a reconcile error with %q was expected, but there was none", text))
 		}
 	}

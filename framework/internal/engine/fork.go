@@ -30,6 +30,7 @@ type fork struct {
 
 func (s checkedSubject) Fork(ctx context.Context, sabotage traffic.Sabotage, do func(checks.Fork) error) error {
 	parent := s.trial
+	defer parent.attend()()
 	opts := parent.optionsAgain()
 	opts.Steerings, opts.Faults, opts.Expected = nil, nil, nil
 	opts.Exclusive = opts.Exclusive || parent.takesSharedNames()

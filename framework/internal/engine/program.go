@@ -9,7 +9,6 @@ import (
 	"strings"
 
 	corev1 "k8s.io/api/core/v1"
-	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/util/sets"
@@ -58,30 +57,20 @@ func (e *Env) changesClusters() bool {
 }
 
 // installShared creates the manifest's cluster-scoped objects, once for all trials of a control plane.
-// Somebody else's cluster only ever gets ClusterRoles, which do nothing until they are bound, and keeps those that it has.
-func (c *connection) installShared(ctx context.Context, e *Env) (err error) {
-	for _, obj := range e.program.Shared {
-		if obj = obj.DeepCopy(); e.Has(backend.OwnCluster) {
-			err = c.client.Apply(ctx, client.ApplyConfigurationFromUnstructured(obj), client.FieldOwner("seatrial"), client.ForceOwnership)
-		} else if err = c.client.Create(ctx, obj); err == nil {
-			c.borrowed = append(c.borrowed, obj)
+// Somebody else's cluster gets none: even a ClusterRole can widen the rights of its users, by aggregation.
+func (c *connection) installShared(ctx context.Context, e *Env) error {
+	if !e.Has(backend.OwnCluster) {
+		if len(e.program.Shared) > 0 {
+			fmt.Fprintln(os.Stderr, "seatrial: the install manifest's ClusterRoles are not created in an existing cluster; the operator has their rights all the same")
 		}
-		if client.IgnoreAlreadyExists(err) != nil {
+		return nil
+	}
+	for _, obj := range e.program.Shared {
+		if err := c.client.Apply(ctx, client.ApplyConfigurationFromUnstructured(obj.DeepCopy()), client.FieldOwner("seatrial"), client.ForceOwnership); err != nil {
 			return fmt.Errorf("install the operator's %s: %w", object.RefOf(obj), err)
 		}
 	}
 	return nil
-}
-
-// removeShared deletes what installShared has created in somebody else's cluster.
-func (c *connection) removeShared(ctx context.Context) error {
-	var errs []error
-	for _, obj := range c.borrowed {
-		if err := c.client.Delete(ctx, obj, client.Preconditions{UID: new(obj.GetUID())}); client.IgnoreNotFound(err) != nil && !apierrors.IsConflict(err) {
-			errs = append(errs, fmt.Errorf("remove the operator's %s: %w", object.RefOf(obj), err))
-		}
-	}
-	return errors.Join(errs...)
 }
 
 // runsProgram reports whether the trial's operator is a process.
@@ -137,4 +126,12 @@ func (s *scope) resume(ctx context.Context) error {
 		return resumer.Resume(ctx)
 	}
 	return nil
+}
+
+// attend keeps other tests from taking the turn of the trial's operator. The trial must be up.
+func (s *scope) attend() (done func()) {
+	if resumer, ok := s.runner.(operator.Resumer); ok {
+		return resumer.Attend()
+	}
+	return func() {}
 }

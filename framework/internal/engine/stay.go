@@ -21,6 +21,7 @@ func (ws *Waits) Stay(ctx context.Context, a Assertion, passing Judge, action fu
 	if err := ws.calls.up(ctx); err != nil {
 		return err
 	}
+	defer ws.attend()()
 	sources, err := ws.objects.sources(w.Targets...)
 	if err != nil {
 		return err

@@ -85,10 +85,14 @@ type Inferrer interface {
 	Infers() bool
 	// Confirm is Settle with a much longer pause. It is for a conclusion that something has not happened.
 	Confirm(ctx context.Context) (progress int, err error)
+	// Remarks say how the operator was brought to rest, where that may explain a failure.
+	Remarks() []string
 }
 
 // Resumer is a Runner whose operator runs only from when it is needed, and may be made to give way to another trial's.
 type Resumer interface {
 	// Resume starts the operator unless it runs. Settle does so too.
 	Resume(ctx context.Context) error
+	// Attend says that the test is waiting on the trial, until done is called. The operator then gives way to no other test.
+	Attend() (done func())
 }

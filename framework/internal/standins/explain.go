@@ -116,3 +116,15 @@ func (n *Network) FailedCall(ctx context.Context, failure string) string {
 	}
 	return ""
 }
+
+// Lacking describes the first call that a stand-in would have answered, and that has had no answer since. It is empty if there is none.
+func (n *Network) Lacking() string {
+	all := n.entries()
+	for i, e := range all {
+		answered := func(later entry) bool { return later.Unanswered == "" && later.String() == e.String() }
+		if e.Unanswered != "" && e.advice != nil && !slices.ContainsFunc(all[i:], answered) {
+			return e.String() + ": " + e.Unanswered
+		}
+	}
+	return ""
+}

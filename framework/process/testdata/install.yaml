@@ -22,6 +22,7 @@ metadata: {name: painter}
 rules:
 - {apiGroups: [paints.example.com], resources: [paints], verbs: [get, list, watch]}
 - {apiGroups: [""], resources: [configmaps], verbs: [list, watch, create, update]}
+- {apiGroups: [""], resources: [pods], verbs: [list, watch]}
 ---
 apiVersion: rbac.authorization.k8s.io/v1
 kind: ClusterRoleBinding

@@ -93,7 +93,7 @@ func (in *Installation) ServeHTTP(w http.ResponseWriter, req *http.Request) {
 		} else if r, err = in.converter(); err != nil {
 			break
 		}
-		if err = r.relay(ctx, w, req, body); err == nil {
+		if err = r.relay(ctx, w, req, body, asked.Request.UserInfo.Username == r.cfg.REST.Impersonate.UserName); err == nil {
 			return
 		} else if errors.Is(err, errStopped) {
 			err = nil
@@ -130,15 +130,20 @@ func (in *Installation) converter() (*runner, error) {
 }
 
 // relay waits until the process listens, and answers a request with its answer. If the process is killed meanwhile, the next is asked.
-func (r *runner) relay(ctx context.Context, w http.ResponseWriter, req *http.Request, body []byte) error {
+// That is not so for a write of its own: the next does not start until that has ended.
+func (r *runner) relay(ctx context.Context, w http.ResponseWriter, req *http.Request, body []byte, own bool) error {
 	portText, path, _ := strings.Cut(strings.TrimPrefix(req.URL.RequestURI(), "/"), "/")
 	port, err := strconv.ParseUint(portText, 10, 16)
 	if err != nil {
 		return err
 	}
 	url := "https://" + netip.AddrPortFrom(loopback, uint16(port)).String() + "/" + path
+	reach := r.alive
+	if own {
+		reach = r.sender
+	}
 	for {
-		l, release, err := r.alive(ctx)
+		l, release, err := reach(ctx)
 		if err != nil {
 			return err
 		}
@@ -159,6 +164,20 @@ func (r *runner) relay(ctx context.Context, w http.ResponseWriter, req *http.Req
 			return fmt.Errorf("the operator does not listen on port %d, to which its manifest sends webhooks", port)
 		}
 	}
+}
+
+// sender returns the life that has sent a write, unless it has been ended.
+func (r *runner) sender(ctx context.Context) (*life, func(), error) {
+	r.mu.Lock()
+	l, buried := r.life, r.life == nil || r.life.buried
+	r.mu.Unlock()
+	switch {
+	case buried: // so the write is from one that has only just been started
+		return r.alive(ctx)
+	case l.ctx.Err() != nil:
+		return nil, nil, errEnded
+	}
+	return l, func() {}, nil
 }
 
 func (l *life) post(ctx context.Context, url string, body []byte) (*http.Response, []byte, error) {

@@ -114,17 +114,18 @@ func (r *runner) Tended() sets.Set[schema.GroupKind] {
 	return o.life.proxy.Followed()
 }
 
-// Refusals returns the writes that the API server has refused since the operator last reconciled a changed subject, or was nudged.
+// Refusals returns the writes that the API server has refused lately, and that no later one has made good.
 func (r *runner) Refusals() (refusals []operator.Refusal) {
 	r.mu.Lock()
 	o := r.outcome
 	r.mu.Unlock()
-	if o.failing != nil || o.life == nil {
+	if o.failing != nil {
 		return nil // the error tells of them
 	}
-	writes := r.cfg.Traffic.WritesSince(max(o.baseWrites, o.life.proxy.State().StepWrites))
-	retrying := r.pending() || !o.last.Certain()
+	writes := o.writes(r.cfg.Traffic)
 	for _, i := range unmended(writes) {
+		again := func(earlier traffic.Write) bool { return earlier.String() == writes[i].String() }
+		retrying := r.pending() || !o.last.Certain() && slices.ContainsFunc(writes[:i], again)
 		refusal := operator.Refusal{Write: writes[i], Retrying: retrying}
 		if later := slices.IndexFunc(writes[i:], func(w traffic.Write) bool {
 			return w.Succeeded() && w.Subresource == "status" && kinds.IsCustom(w.Kind)
@@ -142,7 +143,7 @@ func (r *runner) Refusals() (refusals []operator.Refusal) {
 // unmended returns the indexes of the writes that have failed, and that were the last to their object.
 func unmended(writes []traffic.Write) (indexes []int) {
 	for i, w := range writes {
-		if w.Succeeded() && w.Fault == "" || operator.Routine(w) {
+		if w.Succeeded() && !strings.Contains(w.Fault, string(traffic.LostReply)) || operator.Routine(w) {
 			continue
 		}
 		if !slices.ContainsFunc(writes[i+1:], func(later traffic.Write) bool { return later.Ref == w.Ref && later.Subresource == w.Subresource }) {

@@ -38,7 +38,8 @@ var errEnded = errors.New("the operator's process was ended")
 type life struct {
 	runner *runner
 	name   string // in the runner's group
-	began  time.Time
+	// firstWrite is how many writes the earlier lives have made.
+	firstWrite int
 	// ctx ends with errEnded, or with how the process has exited by itself.
 	ctx context.Context
 	end context.CancelCauseFunc
@@ -57,7 +58,7 @@ type life struct {
 // begin starts a process and its proxy.
 func (r *runner) begin(ctx context.Context) (*life, error) {
 	r.lives++
-	l := &life{runner: r, name: fmt.Sprint("operator-", r.lives), began: time.Now()}
+	l := &life{runner: r, name: fmt.Sprint("operator-", r.lives), firstWrite: r.cfg.Traffic.WriteCount()}
 	l.ctx, l.end = context.WithCancelCause(context.Background())
 	l.client = &http.Client{Transport: &http.Transport{
 		DialContext: r.dial,

@@ -1,6 +1,7 @@
 package subprocess
 
 import (
+	"net/http"
 	"slices"
 	"time"
 
@@ -28,6 +29,11 @@ type outcome struct {
 	concludedAt int
 	failing     []operator.ReconcileError
 	reconciled  bool // in any life
+}
+
+// begin is for a new life, whose start reconciles everything.
+func (o *outcome) begin(l *life) {
+	o.life, o.base, o.baseWrites, o.nudged = l, moment{}, l.firstWrite, false
 }
 
 // cause picks the controllers that a nudge is for, by what they have counted since the last one and in all.
@@ -58,8 +64,9 @@ func (r *runner) noteRest(l *life, m moment) (heeded bool) {
 	defer r.mu.Unlock()
 	o := &r.outcome
 	if o.life != l {
-		o.life, o.base, o.nudged = l, moment{}, false // a start reconciles everything
+		return true // it has been restarted since
 	}
+	r.suspended = false
 	o.last, o.reconciled = m, o.reconciled || !m.Certain() || m.Total().Reconciles > 0
 	if !o.nudged {
 		return true
@@ -75,7 +82,7 @@ func (r *runner) noteRest(l *life, m moment) (heeded bool) {
 	if heeded || !hasSubjects {
 		return true
 	}
-	o.restartedAt, o.baseWrites = m.progress, r.cfg.Traffic.WriteCount()
+	o.restartedAt = m.progress
 	return false
 }
 
@@ -84,12 +91,30 @@ func (o *outcome) repeatsItself(s proxy.State, progress int) bool {
 	return o.answeredAt == progress && o.answer > 0 && s.Requests-o.base.Requests == o.answer
 }
 
-// failedLately reports whether a reconcile has failed since the last nudge. Without metrics, it goes by the writes that have.
-func (o *outcome) failedLately(record *traffic.Recorder) bool {
-	if o.last.Certain() {
-		return o.last.Since(o.base.Reading).Total().Errors > 0
+// wouldRetry reports whether a reconcile has failed since the last nudge, so that the next is due. To run one that the operator
+// would not is to hide a bug. Without metrics nothing says that it would, and after a fault a terminal error says that it would not.
+func (o *outcome) wouldRetry(record *traffic.Recorder) bool {
+	grown := o.last.Since(o.base.Reading).Total()
+	return grown.Errors > grown.Terminal || grown.Errors > 0 && o.dropped(record) == nil
+}
+
+// writes returns those since the operator last reconciled a changed subject, was nudged or was started.
+func (o *outcome) writes(record *traffic.Recorder) []traffic.Write {
+	if o.life == nil {
+		return nil
 	}
-	return len(unmended(record.WritesSince(o.baseWrites))) > 0
+	return record.WritesSince(max(o.baseWrites, o.life.proxy.State().StepWrites))
+}
+
+// dropped returns one of those that has failed by a fault, or for a passing reason, and that the operator has not tried again.
+func (o *outcome) dropped(record *traffic.Recorder) *traffic.Write {
+	writes := o.writes(record)
+	for _, i := range unmended(writes) {
+		if w := writes[i]; w.Code == 0 || w.Code >= http.StatusInternalServerError || w.Succeeded() {
+			return &w
+		}
+	}
+	return nil
 }
 
 // Nudge has the operator reconcile again all that it watches.

@@ -170,3 +170,23 @@ func (l *life) catchUp(ctx context.Context, m moment) (missing string, err error
 	}
 	return "", err
 }
+
+// awaitPoll returns once an operator that polls has begun another round, and reports whether it is one that does.
+func (l *life) awaitPoll(ctx context.Context) bool {
+	before := l.proxy.Polls()
+	for before > 0 {
+		changed := l.runner.Changed()
+		if l.proxy.Polls() != before {
+			l.proxy.Stir()
+			return true
+		}
+		select {
+		case <-changed:
+		case <-l.ctx.Done():
+			return true
+		case <-ctx.Done():
+			return false
+		}
+	}
+	return false
+}

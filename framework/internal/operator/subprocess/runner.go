@@ -9,6 +9,7 @@ import (
 	"path/filepath"
 	"strings"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	corev1 "k8s.io/api/core/v1"
@@ -37,12 +38,15 @@ type Trial struct {
 // runner is the operator of one trial, over all its lives.
 type runner struct {
 	*Installation
-	cfg      operator.Config
-	trial    Trial
-	pod      *corev1.Pod
-	host     *sandbox.Pod // nil without a sandbox
-	group    *proc.Group
-	inferred sync.Once // says so in the log
+	cfg   operator.Config
+	trial Trial
+	pod   *corev1.Pod
+	host  *sandbox.Pod // nil without a sandbox
+	group *proc.Group
+	// Each of these says so in the log.
+	inferred, restarted sync.Once
+	// attended counts the calls of the test that need the process to run on.
+	attended atomic.Int32
 
 	// starting lets one caller at a time end a life or begin one, and settling lets one at a time wait for rest.
 	starting, settling mutex
@@ -51,7 +55,8 @@ type runner struct {
 	changed chan struct{} // closed and replaced whenever the operator sees or does anything
 	life    *life         // the latest, which may be over; nil before the first
 	lives   int
-	stopped bool
+	// suspended is true from when the process has given way until its successor has come to rest.
+	suspended, stopped bool
 	// progress counts the versions of objects that the operator is sent for the first time, its writes that change something, and the faults that fire.
 	progress int
 	sent     sets.Set[version]
@@ -98,8 +103,28 @@ func (in *Installation) Starter(trial Trial) operator.Starter {
 
 var errStopped = errors.New("the operator has been stopped")
 
-// Resume starts the process unless it runs.
+// Resume starts the process unless it runs. One that has given way settles first, or its start would mend what comes next.
 func (r *runner) Resume(ctx context.Context) error {
+	r.mu.Lock()
+	suspended := r.suspended && !r.stopped
+	r.mu.Unlock()
+	if suspended {
+		_, err := r.Settle(ctx)
+		return err
+	}
+	return r.start(ctx)
+}
+
+// Attend keeps the trial from counting as unused.
+func (r *runner) Attend() (done func()) {
+	r.attended.Add(1)
+	return func() {
+		turns.touch(r)
+		r.attended.Add(-1)
+	}
+}
+
+func (r *runner) start(ctx context.Context) error {
 	_, release, err := r.alive(ctx)
 	if err == nil {
 		release()
@@ -148,7 +173,7 @@ func (r *runner) ensureLife(ctx context.Context) (*life, error) {
 	if err != nil {
 		return nil, fmt.Errorf("start the operator: %w", err)
 	}
-	r.update(func() { r.life = l })
+	r.update(func() { r.life = l; r.outcome.begin(l) })
 	return l, nil
 }
 
@@ -156,7 +181,7 @@ func (r *runner) ensureLife(ctx context.Context) (*life, error) {
 func (r *runner) Restart() {
 	if l := r.current(); l != nil {
 		l.end(errEnded)
-		go r.Resume(context.Background()) //nolint:errcheck // the next call that needs the process has the same error
+		go r.start(context.Background()) //nolint:errcheck // the next call that needs the process has the same error
 	}
 }
 
@@ -167,6 +192,7 @@ func (r *runner) suspend(ctx context.Context) error {
 	}
 	defer r.starting.unlock()
 	if l := r.current(); l != nil {
+		r.update(func() { r.suspended = true })
 		return l.bury(ctx)
 	}
 	return nil

@@ -18,8 +18,11 @@ const (
 	fruitfulRetries  = 32
 )
 
-// confirmation is how many quiet periods make sure of one.
-const confirmation = 4
+// confirmation is how many quiet periods make sure of one, and backOff how many an operator gets to try a failed write again.
+const (
+	confirmation = 4
+	backOff      = 20
+)
 
 // Settle returns once the process has been sent the latest version of all that it watches, and is doing nothing.
 // Retries after an error are made at once, until they change nothing any more.
@@ -38,8 +41,35 @@ func (r *runner) Infers() bool {
 // Confirm is Settle with a longer quiet period.
 func (r *runner) Confirm(ctx context.Context) (progress int, err error) {
 	m, err := r.settle(ctx, true)
-	return m.progress, err
+	// An operator that polls sees what has become of its objects only in its next round.
+	if err == nil && r.current().awaitPoll(ctx) {
+		m, err = r.settle(ctx, false)
+	}
+	return m.progress, cmp.Or(err, context.Cause(ctx))
 }
+
+// Remarks say how the operator was brought to rest, where that may explain a failure.
+func (r *runner) Remarks() (remarks []string) {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	o := &r.outcome
+	if o.reconciled && !o.last.Certain() {
+		remarks = append(remarks, r.inferredRemark())
+		if w := o.dropped(r.cfg.Traffic); w != nil {
+			remarks = append(remarks, fmt.Sprintf("it has not tried %s again; if it would after more than %s, raise process.Quiet", w, backOff*r.spec.Quiet))
+		}
+	}
+	if o.restartedAt >= 0 {
+		remarks = append(remarks, restartedRemark)
+	}
+	return remarks
+}
+
+func (r *runner) inferredRemark() string {
+	return fmt.Sprintf("settling is inferred from a quiet period of %s, since the operator serves no metrics of controller-runtime", r.spec.Quiet)
+}
+
+const restartedRemark = "the operator has been restarted to make it reconcile, since it showed no sign of heeding events that were sent again"
 
 // ReconcilesStale says that settling reconciles once more while watches are held back, and then lets them go.
 func (*runner) ReconcilesStale() {}
@@ -73,6 +103,7 @@ func (r *runner) settle(ctx context.Context, sure bool) (moment, error) {
 			return moment{}, err
 		}
 		switch heeded := r.noteRest(l, m); {
+		case l.ctx.Err() != nil:
 		case holding:
 			holding = false
 			r.cfg.Traffic.ReleaseWatches()
@@ -80,6 +111,7 @@ func (r *runner) settle(ctx context.Context, sure bool) (moment, error) {
 			holding = true
 			l.proxy.Resend(true)
 		case !heeded:
+			r.restarted.Do(func() { r.trial.Logf("%s", restartedRemark) })
 			l.end(errEnded)
 		case r.wantsRetry(&retries, m):
 			r.nudge(l, failed)
@@ -97,7 +129,7 @@ func (r *runner) wantsRetry(t *retries, m moment) bool {
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	o := &r.outcome
-	if !o.failedLately(r.cfg.Traffic) || o.restartedAt == m.progress {
+	if !o.wouldRetry(r.cfg.Traffic) || o.restartedAt == m.progress {
 		return false
 	}
 	if t.progress != m.progress {
@@ -115,6 +147,8 @@ func (r *runner) quiet(s proxy.State, sure bool) time.Duration {
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	switch {
+	case sure && r.outcome.dropped(r.cfg.Traffic) != nil:
+		return backOff * r.spec.Quiet
 	case sure:
 		return confirmation * r.spec.Quiet
 	case r.outcome.repeatsItself(s, r.progress):
@@ -141,9 +175,7 @@ func (l *life) panicked(m moment) error {
 // conclude notes how the reconciles of a settled operator have ended.
 func (r *runner) conclude(l *life, m moment) {
 	if !m.Certain() {
-		r.inferred.Do(func() {
-			r.trial.Logf("settling is inferred from a quiet period of %s, since the operator serves no metrics of controller-runtime", r.spec.Quiet)
-		})
+		r.inferred.Do(func() { r.trial.Logf("%s", r.inferredRemark()) })
 	}
 	r.mu.Lock()
 	defer r.mu.Unlock()

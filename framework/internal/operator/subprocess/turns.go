@@ -89,12 +89,20 @@ func (t *rota) givesWay(other *runner, c *claim, to *runner) bool {
 		return true // it has given way before
 	case c.users > 0:
 		return false
-	case theirs.Converter || other.cfg.Namespace == ours.Parent || time.Since(c.lastUsed) > neglect:
+	case theirs.Converter || other.cfg.Namespace == ours.Parent || other.attended.Load() == 0 && time.Since(c.lastUsed) > neglect:
 		return true
 	case theirs.Parent != "" && other == t.holder || ours.Converter:
 		return false
 	}
 	return strings.HasPrefix(ours.Test+"/", theirs.Test+"/")
+}
+
+func (t *rota) touch(r *runner) {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	if c := t.claims[r]; c != nil {
+		c.lastUsed = time.Now()
+	}
 }
 
 // leave is for a runner that has stopped.

@@ -9,6 +9,7 @@ import (
 	"fmt"
 	"log/slog"
 	"maps"
+	"net"
 	"os"
 	"strconv"
 	"strings"
@@ -125,6 +126,16 @@ func (p *painter) Reconcile(ctx context.Context, req ctrl.Request) (result ctrl.
 	case "layered": // the second coat comes an hour after the first
 		if config.Data["colour"] != "primer" && config.Data["colour"] != colour {
 			colour, result.RequeueAfter = "primer", time.Hour
+		}
+	case "remote": // it asks a pod, and tries again later
+		var pods corev1.PodList
+		if err := p.List(ctx, &pods); err != nil {
+			return result, err
+		}
+		for _, pod := range pods.Items {
+			if conn, err := net.Dial("tcp", net.JoinHostPort(pod.Status.PodIP, "7000")); err != nil || conn.Close() != nil {
+				return ctrl.Result{RequeueAfter: time.Hour}, nil
+			}
 		}
 	case "restless":
 		result.RequeueAfter = time.Nanosecond

@@ -3,6 +3,7 @@ package main
 import (
 	"context"
 	"crypto/tls"
+	"fmt"
 	"net/http"
 	"strings"
 	"time"
@@ -35,8 +36,14 @@ func (p plain) paint(ctx context.Context, paint *unstructured.Unstructured) erro
 
 // poll lists them again and again, and never watches.
 func (p plain) poll(ctx context.Context, every time.Duration) error {
+	newList := func() *unstructured.UnstructuredList {
+		return &unstructured.UnstructuredList{Object: map[string]any{"apiVersion": "paints.example.com/v1", "kind": "PaintList"}}
+	}
+	if err := p.client.List(ctx, newList(), client.MatchingFields{"metadata.name": "wall"}); err != nil { // only once
+		return err
+	}
 	for {
-		paints := &unstructured.UnstructuredList{Object: map[string]any{"apiVersion": "paints.example.com/v1", "kind": "PaintList"}}
+		paints := newList()
 		if err := p.client.List(ctx, paints); err != nil {
 			return err
 		}
@@ -61,7 +68,7 @@ func (p plain) listen(ctx context.Context) error {
 	for err == nil {
 		var event struct{ Object unstructured.Unstructured }
 		if err = websocket.JSON.Receive(conn, &event); err == nil {
-			err = p.paint(ctx, &event.Object)
+			fmt.Println("painted:", p.paint(ctx, &event.Object)) // it never tries again
 		}
 	}
 	return err

@@ -60,6 +60,7 @@ func (r Reading) Since(earlier Reading) Reading {
 func (r Reading) Total() (sum Controller) {
 	for _, c := range r.Controllers {
 		sum.Reconciles, sum.Errors, sum.Requeues, sum.Panics = sum.Reconciles+c.Reconciles, sum.Errors+c.Errors, sum.Requeues+c.Requeues, sum.Panics+c.Panics
+		sum.Terminal += c.Terminal
 	}
 	return sum
 }
@@ -91,7 +92,7 @@ func Parse(text io.Reader) (Reading, error) {
 	}
 	for _, m := range families["workqueue_adds_total"].GetMetric() {
 		name := label(m, "name")
-		if !r.Certain() && families["workqueue_work_duration_seconds"] != nil &&
+		if _, counted := r.Controllers[name]; !counted && families["workqueue_work_duration_seconds"] != nil &&
 			sum("workqueue_adds_total", "name", name) > sum("workqueue_work_duration_seconds", "name", name) {
 			r.Unfinished = append(r.Unfinished, name)
 		}

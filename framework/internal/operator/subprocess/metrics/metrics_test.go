@@ -7,6 +7,7 @@ import (
 	"net/http/httptest"
 	"net/netip"
 	"strings"
+	"sync/atomic"
 	"testing"
 
 	. "github.com/onsi/gomega"
@@ -27,9 +28,12 @@ workqueue_depth{controller="user",name="user",priority="-100"} 2
 
 func TestAControllerIsBusyWithAWorkerOrAQueue(t *testing.T) {
 	g := NewWithT(t)
-	r, err := metrics.Parse(strings.NewReader(controllers))
+	r, err := metrics.Parse(strings.NewReader(controllers + `workqueue_adds_total{name="db"} 10
+workqueue_adds_total{name="plain"} 1
+workqueue_work_duration_seconds{name="plain"} 0
+`))
 	g.Expect(err).NotTo(HaveOccurred())
-	g.Expect(r.Busy()).To(HaveExactElements("backup", "user"))
+	g.Expect(r.Busy()).To(HaveExactElements("backup", "user", "plain"))
 	g.Expect(r.Controllers["db"]).To(Equal(metrics.Controller{Reconciles: 10, Errors: 2, Requeues: 4}))
 }
 
@@ -50,8 +54,11 @@ func TestTheMetricsAreFoundAmongOtherPorts(t *testing.T) {
 	g := NewWithT(t)
 	health := httptest.NewServer(http.NotFoundHandler())
 	defer health.Close()
+	var started atomic.Bool
 	guarded := httptest.NewTLSServer(http.HandlerFunc(func(w http.ResponseWriter, req *http.Request) {
-		if req.Header.Get("Authorization") == "Bearer right" {
+		if !started.Swap(true) {
+			w.WriteHeader(http.StatusServiceUnavailable)
+		} else if req.Header.Get("Authorization") == "Bearer right" {
 			_, _ = io.WriteString(w, controllers)
 		}
 	}))
@@ -61,6 +68,7 @@ func TestTheMetricsAreFoundAmongOtherPorts(t *testing.T) {
 	s := &metrics.Scraper{Client: guarded.Client(), Token: "right", Listening: func() []netip.AddrPort { return listening }}
 	g.Expect(s.Read(t.Context())).To(BeZero())
 	listening = append(listening, guarded.Listener.Addr().(*net.TCPAddr).AddrPort())
+	g.Expect(s.Read(t.Context())).To(BeZero())
 	g.Expect(s.Read(t.Context())).To(HaveField("Controllers", HaveLen(3)))
 
 	guarded.Close()

@@ -14,6 +14,11 @@ import (
 // answerLimit ends a scrape of a port that speaks no HTTP and stays silent.
 const answerLimit = 5 * time.Second
 
+// mostTries is how often a port is asked that is silent or unwilling, as one may be while the process starts.
+const mostTries = 3
+
+var errUnwilling = errors.New("no metrics for now")
+
 // Scraper finds the metrics of one process among the ports that it listens on, and reads them.
 type Scraper struct {
 	// Client reaches the process, and Token is for an endpoint that asks who is there.
@@ -25,6 +30,7 @@ type Scraper struct {
 	mu sync.Mutex
 	// endpoints has for each address that has been tried the URL of its metrics, or "".
 	endpoints map[netip.AddrPort]string
+	tries     map[netip.AddrPort]int
 	certain   string // the URL that has the controllers' metrics
 }
 
@@ -37,7 +43,7 @@ func (s *Scraper) Read(ctx context.Context) (found Reading, _ error) {
 		return s.get(ctx, s.certain)
 	}
 	if s.endpoints == nil {
-		s.endpoints = map[netip.AddrPort]string{}
+		s.endpoints, s.tries = map[netip.AddrPort]string{}, map[netip.AddrPort]int{}
 	}
 	for _, address := range s.Listening() {
 		r := s.try(ctx, address)
@@ -63,6 +69,7 @@ func (s *Scraper) try(ctx context.Context, address netip.AddrPort) Reading {
 		host = netip.AddrPortFrom(netip.AddrFrom4([4]byte{127, 0, 0, 1}), address.Port())
 	}
 	// HTTPS comes first, because a Go server logs a plain request to its TLS port as an error.
+	passing := false
 	for _, scheme := range []string{"https", "http"} {
 		endpoint := (&url.URL{Scheme: scheme, Host: host.String(), Path: "/metrics"}).String()
 		r, err := s.get(ctx, endpoint)
@@ -70,11 +77,12 @@ func (s *Scraper) try(ctx context.Context, address netip.AddrPort) Reading {
 			s.endpoints[address] = endpoint
 			return r
 		}
-		if _, unanswered := errors.AsType[*url.Error](err); !unanswered || errors.Is(err, context.DeadlineExceeded) {
+		passing = errors.Is(err, context.DeadlineExceeded) || errors.Is(err, errUnwilling)
+		if _, unanswered := errors.AsType[*url.Error](err); !unanswered || passing {
 			break
 		}
 	}
-	if ctx.Err() == nil {
+	if s.tries[address]++; ctx.Err() == nil && (!passing || s.tries[address] >= mostTries) {
 		s.endpoints[address] = ""
 	}
 	return Reading{}
@@ -93,7 +101,10 @@ func (s *Scraper) get(ctx context.Context, endpoint string) (Reading, error) {
 		return Reading{}, err
 	}
 	defer resp.Body.Close()
-	if resp.StatusCode != http.StatusOK {
+	switch code := resp.StatusCode; {
+	case code >= http.StatusInternalServerError || code == http.StatusUnauthorized || code == http.StatusForbidden:
+		return Reading{}, fmt.Errorf("%s: %w: %s", endpoint, errUnwilling, resp.Status)
+	case code != http.StatusOK:
 		return Reading{}, fmt.Errorf("%s: %s", endpoint, resp.Status)
 	}
 	return Parse(resp.Body)

@@ -3,6 +3,7 @@ package proxy
 import (
 	"context"
 	"fmt"
+	"maps"
 	"path"
 	"slices"
 	"time"
@@ -45,23 +46,46 @@ func (p *Proxy) Lag(ctx context.Context) (behind func() string, err error) {
 	}, group.Wait()
 }
 
-// followedViews returns the views that the operator keeps up to date: by a watch or, if it has none at all, by polling its own kinds.
-func (p *Proxy) followedViews() (views []*view) {
+// followedViews returns the views that the operator keeps up to date.
+func (p *Proxy) followedViews() []*view {
 	p.mu.Lock()
 	defer p.mu.Unlock()
+	return append(p.watchedViews(), p.polledViews()...)
+}
+
+// watchedViews needs the lock.
+func (p *Proxy) watchedViews() (views []*view) {
 	for s := range p.streams {
 		views = append(views, s.view)
 	}
-	watches := len(views) > 0
 	for _, v := range p.views {
-		watches = watches || v.watched
-	}
-	for _, v := range p.views {
-		if time.Now().Before(v.awaited) || !watches && kinds.IsCustom(v.call.kind) {
+		if time.Now().Before(v.awaited) {
 			views = append(views, v)
 		}
 	}
 	return views
+}
+
+// polledViews returns the lists of custom resources that an operator with no watch repeats.
+// One is taken to be given up when another has come twice since. It needs the lock.
+func (p *Proxy) polledViews() []*view {
+	custom := slices.DeleteFunc(slices.Collect(maps.Values(p.views)), func(v *view) bool { return !kinds.IsCustom(v.call.kind) })
+	if len(p.watchedViews()) > 0 || slices.ContainsFunc(custom, func(v *view) bool { return v.watched }) {
+		return nil
+	}
+	return slices.DeleteFunc(slices.Clone(custom), func(v *view) bool {
+		return slices.ContainsFunc(custom, func(other *view) bool { return other.listed[0] > v.listed[1] })
+	})
+}
+
+// Polls returns a number that grows whenever an operator that polls begins a round. It is 0 for any other operator.
+func (p *Proxy) Polls() (latest int) {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	for _, v := range p.polledViews() {
+		latest = max(latest, v.listed[1])
+	}
+	return latest
 }
 
 // live lists what a call asks for, as it is now. Of a whole cluster it reads only the trial's namespaces.

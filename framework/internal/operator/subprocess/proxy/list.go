@@ -44,6 +44,8 @@ type view struct {
 	objects map[types.UID]item
 	// version is how far the view has come. told is the last one that the operator has seen, from which it would go on.
 	version, told string
+	// listed holds the places of its last two lists among all lists, counted from 1.
+	listed [2]int
 	// watched means that there has been a watch with this key.
 	watched bool
 	// awaited is until when the operator may take to resume a watch that the server has ended.
@@ -91,6 +93,8 @@ func (p *Proxy) noteList(v *view) {
 		p.cfg.Sent(uid, i.ResourceVersion)
 	}
 	p.update(func() {
+		p.lists++
+		v.listed[1] = p.lists
 		known := p.views[v.call.key()]
 		if known == nil {
 			p.views[v.call.key()] = v
@@ -99,7 +103,7 @@ func (p *Proxy) noteList(v *view) {
 		if !maps.EqualFunc(known.objects, v.objects, func(a, b item) bool { return a.ResourceVersion == b.ResourceVersion }) {
 			p.stir()
 		}
-		known.objects, known.version, known.told = v.objects, v.version, v.told
+		known.objects, known.version, known.told, known.listed = v.objects, v.version, v.told, [2]int{known.listed[1], p.lists}
 	})
 }
 

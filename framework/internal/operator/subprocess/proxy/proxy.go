@@ -59,6 +59,7 @@ type Proxy struct {
 	repeats  map[string]int   // how often each request has come since the operator last had a reason for it
 	streams  map[*stream]bool // the open watches
 	views    map[string]*view // by their key: the latest list, or the latest watch to end
+	lists    int              // how many there have been
 	followed sets.Set[schema.GroupKind]
 	locks    sets.Set[object.Ref]
 }
