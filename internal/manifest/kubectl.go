@@ -15,11 +15,12 @@ var (
 
 // asKubectlReads changes a tree so that it decodes to what kubectl would send. Keys and dates are text,
 // an unquoted yes is true, and a key may be repeated with the same value, as in the labels of many charts.
-func asKubectlReads(n *yaml.Node) error {
+// With lastWins it may be repeated with any value.
+func asKubectlReads(n *yaml.Node, lastWins bool) error {
 	plain := n.Kind == yaml.ScalarNode && n.Style == 0
 	switch {
 	case n.Kind == yaml.MappingNode:
-		return mappingAsKubectlReads(n)
+		return mappingAsKubectlReads(n, lastWins)
 	case n.Kind == yaml.ScalarNode && n.ShortTag() == "!!timestamp":
 		n.Tag = "!!str"
 	case plain && oldTrue.MatchString(n.Value):
@@ -28,27 +29,28 @@ func asKubectlReads(n *yaml.Node) error {
 		n.Tag, n.Value = "!!bool", "false"
 	}
 	for _, item := range n.Content {
-		if err := asKubectlReads(item); err != nil {
+		if err := asKubectlReads(item, lastWins); err != nil {
 			return err
 		}
 	}
 	return nil
 }
 
-func mappingAsKubectlReads(mapping *yaml.Node) error {
+func mappingAsKubectlReads(mapping *yaml.Node, lastWins bool) error {
 	var entries []*yaml.Node
-	seen := map[string]*yaml.Node{}
+	seen := map[string]int{} // where in entries the value is
 	for key, value := range Entries(mapping) {
 		if key.Kind != yaml.ScalarNode {
 			return fmt.Errorf("the key on line %d is %s; put a value that starts with { or [ in quotes", key.Line, Describe(key))
 		}
-		if err := asKubectlReads(value); err != nil {
+		if err := asKubectlReads(value, lastWins); err != nil {
 			return err
 		}
-		if first := seen[key.Value]; first != nil && first.Kind == yaml.ScalarNode && value.Kind == yaml.ScalarNode && first.Value == value.Value {
+		if i, repeated := seen[key.Value]; repeated && (lastWins || entries[i].Kind == yaml.ScalarNode && value.Kind == yaml.ScalarNode && entries[i].Value == value.Value) {
+			entries[i] = value
 			continue
 		}
-		key.Tag, seen[key.Value] = "!!str", value
+		key.Tag, seen[key.Value] = "!!str", len(entries)+1
 		entries = append(entries, key, value)
 	}
 	mapping.Content = entries

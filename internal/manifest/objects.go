@@ -80,7 +80,7 @@ func ReadFile(path string) ([]Object, error) {
 	if err != nil {
 		return nil, err
 	}
-	return Parse(path, data)
+	return parse(path, data, false)
 }
 
 // Text returns what a stream holds, for [Parse].
@@ -88,8 +88,10 @@ func Text(name string, stream io.Reader) (string, error) {
 	return textfile.Read(name, stream, maxLargeBytes)
 }
 
-// Parse is [ReadFile] for the bytes of a file.
-func Parse(path, data string) ([]Object, error) {
+// Parse is [ReadFile] for the bytes of a file that a tool may have written. Of a repeated key the last counts, as it does for kubectl.
+func Parse(path, data string) ([]Object, error) { return parse(path, data, true) }
+
+func parse(path, data string, lastWins bool) ([]Object, error) {
 	var failure error
 	r := Reader{Large: true, TypedLists: true, Report: func(p Problem) {
 		if failure == nil && (p.Class == Syntax || p.Class == Limit) {
@@ -99,7 +101,7 @@ func Parse(path, data string) ([]Object, error) {
 	var objects []Object
 	for document := range r.Documents(data) {
 		for _, node := range r.Objects(document) {
-			o, err := newObject(node, path)
+			o, err := newObject(node, path, lastWins)
 			if err != nil {
 				return nil, cmp.Or(failure, fmt.Errorf("%s: %w", o.Place, err))
 			}
@@ -113,11 +115,11 @@ func Parse(path, data string) ([]Object, error) {
 }
 
 // newObject gives an item of a List that is no mapping an Object without a kind.
-func newObject(node *yaml.Node, path string) (o Object, err error) {
+func newObject(node *yaml.Node, path string, lastWins bool) (o Object, err error) {
 	o.Place, o.File, o.Line = place(path, node.Line), path, node.Line
 	var fields map[string]any
 	if node.Kind == yaml.MappingNode {
-		if err := asKubectlReads(node); err != nil {
+		if err := asKubectlReads(node, lastWins); err != nil {
 			return o, err
 		}
 		if err := node.Decode(&fields); err != nil {
