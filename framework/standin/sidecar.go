@@ -27,11 +27,12 @@ type Pod interface {
 	RESTConfig() *rest.Config
 }
 
-// Sidecar calls run once each selected pod runs, and ends its context when the pod stops. It is called again if the pod
-// comes back. It may return nil at any time. An error fails the test, unless the pod has stopped.
+// Sidecar calls run once each selected pod runs, and ends its context when the pod stops or its labels no longer match.
+// It is called again if the pod comes back. It may return nil at any time. An error fails the test, unless the pod has stopped.
 //
 // A trial does not settle until run has returned, waits in [Pod.Next], or has called ctx.Done itself. If it does none of
 // these, the trial goes on after five seconds. Of its later work, the trial waits only for what follows a return from Next.
+// Once it has called Next, a call of ctx.Done only limits that wait to five more seconds.
 func Sidecar(selector string, run func(ctx context.Context, pod Pod) error) framework.Option {
 	s := standins.StandIn{Origin: fmt.Sprintf("standin.Sidecar(%q)", selector), Selector: selector}
 	if run != nil {

@@ -75,3 +75,38 @@ func TestATrialWaitsForASidecarToFollowItsPod(t *testing.T) {
 	trial.Settle()
 	g.Expect(answer(trial, "leader")).To(Equal("db-1"))
 }
+
+func TestALookAtTheContextDoesNotEndTheWorkAfterNext(t *testing.T) {
+	t.Parallel()
+	trial := env.Trial(t, standin.Sidecar("app=db", func(ctx context.Context, pod standin.Pod) (err error) {
+		for err == nil {
+			if _, err = pod.Next(ctx); err != nil {
+				break
+			}
+			select {
+			case <-ctx.Done():
+			default:
+				err = errors.Join(dawdle(ctx, pod), dawdle(ctx, pod), pod.SetLabel(ctx, "role", "leader"))
+			}
+		}
+		return err
+	}))
+	runDatabase(trial)
+	NewWithT(t).Expect(podOf(t, trial, "db-0").Labels).To(HaveKeyWithValue("role", "leader"))
+}
+
+func TestASidecarStopsWhenItsPodNoLongerMatches(t *testing.T) {
+	t.Parallel()
+	g := NewWithT(t)
+	runs := make(chan context.Context, 2)
+	trial := env.Trial(t, standin.Sidecar("app=db,!retired", func(ctx context.Context, _ standin.Pod) error {
+		runs <- ctx
+		<-ctx.Done()
+		return ctx.Err()
+	}))
+	runDatabase(trial)
+	retire := client.RawPatch(types.MergePatchType, []byte(`{"metadata":{"labels":{"retired":"yes"}}}`))
+	g.Expect(trial.Client().Patch(t.Context(), podOf(t, trial, "db-0"), retire)).To(Succeed())
+	trial.Settle()
+	g.Expect((<-runs).Err()).To(MatchError(context.Canceled))
+}

@@ -29,7 +29,8 @@ type work struct {
 	latest  *corev1.Pod
 	shown   string    // the version that Next returned last
 	waiting bool      // in Next
-	until   time.Time // when it stops counting as at work; zero once it uses Next, which is an exact sign
+	follows bool      // it has called Next
+	until   time.Time // when it stops counting as at work; zero after a call of Next, which is an exact sign
 }
 
 func (ss *sidecars) update(change func()) {
@@ -92,7 +93,7 @@ func (ss *sidecars) next(s *Sidecar) (*corev1.Pod, <-chan struct{}) {
 	ss.mu.Lock()
 	defer ss.mu.Unlock()
 	w := &s.work
-	if w.until = (time.Time{}); w.latest.ResourceVersion != w.shown {
+	if w.follows, w.until = true, (time.Time{}); w.latest.ResourceVersion != w.shown {
 		w.shown = w.latest.ResourceVersion
 		ss.setWorking(s)
 		return w.latest, nil
@@ -102,6 +103,18 @@ func (ss *sidecars) next(s *Sidecar) (*corev1.Pod, <-chan struct{}) {
 		ss.wake()
 	}
 	return nil, ss.signal()
+}
+
+// heedsEnd notes a sidecar's own call of Done. After Next, that may be a pause in its work as well as the end of it.
+// So the sidecar then stays at work until it calls Next again, for as long as one that gives no sign.
+func (ss *sidecars) heedsEnd(s *Sidecar) {
+	ss.update(func() {
+		if w := &s.work; !w.follows {
+			delete(ss.working, s)
+		} else if !w.waiting && w.until.IsZero() {
+			w.until = time.Now().Add(firstWorkLimit)
+		}
+	})
 }
 
 // rest waits until no sidecar is at work, and returns their progress.
@@ -144,8 +157,7 @@ func (c watchedContext) Done() <-chan struct{} {
 	var callers [1]uintptr
 	caller, _ := runtime.CallersFrames(callers[:runtime.Callers(2, callers[:])]).Next()
 	if !slices.ContainsFunc(libraries, func(prefix string) bool { return strings.HasPrefix(caller.Function, prefix) }) {
-		ss := &c.sidecar.network.sidecars
-		ss.update(func() { delete(ss.working, c.sidecar) })
+		c.sidecar.network.sidecars.heedsEnd(c.sidecar)
 	}
 	return c.Context.Done()
 }

@@ -21,10 +21,15 @@ type Sidecar struct {
 	work    work // guarded by the mutex of the Network's sidecars
 }
 
-// runSidecars starts those that a running pod lacks, and shows the others its new version.
+// runSidecars starts those that a running pod lacks, stops those that no longer select it, and shows the others its new version.
 func (n *Network) runSidecars(p pod, stored *corev1.Pod) {
-	for _, sidecar := range p.sidecars {
-		n.sidecars.show(sidecar, stored)
+	for s, sidecar := range p.sidecars {
+		if s.selects(stored) {
+			n.sidecars.show(sidecar, stored)
+		} else {
+			sidecar.stop()
+			delete(p.sidecars, s)
+		}
 	}
 	for _, s := range n.selecting(stored) {
 		if s.Sidecar == nil || p.sidecars[s] != nil {
