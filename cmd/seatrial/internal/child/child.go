@@ -1,8 +1,8 @@
 // Package child runs a person's command as a shell would: with this process's streams and signals.
 // The command and the processes that it has started end with this process, also after SIGKILL.
 //
-// Away from a terminal, the command gets a process group of its own, and every signal is passed on to that.
-// At a terminal it has to stay in this process's group to read the keyboard, and Ctrl-C reaches it directly.
+// Away from a terminal, the command gets a process group of its own. At a terminal it has to stay in this process's
+// group to read the keyboard, and Ctrl-C reaches it directly. Any other signal is passed on to it and its descendants.
 package child
 
 import (
@@ -22,25 +22,28 @@ import (
 // grace is how long a command has to end after it was asked to.
 const grace = 5 * time.Second
 
-// guardScript reads the id of a process, or the negated id of a group, and kills that when its input ends.
-// The kernel closes the pipe however this process ends. A second line says that there is nothing left to kill.
+// guardScript reads the id of a process, which is negated if it leads a group. When its input ends, it kills that with its
+// descendants and its group. The kernel closes the pipe however this process ends. A second line says that the process has ended.
 const guardScript = `
 tree() { kill -s STOP "$1"; for pid in $(pgrep -P "$1"); do tree "$pid"; done; kill -s KILL "$1"; }
 read -r target || exit
-read -r _ && exit
-case $target in -*) kill -s KILL -- "$target" ;; *) tree "$target" ;; esac`
+read -r _ || tree "${target#-}"
+case $target in -*) kill -s KILL -- "$target" ;; esac`
 
 // Run runs a command that has not been started, and returns its exit status as a shell reports it.
 // When ctx ends, the command gets SIGTERM, and a little later SIGKILL.
 func Run(ctx context.Context, command *exec.Cmd) (status int, err error) {
+	command.Stdin, command.Stdout, command.Stderr = os.Stdin, os.Stdout, os.Stderr
+	return run(ctx, command, term.IsTerminal(int(os.Stdin.Fd())) || term.IsTerminal(int(os.Stderr.Fd())))
+}
+
+func run(ctx context.Context, command *exec.Cmd, atTerminal bool) (status int, err error) {
 	guard, orders, err := startGuard()
 	if err != nil {
 		return 0, fmt.Errorf("start the shell that guards the command: %w", err)
 	}
 	defer func() { _, _ = orders.Close(), guard.Wait() }() // it fails if there is nothing left to kill
 
-	atTerminal := term.IsTerminal(int(os.Stdin.Fd())) || term.IsTerminal(int(os.Stderr.Fd()))
-	command.Stdin, command.Stdout, command.Stderr = os.Stdin, os.Stdout, os.Stderr
 	command.SysProcAttr = &syscall.SysProcAttr{Setpgid: !atTerminal}
 	signals := make(chan os.Signal, 8)
 	signal.Notify(signals, syscall.SIGINT, syscall.SIGQUIT, syscall.SIGTERM, syscall.SIGUSR1, syscall.SIGUSR2)
@@ -48,30 +51,33 @@ func Run(ctx context.Context, command *exec.Cmd) (status int, err error) {
 		signal.Notify(signals, syscall.SIGHUP)
 	}
 	defer signal.Stop(signals)
+	var keyboard witness
+	if atTerminal {
+		keyboard.start()
+		defer keyboard.stop()
+	}
 	if err := command.Start(); err != nil {
 		return 0, err
 	}
-	target := -command.Process.Pid
-	if atTerminal {
-		target = command.Process.Pid
-		defer fmt.Fprintln(orders, "ended")
-	}
-	fmt.Fprintln(orders, target)
+	family := family{top: command.Process.Pid, grouped: !atTerminal}
+	defer family.killTerminated()
+	fmt.Fprintln(orders, family.target())
+	defer fmt.Fprintln(orders, "ended")
 
 	ended := make(chan error, 1)
 	go func() { ended <- command.Wait() }()
 	stop, overdue := ctx.Done(), (<-chan time.Time)(nil)
 	for {
-		select { // an error from Kill says that the command has just ended
+		select {
 		case err := <-ended:
 			return statusOf(err)
 		case received := <-signals:
-			if fromKeyboard := atTerminal && (received == syscall.SIGINT || received == syscall.SIGQUIT); !fromKeyboard {
-				_ = syscall.Kill(target, received.(syscall.Signal))
+			if fromKeyboard := (received == syscall.SIGINT || received == syscall.SIGQUIT) && keyboard.wasSignalled(); !fromKeyboard {
+				family.signal(received.(syscall.Signal))
 			}
 		case <-stop:
 			stop, overdue = nil, time.After(grace)
-			_ = syscall.Kill(target, syscall.SIGTERM)
+			family.signal(syscall.SIGTERM)
 		case <-overdue:
 			_ = orders.Close()
 		}
