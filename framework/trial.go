@@ -89,6 +89,16 @@ func (t *Trial) Close(ctx context.Context) error {
 	return t.engine.Finish(ctx, engine.Passed)
 }
 
+// Review is for a caller that judges a trial from [Env.Open] by other means. It does not let the trial settle.
+// Given a failure, it returns that with the trial's report, and the trial counts as failed.
+// Given nil, it returns a recovered panic of the operator's process and the stand-ins without a pod, or else nil.
+func (t *Trial) Review(failure error) error {
+	if failure == nil {
+		return t.engine.Reporter.Overlooked()
+	}
+	return t.try(t.engine.Reporter.Review(failure))
+}
+
 // Namespace is the trial's first. Its name is unique, so it also serves to name cluster-scoped objects and further namespaces.
 // A namespace that the test or its operator creates is the trial's too.
 func (t *Trial) Namespace() string { return t.engine.Namespace }

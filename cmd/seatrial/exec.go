@@ -8,6 +8,7 @@ import (
 	"os/exec"
 	"path/filepath"
 	"strings"
+	"syscall"
 
 	"github.com/spf13/cobra"
 	"k8s.io/apimachinery/pkg/api/meta"
@@ -61,13 +62,11 @@ type throwaway struct {
 	env      []framework.EnvOption
 	trial    []framework.Option
 	operator bool
-	secrets  []string
 	manifest process.Manifest // what is installed when there is no operator
 }
 
 func describeCluster(flags *operatorFlags) (c throwaway, err error) {
 	c.env, c.operator = []framework.EnvOption{envtest.Backend(), framework.WithWholeClusters()}, flags.program != ""
-	c.secrets = flags.secrets()
 	if c.trial, err = flags.trialOptions(); err != nil {
 		return c, err
 	}
@@ -88,12 +87,19 @@ func (c throwaway) run(ctx context.Context, words []string) (err error) {
 	env := framework.NewEnv(c.env...)
 	// Stop closes the trial without judging it, as the command is the judge.
 	defer func() { complain(env.Stop(context.WithoutCancel(ctx))) }()
-	trial, kubeconfig, err := c.start(ctx, env)
+	trial, err := env.Open(ctx, c.trial...)
+	var kubeconfig string
+	if err == nil {
+		kubeconfig, err = c.start(ctx, trial)
+	}
 	if ctx.Err() != nil {
 		return ctx.Err()
 	}
 	if err != nil {
-		return c.verdictOn(err)
+		if trial != nil {
+			closeFailed(ctx, trial)
+		}
+		return verdictOn(err)
 	}
 	command := exec.Command(words[0], words[1:]...)
 	// kubectl would leave a directory in the home for each cluster's address.
@@ -107,33 +113,54 @@ func (c throwaway) run(ctx context.Context, words []string) (err error) {
 	case err != nil:
 		return fmt.Errorf("the command cannot be run: %w", err)
 	case trial.Context().Err() != nil:
-		return c.verdictOn(fmt.Errorf("while the command ran: %w", trial.TrySettle(ctx))) // which reports why the trial has ended
+		defer closeFailed(ctx, trial)
+		return verdictOn(fmt.Errorf("while the command ran: %w", trial.TrySettle(ctx))) // which reports why the trial has ended
+	case status == 128+int(syscall.SIGINT): // the person has seen enough
+		return exitStatus(status)
 	case status != 0:
+		ended := fmt.Errorf("the command ended with status %d", status)
+		if report := trial.Review(ended); report.Error() != ended.Error() {
+			tell(report)
+		}
+		closeFailed(ctx, trial)
 		return exitStatus(status)
 	}
+	tell(trial.Review(nil))
 	return nil
 }
 
+// tell prints a report that has no bearing on the exit status.
+func tell(report error) {
+	if report != nil {
+		fmt.Fprintln(os.Stderr, "seatrial:", inspection.Reword(report.Error()))
+	}
+}
+
+// closeFailed saves the artefacts of a trial that has returned an error.
+func closeFailed(ctx context.Context, trial *framework.Trial) {
+	complain(trial.Close(context.WithoutCancel(ctx)))
+}
+
 // verdictOn rewords an error of the trial, and makes a refusal of one that is the operator's doing.
-func (c throwaway) verdictOn(err error) error {
-	reworded := errors.New(inspection.Reword(err.Error(), c.secrets))
+func verdictOn(err error) error {
+	reworded := errors.New(inspection.Reword(err.Error()))
 	if len(verify.ResultOf(err).Findings) > 0 {
 		return refusal{reworded}
 	}
 	return reworded
 }
 
-func (c throwaway) start(ctx context.Context, env *framework.Env) (trial *framework.Trial, kubeconfig string, err error) {
-	if trial, err = env.Open(ctx, c.trial...); err != nil {
-		return nil, "", err
-	}
+func (c throwaway) start(ctx context.Context, trial *framework.Trial) (kubeconfig string, err error) {
 	if kubeconfig, err = trial.TryKubeconfig(ctx); err != nil {
-		return nil, "", err
+		return "", err
 	}
 	if c.operator { // the command may need its webhooks at once
-		return trial, kubeconfig, trial.TrySettle(ctx)
+		return kubeconfig, trial.TrySettle(ctx)
 	}
-	return trial, kubeconfig, c.install(ctx, kubeconfig)
+	if err := c.install(ctx, kubeconfig); err != nil {
+		return "", trial.Review(err)
+	}
+	return kubeconfig, nil
 }
 
 // install creates the manifest's objects, and names those that it cannot.

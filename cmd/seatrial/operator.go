@@ -6,7 +6,6 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
-	"slices"
 	"strings"
 	"time"
 
@@ -15,7 +14,6 @@ import (
 	"github.com/seatrial/seatrial/framework"
 	"github.com/seatrial/seatrial/framework/process"
 	"github.com/seatrial/seatrial/framework/standin"
-	"github.com/seatrial/seatrial/internal/secret"
 )
 
 // operatorFlags are the flags that verify and exec share. They stand for the options of package process.
@@ -108,14 +106,4 @@ func (f *operatorFlags) trialOptions() (opts []framework.Option, err error) {
 		opts = append(opts, standins)
 	}
 	return opts, nil
-}
-
-// secrets returns those values of --env and --arg that no report may show.
-func (f *operatorFlags) secrets() (values []string) {
-	for _, assignment := range slices.Concat(f.env, f.args) {
-		if name, value, _ := strings.Cut(assignment, "="); value != "" && secret.Is(strings.TrimLeft(name, "-"), value) {
-			values = append(values, value)
-		}
-	}
-	return values
 }

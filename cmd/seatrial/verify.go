@@ -95,7 +95,7 @@ func (f *verifyFlags) describe(ctx context.Context, paths []string) (in *inspect
 	if f.quiet <= 0 {
 		return nil, fmt.Errorf("--quiet-period %s: want a positive duration such as 2s", f.quiet)
 	}
-	in = &inspection.Inspection{Secrets: f.secrets()}
+	in = &inspection.Inspection{}
 	operator, operatorErr := f.operator()
 	chosen, settingsErr := settings.Load()
 	var errs [4]error

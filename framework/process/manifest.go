@@ -13,7 +13,8 @@ import (
 type Manifest struct {
 	// CRDs have no conversion webhook.
 	CRDs []*apiextensionsv1.CustomResourceDefinition
-	// Objects are the others, in an order in which they can be created. All their namespaces are among them.
+	// Objects are the others, in an order in which they can be created. All their namespaces are among them,
+	// and a placeholder for each certificate that a workload mounts and nothing would issue.
 	Objects []*unstructured.Unstructured
 	// LeftOut names the webhooks, Helm's hooks, and the objects of cert-manager and of monitoring stacks.
 	LeftOut []string

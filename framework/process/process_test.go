@@ -21,13 +21,15 @@ func TestTheProcessGetsWhatItsContainerWould(t *testing.T) {
 	s := framework.Apply(env.Trial(t, quirks("tell")), paint)
 	wall(s).Should(match.HaveData("colour", "white"), match.HaveData("finish", "gloss"), match.HaveData("brush", "wide"), match.HaveData("home", s.Namespace()))
 	framework.List[*corev1.Pod](s.Trial, "").ShouldBeEmpty()
+	s.Secret("webhook-cert").Should(HaveField("Data", HaveKey("tls.crt")))
 }
 
 func TestAFixtureReplacesTheManifestsAndIsAdmitted(t *testing.T) {
 	t.Parallel()
 	settings := &corev1.ConfigMap{ObjectMeta: metav1.ObjectMeta{Name: "settings"}, Data: map[string]string{"finish": "matt", "brush": "fine"}}
-	trial := env.Trial(t, quirks("tell"), framework.WithObjects(settings, paint))
-	trial.ConfigMap("wall").Should(match.HaveData("colour", "white"), match.HaveData("finish", "matt"))
+	cert := &corev1.Secret{ObjectMeta: metav1.ObjectMeta{Name: "webhook-cert"}, StringData: map[string]string{"seal": "wax"}}
+	trial := env.Trial(t, quirks("tell"), framework.WithObjects(settings, cert, paint))
+	trial.ConfigMap("wall").Should(match.HaveData("colour", "white"), match.HaveData("finish", "matt"), match.HaveData("seal", "wax"))
 }
 
 func TestEachTrialHasItsOwnProcessAndWebhook(t *testing.T) {
@@ -71,6 +73,7 @@ func TestAFailureOfTheProcessIsNamed(t *testing.T) {
 		"fatal":  `(?s)the operator ended with exit status 7; its output ends:.*the ladder has fallen`,
 		"spilt":  `the operator panicked: assignment to entry in nil map\n  main.\(\*painter\).Reconcile\n    \S+/painter/main.go:\d+\n`,
 		"secret": `(?s)role does not let it create secrets; add this rule`,
+		"abroad": `role does not let it create secrets in the namespace "kube-public"; add this rule`,
 	} {
 		t.Run(name, func(t *testing.T) {
 			s := open(t, "red")
@@ -78,6 +81,22 @@ func TestAFailureOfTheProcessIsNamed(t *testing.T) {
 			NewWithT(t).Expect(s.Context().Err()).To(HaveOccurred())
 		})
 	}
+}
+
+func TestASecretVariableOfATrialIsRedacted(t *testing.T) {
+	t.Parallel()
+	s := open(t, "red", process.WithEnv("DOOR_PASSWORD", "the ladder has fallen"))
+	NewWithT(t).Expect(s.TryUpdate(t.Context(), colour("fatal"))).To(MatchError(And(ContainSubstring("[redacted]"), Not(ContainSubstring("ladder")))))
+}
+
+func TestAReviewTellsWhatTheTrialKnows(t *testing.T) {
+	t.Parallel()
+	g, s := NewWithT(t), open(t, "red")
+	g.Expect(s.TrySettle(t.Context())).To(Succeed())
+	g.Expect(s.Review(nil)).To(Succeed())
+	g.Expect(s.Review(os.ErrClosed)).To(And(MatchError(os.ErrClosed), MatchError(MatchRegexp(`(?s)Last output of the operator:.*Starting`))))
+	g.Expect(s.TryUpdate(t.Context(), colour("spilt"))).NotTo(Succeed())
+	g.Expect(s.Review(nil)).To(MatchError(HavePrefix("the operator panicked: assignment to entry in nil map")))
 }
 
 func TestAWrongOptionIsRefusedBeforeAControlPlaneStarts(t *testing.T) {

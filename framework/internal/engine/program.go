@@ -8,10 +8,8 @@ import (
 	"slices"
 	"strings"
 
-	corev1 "k8s.io/api/core/v1"
-	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
-	"k8s.io/apimachinery/pkg/util/sets"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/seatrial/seatrial/framework/internal/backend"
@@ -39,7 +37,11 @@ func (e *Env) prepareProgram(ctx context.Context) (err error) {
 		return converter.Up(context.Background())
 	}
 	e.Setup.Webhooks, e.Setup.CRDs = e.program.Webhooks(), slices.Concat(e.program.CRDs, e.Setup.CRDs)
-	if left := e.program.LeftOut; len(left) > 0 {
+	left := e.program.LeftOut
+	if !e.Setup.Whole {
+		left = slices.Concat(left, e.program.Displaced)
+	}
+	if len(left) > 0 {
 		fmt.Fprintf(os.Stderr, "seatrial: left out of the install manifest: %s\n", strings.Join(left, ", "))
 	}
 	if lack := e.NeedSandbox(); lack != nil {
@@ -86,25 +88,32 @@ func (s *scope) home() string {
 	return s.Env.program.Home(s.Namespace, s.Options.Whole)
 }
 
-// makeNamespaces gives a whole cluster the operator's namespace, and those in which it has rights.
+// makeNamespaces gives a whole cluster those of the manifest. One that it has already gets their labels and annotations.
 func (t *Trial) makeNamespaces(ctx context.Context) error {
 	if !t.Options.Whole || !t.runsProgram() {
 		return nil
 	}
-	for name := range sets.KeySet(t.grants()).Insert(t.home()).Delete("") {
-		if err := t.Objects.forSubjects.Create(ctx, &corev1.Namespace{ObjectMeta: metav1.ObjectMeta{Name: name}}); client.IgnoreAlreadyExists(err) != nil {
-			return fmt.Errorf("create the operator's namespace %q: %w", name, err)
+	for _, obj := range t.Env.program.InPlace() {
+		if obj.GetKind() != "Namespace" {
+			break
+		}
+		err := t.Objects.forSubjects.Create(ctx, obj.DeepCopy())
+		if apierrors.IsAlreadyExists(err) {
+			err = t.api.client.Patch(ctx, obj, client.Merge)
+		}
+		if err != nil {
+			return fmt.Errorf("create the operator's namespace %q: %w", obj.GetName(), err)
 		}
 	}
 	return nil
 }
 
-// installProgram creates what the manifest has in the operator's namespace, and returns the way to start its process.
+// installProgram creates what the manifest has in namespaces, and returns the way to start its process.
 func (t *Trial) installProgram(ctx context.Context) (_ operator.Starter, err error) {
-	for _, obj := range t.Env.program.Fixtures(t.home()) {
+	for _, obj := range t.Env.program.Objects(t.Namespace, t.Options.Whole) {
 		// The test's own fixture of that name takes its place.
 		replaced := slices.ContainsFunc(t.Objects.fixtures, sameObject(obj))
-		if obj.GetKind() == "ServiceAccount" && obj.GetName() == "default" || replaced {
+		if obj.GetKind() == "Namespace" || obj.GetKind() == "ServiceAccount" && obj.GetName() == "default" || replaced {
 			continue
 		}
 		if err := t.Objects.forSubjects.Create(ctx, obj); err != nil {

@@ -37,7 +37,7 @@ func (t *Trial) provision(ctx context.Context, nodes []backend.Node) error {
 	if err != nil {
 		return err
 	}
-	t.api, t.record = api, &traffic.Recorder{Mapper: api.mapper}
+	t.api, t.record = api, &traffic.Recorder{Mapper: api.mapper, Namespace: t.Namespace}
 	if err := t.Objects.connect(ctx, t.steps.transport); err != nil {
 		return err
 	}

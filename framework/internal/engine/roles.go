@@ -56,9 +56,12 @@ func (t *Trial) grants() map[string][]install.Grant {
 		return all
 	}
 	for _, g := range t.Env.program.Grants {
-		// Every cluster has these namespaces, and a whole one gets all. The trial's stands in for any other, and has the leader's lease wherever that was.
-		standard := t.Options.Whole || strings.HasPrefix(g.Namespace, "kube-") || g.Namespace == metav1.NamespaceDefault
-		elsewhere := g.Namespace == "" || standard && g.Namespace != t.home() && (g.Namespace != t.Env.program.Namespace || g.ExistingKind == "Role")
+		if t.Options.Whole {
+			add(g.Namespace, g)
+			continue
+		}
+		// The trial's namespace stands in for any that not every cluster has, and has the leader's lease wherever that was.
+		elsewhere := g.Namespace == "" || install.IsStandard(g.Namespace) && (g.Namespace != t.Env.program.Namespace || g.ExistingKind == "Role")
 		if elsewhere {
 			add(g.Namespace, g)
 		}

@@ -64,10 +64,13 @@ func (s *secrets) redactor(ctx context.Context) *redact.Redactor {
 	return r
 }
 
-// past knows those of the trial's configs and fixtures, and of all that the test and the controllers have written.
+// past knows those of the trial's configs and fixtures, of its operator's arguments and variables, and of all that the test and the controllers have written.
 func (s *secrets) past() *redact.Redactor {
 	r := &redact.Redactor{}
 	r.Learn(s.Options.Objects)
+	if s.Env.program != nil {
+		r.Learn(s.Env.program.Given(s.home(), s.Options.ProgramEnv))
+	}
 	for _, subject := range s.subjects.all() {
 		for _, revision := range subject.revisions() {
 			r.Learn(revision.Config)

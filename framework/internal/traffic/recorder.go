@@ -18,6 +18,8 @@ import (
 type Recorder struct {
 	// Mapper knows the kinds of the cluster.
 	Mapper meta.RESTMapper
+	// Namespace is the trial's, which a message need not name.
+	Namespace string
 	// MissingRight, if set, is told of each request that the operator's roles do not allow, with the rule that would.
 	MissingRight func(error)
 

@@ -136,7 +136,7 @@ func (t *transport) send(req *http.Request, c call, plot interference, write *Wr
 		write.Object, write.Name = answer, answer.GetName()
 	}
 	if t.recorder.MissingRight != nil && resp.StatusCode == http.StatusForbidden && strings.Contains(write.Message, " cannot "+c.Verb+" resource ") {
-		t.recorder.MissingRight(report.Blame("may not "+c.Verb+" "+c.Resource.Resource, missingRule(c)))
+		t.recorder.MissingRight(report.Blame("may not "+c.Verb+" "+c.Resource.Resource, missingRule(c, t.recorder.Namespace)))
 	}
 	return resp, nil
 }
@@ -172,16 +172,20 @@ func (t *transport) outlastStop(parent context.Context) (context.Context, contex
 	return ctx, func() { unlink(); cancel() }
 }
 
-func missingRule(c call) error {
+func missingRule(c call, own string) error {
+	var where string
+	if c.Namespace != "" && c.Namespace != own && c.Resource.Resource != "namespaces" {
+		where = fmt.Sprintf(" in the namespace %q", c.Namespace)
+	}
 	resource := path.Join(c.Resource.Resource, c.Subresource)
 	group := c.Resource.Group
 	if group == "" {
 		group = "core"
 	}
-	return fmt.Errorf(`the reconciler's role does not let it %[1]s %[2]s; add this rule:
+	return fmt.Errorf(`the reconciler's role does not let it %[1]s %[2]s%[5]s; add this rule:
   - apiGroups: [%[3]q]
     resources: [%[2]s]
     verbs: [%[1]s]
 or this marker:
-  // +kubebuilder:rbac:groups=%[4]s,resources=%[2]s,verbs=%[1]s`, c.Verb, resource, c.Resource.Group, group)
+  // +kubebuilder:rbac:groups=%[4]s,resources=%[2]s,verbs=%[1]s`, c.Verb, resource, c.Resource.Group, group, where)
 }

@@ -48,6 +48,10 @@ kind: ConfigMap
 metadata: {name: settings, namespace: painter-system}
 data: {finish: gloss, brush: wide}
 ---
+apiVersion: v1
+kind: Secret
+metadata: {name: webhook-cert, namespace: painter-system}
+---
 apiVersion: apps/v1
 kind: Deployment
 metadata: {name: painter, namespace: painter-system}
@@ -68,7 +72,10 @@ spec:
         - {name: DEFAULT, value: white}
         - {name: POD_NAME, valueFrom: {fieldRef: {fieldPath: metadata.name}}}
         - {name: BRUSH, valueFrom: {configMapKeyRef: {name: settings, key: brush}}}
+        - {name: SEAL, valueFrom: {secretKeyRef: {name: webhook-cert, key: seal, optional: true}}}
         volumeMounts:
+        - {name: cert, mountPath: /etc/webhook}
         - {name: settings, mountPath: /etc/painter}
       volumes:
       - {name: settings, configMap: {name: settings}}
+      - {name: cert, secret: {secretName: webhook-cert}}

@@ -25,9 +25,7 @@ type Inspection struct {
 	// Only and Skip hold [Names].
 	Only, Skip []string
 	// Replay is the value of SEATRIAL_REPLAY.
-	Replay string
-	// Secrets are texts that the report must not show, and that no trial can know of.
-	Secrets  []string
+	Replay   string
 	Progress io.Writer
 
 	report  Report
@@ -71,7 +69,7 @@ func (in *Inspection) Run(ctx context.Context) *Report {
 // play takes a new trial through the steps. The operator has to converge after each.
 func (in *Inspection) play(ctx context.Context) (err error) {
 	in.step = 0
-	if in.trial, err = in.Env.Open(ctx, append(slices.Clone(in.Trial), in.History.TrialOption())...); err != nil {
+	if in.trial, err = in.History.Open(ctx, in.Env, in.Trial...); err != nil {
 		return err
 	}
 	for i := range in.History.Steps {

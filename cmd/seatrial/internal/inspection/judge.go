@@ -10,7 +10,6 @@ import (
 	"github.com/seatrial/seatrial/clusters/finding"
 	"github.com/seatrial/seatrial/cmd/seatrial/internal/steps"
 	"github.com/seatrial/seatrial/framework/verify"
-	"github.com/seatrial/seatrial/internal/secret"
 )
 
 // judge adds the findings in an error of a check to the report, and returns the check's outcome.
@@ -20,7 +19,7 @@ func (in *Inspection) judge(check string, err error) Outcome {
 		at := in.placeOf(func(o steps.Object) bool { return o.String() == f.Object })
 		if !slices.ContainsFunc(in.report.Findings, func(seen Finding) bool { return seen.Rule == check && seen.ID == f.ID }) {
 			in.report.Findings = append(in.report.Findings, Finding{
-				Finding: finding.Finding{Rule: check, Severity: finding.Error, File: at.File, Line: at.Line, Message: in.reword(check, f.Message)},
+				Finding: finding.Finding{Rule: check, Severity: finding.Error, File: at.File, Line: at.Line, Message: reword(check, f.Message)},
 				ID:      f.ID, Object: cmp.Or(f.Object, at.String()), Replay: f.Replay,
 			})
 		}
@@ -28,7 +27,7 @@ func (in *Inspection) judge(check string, err error) Outcome {
 	outcome := Outcome{Name: check, Result: Passed}
 	switch {
 	case result.Err != nil:
-		outcome.Result, outcome.Reason = Inconclusive, in.reword(check, result.Err.Error())
+		outcome.Result, outcome.Reason = Inconclusive, reword(check, result.Err.Error())
 		if check == converges {
 			at := in.placeOf(func(o steps.Object) bool {
 				return strings.Contains(outcome.Reason, fmt.Sprintf("%s %q", o.GetKind(), o.GetName()))
@@ -36,7 +35,7 @@ func (in *Inspection) judge(check string, err error) Outcome {
 			outcome.Reason = at.Place() + ": " + outcome.Reason
 		}
 	case result.Skipped != nil:
-		outcome.Result, outcome.Reason = Skipped, in.reword(check, result.Skipped.Error())
+		outcome.Result, outcome.Reason = Skipped, reword(check, result.Skipped.Error())
 	}
 	if len(result.Findings) > 0 {
 		outcome.Result = Failed
@@ -57,17 +56,10 @@ var (
 		"verify.Ignoring", "--ignore", "verify.WithoutRollback", "--no-rollback", "process.Quiet", "--quiet-period",
 		"add its CRD with framework.WithCRDPaths", "add its CRD with --install",
 	)
-	goOnly = regexp.MustCompile(` \(if the test means it to[^)]*\)|; process\.NeedsSandbox skips a trial that has none`)
+	goOnly = regexp.MustCompile(` \(if the test means it to[^)]*\)|; process\.NeedsSandbox skips a trial that has none|\n *in Go: .*`)
 )
 
-func (in *Inspection) reword(check, text string) string {
-	return Reword(strings.TrimPrefix(text, check+": "), in.Secrets)
-}
+func reword(check, text string) string { return Reword(strings.TrimPrefix(text, check+": ")) }
 
-// Reword fits a report of the framework to the command line, and takes some more secrets out of it.
-func Reword(text string, secrets []string) string {
-	for _, value := range secrets {
-		text = strings.ReplaceAll(text, value, secret.Mark)
-	}
-	return flags.Replace(goOnly.ReplaceAllString(text, ""))
-}
+// Reword fits a report of the framework to the command line.
+func Reword(text string) string { return flags.Replace(goOnly.ReplaceAllString(text, "")) }

@@ -1,10 +1,13 @@
 package steps
 
 import (
+	"context"
 	"slices"
-	"strings"
+
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 
 	"github.com/seatrial/seatrial/framework"
+	"github.com/seatrial/seatrial/internal/relocate"
 )
 
 // Position is the config of a subject that goes through a History: the step that it is at, and its trial's namespace.
@@ -24,37 +27,41 @@ func (h *History) EnvOption() framework.EnvOption {
 	}))
 }
 
-// TrialOption creates the constant fixtures.
-func (h *History) TrialOption() framework.Option {
-	var objects []framework.Object
-	for _, o := range h.Constant {
-		objects = append(objects, o.Unstructured)
+// Open opens a trial that has the constant fixtures.
+func (h *History) Open(ctx context.Context, env *framework.Env, opts ...framework.Option) (*framework.Trial, error) {
+	fixtures := make([]framework.Object, len(h.Constant))
+	for i, o := range h.Constant {
+		fixtures[i] = o.DeepCopy()
 	}
-	return framework.WithObjects(objects...)
+	trial, err := env.Open(ctx, append(slices.Clone(opts), framework.WithObjects(fixtures...))...)
+	if err != nil {
+		return nil, err
+	}
+	// Only now is the namespace known. The trial reads its fixtures when it is first used.
+	move := h.moveTo(trial.Namespace())
+	for _, obj := range fixtures {
+		move.Fields(obj.(*unstructured.Unstructured).Object)
+	}
+	return trial, nil
 }
 
 func (h *History) movedTo(namespace string, objects []Object) (moved []framework.Object) {
+	move := h.moveTo(namespace)
 	for _, o := range objects {
 		obj := o.DeepCopy()
-		h.redirect(obj.Object, namespace)
+		move.Fields(obj.Object)
 		moved = append(moved, obj)
 	}
 	return moved
 }
 
-// redirect has a field such as secretRef.namespace follow the objects that it may refer to.
-func (h *History) redirect(value any, namespace string) {
-	switch value := value.(type) {
-	case []any:
-		for _, item := range value {
-			h.redirect(item, namespace)
-		}
-	case map[string]any:
-		for key, item := range value {
-			if text, _ := item.(string); slices.Contains(h.namespaces, text) && (key == "namespace" || strings.HasSuffix(key, "Namespace")) {
-				value[key] = namespace
-			}
-			h.redirect(item, namespace)
+// moveTo has a field such as secretRef.namespace follow the objects that it may refer to.
+func (h *History) moveTo(namespace string) relocate.Move {
+	objects := map[string]bool{}
+	for _, step := range h.Steps {
+		for _, o := range slices.Concat(step.Subject, step.Fixtures, h.Constant) {
+			objects[o.GetName()] = true
 		}
 	}
+	return relocate.Move{From: slices.Compact(slices.Sorted(slices.Values(h.namespaces))), To: namespace, Objects: objects}
 }

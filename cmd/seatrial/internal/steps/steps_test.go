@@ -7,7 +7,12 @@ import (
 	"testing"
 
 	. "github.com/onsi/gomega"
+	corev1 "k8s.io/api/core/v1"
 	apiextensionsv1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
+	"sigs.k8s.io/controller-runtime/pkg/client"
+
+	"github.com/seatrial/seatrial/framework"
+	"github.com/seatrial/seatrial/framework/envtest"
 )
 
 var widgets = definitions{{Spec: apiextensionsv1.CustomResourceDefinitionSpec{
@@ -57,6 +62,22 @@ func TestSubjectsAreReplacedAndFixturesStay(t *testing.T) {
 	g.Expect(h.movedTo("trial", h.Steps[0].Subject)[0]).To(HaveField("Object", HaveKeyWithValue("spec", map[string]any{
 		"ref": map[string]any{"name": "shop", "namespace": "trial"}, "otherNamespace": "far",
 	})))
+}
+
+func TestConstantFixturesFollowTheTrialsNamespace(t *testing.T) {
+	if testing.Short() {
+		t.Skip("it starts a control plane")
+	}
+	g := NewWithT(t)
+	h, err := read(t, widgets, widget("a")+settings("fixed", "db.default.svc"))
+	g.Expect(err).NotTo(HaveOccurred())
+	env := framework.NewEnv(envtest.Backend())
+	defer func() { g.Expect(env.Stop(t.Context())).To(Succeed()) }()
+	trial, err := h.Open(t.Context(), env)
+	g.Expect(err).NotTo(HaveOccurred())
+	var fixed corev1.ConfigMap
+	g.Expect(trial.Client().Get(t.Context(), client.ObjectKey{Name: "fixed"}, &fixed)).To(Succeed())
+	g.Expect(fixed.Data).To(HaveKeyWithValue("v", "db."+trial.Namespace()+".svc"))
 }
 
 func TestWithoutCRDsEveryObjectIsTheSubject(t *testing.T) {

@@ -74,15 +74,16 @@ func (r *runner) inPod(p *proc.Program, mounts []proc.Mount, api netip.AddrPort,
 
 // lookup finds a ConfigMap or a Secret for the operator's container. The test's fixtures count as well as the manifest's.
 func (r *runner) lookup(ctx context.Context, kind, name string) (map[string][]byte, bool, error) {
-	if kind == "Secret" && slices.Contains(r.Certificates, name) {
+	data, found, err := container.FromCluster(r.cfg.Admin, r.pod.Namespace)(ctx, kind, name)
+	if err == nil && len(data) == 0 && kind == "Secret" && slices.Contains(r.Certificates, name) {
 		return r.certificate(), true, nil
 	}
-	return container.FromCluster(r.cfg.Admin, r.pod.Namespace)(ctx, kind, name)
+	return data, found, err
 }
 
 // certificate is the data of a Secret that cert-manager would issue. The last three names are those of ingress-nginx's kube-webhook-certgen, which many charts use.
-func (r *runner) certificate() map[string][]byte {
-	s := r.serving
+func (in *Installation) certificate() map[string][]byte {
+	s := in.serving
 	return map[string][]byte{corev1.TLSCertKey: s.Cert, corev1.TLSPrivateKeyKey: s.Key, corev1.ServiceAccountRootCAKey: s.Authority, "cert": s.Cert, "key": s.Key, "ca": s.Authority}
 }
 

@@ -20,6 +20,7 @@ import (
 	"k8s.io/apimachinery/pkg/types"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
+	"github.com/seatrial/seatrial/framework/internal/operator/subprocess/install"
 	"github.com/seatrial/seatrial/framework/internal/operator/subprocess/logs"
 	"github.com/seatrial/seatrial/framework/internal/operator/subprocess/metrics"
 	"github.com/seatrial/seatrial/framework/internal/operator/subprocess/proxy"
@@ -87,12 +88,8 @@ func (r *runner) begin(ctx context.Context) (*life, error) {
 // serve starts the life's proxy, and returns the address at which the process finds it.
 func (l *life) serve(token string) (_ netip.AddrPort, err error) {
 	r := l.runner
-	alias := r.Namespace
-	if alias == metav1.NamespaceDefault || strings.HasPrefix(alias, "kube-") {
-		alias = "" // it holds more than the operator
-	}
 	l.proxy, err = proxy.New(proxy.Config{
-		Config: r.cfg, Pod: r.pod, Alias: alias, Token: token, ScrapeToken: l.scraper.Token, Sent: r.noteSent,
+		Config: r.cfg, Pod: r.pod, Aliases: slices.DeleteFunc(r.Replaced(), install.IsStandard), Token: token, ScrapeToken: l.scraper.Token, Sent: r.noteSent,
 		Sender: traffic.Sender{Life: l.ctx, Restart: r.Restart, Notify: l.notify},
 	})
 	if err != nil {

@@ -62,6 +62,7 @@ func run(options ctrl.Options, settings string) error {
 		return err
 	}
 	p := &painter{Client: mgr.GetClient(), given: map[string]string{
+		"seal":   os.Getenv("SEAL"),
 		"finish": string(finish), "brush": os.Getenv("BRUSH"), "home": pod.Namespace, "life": strconv.FormatInt(time.Now().UnixNano(), 10),
 	}}
 	if os.Getenv("DEFAULT") != "" {
@@ -119,6 +120,8 @@ func (p *painter) Reconcile(ctx context.Context, req ctrl.Request) (result ctrl.
 		config.Data = map[string]string{"no spaces": ""}
 		_ = p.Update(ctx, config) // swallowed
 		return result, nil
+	case "abroad":
+		return result, p.Create(ctx, &corev1.Secret{ObjectMeta: metav1.ObjectMeta{Namespace: metav1.NamespacePublic, Name: req.Name}})
 	case "hung":
 		<-ctx.Done()
 	case "slow":

@@ -19,13 +19,13 @@ var (
 type mountedSecret struct {
 	name     string
 	optional bool
-	words    string // its name, its keys, and the name and paths of its volume
+	keys     []string // those that its volume names
+	words    string   // its name, its keys, and the name and paths of its volume
 }
 
 // certificates returns the mounted Secrets that something would fill with a serving certificate. A chart
 // may also hold one that it has made itself, but that is valid only for the manifest's own namespace.
 func (m *Manifest) certificates(b *Bundle) (names []string) {
-	hasJob := slices.ContainsFunc(slices.Concat(b.omitted, b.objects), func(o *object) bool { return o.GetKind() == "Job" })
 	secrets, mounted := all[*corev1.Secret](b), mountedSecrets(&m.deployment.Spec.Template.Spec)
 	for _, s := range mounted {
 		i := slices.IndexFunc(secrets, func(given *corev1.Secret) bool { return given.Name == s.name })
@@ -39,13 +39,22 @@ func (m *Manifest) certificates(b *Bundle) (names []string) {
 		case s.optional:
 			issued = m.servesWebhooks() && servingWords.MatchString(s.words)
 		default:
-			issued = (m.servesWebhooks() || hasJob) && certificateWords.MatchString(s.words) || strings.Contains(s.words, "k8s-webhook-server")
+			issued = s.looksIssued(m.servesWebhooks() || b.hasJob())
 		}
 		if issued && !slices.Contains(names, s.name) {
 			names = append(names, s.name)
 		}
 	}
 	return names
+}
+
+// looksIssued judges a Secret that the manifest lacks. A webhook or a Job is a sign that something makes certificates.
+func (s mountedSecret) looksIssued(hasMaker bool) bool {
+	return hasMaker && certificateWords.MatchString(s.words) || strings.Contains(s.words, "k8s-webhook-server")
+}
+
+func (b *Bundle) hasJob() bool {
+	return slices.ContainsFunc(slices.Concat(b.omitted, b.objects), func(o *object) bool { return o.GetKind() == "Job" })
 }
 
 // issues reports whether the manifest asks cert-manager or OpenShift to put a certificate into a Secret.
@@ -73,12 +82,13 @@ func mountedSecrets(pod *corev1.PodSpec) (secrets []mountedSecret) {
 			}
 		}
 		add := func(name string, items []corev1.KeyToPath, optional *bool) {
-			words := name + " " + volume.Name + paths
+			var keys []string
 			for _, item := range items {
-				words += " " + item.Key
+				keys = append(keys, item.Key)
 			}
+			words := name + " " + volume.Name + paths + " " + strings.Join(keys, " ")
 			if paths != "" && name != "" {
-				secrets = append(secrets, mountedSecret{name, ptr.Deref(optional, false), words})
+				secrets = append(secrets, mountedSecret{name, ptr.Deref(optional, false), keys, words})
 			}
 		}
 		if s := volume.Secret; s != nil {

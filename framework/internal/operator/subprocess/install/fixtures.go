@@ -12,8 +12,8 @@ import (
 // podSuffix has the form of what a ReplicaSet adds to the name of a Deployment.
 const podSuffix = "-6c8f7d9b54-x7k2p"
 
-// Pod is the operator's pod as it would run in a namespace. Where its arguments and variables name the
-// manifest's namespace as a namespace, they name the given one.
+// Pod is the operator's pod as it would run in a namespace. Where its arguments and variables name a
+// namespace that it replaces, they name the given one.
 func (m *Manifest) Pod(namespace string) *corev1.Pod {
 	template := m.deployment.Spec.Template.DeepCopy()
 	name := m.deployment.Name
@@ -29,10 +29,10 @@ func (m *Manifest) Pod(namespace string) *corev1.Pod {
 	pod.Spec.DeprecatedServiceAccount = pod.Spec.ServiceAccountName
 	move := m.moveTo(namespace)
 	for _, c := range slices.Concat(pod.Spec.InitContainers, pod.Spec.Containers) { // the copies share their slices
-		move.words(c.Command)
-		move.words(c.Args)
+		move.Words(c.Command)
+		move.Words(c.Args)
 		for i, variable := range c.Env {
-			c.Env[i].Value = move.value(variable.Name, variable.Value)
+			c.Env[i].Value = move.Value(variable.Name, variable.Value)
 		}
 	}
 	return pod
@@ -45,26 +45,45 @@ func (m *Manifest) Fixtures(namespace string) (fixtures []*unstructured.Unstruct
 	for _, fixture := range m.fixtures {
 		obj := fixture.DeepCopy()
 		obj.SetNamespace(namespace)
-		switch obj.GetAPIVersion() + " " + obj.GetKind() {
-		case "v1 ConfigMap":
-			move.entries(obj.Object["data"])
-		case "v1 Secret":
-			move.entries(obj.Object["stringData"])
-		case "v1 Service": // the copies of several trials cannot share a port of the nodes
+		move.Fields(obj.Object)
+		if obj.GetAPIVersion() == "v1" && obj.GetKind() == "Service" { // the copies of several trials cannot share a port of the nodes
 			for _, port := range mappings(obj, "spec", "ports") {
 				delete(port, "nodePort")
-			}
-		case "rbac.authorization.k8s.io/v1 RoleBinding":
-			for _, subject := range mappings(obj, "subjects") {
-				if subject["namespace"] == m.Namespace {
-					subject["namespace"] = namespace
-				}
 			}
 		}
 		fixtures = append(fixtures, obj)
 	}
 	sortForCreation(fixtures)
 	return fixtures
+}
+
+// InPlace is Fixtures for a cluster that is the operator's alone. Each object is as the manifest has it, in its own
+// namespace. First come the Namespaces: the manifest's, and any other that the operator or an object needs.
+func (m *Manifest) InPlace() (objects []*unstructured.Unstructured) {
+	for _, obj := range m.inPlace {
+		objects = append(objects, obj.DeepCopy())
+	}
+	return withNamespaces(objects, m.Namespace)
+}
+
+// withNamespaces adds the Namespaces that the objects lack, and sorts all for creation.
+func withNamespaces(objects []*unstructured.Unstructured, needed ...string) []*unstructured.Unstructured {
+	present := map[string]bool{"": true}
+	for _, obj := range objects {
+		if needed = append(needed, obj.GetNamespace()); obj.GetKind() == "Namespace" {
+			present[obj.GetName()] = true
+		}
+	}
+	for _, name := range needed {
+		if !present[name] {
+			present[name] = true
+			objects = append(objects, &unstructured.Unstructured{Object: map[string]any{
+				"apiVersion": "v1", "kind": "Namespace", "metadata": map[string]any{"name": name},
+			}})
+		}
+	}
+	sortForCreation(objects)
+	return objects
 }
 
 // addFixture keeps one object for each kind and name, since all are moved to one namespace.
@@ -81,7 +100,7 @@ func (m *Manifest) addFixture(obj *unstructured.Unstructured, own bool) {
 		obj, m.fixtures[i] = m.fixtures[i], obj
 	}
 	if obj.GetKind() != "Role" { // which lives on in a Grant
-		m.LeftOut = append(m.LeftOut, fmt.Sprintf("%s %q of the namespace %q", obj.GetKind(), obj.GetName(), obj.GetNamespace()))
+		m.Displaced = append(m.Displaced, fmt.Sprintf("%s %q of the namespace %q", obj.GetKind(), obj.GetName(), obj.GetNamespace()))
 	}
 }
 

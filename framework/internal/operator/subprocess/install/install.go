@@ -28,17 +28,21 @@ type Manifest struct {
 	// Mutating and Validating have only the webhooks that call a Service of the operator's pod.
 	Mutating   []admissionv1.MutatingWebhookConfiguration
 	Validating []admissionv1.ValidatingWebhookConfiguration
-	// Certificates names the Secrets from which the pod would mount a serving certificate. They are no fixtures.
+	// Certificates names the Secrets from which the pod would mount a serving certificate. Only those
+	// that the manifest has itself are fixtures too.
 	Certificates []string
 	// Shared has the other cluster-scoped objects, with all ClusterRoles. It has no Namespace, and
 	// its bindings give nothing to the operator's account.
 	Shared []*unstructured.Unstructured
 	// LeftOut names the objects that are not installed, as in `Certificate "serving-cert"`.
 	LeftOut []string
+	// Displaced names those that are no fixtures because another namespace has one of their kind and name.
+	Displaced []string
 
 	deployment *appsv1.Deployment
 	services   []*corev1.Service
 	fixtures   []*unstructured.Unstructured
+	inPlace    []*unstructured.Unstructured
 }
 
 // Read reads files, folders at any depth, and stdin for the path "-".
@@ -71,12 +75,21 @@ func Read(paths []string, stdin io.Reader, choice Choice) (*Manifest, error) {
 // place makes an object a fixture or a shared one, unless another part of the Manifest stands for it.
 func (m *Manifest) place(o *object, operator account) {
 	switch o.typed.(type) {
-	case *corev1.Namespace, *admissionv1.MutatingWebhookConfiguration, *admissionv1.ValidatingWebhookConfiguration:
+	case *admissionv1.MutatingWebhookConfiguration, *admissionv1.ValidatingWebhookConfiguration:
 		return
-	case *corev1.Secret:
-		if slices.Contains(m.Certificates, o.GetName()) {
-			return
+	case *corev1.Namespace:
+		m.inPlace = append(m.inPlace, o.Unstructured)
+		return
+	}
+	if o.namespaced {
+		written := o.DeepCopy()
+		if operator.livesIn(o.GetNamespace()) {
+			written.SetNamespace(operator.namespace)
 		}
+		if len(bindingOf(o).Subjects) > 0 {
+			operator.fillSubjects(written)
+		}
+		m.inPlace = append(m.inPlace, written)
 	}
 	obj := operator.unbind(o)
 	switch {

@@ -7,6 +7,7 @@ import (
 
 	admissionv1 "k8s.io/api/admissionregistration/v1"
 	appsv1 "k8s.io/api/apps/v1"
+	corev1 "k8s.io/api/core/v1"
 	apiextensionsv1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 )
@@ -15,7 +16,8 @@ import (
 type Plain struct {
 	// CRDs have no conversion webhook.
 	CRDs []*apiextensionsv1.CustomResourceDefinition
-	// Objects are in the order in which they can be created. All their namespaces are among them.
+	// Objects are in the order in which they can be created. All their namespaces are among them,
+	// and a placeholder for each certificate that a workload mounts and nothing would issue.
 	Objects []*unstructured.Unstructured
 	LeftOut []string
 }
@@ -24,7 +26,7 @@ type Plain struct {
 func (b *Bundle) Plain() Plain {
 	plain := Plain{LeftOut: slices.Clone(b.LeftOut)}
 	for _, crd := range b.CRDs {
-		if crd = crd.DeepCopy(); crd.Spec.Conversion != nil && crd.Spec.Conversion.Strategy == apiextensionsv1.WebhookConverter {
+		if crd = crd.DeepCopy(); convertsByWebhook(crd) {
 			crd.Spec.Conversion = nil
 			plain.LeftOut = append(plain.LeftOut, fmt.Sprintf("the conversion webhook of %q", crd.Name))
 		}
@@ -34,7 +36,6 @@ func (b *Bundle) Plain() Plain {
 	if operator, err := b.chooseDeployment(""); err == nil {
 		home = b.accountOf(operator.typed.(*appsv1.Deployment))
 	}
-	namespaces := map[string]bool{"": true}
 	for _, o := range b.objects {
 		switch o.typed.(type) {
 		case *admissionv1.MutatingWebhookConfiguration, *admissionv1.ValidatingWebhookConfiguration:
@@ -48,19 +49,47 @@ func (b *Bundle) Plain() Plain {
 		if len(bindingOf(o).Subjects) > 0 {
 			home.fillSubjects(obj)
 		}
-		if obj.GetKind() == "Namespace" {
-			namespaces[obj.GetName()] = true
-		}
 		plain.Objects = append(plain.Objects, obj)
 	}
-	for _, obj := range plain.Objects {
-		if name := obj.GetNamespace(); !namespaces[name] {
-			namespaces[name] = true
-			plain.Objects = append(plain.Objects, &unstructured.Unstructured{Object: map[string]any{
-				"apiVersion": "v1", "kind": "Namespace", "metadata": map[string]any{"name": name},
-			}})
+	plain.Objects = withNamespaces(append(plain.Objects, b.missingCertificates(home)...))
+	return plain
+}
+
+// missingCertificates returns a placeholder for each Secret that a workload mounts, and that cert-manager, a hook or the operator would have made.
+func (b *Bundle) missingCertificates(home account) (placeholders []*unstructured.Unstructured) {
+	present := map[[2]string]bool{}
+	for _, s := range all[*corev1.Secret](b) {
+		present[[2]string{cmp.Or(s.Namespace, home.namespace), s.Name}] = true
+	}
+	hasMaker := b.hasJob() || slices.ContainsFunc(b.CRDs, convertsByWebhook) ||
+		len(all[*admissionv1.MutatingWebhookConfiguration](b))+len(all[*admissionv1.ValidatingWebhookConfiguration](b)) > 0
+	for _, o := range b.objects {
+		namespace := cmp.Or(o.GetNamespace(), home.namespace)
+		for _, s := range mountedSecrets(podOf(o)) {
+			if key := [2]string{namespace, s.name}; !present[key] && (b.issues(s.name) || !s.optional && s.looksIssued(hasMaker)) {
+				present[key] = true
+				data := map[string]any{}
+				for _, key := range append([]string{corev1.TLSCertKey, corev1.TLSPrivateKeyKey, corev1.ServiceAccountRootCAKey}, s.keys...) {
+					data[key] = ""
+				}
+				placeholders = append(placeholders, &unstructured.Unstructured{Object: map[string]any{
+					"apiVersion": "v1", "kind": "Secret", "metadata": map[string]any{"name": s.name, "namespace": namespace}, "data": data,
+				}})
+			}
 		}
 	}
-	sortForCreation(plain.Objects)
-	return plain
+	return placeholders
+}
+
+// podOf returns an empty spec for an object that is no lasting workload.
+func podOf(o *object) *corev1.PodSpec {
+	switch workload := o.typed.(type) {
+	case *appsv1.Deployment:
+		return &workload.Spec.Template.Spec
+	case *appsv1.StatefulSet:
+		return &workload.Spec.Template.Spec
+	case *appsv1.DaemonSet:
+		return &workload.Spec.Template.Spec
+	}
+	return &corev1.PodSpec{}
 }

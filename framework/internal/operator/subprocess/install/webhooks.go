@@ -52,9 +52,11 @@ func (m *Manifest) service(name string) *corev1.Service {
 }
 
 func (m *Manifest) servesWebhooks() bool {
-	return len(m.Mutating)+len(m.Validating) > 0 || slices.ContainsFunc(m.CRDs, func(crd *apiextensionsv1.CustomResourceDefinition) bool {
-		return crd.Spec.Conversion != nil && crd.Spec.Conversion.Strategy == apiextensionsv1.WebhookConverter
-	})
+	return len(m.Mutating)+len(m.Validating) > 0 || slices.ContainsFunc(m.CRDs, convertsByWebhook)
+}
+
+func convertsByWebhook(crd *apiextensionsv1.CustomResourceDefinition) bool {
+	return crd.Spec.Conversion != nil && crd.Spec.Conversion.Strategy == apiextensionsv1.WebhookConverter
 }
 
 // Port is the container's port behind the Service reference of a webhook or a conversion.

@@ -53,7 +53,7 @@ func (p *Proxy) movesHome(c call) bool {
 	if c.Namespace == "" || p.cfg.Whole || p.cfg.Owned.HasNamespace(c.Namespace) {
 		return false
 	}
-	return c.Namespace == p.cfg.Alias || c.isLease()
+	return slices.Contains(p.cfg.Aliases, c.Namespace) || c.isLease()
 }
 
 // elects reports whether a ConfigMap or an Endpoints object does the job of a lease.

@@ -38,8 +38,8 @@ type Config struct {
 	Sender traffic.Sender
 	// Pod is the operator's own, which does not exist in the cluster.
 	Pod *corev1.Pod
-	// Alias is a namespace for which the operator's own stands in, or empty.
-	Alias string
+	// Aliases are the namespaces for which the operator's own stands in.
+	Aliases []string
 	// Token is the operator's. ScrapeToken is that with which the runner reads its metrics.
 	Token, ScrapeToken string
 	// Sent is told of each version of an object that the operator is sent.
