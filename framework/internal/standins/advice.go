@@ -12,6 +12,8 @@ import (
 	batchv1 "k8s.io/api/batch/v1"
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/labels"
+
+	"github.com/seatrial/seatrial/framework/internal/object/trialname"
 )
 
 // generated are the labels that differ from one pod of a workload to the next, or from run to run.
@@ -24,7 +26,8 @@ var generated = []string{
 func selectorFor(pod *corev1.Pod) string {
 	stable := maps.Clone(pod.Labels)
 	maps.DeleteFunc(stable, func(key, value string) bool {
-		return slices.Contains(generated, key) || strings.Contains(key+value, pod.Namespace) || strings.HasPrefix(key, "topology.kubernetes.io/")
+		pair := key + "=" + value
+		return slices.Contains(generated, key) || trialname.Strip(pair) != pair || strings.HasPrefix(key, "topology.kubernetes.io/")
 	})
 	naming := maps.Clone(stable)
 	maps.DeleteFunc(naming, func(key, _ string) bool {
