@@ -9,6 +9,7 @@ import (
 	. "github.com/onsi/gomega"
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/types"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/seatrial/seatrial/framework"
@@ -148,4 +149,14 @@ func TestACheckDoesNotPassWhileACallLacksItsStandIn(t *testing.T) {
 	g.Expect(stuck.Findings).To(BeEmpty())
 	g.Expect(stuck.Err).To(MatchError(And(ContainSubstring("needs a stand-in"), ContainSubstring(`standin.TCP("app=mixer", 7000`))))
 	g.Expect(converges(standin.TCP("app=mixer", 7000, func(*corev1.Pod, net.Conn) {}))).To(BeZero())
+}
+
+func TestAnOperatorBetweenTwoWatchesHasNotSettled(t *testing.T) {
+	t.Parallel()
+	s := framework.Apply(env.Trial(t, quirks("websocket hangs-up")), paint, colour("red"))
+	s.ConfigMap("break").Midway().Within(time.Minute).ShouldExist()
+	blue := client.RawPatch(types.MergePatchType, []byte(`{"spec": {"colour": "blue"}}`))
+	NewWithT(t).Expect(s.Client().Patch(t.Context(), paint.DeepCopy(), blue)).To(Succeed())
+	s.Update() // which returns once the operator has settled
+	NewWithT(t).Expect(now(t, s, "wall")).To(HaveKeyWithValue("colour", "blue"))
 }

@@ -64,14 +64,23 @@ func (p plain) listen(ctx context.Context) error {
 		return err
 	}
 	socket.Header, socket.TlsConfig = http.Header{"Authorization": {"Bearer " + p.config.BearerToken}}, &tls.Config{InsecureSkipVerify: true}
-	conn, err := socket.DialContext(ctx)
-	for err == nil {
+	for {
+		conn, err := socket.DialContext(ctx)
+		if err != nil {
+			return err
+		}
+		if has("hangs-up") {
+			time.AfterFunc(3*time.Second, func() { conn.Close() })
+		}
 		var event struct{ Object unstructured.Unstructured }
-		if err = websocket.JSON.Receive(conn, &event); err == nil {
+		for websocket.JSON.Receive(conn, &event) == nil {
 			fmt.Println("painted:", p.paint(ctx, &event.Object)) // it never tries again
 		}
+		if err := p.client.Create(ctx, &corev1.ConfigMap{ObjectMeta: metav1.ObjectMeta{Namespace: event.Object.GetNamespace(), Name: "break"}}); err != nil {
+			fmt.Println(err)
+		}
+		<-time.After(2 * time.Second)
 	}
-	return err
 }
 
 // addPlain reports whether a quirk asks for one of those ways.

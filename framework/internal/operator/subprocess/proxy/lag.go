@@ -37,6 +37,11 @@ func (p *Proxy) Lag(ctx context.Context) (behind func() string, err error) {
 		current := p.followedViews()
 		p.mu.Lock()
 		defer p.mu.Unlock()
+		for _, v := range current {
+			if time.Now().Before(v.awaited) {
+				return v.call.kind.Kind
+			}
+		}
 		for i, v := range views {
 			if live[i].Metadata.ResourceVersion != "" && slices.Contains(current, v) && !v.has(live[i]) {
 				return v.call.kind.Kind

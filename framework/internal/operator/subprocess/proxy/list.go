@@ -48,7 +48,7 @@ type view struct {
 	listed [2]int
 	// watched means that there has been a watch with this key.
 	watched bool
-	// awaited is until when the operator may take to resume a watch that the server has ended.
+	// awaited is until when the operator may take to resume a watch that has ended.
 	awaited time.Time
 }
 

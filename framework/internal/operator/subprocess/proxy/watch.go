@@ -6,6 +6,7 @@ import (
 	"io"
 	"maps"
 	"net/http"
+	"slices"
 	"strings"
 	"sync"
 	"time"
@@ -18,8 +19,12 @@ import (
 	"github.com/seatrial/seatrial/framework/internal/object/kinds"
 )
 
-// resumeLimit is how long an operator may take to resume a watch that the server has ended. client-go waits for up to 1.6 s at first.
-const resumeLimit = 5 * time.Second
+// An operator is expected to resume a watch that the server has ended, or that has lasted as long as a client's own time limit may be.
+// A shorter one that it ends itself was a wait for something. client-go backs off for up to 1.6 s at first, and for 30 s at the most.
+const (
+	lasting     = 2 * time.Second
+	resumeLimit = 35 * time.Second
+)
 
 // readLimit ends a watch that the operator has stopped reading, as the API server would.
 const readLimit = 30 * time.Second
@@ -96,7 +101,7 @@ func (p *Proxy) startOf(c call) *view {
 // relay passes the trial's events on until either side ends the watch.
 func (p *Proxy) relay(s *stream, body io.Reader, write func([]byte) error) {
 	c, key := s.call, s.call.key()
-	tracked, byServer := !c.IsEvent() && !c.isLease(), false
+	tracked, byServer, began := !c.IsEvent() && !c.isLease(), false, time.Now()
 	s.write, s.watched = write, true
 	if tracked {
 		p.update(func() {
@@ -114,7 +119,11 @@ func (p *Proxy) relay(s *stream, body io.Reader, write func([]byte) error) {
 		if s.write = nil; tracked {
 			p.update(func() {
 				delete(p.streams, s)
-				if p.views[key] = s.view; byServer {
+				p.views[key] = s.view
+				resumed := slices.ContainsFunc(slices.Collect(maps.Keys(p.streams)), func(other *stream) bool { return other.call.key() == key })
+				// A wait for one object is not resumed, however long it has been.
+				single := strings.Contains(c.selectors().Get("fieldSelector"), metav1.ObjectNameField+"=")
+				if !resumed && (byServer || time.Since(began) >= lasting && !single) {
 					s.awaited = time.Now().Add(resumeLimit)
 				}
 			})
