@@ -134,3 +134,13 @@ func list(root, flag string, packages []string) ([]listing, error) {
 	}
 	return listed, nil
 }
+
+// imports reports whether any package of the module imports one directly.
+func (m *module) imports(other *types.Package) bool {
+	for _, own := range m.packages {
+		if slices.Contains(own.Imports(), other) {
+			return true
+		}
+	}
+	return false
+}

@@ -20,7 +20,13 @@ const (
 // holder is the key of the function, field or variable that hands users a value of the type, or "" if
 // they must supply the value. The fields and methods of an unnameable type are recorded under that key.
 func (s *surveyor) spell(t types.Type, holder string) string {
-	switch t := types.Unalias(t).(type) {
+	switch t := t.(type) {
+	case *types.Alias:
+		// A dependency may move a type behind an alias, and the two trees may have different versions of it.
+		if moved, ok := t.Rhs().(*types.Named); ok && !s.owns(t.Obj()) && moved.TypeArgs().Len() == 0 && !s.imports(moved.Obj().Pkg()) {
+			return types.TypeString(t, nil)
+		}
+		return s.spell(t.Rhs(), holder)
 	case *types.Named:
 		return s.named(t, holder)
 	case *types.TypeParam:

@@ -147,13 +147,10 @@ func (r *runner) relay(ctx context.Context, w http.ResponseWriter, req *http.Req
 		if err != nil {
 			return err
 		}
-		resp, answer, err := l.post(ctx, url, body)
+		err = l.post(ctx, url, body, w)
 		release()
 		switch {
 		case err == nil:
-			w.Header().Set("Content-Type", resp.Header.Get("Content-Type"))
-			w.WriteHeader(resp.StatusCode)
-			_, _ = w.Write(answer) // the API server has hung up
 			return nil
 		case l.ctx.Err() == nil && !errors.Is(err, syscall.ECONNREFUSED):
 			return fmt.Errorf("call the operator's webhook: %w", err)
@@ -180,17 +177,24 @@ func (r *runner) sender(ctx context.Context) (*life, func(), error) {
 	return l, func() {}, nil
 }
 
-func (l *life) post(ctx context.Context, url string, body []byte) (*http.Response, []byte, error) {
+// post writes nothing to w unless the process has given a whole answer.
+func (l *life) post(ctx context.Context, url string, body []byte, w http.ResponseWriter) error {
 	req, err := http.NewRequestWithContext(ctx, http.MethodPost, url, bytes.NewReader(body))
 	if err != nil {
-		return nil, nil, err
+		return err
 	}
 	req.Header = http.Header{"Content-Type": {"application/json"}, "Accept": {"application/json"}}
 	resp, err := l.client.Do(req)
 	if err != nil {
-		return nil, nil, err
+		return err
 	}
 	defer resp.Body.Close()
 	answer, err := io.ReadAll(resp.Body)
-	return resp, answer, err
+	if err != nil {
+		return err
+	}
+	w.Header().Set("Content-Type", resp.Header.Get("Content-Type"))
+	w.WriteHeader(resp.StatusCode)
+	_, _ = w.Write(answer) // the API server has hung up
+	return nil
 }

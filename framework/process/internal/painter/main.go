@@ -137,7 +137,7 @@ func (p *painter) Reconcile(ctx context.Context, req ctrl.Request) (result ctrl.
 		}
 		for _, pod := range pods.Items {
 			if conn, err := net.Dial("tcp", net.JoinHostPort(pod.Status.PodIP, "7000")); err != nil || conn.Close() != nil {
-				return ctrl.Result{RequeueAfter: time.Hour}, nil
+				result.RequeueAfter = time.Hour
 			}
 		}
 	case "restless":

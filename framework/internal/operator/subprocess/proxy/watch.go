@@ -132,7 +132,7 @@ func (p *Proxy) relay(s *stream, body io.Reader, write func([]byte) error) {
 	for decoder := json.NewDecoder(body); ; {
 		var e event
 		if err := decoder.Decode(&e); err != nil {
-			byServer = err == io.EOF //nolint:errorlint // a Decoder returns it as it is
+			byServer = errors.Is(err, io.EOF)
 			return
 		}
 		if byServer = e.Type == watch.Error; !p.relayOne(s, e, tracked) || byServer {
