@@ -1,6 +1,7 @@
 package engine
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 
@@ -17,7 +18,9 @@ func (t *Trial) Up(ctx context.Context) error { return t.upOn(ctx, nil) }
 // upOn is Up with the nodes of a plan that is about to be applied.
 func (t *Trial) upOn(ctx context.Context, nodes []backend.Node) error {
 	t.up.Do(func() {
-		t.upErr = t.provision(ctx, nodes)
+		if t.upErr = t.provision(ctx, nodes); t.granted != nil {
+			t.upErr = cmp.Or(t.granted(), t.upErr)
+		}
 		t.provisioned.Store(t.upErr == nil)
 	})
 	return t.upErr
@@ -25,6 +28,9 @@ func (t *Trial) upOn(ctx context.Context, nodes []backend.Node) error {
 
 func (t *Trial) provision(ctx context.Context, nodes []backend.Node) error {
 	t.owned = ownership.New(t.Namespace)
+	if t.runsProgram() {
+		go t.sandbox() //nolint:errcheck // it starts beside the nodes, and the call that needs it has the same error
+	}
 	place, err := t.Env.started.Open(ctx, backend.Request{
 		Namespace: t.Namespace, Nodes: union(t.Options.Nodes, nodes), Exclusive: t.Options.Exclusive, Exec: t.hasExec(), Owner: t.owned, Fatal: t.end,
 	})
@@ -69,14 +75,11 @@ func (t *Trial) provision(ctx context.Context, nodes []backend.Node) error {
 	return nil
 }
 
-func (t *Trial) startOperator(ctx context.Context) error {
+func (t *Trial) startOperator(ctx context.Context) (err error) {
 	if err := t.makeNamespaces(ctx); err != nil {
 		return err
 	}
-	config, err := t.grantRoles(ctx)
-	if err != nil {
-		return err
-	}
+	config := t.grantRoles(ctx)
 	config.Wrap(t.network.Transport)
 	config.Wrap(t.owned.ForReconciler)
 	if config.Impersonate.UserName != "" {

@@ -4,7 +4,9 @@ import (
 	"cmp"
 	"context"
 	"fmt"
+	"net/http"
 	"strings"
+	"sync"
 	"time"
 
 	"golang.org/x/sync/errgroup"
@@ -16,14 +18,16 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/seatrial/seatrial/framework/internal/operator/subprocess/install"
+	"github.com/seatrial/seatrial/framework/internal/traffic"
 )
 
 // grantRoles returns the config for the operator: that of a user who has the rights of the Env's roles, or of the install manifest, and no more.
-func (t *Trial) grantRoles(ctx context.Context) (*rest.Config, error) {
+// The rights are granted in the background, while a process starts. Requests through the config wait for them, as t.granted does.
+func (t *Trial) grantRoles(ctx context.Context) *rest.Config {
 	config := rest.CopyConfig(t.api.config)
 	config.WarningHandlerWithContext = nil // the manager then logs them
 	if len(t.Env.Setup.Roles) == 0 && !t.runsProgram() {
-		return config, nil
+		return config
 	}
 	user := "seatrial:" + t.Namespace
 	if t.runsProgram() {
@@ -35,11 +39,32 @@ func (t *Trial) grantRoles(ctx context.Context) (*rest.Config, error) {
 	for namespace, grants := range t.grants() {
 		group.Go(func() error { return t.grant(ctx, user, namespace, grants) })
 	}
-	if err := group.Wait(); err != nil {
-		return nil, fmt.Errorf("grant the operator its rights: %w", err)
-	}
-	return config, nil
+	t.granted = sync.OnceValue(func() error {
+		if err := group.Wait(); err != nil {
+			return fmt.Errorf("grant the operator its rights: %w", err)
+		}
+		return nil
+	})
+	config.Wrap(func(next http.RoundTripper) http.RoundTripper { return gated{t.granted, next} })
+	return config
 }
+
+// gated holds requests back until a function has returned.
+type gated struct {
+	open func() error
+	next http.RoundTripper
+}
+
+func (g gated) RoundTrip(req *http.Request) (*http.Response, error) {
+	if err := g.open(); err != nil {
+		traffic.Drop(req)
+		return nil, err
+	}
+	return g.next.RoundTrip(req)
+}
+
+// WrappedRoundTripper lets client-go reach the connections beneath.
+func (g gated) WrappedRoundTripper() http.RoundTripper { return g.next }
 
 // grants returns the operator's by the namespace in which they hold, with "" for the whole cluster.
 func (t *Trial) grants() map[string][]install.Grant {

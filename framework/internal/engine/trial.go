@@ -34,6 +34,7 @@ type Trial struct {
 
 	up      sync.Once
 	upErr   error
+	granted func() error // waits for the operator's rights; nil if it has all
 	unwatch func() bool
 	closed  sync.Once
 

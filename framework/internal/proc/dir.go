@@ -7,6 +7,7 @@ import (
 	"errors"
 	"io"
 	"io/fs"
+	"math"
 	"os"
 	"path/filepath"
 	"syscall"
@@ -127,7 +128,8 @@ func (d Dir) tell(name, order string) bool {
 }
 
 func until(ctx context.Context, done func() bool) error {
-	err := wait.PollUntilContextCancel(ctx, pollInterval, true, func(context.Context) (bool, error) { return done(), nil })
+	pace := wait.Backoff{Duration: pollInterval / 16, Factor: 1.5, Steps: math.MaxInt, Cap: pollInterval} // a kill takes a millisecond or two
+	err := pace.DelayFunc().Until(ctx, true, true, func(context.Context) (bool, error) { return done(), nil })
 	if err != nil {
 		return cmp.Or(context.Cause(ctx), err)
 	}
