@@ -28,7 +28,7 @@ type Store struct {
 }
 
 // StoreList is a list of Stores.
-type StoreList struct {
+type StoreList struct { //nolint:revive // the scheme takes the kind from this name
 	metav1.TypeMeta `json:",inline"`
 	metav1.ListMeta `json:"metadata"`
 	Items           []Store `json:"items"`
