@@ -22,6 +22,7 @@ import (
 	"github.com/seatrial/seatrial/framework/internal/engine/setup"
 	"github.com/seatrial/seatrial/framework/internal/operator/subprocess"
 	"github.com/seatrial/seatrial/framework/internal/operator/webhooks"
+	"github.com/seatrial/seatrial/internal/served"
 	"github.com/seatrial/seatrial/internal/settings"
 	"github.com/seatrial/seatrial/internal/suggest"
 )
@@ -110,7 +111,7 @@ func (e *Env) crds() ([]*apiextensionsv1.CustomResourceDefinition, error) {
 			if err := e.webhooks.Convert(crd); err != nil {
 				return nil, err
 			}
-		} else if webhooks.AsksForConversion(crd) {
+		} else if served.ConvertsByWebhook(crd) {
 			return nil, fmt.Errorf("CRD %s names a conversion webhook; serve it with framework.WithWebhooks", crd.Name)
 		}
 	}

@@ -2,12 +2,14 @@ package proc
 
 import (
 	"cmp"
+	"crypto/rand"
 	"errors"
 	"fmt"
 	"os"
 	"os/exec"
 	"path/filepath"
 	"strconv"
+	"strings"
 	"sync"
 	"syscall"
 	"time"
@@ -62,6 +64,11 @@ type Group struct {
 	supervisors map[string]int // their ids, by the name of the program
 	handedOver  bool
 	closed      bool
+}
+
+// NewTemp is [New] for a directory in TMPDIR, whose name is a prefix and random letters.
+func NewTemp(prefix string) (*Group, error) {
+	return New(filepath.Join(os.TempDir(), prefix+strings.ToLower(rand.Text()[:8])))
 }
 
 // New makes a private directory, which must not exist, and returns a group with no programs.

@@ -3,7 +3,6 @@ package standins
 import (
 	"cmp"
 	"context"
-	"crypto/rand"
 	"fmt"
 	"os"
 	"path/filepath"
@@ -30,7 +29,7 @@ func (ps *programs) reserve(stem string) (_ *proc.Group, name string, err error)
 	ps.mu.Lock()
 	defer ps.mu.Unlock()
 	if ps.group == nil {
-		if ps.group, err = proc.New(filepath.Join(os.TempDir(), "seatrial-pods-"+strings.ToLower(rand.Text()[:8]))); err != nil {
+		if ps.group, err = proc.NewTemp("seatrial-pods-"); err != nil {
 			return nil, "", err
 		}
 	}

@@ -11,6 +11,7 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"github.com/seatrial/seatrial/framework/internal/backend/certs"
+	"github.com/seatrial/seatrial/framework/internal/object"
 )
 
 // handshakeRecord is the first byte that a TLS client sends. No HTTP request starts with it.
@@ -37,13 +38,10 @@ func (c bufferedConn) Read(p []byte) (int, error) { return c.reader.Read(p) }
 func (n *Network) certificates(ctx context.Context, pod *corev1.Pod) (found []tls.Certificate) {
 	var names []string
 	for _, volume := range pod.Spec.Volumes {
-		if volume.Secret != nil {
-			names = append(names, volume.Secret.SecretName)
-		} else if volume.Projected != nil {
-			for _, source := range volume.Projected.Sources {
-				if source.Secret != nil {
-					names = append(names, source.Secret.Name)
-				}
+		sources, _ := object.Projection(volume.VolumeSource)
+		for _, source := range sources {
+			if source.Secret != nil {
+				names = append(names, source.Secret.Name)
 			}
 		}
 	}

@@ -156,8 +156,7 @@ func readAll(body io.ReadCloser) ([]byte, error) {
 // Refuse answers in the API server's place.
 func Refuse(req *http.Request, refusal *apierrors.StatusError) (*http.Response, error) {
 	Drop(req)
-	status := refusal.Status()
-	status.TypeMeta = metav1.TypeMeta{APIVersion: "v1", Kind: "Status"}
+	status := statusOf(refusal)
 	body, err := json.Marshal(status)
 	if err != nil {
 		return nil, err
@@ -168,6 +167,25 @@ func Refuse(req *http.Request, refusal *apierrors.StatusError) (*http.Response, 
 		Body:       io.NopCloser(bytes.NewReader(body)),
 		Request:    req,
 	}, nil
+}
+
+// WriteRefusal is [Refuse] for a handler.
+func WriteRefusal(w http.ResponseWriter, refusal *apierrors.StatusError) {
+	status := statusOf(refusal)
+	WriteJSON(w, int(status.Code), status)
+}
+
+// WriteJSON answers a request with a value.
+func WriteJSON(w http.ResponseWriter, code int, value any) {
+	w.Header().Set("Content-Type", runtime.ContentTypeJSON)
+	w.WriteHeader(code)
+	_ = json.NewEncoder(w).Encode(value) // the caller has hung up
+}
+
+func statusOf(refusal *apierrors.StatusError) metav1.Status {
+	status := refusal.Status()
+	status.TypeMeta = metav1.TypeMeta{APIVersion: "v1", Kind: "Status"}
+	return status
 }
 
 // Drop closes the body of a request that is not sent, as a transport must.

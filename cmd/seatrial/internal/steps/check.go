@@ -17,15 +17,6 @@ import (
 
 type definitions = []*apiextensionsv1.CustomResourceDefinition
 
-func definition(crds definitions, o Object) *apiextensionsv1.CustomResourceDefinition {
-	for _, crd := range crds {
-		if crd.Spec.Group == o.GroupVersionKind().Group && crd.Spec.Names.Kind == o.GetKind() {
-			return crd
-		}
-	}
-	return nil
-}
-
 // check refuses an unknown kind, and a field that the API server would drop without a word, as kubectl does.
 func check(o Object, crds definitions) error {
 	known := served.BuiltIn()
@@ -44,7 +35,7 @@ func check(o Object, crds definitions) error {
 		}
 		return err
 	}
-	if unknown := unknownFields(o, definition(crds, o)); len(unknown) > 0 {
+	if unknown := unknownFields(o, served.Definition(crds, o.groupKind())); len(unknown) > 0 {
 		return fmt.Errorf("the CRD of %s has no field %s", o.GetKind(), strings.Join(unknown, ", "))
 	}
 	return nil

@@ -13,8 +13,10 @@ import (
 
 	apiextensionsv1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+	"k8s.io/apimachinery/pkg/runtime/schema"
 
 	"github.com/seatrial/seatrial/internal/manifest"
+	"github.com/seatrial/seatrial/internal/served"
 )
 
 // Object is an object of a step, with its place.
@@ -32,8 +34,10 @@ func (o Object) Place() string { return fmt.Sprintf("%s:%d", o.File, o.Line) }
 
 // is ignores the namespace, since all objects are moved to the trial's.
 func (o Object) is(other Object) bool {
-	return o.GetName() == other.GetName() && o.GroupVersionKind().GroupKind() == other.GroupVersionKind().GroupKind()
+	return o.GetName() == other.GetName() && o.groupKind() == other.groupKind()
 }
+
+func (o Object) groupKind() schema.GroupKind { return o.GroupVersionKind().GroupKind() }
 
 // Step is one desired state.
 type Step struct {
@@ -74,7 +78,7 @@ func Read(paths []string, own []*apiextensionsv1.CustomResourceDefinition) (*His
 			}
 			switch j := slices.IndexFunc(next.Fixtures, o.is); {
 			case o.GetKind() == "Namespace" && slices.Contains(h.namespaces, o.GetName()): // the trial's takes its place
-			case len(own) == 0 || definition(own, o) != nil:
+			case len(own) == 0 || served.Definition(own, o.groupKind()) != nil:
 				next.Subject = append(next.Subject, o)
 			case j >= 0:
 				next.Fixtures[j] = o

@@ -34,7 +34,7 @@ func (cp *Instance) ServeKubelets(handler http.Handler) (stop func(), err error)
 	if err != nil {
 		return nil, err
 	}
-	certificate, err := tls.X509KeyPair(serving.Cert, serving.Key)
+	config, err := serving.TLS()
 	if err != nil {
 		return nil, err
 	}
@@ -51,7 +51,7 @@ func (cp *Instance) ServeKubelets(handler http.Handler) (stop func(), err error)
 	var running sync.WaitGroup
 	running.Go(func() {
 		// The API server has no authority to check a kubelet's certificate against.
-		_ = server.Serve(tls.NewListener(tunnels{socket}, &tls.Config{Certificates: []tls.Certificate{certificate}}))
+		_ = server.Serve(tls.NewListener(tunnels{socket}, config))
 	})
 	return func() {
 		_ = server.Close()

@@ -23,6 +23,7 @@ import (
 
 	"github.com/seatrial/seatrial/framework/internal/object/trialname"
 	"github.com/seatrial/seatrial/framework/internal/operator/webhooks"
+	"github.com/seatrial/seatrial/framework/internal/traffic"
 )
 
 // The API server waits for a webhook as long as it can, since the process may be starting. We give up a little sooner, and say why.
@@ -86,8 +87,7 @@ func (in *Installation) ServeHTTP(w http.ResponseWriter, req *http.Request) {
 		var r *runner
 		if asked.Kind != "ConversionReview" {
 			if r = in.runnerThat(asked.concerns); r == nil {
-				w.Header().Set("Content-Type", "application/json")
-				_ = json.NewEncoder(w).Encode(admissionv1.AdmissionReview{TypeMeta: asked.TypeMeta, Response: &admissionv1.AdmissionResponse{UID: asked.Request.UID, Allowed: true}})
+				traffic.WriteJSON(w, http.StatusOK, admissionv1.AdmissionReview{TypeMeta: asked.TypeMeta, Response: &admissionv1.AdmissionResponse{UID: asked.Request.UID, Allowed: true}})
 				return
 			}
 		} else if r, err = in.converter(); err != nil {

@@ -2,12 +2,8 @@ package subprocess
 
 import (
 	"context"
-	"crypto/rand"
 	"errors"
 	"fmt"
-	"os"
-	"path/filepath"
-	"strings"
 	"sync"
 	"sync/atomic"
 	"time"
@@ -93,7 +89,7 @@ func (in *Installation) Starter(trial Trial) operator.Starter {
 		}
 		r.pod.UID = uuid.NewUUID()
 		r.pod.Status = corev1.PodStatus{Phase: corev1.PodRunning, PodIP: address.String(), PodIPs: []corev1.PodIP{{IP: address.String()}}, HostIP: address.String()}
-		if r.group, err = proc.New(filepath.Join(os.TempDir(), "seatrial-operator-"+strings.ToLower(rand.Text()[:8]))); err != nil {
+		if r.group, err = proc.NewTemp("seatrial-operator-"); err != nil {
 			return nil, err
 		}
 		in.add(r)

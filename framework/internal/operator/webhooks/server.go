@@ -25,6 +25,7 @@ import (
 
 	"github.com/seatrial/seatrial/framework/internal/backend/certs"
 	"github.com/seatrial/seatrial/framework/internal/operator/inprocess"
+	"github.com/seatrial/seatrial/internal/served"
 )
 
 const conversionPath = "/convert"
@@ -94,14 +95,9 @@ func (s *Server) Close() error {
 // Log returns what the webhooks' managers have logged.
 func (s *Server) Log() string { return s.log.String() }
 
-// AsksForConversion reports whether a CRD names a conversion webhook.
-func AsksForConversion(crd *apiextensionsv1.CustomResourceDefinition) bool {
-	return crd.Spec.Conversion != nil && crd.Spec.Conversion.Strategy == apiextensionsv1.WebhookConverter
-}
-
 // ConversionService returns the Service that converts a CRD's objects, or nil.
 func ConversionService(crd *apiextensionsv1.CustomResourceDefinition) *apiextensionsv1.ServiceReference {
-	if !AsksForConversion(crd) || crd.Spec.Conversion.Webhook == nil || crd.Spec.Conversion.Webhook.ClientConfig == nil {
+	if !served.ConvertsByWebhook(crd) || crd.Spec.Conversion.Webhook == nil || crd.Spec.Conversion.Webhook.ClientConfig == nil {
 		return nil
 	}
 	return crd.Spec.Conversion.Webhook.ClientConfig.Service
@@ -115,7 +111,7 @@ func (s *Server) Convert(crd *apiextensionsv1.CustomResourceDefinition) error {
 		}
 		return nil
 	}
-	convertible := AsksForConversion(crd)
+	convertible := served.ConvertsByWebhook(crd)
 	for _, version := range crd.Spec.Versions {
 		obj, err := s.scheme.New(schema.GroupVersionKind{Group: crd.Spec.Group, Version: version.Name, Kind: crd.Spec.Names.Kind})
 		if err == nil && !convertible {

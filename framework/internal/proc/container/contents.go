@@ -12,6 +12,7 @@ import (
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/utils/ptr"
 
+	"github.com/seatrial/seatrial/framework/internal/object"
 	"github.com/seatrial/seatrial/framework/internal/object/kinds"
 )
 
@@ -39,30 +40,9 @@ func checkPath(path string) error {
 	return nil
 }
 
-// projection gives each kind of volume that has files the form of a projected one.
-func projection(v corev1.VolumeSource) (parts []corev1.VolumeProjection, mode *int32) {
-	switch {
-	case v.ConfigMap != nil:
-		c := v.ConfigMap
-		return []corev1.VolumeProjection{{ConfigMap: &corev1.ConfigMapProjection{
-			LocalObjectReference: c.LocalObjectReference, Items: c.Items, Optional: c.Optional,
-		}}}, c.DefaultMode
-	case v.Secret != nil:
-		s := v.Secret
-		return []corev1.VolumeProjection{{Secret: &corev1.SecretProjection{
-			LocalObjectReference: corev1.LocalObjectReference{Name: s.SecretName}, Items: s.Items, Optional: s.Optional,
-		}}}, s.DefaultMode
-	case v.DownwardAPI != nil:
-		return []corev1.VolumeProjection{{DownwardAPI: &corev1.DownwardAPIProjection{Items: v.DownwardAPI.Items}}}, v.DownwardAPI.DefaultMode
-	case v.Projected != nil:
-		return v.Projected.Sources, v.Projected.DefaultMode
-	}
-	return nil, nil
-}
-
 func (s sources) contents(ctx context.Context, volume corev1.VolumeSource) (contents, error) {
 	files := contents{}
-	parts, mode := projection(volume)
+	parts, mode := object.Projection(volume)
 	for _, part := range parts {
 		var err error
 		switch c, k := part.ConfigMap, part.Secret; {

@@ -18,6 +18,8 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/util/remotecommand"
 	"k8s.io/streaming/pkg/httpstream/wsstream"
+
+	"github.com/seatrial/seatrial/framework/internal/traffic"
 )
 
 // Set is the streams of a command. One that the client has not asked for is empty, or discards what is written.
@@ -104,11 +106,7 @@ func (s *session) end(set Set, code int) {
 
 // Refuse answers in place of Serve. It sends a Status, because the API server takes some plain texts for an empty one in YAML.
 func Refuse(w http.ResponseWriter, why string) {
-	status := apierrors.NewBadRequest(why).Status()
-	status.TypeMeta = metav1.TypeMeta{APIVersion: "v1", Kind: "Status"}
-	w.Header().Set("Content-Type", "application/json")
-	w.WriteHeader(http.StatusBadRequest)
-	_ = json.NewEncoder(w).Encode(status) // the caller has hung up
+	traffic.WriteRefusal(w, apierrors.NewBadRequest(why))
 }
 
 func discard(r io.Reader) { _, _ = io.Copy(io.Discard, r) }

@@ -13,6 +13,7 @@ import (
 	"k8s.io/client-go/rest"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
+	"github.com/seatrial/seatrial/framework/internal/object"
 	"github.com/seatrial/seatrial/framework/internal/object/kinds"
 )
 
@@ -75,20 +76,14 @@ func volumeReferences(volume corev1.Volume) []reference {
 		}
 		refs = append(refs, ref)
 	}
-	switch {
-	case volume.ConfigMap != nil:
-		add(configMap, volume.ConfigMap.Name, volume.ConfigMap.Items, volume.ConfigMap.Optional)
-	case volume.Secret != nil:
-		add(secret, volume.Secret.SecretName, volume.Secret.Items, volume.Secret.Optional)
-	case volume.Projected != nil:
-		for _, source := range volume.Projected.Sources {
-			// Nearly every pod has the authority's certificate beside its token, and Kubernetes keeps that in every namespace.
-			if c := source.ConfigMap; c != nil && c.Name != kinds.RootCA {
-				add(configMap, c.Name, c.Items, c.Optional)
-			}
-			if s := source.Secret; s != nil {
-				add(secret, s.Name, s.Items, s.Optional)
-			}
+	sources, _ := object.Projection(volume.VolumeSource)
+	for _, source := range sources {
+		// Nearly every pod has the authority's certificate beside its token, and Kubernetes keeps that in every namespace.
+		if c := source.ConfigMap; c != nil && (volume.Projected == nil || c.Name != kinds.RootCA) {
+			add(configMap, c.Name, c.Items, c.Optional)
+		}
+		if s := source.Secret; s != nil {
+			add(secret, s.Name, s.Items, s.Optional)
 		}
 	}
 	return refs

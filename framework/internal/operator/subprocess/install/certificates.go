@@ -8,6 +8,8 @@ import (
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/utils/ptr"
+
+	objects "github.com/seatrial/seatrial/framework/internal/object"
 )
 
 var (
@@ -81,23 +83,18 @@ func mountedSecrets(pod *corev1.PodSpec) (secrets []mountedSecret) {
 				}
 			}
 		}
-		add := func(name string, items []corev1.KeyToPath, optional *bool) {
+		sources, _ := objects.Projection(volume.VolumeSource)
+		for _, source := range sources {
+			s := source.Secret
+			if s == nil || s.Name == "" || paths == "" {
+				continue
+			}
 			var keys []string
-			for _, item := range items {
+			for _, item := range s.Items {
 				keys = append(keys, item.Key)
 			}
-			words := name + " " + volume.Name + paths + " " + strings.Join(keys, " ")
-			if paths != "" && name != "" {
-				secrets = append(secrets, mountedSecret{name, ptr.Deref(optional, false), keys, words})
-			}
-		}
-		if s := volume.Secret; s != nil {
-			add(s.SecretName, s.Items, s.Optional)
-		}
-		for _, source := range ptr.Deref(volume.Projected, corev1.ProjectedVolumeSource{}).Sources {
-			if s := source.Secret; s != nil {
-				add(s.Name, s.Items, s.Optional)
-			}
+			words := s.Name + " " + volume.Name + paths + " " + strings.Join(keys, " ")
+			secrets = append(secrets, mountedSecret{s.Name, ptr.Deref(s.Optional, false), keys, words})
 		}
 	}
 	return secrets

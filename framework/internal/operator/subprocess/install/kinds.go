@@ -29,17 +29,8 @@ func newTyped(kind schema.GroupVersionKind) (runtime.Object, error) {
 	return kinds.BuiltInScheme().New(kind)
 }
 
-func (b *Bundle) definition(kind schema.GroupKind) *apiextensionsv1.CustomResourceDefinition {
-	for _, crd := range b.CRDs {
-		if crd.Spec.Group == kind.Group && crd.Spec.Names.Kind == kind.Kind {
-			return crd
-		}
-	}
-	return nil
-}
-
 func (b *Bundle) isNamespaced(o *object) bool {
-	if crd := b.definition(o.groupKind()); crd != nil {
+	if crd := served.Definition(b.CRDs, o.groupKind()); crd != nil {
 		return crd.Spec.Scope != apiextensionsv1.ClusterScoped
 	}
 	if kinds.IsCustom(o.GroupVersionKind()) { // only its CRD could tell for sure
@@ -66,7 +57,7 @@ func (b *Bundle) isLeftOut(o *object) bool {
 		service, _, _ := unstructured.NestedMap(o.Object, "spec", "service")
 		return service != nil
 	}
-	return b.definition(kind) == nil && slices.ContainsFunc(addOnGroups, func(group string) bool {
+	return served.Definition(b.CRDs, kind) == nil && slices.ContainsFunc(addOnGroups, func(group string) bool {
 		return strings.HasSuffix("."+kind.Group, "."+group)
 	})
 }

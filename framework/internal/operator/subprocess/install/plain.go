@@ -10,6 +10,8 @@ import (
 	corev1 "k8s.io/api/core/v1"
 	apiextensionsv1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+
+	"github.com/seatrial/seatrial/internal/served"
 )
 
 // Plain is what can be installed of a manifest when nothing runs its operator.
@@ -26,7 +28,7 @@ type Plain struct {
 func (b *Bundle) Plain() Plain {
 	plain := Plain{LeftOut: slices.Clone(b.LeftOut)}
 	for _, crd := range b.CRDs {
-		if crd = crd.DeepCopy(); convertsByWebhook(crd) {
+		if crd = crd.DeepCopy(); served.ConvertsByWebhook(crd) {
 			crd.Spec.Conversion = nil
 			plain.LeftOut = append(plain.LeftOut, fmt.Sprintf("the conversion webhook of %q", crd.Name))
 		}
@@ -61,7 +63,7 @@ func (b *Bundle) missingCertificates(home account) (placeholders []*unstructured
 	for _, s := range all[*corev1.Secret](b) {
 		present[[2]string{cmp.Or(s.Namespace, home.namespace), s.Name}] = true
 	}
-	hasMaker := b.hasJob() || slices.ContainsFunc(b.CRDs, convertsByWebhook) ||
+	hasMaker := b.hasJob() || slices.ContainsFunc(b.CRDs, served.ConvertsByWebhook) ||
 		len(all[*admissionv1.MutatingWebhookConfiguration](b))+len(all[*admissionv1.ValidatingWebhookConfiguration](b)) > 0
 	for _, o := range b.objects {
 		namespace := cmp.Or(o.GetNamespace(), home.namespace)

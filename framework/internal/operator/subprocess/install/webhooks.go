@@ -6,9 +6,10 @@ import (
 
 	admissionv1 "k8s.io/api/admissionregistration/v1"
 	corev1 "k8s.io/api/core/v1"
-	apiextensionsv1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
 	"k8s.io/apimachinery/pkg/labels"
 	"k8s.io/utils/ptr"
+
+	"github.com/seatrial/seatrial/internal/served"
 )
 
 // defaultPort is where controller-runtime serves webhooks.
@@ -52,11 +53,7 @@ func (m *Manifest) service(name string) *corev1.Service {
 }
 
 func (m *Manifest) servesWebhooks() bool {
-	return len(m.Mutating)+len(m.Validating) > 0 || slices.ContainsFunc(m.CRDs, convertsByWebhook)
-}
-
-func convertsByWebhook(crd *apiextensionsv1.CustomResourceDefinition) bool {
-	return crd.Spec.Conversion != nil && crd.Spec.Conversion.Strategy == apiextensionsv1.WebhookConverter
+	return len(m.Mutating)+len(m.Validating) > 0 || slices.ContainsFunc(m.CRDs, served.ConvertsByWebhook)
 }
 
 // Port is the container's port behind the Service reference of a webhook or a conversion.

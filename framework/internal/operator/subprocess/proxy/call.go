@@ -1,15 +1,12 @@
 package proxy
 
 import (
-	"encoding/json"
 	"net/http"
 	"regexp"
 	"strings"
 
-	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/fields"
-	"k8s.io/apimachinery/pkg/runtime"
 	"k8s.io/apimachinery/pkg/runtime/schema"
 
 	"github.com/seatrial/seatrial/framework/internal/traffic"
@@ -62,15 +59,3 @@ func (p *Proxy) parse(req *http.Request) (c call, err error) {
 
 // jsonAccept asks for JSON, which every client reads, and for metadata alone if that was wanted.
 func (c call) jsonAccept() string { return traffic.AcceptJSON(c.req.Header.Get("Accept")) }
-
-func refuse(w http.ResponseWriter, refusal *apierrors.StatusError) {
-	status := refusal.Status()
-	status.TypeMeta = metav1.TypeMeta{APIVersion: "v1", Kind: "Status"}
-	writeJSON(w, int(status.Code), status)
-}
-
-func writeJSON(w http.ResponseWriter, code int, value any) {
-	w.Header().Set("Content-Type", runtime.ContentTypeJSON)
-	w.WriteHeader(code)
-	_ = json.NewEncoder(w).Encode(value) // the operator has hung up
-}

@@ -17,6 +17,7 @@ import (
 	"k8s.io/apimachinery/pkg/types"
 
 	"github.com/seatrial/seatrial/framework/internal/object/trialname"
+	"github.com/seatrial/seatrial/framework/internal/traffic"
 )
 
 // item is one version of an object, as the API server has sent it.
@@ -85,7 +86,7 @@ func (p *Proxy) list(w http.ResponseWriter, c call) {
 	if !c.IsEvent() && !c.isLease() {
 		p.noteList(viewOf(c, l))
 	}
-	writeJSON(w, http.StatusOK, l)
+	traffic.WriteJSON(w, http.StatusOK, l)
 }
 
 func (p *Proxy) noteList(v *view) {
@@ -152,7 +153,7 @@ func (p *Proxy) open(ctx context.Context, via http.RoundTripper, c call, path st
 // pass gives the operator the API server's refusal.
 func (p *Proxy) pass(w http.ResponseWriter, err error) {
 	if refusal, ok := errors.AsType[*apierrors.StatusError](err); ok {
-		refuse(w, refusal)
+		traffic.WriteRefusal(w, refusal)
 	} else {
 		p.fail(w, err)
 	}

@@ -112,7 +112,7 @@ func (p *Proxy) ServeHTTP(w http.ResponseWriter, req *http.Request) {
 		panic(http.ErrAbortHandler)
 	}
 	if subtle.ConstantTimeCompare([]byte(req.Header.Get("Authorization")), []byte("Bearer "+p.cfg.Token)) == 0 && req.URL.Path != "/version" {
-		refuse(w, apierrors.NewUnauthorized("the request lacks the token of the operator's service account"))
+		traffic.WriteRefusal(w, apierrors.NewUnauthorized("the request lacks the token of the operator's service account"))
 		return
 	}
 	ctx, cancel := context.WithCancel(req.Context())
@@ -121,11 +121,11 @@ func (p *Proxy) ServeHTTP(w http.ResponseWriter, req *http.Request) {
 
 	c, err := p.parse(req.Clone(ctx))
 	if err != nil {
-		refuse(w, apierrors.NewBadRequest(err.Error()))
+		traffic.WriteRefusal(w, apierrors.NewBadRequest(err.Error()))
 		return
 	}
 	if answer := p.ownAnswer(c); answer != nil {
-		writeJSON(w, http.StatusOK, answer)
+		traffic.WriteJSON(w, http.StatusOK, answer)
 		return
 	}
 	c.transport, c.done = p.aside, func() {}
@@ -163,5 +163,5 @@ func (p *Proxy) fail(w http.ResponseWriter, err error) {
 	if p.cfg.Sender.Life.Err() != nil {
 		panic(http.ErrAbortHandler)
 	}
-	refuse(w, apierrors.NewServiceUnavailable(err.Error()))
+	traffic.WriteRefusal(w, apierrors.NewServiceUnavailable(err.Error()))
 }
