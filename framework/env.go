@@ -117,7 +117,8 @@ func (e *Env) Trial(tb TB, opts ...Option) *Trial {
 	tally.JudgeAtEnd(tb)
 	tally.Record(tally.Counts{Begun: 1})
 	t.must(t.calls.block(context.Background(), func(ctx context.Context) error {
-		return t.open(ctx, engine.Options{Name: tb.Name(), Logf: tb.Logf}, opts)
+		rerun := func(replay string) string { return cases.Replay(replay, cases.Alone(tb)) }
+		return t.open(ctx, engine.Options{Name: tb.Name(), Logf: tb.Logf, Rerun: rerun}, opts)
 	}))
 	tb.Cleanup(func() {
 		tb.Helper()

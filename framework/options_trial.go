@@ -8,6 +8,7 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/manager"
 
 	"github.com/seatrial/seatrial/framework/internal/backend"
+	"github.com/seatrial/seatrial/framework/internal/cases"
 	"github.com/seatrial/seatrial/framework/internal/engine"
 	"github.com/seatrial/seatrial/framework/internal/operator/inprocess"
 	"github.com/seatrial/seatrial/framework/internal/traffic"
@@ -67,6 +68,13 @@ func ExpectRules(ids ...string) Option {
 // A text that no error comes to have fails the trial.
 func ExpectReconcileErrors(texts ...string) Option {
 	return func(o *engine.Options) { o.ExpectedErrors = append(o.ExpectedErrors, texts...) }
+}
+
+// WithCommand says how to run the trial again, as a line for the shell. A finding of package verify shows that line, after
+// the variables that replay it. So quote it, and keep secrets out of it. The default is the go test command of the trial's
+// test; a trial from [Env.Open] has none. A second use replaces the first.
+func WithCommand(line string) Option {
+	return func(o *engine.Options) { o.Rerun = func(replay string) string { return cases.Replay(replay, line) } }
 }
 
 // Feature is something that only some backends offer.

@@ -3,6 +3,7 @@ package suite
 import (
 	"context"
 	"flag"
+	"path/filepath"
 	"sync"
 	"time"
 
@@ -25,8 +26,13 @@ func init() {
 
 // boundCalls runs a node, and has the calls on trials end when Ginkgo ends the node's context.
 func boundCalls(ctx context.Context, body func(context.Context)) {
-	node := deadline.Node{Deadline: testDeadline(), Failures: func() string { return failureText(ginkgo.CurrentSpecReport()) }}
+	node := deadline.Node{Deadline: testDeadline(), Place: placeOfSpec, Failures: func() string { return failureText(ginkgo.CurrentSpecReport()) }}
 	node.Run(ctx, func() { body(ctx) })
+}
+
+func placeOfSpec() (file string, line int) {
+	at := ginkgo.CurrentSpecReport().LeafNodeLocation
+	return filepath.Base(at.FileName), at.LineNumber
 }
 
 var processStart = time.Now()

@@ -5,8 +5,6 @@ import (
 	"crypto/sha256"
 	"errors"
 	"fmt"
-	"regexp"
-	"runtime"
 	"strings"
 
 	"github.com/onsi/ginkgo/v2"
@@ -34,7 +32,7 @@ func DescribeMatrix[C any](text string, m *matrix.Matrix[C], body func(matrix.Ca
 		for _, c := range all {
 			points = append(points, cases.Unseal(c))
 		}
-		test, run := ginkgo.CurrentTreeConstructionNodeReport().FullText(), runFlag()
+		test, run := ginkgo.CurrentTreeConstructionNodeReport().FullText(), cases.CallerPattern()
 		// Ginkgo cannot focus on an exact text, as it puts the suite's description in front. A label is exact.
 		id := func(p cases.Point) string {
 			sum := sha256.Sum256([]byte(test + "\n" + m.Name() + "\n" + p.Name()))
@@ -138,21 +136,4 @@ func failureText(report ginkgo.SpecReport) string {
 		texts = append(texts, fmt.Sprintf("%s\nat %s", text, f.Location))
 	}
 	return strings.Join(texts, "\n\n")
-}
-
-var testFunction = regexp.MustCompile(`\.(Test[^./]*)[^/]*$`)
-
-// runFlag returns the value of -run for the test that is calling RunSpecs, which builds the tree on that test's stack.
-func runFlag() string {
-	callers := make([]uintptr, 1024)
-	frames := runtime.CallersFrames(callers[:runtime.Callers(0, callers)])
-	pattern := "."
-	for more := true; more; {
-		var frame runtime.Frame
-		frame, more = frames.Next()
-		if match := testFunction.FindStringSubmatch(frame.Function); match != nil {
-			pattern = cases.RunPattern(match[1])
-		}
-	}
-	return pattern
 }

@@ -5,11 +5,8 @@ import (
 	"fmt"
 	"os"
 	"regexp"
-	"runtime/debug"
 	"slices"
 	"strings"
-
-	"al.essio.dev/pkg/shellescape"
 
 	"github.com/seatrial/seatrial/internal/results"
 	"github.com/seatrial/seatrial/internal/settings"
@@ -20,8 +17,6 @@ type Session struct {
 	*results.Log
 	settings settings.Settings
 	filter   func(Point) []string
-	pkg      string
-	flags    []string
 }
 
 // Begin records what a test is about to run, under the process if that is watched. The points and selectErr are the outcome
@@ -30,7 +25,6 @@ type Session struct {
 func Begin(process *results.Process, matrix, test string, points []Point, selectErr error, filter func(Point) []string) (*Session, error) {
 	s := &Session{filter: filter}
 	s.settings, _ = settings.Load() // the selection has met the same error; the variables that parse are still set
-	s.pkg, s.flags = testBinary()
 	plan := newPlan(s.settings)
 	plan.Test, plan.Matrix = test, matrix
 	if len(points) > 0 && s.settings.Results != "" {
@@ -50,24 +44,6 @@ func Begin(process *results.Process, matrix, test string, points []Point, select
 		return nil, errors.Join(selectErr, s.Problem(selectErr.Error()))
 	}
 	return s, selectErr
-}
-
-// testBinary returns the package under test, and the flags of go test that built it this way.
-func testBinary() (pkg string, flags []string) {
-	info, ok := debug.ReadBuildInfo()
-	if !ok {
-		return ".", nil
-	}
-	for _, setting := range info.Settings {
-		if setting.Key == "-tags" || setting.Key == "-race" {
-			flags = append(flags, setting.Key+"="+setting.Value)
-		}
-	}
-	pkg = strings.TrimSuffix(info.Path, ".test")
-	if pkg == "" || pkg == "command-line-arguments" {
-		pkg = "."
-	}
-	return pkg, flags
 }
 
 // variableForm refuses what could only ever skip its cases, such as "", "$TOKEN", "A,B" or "A=1".
@@ -100,34 +76,9 @@ func (s *Session) Admit(p Point) (reason string, fail bool) {
 // Rerun returns the shell command that runs one case alone, from any directory of the module.
 // It pins every axis, which brings the case back whatever was narrowed, new or chosen pairwise.
 func (s *Session) Rerun(p Point) string {
-	var words []string
-	set := func(name, value string) {
-		if value != "" {
-			words = append(words, name+"="+shellescape.Quote(value))
-		}
-	}
-	set("SEATRIAL_BACKEND", s.settings.Backend)
-	set("SEATRIAL_K8S_VERSION", s.settings.K8sVersion)
-	set("SEATRIAL_KIND_IMAGE", s.settings.KindImage)
-	set("SEATRIAL_KUBECONFIG", s.settings.Kubeconfig)
-	set("SEATRIAL_CONTEXT", s.settings.Context)
-	if s.settings.Shard.Count > 0 {
-		words = append(words, "SEATRIAL_SHARD=") // in case the shell exports it
-	}
+	var axes []variable
 	for i, axis := range p.def.Axes {
-		set(axis.Variable(), p.At(i))
+		axes = append(axes, variable{axis.Variable(), p.At(i)})
 	}
-	command := slices.Concat([]string{"go", "test", s.pkg, "-count=1"}, s.flags, s.filter(p))
-	line := strings.Join(append(words, shellescape.QuoteCommand(command)), " ")
-	// Ginkgo would print {{red}} as a colour. Braces are always within single quotes, where '' changes nothing.
-	return strings.ReplaceAll(line, "{", "{''")
-}
-
-// RunPattern returns the value of -run that matches one test or subtest exactly.
-func RunPattern(test string) string {
-	levels := strings.Split(test, "/")
-	for i, level := range levels {
-		levels[i] = "^" + regexp.QuoteMeta(level) + "$"
-	}
-	return strings.Join(levels, "/")
+	return shellLine(s.settings, axes, goTest(s.filter(p)))
 }

@@ -18,6 +18,8 @@ type Node struct {
 	Deadline time.Time
 	// Failures returns the text of the failures that Ginkgo has recorded for the spec.
 	Failures func() string
+	// Place returns the name of the file that declares the spec, and the line.
+	Place func() (file string, line int)
 
 	ctx context.Context
 }
@@ -39,10 +41,24 @@ func (n Node) Run(ctx context.Context, body func()) {
 
 // nodeOf returns nil for a plain test, which may be running beside a Ginkgo suite.
 func nodeOf(test any) *Node {
-	if _, plain := test.(timed); plain || test == nil {
+	if Plain(test) || test == nil {
 		return nil
 	}
 	return running.Load()
+}
+
+// Plain reports whether a test is one of go test, and no Ginkgo spec.
+func Plain(test any) bool {
+	_, plain := test.(timed)
+	return plain
+}
+
+// PlaceOfSpec returns where the spec of a test is declared. The file is empty if that is not known.
+func PlaceOfSpec(test any) (file string, line int) {
+	if node := nodeOf(test); node != nil {
+		return node.Place()
+	}
+	return "", 0
 }
 
 // InSpec reports whether a test is a running Ginkgo spec.

@@ -96,6 +96,9 @@ type Test interface {
 	Scheme() *runtime.Scheme
 	// Replay is the [Disturbance.ID] of the one run that is asked for, or empty.
 	Replay() string
+	// ReplayCommand returns the shell command that runs the test again with that value of SEATRIAL_REPLAY. It is free of
+	// secrets, so do not redact it. It is empty for a trial that has no test and has not been told its command.
+	ReplayCommand(replay string) string
 	Logf(format string, args ...any)
 	// Explain adds the state of the trial to an error, and takes the secrets out.
 	Explain(error) error
