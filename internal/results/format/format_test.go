@@ -14,6 +14,7 @@ import (
 
 	. "github.com/onsi/gomega"
 
+	"github.com/seatrial/seatrial/internal/output"
 	"github.com/seatrial/seatrial/internal/results"
 )
 
@@ -54,11 +55,11 @@ func written(t *testing.T, report *results.Report, name string) string {
 
 func TestJUnit(t *testing.T) {
 	g := NewWithT(t)
-	var got junitSuites
+	var got output.JUnit
 	g.Expect(xml.Unmarshal([]byte(written(t, sample(t, "redhat", markup+"\nsecond \x1b"), "junit.xml")), &got)).To(Succeed())
-	g.Expect(got.junitCounts).To(Equal(junitCounts{Tests: 11, Failures: 5, Skipped: 2}))
-	g.Expect(got.Suites[0].Cases[0].Failure).To(Equal(&junitMessage{markup, markup + "\nsecond \uFFFD\n\nRerun this case alone:\nrerun redhat"}))
-	g.Expect(got.Suites[2].Cases).To(ConsistOf(HaveField("Failure.Message", "The job left no result.")))
+	g.Expect(got.Counts).To(Equal(output.Counts{Tests: 11, Failures: 5, Skipped: 2}))
+	g.Expect(got.Suites[0].Cases[0].Failure).To(Equal(&output.Message{Summary: markup, Text: markup + "\nsecond \uFFFD\n\nRerun this case alone:\nrerun redhat"}))
+	g.Expect(got.Suites[2].Cases).To(ConsistOf(HaveField("Failure.Summary", "The job left no result.")))
 }
 
 func TestJSON(t *testing.T) {

@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/seatrial/seatrial/internal/output"
 	"github.com/seatrial/seatrial/internal/plural"
 )
 
@@ -121,7 +122,7 @@ var (
 )
 
 // prose writes a user's text so that it is shown as it is, on one line.
-func prose(text string) string { return markup.Replace(printable(text)) }
+func prose(text string) string { return markup.Replace(output.Line(text)) }
 
 // code writes a name as code if that is safe, and otherwise as prose.
 func code(name string) string {

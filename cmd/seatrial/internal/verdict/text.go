@@ -12,16 +12,18 @@ import (
 
 	"k8s.io/apimachinery/pkg/labels"
 
+	"github.com/seatrial/seatrial/internal/output"
+
 	"github.com/seatrial/seatrial/clusters/check"
 )
 
 func (v *Verdict) writeText(w io.Writer) error {
 	out := bufio.NewWriter(w) // keeps the first error for Flush
 	for _, f := range v.Findings {
-		fmt.Fprintln(out, printable(f.Error()))
+		fmt.Fprintln(out, output.Line(f.Error()))
 	}
 	for _, n := range v.notes() {
-		fmt.Fprintln(out, printable(n.text))
+		fmt.Fprintln(out, output.Line(n.text))
 	}
 	fmt.Fprintln(out, v.summary())
 	writeTable(out, v.machineRows())
@@ -32,7 +34,7 @@ func (v *Verdict) writeText(w io.Writer) error {
 		fmt.Fprintln(out)
 	}
 	for _, r := range reasons {
-		fmt.Fprintln(out, v.sentence(r, printable, printable))
+		fmt.Fprintln(out, v.sentence(r, output.Line, output.Line))
 	}
 	if tally != "" {
 		fmt.Fprintln(out, tally)
@@ -49,7 +51,7 @@ func writeTable(out *bufio.Writer, rows [][]string) {
 	table := tabwriter.NewWriter(out, 0, 0, 2, ' ', 0)
 	for _, row := range rows {
 		for i, cell := range row {
-			row[i] = cmp.Or(printable(cell), "-")
+			row[i] = cmp.Or(output.Line(cell), "-")
 		}
 		fmt.Fprintln(table, strings.Join(row, "\t"))
 	}
@@ -82,7 +84,7 @@ func (v *Verdict) machineRows() [][]string {
 		if m.Cluster != nil {
 			cluster = cmp.Or(*m.Cluster, cluster)
 		}
-		add(cluster, string(c.Fate), c.causesIn(printable), m.Hostname, m.Role, m.Group, m.IPAddress, labels.Set(m.Labels).String())
+		add(cluster, string(c.Fate), c.causesIn(output.Line), m.Hostname, m.Role, m.Group, m.IPAddress, labels.Set(m.Labels).String())
 	}
 	for _, m := range v.Machines {
 		list(m)
@@ -113,20 +115,4 @@ func (v *Verdict) rollRows() [][]string {
 		rows = append(rows, []string{v.name(roll.Part), roll.KubernetesVersion, how})
 	}
 	return rows
-}
-
-// printable escapes what would start a new line or steer a terminal.
-func printable(text string) string {
-	if !strings.ContainsFunc(text, func(r rune) bool { return r < ' ' || r > '~' }) {
-		return text
-	}
-	var b strings.Builder
-	for _, r := range text {
-		if strconv.IsGraphic(r) {
-			b.WriteRune(r)
-		} else {
-			b.WriteString(strings.Trim(strconv.QuoteRune(r), "'"))
-		}
-	}
-	return b.String()
 }
