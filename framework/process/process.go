@@ -34,12 +34,31 @@ func Operator(opts ...Option) framework.EnvOption {
 			return errors.New("process.Operator is given twice; an Env runs one operator")
 		}
 		e.Program = &subprocess.Spec{}
-		var errs []error
-		for _, opt := range opts {
-			errs = append(errs, opt(e.Program))
-		}
-		return errors.Join(errs...)
+		return describe(e.Program, opts)
 	}
+}
+
+func describe(spec *subprocess.Spec, opts []Option) error {
+	var errs []error
+	for _, opt := range opts {
+		errs = append(errs, opt(spec))
+	}
+	return errors.Join(errs...)
+}
+
+// Older runs another release of the Env's operator in one trial. It is for verify.UpgradeSafe.
+//
+//	process.Older(process.Binary("bin/manager-1.4"), process.Install("dist/install-1.4.yaml"))
+//
+// The release has the Env's program, manifest and [Quiet] unless it is given its own. It has the Env's variables,
+// but not its [Args]. The cluster keeps the CRDs, the cluster-scoped objects and the webhooks of the Env's manifest.
+func Older(opts ...Option) framework.Option {
+	spec := &subprocess.Spec{}
+	err := describe(spec, opts)
+	if len(opts) == 0 {
+		err = errors.New("process.Older has no option, so it is the Env's own operator; name its program with process.Binary or process.Build")
+	}
+	return func(o *engine.Options) { o.Program, o.Err = spec, errors.Join(o.Err, err) }
 }
 
 // Build compiles the Go main package in a directory, once, with the go.mod of its own module. The program runs in the root of that module.

@@ -29,9 +29,12 @@ type fork struct {
 }
 
 func (s checkedSubject) Fork(ctx context.Context, sabotage traffic.Sabotage, do func(checks.Fork) error) error {
+	return s.fork(ctx, s.trial.optionsAgain(), sabotage, do)
+}
+
+func (s checkedSubject) fork(ctx context.Context, opts Options, sabotage traffic.Sabotage, do func(checks.Fork) error) error {
 	parent := s.trial
 	defer parent.attend()()
-	opts := parent.optionsAgain()
 	opts.Steerings, opts.Faults, opts.Expected = nil, nil, nil
 	opts.Exclusive = opts.Exclusive || parent.takesSharedNames()
 	side, err := parent.Env.Open(opts)

@@ -13,6 +13,7 @@ import (
 	"github.com/seatrial/seatrial/framework/internal/object/trialname"
 	"github.com/seatrial/seatrial/framework/internal/operator"
 	"github.com/seatrial/seatrial/framework/internal/operator/inprocess"
+	"github.com/seatrial/seatrial/framework/internal/operator/subprocess"
 	"github.com/seatrial/seatrial/framework/internal/standins"
 	"github.com/seatrial/seatrial/framework/internal/traffic"
 )
@@ -40,6 +41,8 @@ type Options struct {
 	Controllers []inprocess.Setup
 	// Operator, when it is not nil, is run in place of a manager with the controllers.
 	Operator operator.Starter
+	// Program, when it is not nil, is another release of an operator that is a process.
+	Program *subprocess.Spec
 	// ProgramEnv holds NAME=value for an operator that is a process.
 	ProgramEnv   []string
 	NeedsSandbox bool
@@ -52,6 +55,8 @@ type Options struct {
 	Replays string
 	// converter marks the trial, of no test, whose process serves conversions.
 	converter bool
+	// older marks a side trial whose operator is to be upgraded.
+	older bool
 }
 
 // Open checks the options against the backend. It makes no request yet.
@@ -82,6 +87,9 @@ func (e *Env) Open(opts Options) (*Trial, error) {
 	if len(opts.ProgramEnv) > 0 && e.program == nil {
 		return nil, errors.New("the trial has process.WithEnv, but the Env has no process.Operator")
 	}
+	if opts.Program != nil && e.program == nil {
+		return nil, errors.New("the trial has process.Older, but the Env has no process.Operator")
+	}
 	if opts.NeedsSandbox && opts.Err == nil {
 		opts.Err = e.NeedSandbox()
 	}
@@ -95,7 +103,7 @@ func (e *Env) Open(opts Options) (*Trial, error) {
 	if opts.Logf == nil {
 		opts.Logf = func(string, ...any) {}
 	}
-	t := assemble(&scope{Env: e, Options: opts, Namespace: trialname.New()})
+	t := assemble(&scope{Env: e, Options: opts, Namespace: trialname.New(), program: e.program})
 	t.life, t.end = context.WithCancelCause(context.Background())
 	e.mu.Lock()
 	defer e.mu.Unlock()

@@ -85,7 +85,7 @@ func (s *scope) home() string {
 	if !s.runsProgram() {
 		return s.Namespace
 	}
-	return s.Env.program.Home(s.Namespace, s.Options.Whole)
+	return s.program.Home(s.Namespace, s.Options.Whole)
 }
 
 // makeNamespaces gives a whole cluster those of the manifest. One that it has already gets their labels and annotations.
@@ -93,7 +93,7 @@ func (t *Trial) makeNamespaces(ctx context.Context) error {
 	if !t.Options.Whole || !t.runsProgram() {
 		return nil
 	}
-	for _, obj := range t.Env.program.InPlace() {
+	for _, obj := range t.program.InPlace() {
 		if obj.GetKind() != "Namespace" {
 			break
 		}
@@ -110,13 +110,17 @@ func (t *Trial) makeNamespaces(ctx context.Context) error {
 
 // installProgram creates what the manifest has in namespaces, and returns the way to start its process.
 func (t *Trial) installProgram(ctx context.Context) (_ operator.Starter, err error) {
-	for _, obj := range t.Env.program.Objects(t.Namespace, t.Options.Whole) {
+	for _, obj := range t.program.Objects(t.Namespace, t.Options.Whole) {
 		// The test's own fixture of that name takes its place.
 		replaced := slices.ContainsFunc(t.Objects.fixtures, sameObject(obj))
 		if obj.GetKind() == "Namespace" || obj.GetKind() == "ServiceAccount" && obj.GetName() == "default" || replaced {
 			continue
 		}
-		if err := t.Objects.forSubjects.Create(ctx, obj); err != nil {
+		err := t.Objects.forSubjects.Create(ctx, obj)
+		if t.upgraded && apierrors.IsAlreadyExists(err) {
+			err = t.Objects.forSubjects.Patch(ctx, obj, client.Merge)
+		}
+		if err != nil {
 			return nil, fmt.Errorf("install the operator's %s: %w", object.RefOf(obj), err)
 		}
 	}
@@ -126,7 +130,7 @@ func (t *Trial) installProgram(ctx context.Context) (_ operator.Starter, err err
 			return nil, fmt.Errorf("make the sandbox: %w", err)
 		}
 	}
-	return t.Env.program.Starter(trial), nil
+	return t.program.Starter(trial), nil
 }
 
 // resume starts the process of an operator that is not running: at first, and after it has let another trial have its turn.

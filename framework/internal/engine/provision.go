@@ -28,6 +28,13 @@ func (t *Trial) upOn(ctx context.Context, nodes []backend.Node) error {
 
 func (t *Trial) provision(ctx context.Context, nodes []backend.Node) error {
 	t.owned = ownership.New(t.Namespace)
+	if t.Options.Program != nil {
+		older, err := t.Env.program.Older(ctx, t.Options.Program, t.Env.Settings)
+		if err != nil {
+			return fmt.Errorf("the older operator: %w", err)
+		}
+		t.program = older
+	}
 	if t.runsProgram() {
 		go t.sandbox() //nolint:errcheck // it starts beside the nodes, and the call that needs it has the same error
 	}
@@ -98,9 +105,12 @@ func (t *Trial) startOperator(ctx context.Context) (err error) {
 	default:
 		start = inprocess.Manager(t.Env.Setup.ManagerOptions, t.Env.Setup.Controllers...)
 	}
-	t.runner, err = start(operator.Config{
+	runner, err := start(operator.Config{
 		REST: config, Scheme: t.Env.Scheme, Mapper: t.api.mapper, Namespace: t.Namespace,
 		Traffic: t.record, Owned: t.owned, Admin: t.api.client, Whole: t.Options.Whole, Dial: t.network.Dial, Fatal: t.end,
 	})
+	if err == nil {
+		t.runner = runner
+	}
 	return err
 }

@@ -31,13 +31,18 @@ func (t *Trial) grantRoles(ctx context.Context) *rest.Config {
 	}
 	user := "seatrial:" + t.Namespace
 	if t.runsProgram() {
-		user = fmt.Sprintf("system:serviceaccount:%s:%s", t.home(), cmp.Or(t.Env.program.Pod(t.home()).Spec.ServiceAccountName, "default"))
+		user = fmt.Sprintf("system:serviceaccount:%s:%s", t.home(), cmp.Or(t.program.Pod(t.home()).Spec.ServiceAccountName, "default"))
 	}
 	config.Impersonate = rest.ImpersonationConfig{UserName: user}
+	if t.Options.older {
+		// Its successor has the same name. It must not inherit the rights, so a group gets them.
+		config.Impersonate.Groups = []string{"seatrial:older:" + t.Namespace}
+	}
+	identity := config.Impersonate
 
 	var group errgroup.Group
 	for namespace, grants := range t.grants() {
-		group.Go(func() error { return t.grant(ctx, user, namespace, grants) })
+		group.Go(func() error { return t.grant(ctx, identity, namespace, grants) })
 	}
 	t.granted = sync.OnceValue(func() error {
 		if err := group.Wait(); err != nil {
@@ -80,13 +85,13 @@ func (t *Trial) grants() map[string][]install.Grant {
 	if !t.runsProgram() {
 		return all
 	}
-	for _, g := range t.Env.program.Grants {
+	for _, g := range t.program.Grants {
 		if t.Options.Whole {
 			add(g.Namespace, g)
 			continue
 		}
 		// The trial's namespace stands in for any that not every cluster has, and has the leader's lease wherever that was.
-		elsewhere := g.Namespace == "" || install.IsStandard(g.Namespace) && (g.Namespace != t.Env.program.Namespace || g.ExistingKind == "Role")
+		elsewhere := g.Namespace == "" || install.IsStandard(g.Namespace) && (g.Namespace != t.program.Namespace || g.ExistingKind == "Role")
 		if elsewhere {
 			add(g.Namespace, g)
 		}
@@ -97,16 +102,19 @@ func (t *Trial) grants() map[string][]install.Grant {
 	return all
 }
 
-// grant binds a user to the roles that exist already, and then to a new one with all the rules of the others.
-func (t *Trial) grant(ctx context.Context, user, namespace string, grants []install.Grant) error {
+// grant binds a user, or its group if it has one, to the roles that exist already, and then to a new one with all the rules of the others.
+func (t *Trial) grant(ctx context.Context, to rest.ImpersonationConfig, namespace string, grants []install.Grant) error {
 	name := t.Namespace + "-" + cmp.Or(strings.TrimPrefix(namespace, t.Namespace), "own")
 	if namespace == "" {
 		name = t.Namespace + "-cluster"
 	}
+	subjects := []rbacv1.Subject{{APIGroup: rbacv1.GroupName, Kind: rbacv1.UserKind, Name: to.UserName}}
+	if len(to.Groups) > 0 {
+		name, subjects[0].Kind, subjects[0].Name = name+"-older", rbacv1.GroupKind, to.Groups[0]
+	}
 	// The authorizer learns of a binding a moment after it is stored. A rule of its own tells when it has.
 	marker := authorizationv1.ResourceAttributes{Namespace: namespace, Group: "seatrial.test", Resource: strings.ReplaceAll(name, "-", ""), Verb: "get"}
 	rules := []rbacv1.PolicyRule{{APIGroups: []string{marker.Group}, Resources: []string{marker.Resource}, Verbs: []string{marker.Verb}}}
-	subjects := []rbacv1.Subject{{APIGroup: rbacv1.GroupName, Kind: rbacv1.UserKind, Name: user}}
 	binding := func(name, kind, role string) client.Object {
 		named, ref := metav1.ObjectMeta{Namespace: namespace, Name: name}, rbacv1.RoleRef{APIGroup: rbacv1.GroupName, Kind: kind, Name: role}
 		if namespace == "" {
@@ -126,7 +134,7 @@ func (t *Trial) grant(ctx context.Context, user, namespace string, grants []inst
 		}
 	}
 	return wait.PollUntilContextTimeout(ctx, 2*time.Millisecond, t.Env.Timeout(), true, func(ctx context.Context) (bool, error) {
-		review := &authorizationv1.SubjectAccessReview{Spec: authorizationv1.SubjectAccessReviewSpec{User: user, ResourceAttributes: &marker}}
+		review := &authorizationv1.SubjectAccessReview{Spec: authorizationv1.SubjectAccessReviewSpec{User: to.UserName, Groups: to.Groups, ResourceAttributes: &marker}}
 		err := t.api.client.Create(ctx, review)
 		return review.Status.Allowed, err
 	})

@@ -6,6 +6,7 @@ import (
 
 	"github.com/seatrial/seatrial/framework/internal/backend"
 	"github.com/seatrial/seatrial/framework/internal/operator"
+	"github.com/seatrial/seatrial/framework/internal/operator/subprocess"
 	"github.com/seatrial/seatrial/framework/internal/standins"
 	"github.com/seatrial/seatrial/framework/internal/traffic"
 	"github.com/seatrial/seatrial/framework/internal/traffic/ownership"
@@ -17,6 +18,8 @@ type scope struct {
 	Env       *Env
 	Options   Options
 	Namespace string
+	// program is the Env's until the trial comes up, and then that of the options if they have one.
+	program *subprocess.Installation
 
 	life        context.Context // ends with Close, or with the reason why the trial cannot go on
 	end         context.CancelCauseFunc

@@ -68,8 +68,8 @@ func (s *secrets) redactor(ctx context.Context) *redact.Redactor {
 func (s *secrets) past() *redact.Redactor {
 	r := &redact.Redactor{}
 	r.Learn(s.Options.Objects)
-	if s.Env.program != nil {
-		r.Learn(s.Env.program.Given(s.home(), s.Options.ProgramEnv))
+	if s.program != nil {
+		r.Learn(s.program.Given(s.home(), s.Options.ProgramEnv))
 	}
 	for _, subject := range s.subjects.all() {
 		for _, revision := range subject.revisions() {

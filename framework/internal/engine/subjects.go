@@ -108,17 +108,28 @@ func (s *subject) Deleted() bool {
 // Delete lets the operator settle, deletes the subject's objects, last first, and waits until they are gone.
 // What the objects own is left to the garbage collector. The nodes stay, unless they came from a pool.
 func (s *subject) Delete(ctx context.Context) error {
-	t := s.trial
-	fixtures, objects := s.split()
-	if err := t.beginStep(ctx); err != nil {
+	finish, err := s.beginDelete(ctx)
+	if err != nil {
 		return err
+	}
+	return finish(ctx)
+}
+
+func (s *subject) beginDelete(ctx context.Context) (finish func(context.Context) error, err error) {
+	fixtures, objects := s.split()
+	if err := s.trial.beginStep(ctx); err != nil {
+		return nil, err
 	}
 	if err := s.setObjects(ctx, fixtures); err != nil {
-		return err
+		return nil, err
 	}
-	unlock := t.subjects.lock()
+	defer s.trial.subjects.lock()()
 	s.deleted = true
-	unlock()
+	return func(ctx context.Context) error { return s.finishDelete(ctx, objects) }, nil
+}
+
+func (s *subject) finishDelete(ctx context.Context, objects []*unstructured.Unstructured) error {
+	t := s.trial
 	for _, obj := range objects {
 		if err := t.Waits.AwaitAbsence(ctx, object.RefOf(obj), "", 0); err != nil {
 			if ctx.Err() == nil && t.life.Err() == nil {

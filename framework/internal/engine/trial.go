@@ -40,6 +40,7 @@ type Trial struct {
 
 	parent          *Trial // of a fork
 	forksShareNames atomic.Bool
+	upgraded        bool // an older operator has been installed before its own
 }
 
 // assemble makes the parts of a trial, and gives each those that it uses.

@@ -96,3 +96,8 @@ type Resumer interface {
 	// Attend says that the test is waiting on the trial, until done is called. The operator then gives way to no other test.
 	Attend() (done func())
 }
+
+// Retirer is a Runner that must do more than stop before another can take its place in the trial.
+type Retirer interface {
+	Retire(ctx context.Context) error
+}

@@ -3,7 +3,7 @@
 //
 // The engine starts one [Runner] for each trial, and the runner sends the operator's requests through
 // the trial's [traffic.Recorder]. What only some runners can do is an optional interface: [Requeuer],
-// [Inspector], [CacheReader], [StaleReconciler], [Inferrer] and [Resumer].
+// [Inspector], [CacheReader], [StaleReconciler], [Inferrer], [Resumer] and [Retirer].
 package operator
 
 import (

@@ -51,12 +51,14 @@ func mediaType(header http.Header) string {
 	return name
 }
 
-var protobufCodec = sync.OnceValue(func() *protobuf.Serializer {
+var protobufScheme = sync.OnceValue(func() *runtime.Scheme {
 	scheme := runtime.NewScheme()
 	kinds := runtime.NewSchemeBuilder(clientgoscheme.AddToScheme, apiextensionsv1.AddToScheme, metav1.AddMetaToScheme)
 	utilruntime.Must(kinds.AddToScheme(scheme))
-	return protobuf.NewSerializer(scheme, scheme)
+	return scheme
 })
+
+var protobufCodec = sync.OnceValue(func() *protobuf.Serializer { return protobuf.NewSerializer(protobufScheme(), protobufScheme()) })
 
 func decodeProtobuf(body []byte) *unstructured.Unstructured {
 	typed, kind, err := protobufCodec().Decode(body, nil, nil)
@@ -161,12 +163,7 @@ func Refuse(req *http.Request, refusal *apierrors.StatusError) (*http.Response, 
 	if err != nil {
 		return nil, err
 	}
-	return &http.Response{
-		StatusCode: int(status.Code),
-		Header:     http.Header{"Content-Type": {runtime.ContentTypeJSON}},
-		Body:       io.NopCloser(bytes.NewReader(body)),
-		Request:    req,
-	}, nil
+	return respond(req, int(status.Code), io.NopCloser(bytes.NewReader(body))), nil
 }
 
 // WriteRefusal is [Refuse] for a handler.

@@ -24,6 +24,7 @@ type Recorder struct {
 	MissingRight func(error)
 
 	readsEndpoints atomic.Bool
+	views          views
 
 	mu       sync.Mutex
 	journal  journal

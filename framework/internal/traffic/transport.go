@@ -118,7 +118,7 @@ func (t *transport) send(req *http.Request, c call, plot interference, write *Wr
 		defer cancel() // the body has been read by then
 		req = wholeAnswer(req.WithContext(ctx))
 	}
-	resp, err := t.next.RoundTrip(req)
+	resp, err := viewer{t.recorder, t.next}.send(req, c)
 	if err != nil || !c.writes() && !c.DryRun && resp.StatusCode != http.StatusForbidden {
 		return resp, err
 	}

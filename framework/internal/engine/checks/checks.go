@@ -27,6 +27,8 @@ type Subject interface {
 	// Fork calls do with a side trial, which has the same fixtures and operator, and the other subjects as they
 	// are now. The sabotage is armed in it. If do fails, the side trial's artefacts are saved. The trial must have settled.
 	Fork(ctx context.Context, sabotage traffic.Sabotage, do func(Fork) error) error
+	// Older returns the subject with side trials that run the operator which an option chooses, until [Timeline.Upgrade].
+	Older(TrialOption) (Subject, error)
 
 	Operator() Operator
 	Cluster() Cluster
@@ -54,6 +56,7 @@ type Fork interface {
 	Writes() []traffic.Write
 	// Struck reports whether the sabotage has found its write.
 	Struck() bool
+	Timeline
 }
 
 // Operator is the operator of the subject's trial.

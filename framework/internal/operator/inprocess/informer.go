@@ -38,6 +38,7 @@ func (r *run) newInformer(inner toolscache.ListerWatcher, example runtime.Object
 	gvk, _ := apiutil.GVKForObject(example, op.cfg.Scheme) // the cache has just resolved it
 	i := &informer{runner: op, run: r, kind: gvk.GroupKind()}
 	i.source = &source{inner: toolscache.ToListerWatcherWithContext(inner), owned: op.cfg.Owned, foreign: i.foreign, joined: op.noteProgress}
+	i.source.standsStill = func() bool { return op.cfg.Traffic.StandsStill(i.kind) }
 	namespaced, _ := apiutil.IsGVKNamespaced(gvk, op.cfg.Mapper)
 	i.source.whole.Store(!namespaced)
 	i.life, i.end = context.WithCancel(r.ctx)

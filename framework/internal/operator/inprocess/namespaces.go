@@ -27,6 +27,8 @@ type source struct {
 	foreign func(runtime.Object) bool
 	// joined is told when a watch has taken in a namespace. That may pass over an object which another list has just shown.
 	joined func()
+	// standsStill reports whether the informer is to be shown an earlier moment.
+	standsStill func() bool
 	// whole says that one request covers all: the kind is cluster-scoped, or the cache's options name the namespace.
 	whole atomic.Bool
 	// denied has the namespaces in which a list has been refused. They stay out, whatever rights come later.
@@ -98,7 +100,11 @@ func (s *source) list(ctx context.Context) (runtime.Object, *cursor, error) {
 }
 
 func (s *source) listIn(ctx context.Context, namespace string) (list runtime.Object, items []runtime.Object, version string, err error) {
-	if list, err = s.inner.ListWithContext(s.in(ctx, namespace), metav1.ListOptions{}); err != nil {
+	var options metav1.ListOptions
+	if s.standsStill() {
+		options.ResourceVersion = traffic.AnyVersion
+	}
+	if list, err = s.inner.ListWithContext(s.in(ctx, namespace), options); err != nil {
 		return nil, nil, "", err
 	}
 	items, err = meta.ExtractList(list)

@@ -22,7 +22,7 @@ func (r *run) transport(next http.RoundTripper) http.RoundTripper {
 		})
 	}
 	sender := traffic.Sender{Life: r.ctx, Restart: op.Restart, Notify: notify, Reconciling: op.attempts.of}
-	return transport{recorded: op.cfg.Traffic.Transport(sender, next), direct: next}
+	return transport{recorded: op.cfg.Traffic.Transport(sender, next), direct: op.cfg.Traffic.Viewer(next)}
 }
 
 func (t transport) RoundTrip(req *http.Request) (*http.Response, error) {

@@ -39,7 +39,9 @@ func (in *Installation) Webhooks() (hooks webhooks.Config) {
 		number := in.Port(service, port)
 		in.ports.Insert(number)
 		hooks.Relay = in
-		return new(fmt.Sprintf("/%d/%s", number, strings.TrimPrefix(ptr.Deref(path, ""), "/")))
+		routed := fmt.Sprintf("/%d/%s", number, strings.TrimPrefix(ptr.Deref(path, ""), "/"))
+		in.routes.Insert(routed)
+		return &routed
 	}
 	aim := func(config *registrationv1.WebhookClientConfig, timeout **int32) {
 		config.Service.Path, *timeout = route(config.Service.Name, config.Service.Port, config.Service.Path), new(int32(webhookTimeout/time.Second))
@@ -74,7 +76,8 @@ type review struct {
 	}
 }
 
-// ServeHTTP passes a call of the API server on to the process that it is for. What is no trial's is admitted.
+// ServeHTTP passes a call of the API server on to the process that it is for. What is no trial's is admitted,
+// and so is what an older release has no webhook for.
 func (in *Installation) ServeHTTP(w http.ResponseWriter, req *http.Request) {
 	ctx, cancel := context.WithTimeout(req.Context(), answerLimit)
 	defer cancel()
@@ -86,7 +89,7 @@ func (in *Installation) ServeHTTP(w http.ResponseWriter, req *http.Request) {
 	for err == nil {
 		var r *runner
 		if asked.Kind != "ConversionReview" {
-			if r = in.runnerThat(asked.concerns); r == nil {
+			if r = in.runnerThat(asked.concerns); r == nil || r.Installation != in && !r.routes.Has(req.URL.Path) {
 				traffic.WriteJSON(w, http.StatusOK, admissionv1.AdmissionReview{TypeMeta: asked.TypeMeta, Response: &admissionv1.AdmissionResponse{UID: asked.Request.UID, Allowed: true}})
 				return
 			}

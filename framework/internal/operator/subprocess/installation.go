@@ -45,7 +45,13 @@ type Installation struct {
 	serving       certs.Serving // of the proxies, and of the operator's webhooks
 	tls           *tls.Config
 	openConverter func() error
-	ports         sets.Set[int32] // of the webhooks
+	ports         sets.Set[int32]  // of the webhooks
+	routes        sets.Set[string] // their paths, each after its port
+	// front is the one that the API server calls: the Installation itself, or that of which it is an older release.
+	front *Installation
+
+	preparing mutex
+	older     map[*Spec]*Installation
 
 	mu      sync.Mutex
 	runners []*runner
@@ -59,26 +65,41 @@ func Prepare(ctx context.Context, spec Spec, s settings.Settings) (in *Installat
 	case len(spec.Paths) == 0:
 		return nil, errors.New("there is no install manifest; name one with process.Install")
 	}
-	spec.Quiet = cmp.Or(spec.Quiet, defaultQuiet)
-	in = &Installation{spec: spec, ports: sets.New[int32]()}
-	in.openConverter = sync.OnceValue(func() error { return in.OpenConverter() })
-	if in.Manifest, err = install.Read(spec.Paths, os.Stdin, spec.Choice); err != nil {
+	in = newInstallation(spec)
+	if err := in.readManifest(); err != nil {
 		return nil, err
 	}
-	if spec.Package != "" {
-		in.path, in.workDir, err = build(ctx, spec.Package, s)
+	return in, in.findProgram(ctx, s)
+}
+
+func newInstallation(spec Spec) *Installation {
+	spec.Quiet = cmp.Or(spec.Quiet, defaultQuiet)
+	in := &Installation{spec: spec, ports: sets.New[int32](), routes: sets.New[string](), preparing: newMutex(), older: map[*Spec]*Installation{}}
+	in.front, in.openConverter = in, sync.OnceValue(func() error { return in.OpenConverter() })
+	return in
+}
+
+func (in *Installation) readManifest() (err error) {
+	in.Manifest, err = install.Read(in.spec.Paths, os.Stdin, in.spec.Choice)
+	return err
+}
+
+// findProgram builds it if need be, and issues its certificate.
+func (in *Installation) findProgram(ctx context.Context, s settings.Settings) (err error) {
+	if in.spec.Package != "" {
+		in.path, in.workDir, err = build(ctx, in.spec.Package, s)
 	} else {
-		in.path, in.workDir, err = find(spec.Binary)
+		in.path, in.workDir, err = find(in.spec.Binary)
 	}
 	if err != nil {
-		return nil, err
+		return err
 	}
 	in.serving, err = certs.Issue("kubernetes", "kubernetes.default", "kubernetes.default.svc", "kubernetes.default.svc.cluster.local",
 		"localhost", loopback.String(), sandbox.Gateway.String())
 	if err == nil {
 		in.tls, err = in.serving.TLS()
 	}
-	return in, err
+	return err
 }
 
 // Home returns the namespace in which the operator of a trial lives.

@@ -70,6 +70,7 @@ var _ interface {
 	operator.Inspector
 	operator.Inferrer
 	operator.Resumer
+	operator.Retirer
 	operator.StaleReconciler
 } = (*runner)(nil)
 
@@ -92,7 +93,7 @@ func (in *Installation) Starter(trial Trial) operator.Starter {
 		if r.group, err = proc.NewTemp("seatrial-operator-"); err != nil {
 			return nil, err
 		}
-		in.add(r)
+		in.front.add(r)
 		return r, nil
 	}
 }
@@ -197,7 +198,7 @@ func (r *runner) suspend(ctx context.Context) error {
 // Stop kills the process, and removes its files.
 func (r *runner) Stop(ctx context.Context) error {
 	r.update(func() { r.stopped = true })
-	r.remove(r)
+	r.front.remove(r)
 	defer turns.leave(r)
 	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), time.Minute) // a kill is worth waiting for, however late the test is
 	defer cancel()

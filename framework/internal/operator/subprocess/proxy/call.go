@@ -59,3 +59,8 @@ func (p *Proxy) parse(req *http.Request) (c call, err error) {
 
 // jsonAccept asks for JSON, which every client reads, and for metadata alone if that was wanted.
 func (c call) jsonAccept() string { return traffic.AcceptJSON(c.req.Header.Get("Accept")) }
+
+// listAccept is jsonAccept for a list of what the call asks for.
+func (c call) listAccept() string {
+	return strings.Replace(c.jsonAccept(), "Metadata;", "MetadataList;", 1)
+}

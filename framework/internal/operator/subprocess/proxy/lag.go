@@ -14,6 +14,7 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/client/apiutil"
 
 	"github.com/seatrial/seatrial/framework/internal/object/kinds"
+	"github.com/seatrial/seatrial/framework/internal/traffic"
 )
 
 const metadataOnly = "application/json;as=PartialObjectMetadataList;g=meta.k8s.io;v=v1,application/json"
@@ -93,8 +94,13 @@ func (p *Proxy) Polls() (latest int) {
 	return latest
 }
 
-// live lists what a call asks for, as it is now. Of a whole cluster it reads only the trial's namespaces.
+// live lists what a call asks for, as it is now or as the operator is to be shown it. Of a whole cluster it reads only the trial's namespaces.
 func (p *Proxy) live(ctx context.Context, c call) (all list, err error) {
+	if p.cfg.Traffic.StandsStill(c.kind.GroupKind()) {
+		query := c.selectors()
+		query.Set("resourceVersion", traffic.AnyVersion)
+		return p.fetch(ctx, p.cfg.Traffic.Viewer(p.direct), c, c.req.URL.Path, query, c.listAccept())
+	}
 	paths := []string{c.req.URL.Path}
 	if namespaced, _ := apiutil.IsGVKNamespaced(c.kind, p.cfg.Mapper); namespaced && c.Namespace == "" && !p.cfg.Whole {
 		group, resource := path.Split(c.req.URL.Path)

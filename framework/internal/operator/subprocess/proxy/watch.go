@@ -93,7 +93,7 @@ func (p *Proxy) startOf(c call) *view {
 	query.Set("resourceVersion", from)
 	query.Set("resourceVersionMatch", string(metav1.ResourceVersionMatchExact))
 	// If the version is too old to list, or the operator may only watch, the view is known by its version alone.
-	l, _ := p.fetch(c.req.Context(), p.direct, c, c.req.URL.Path, query, strings.Replace(c.jsonAccept(), "Metadata;", "MetadataList;", 1))
+	l, _ := p.fetch(c.req.Context(), p.direct, c, c.req.URL.Path, query, c.listAccept())
 	l.Metadata.ResourceVersion = from
 	return viewOf(c, l)
 }
