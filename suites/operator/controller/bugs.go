@@ -110,6 +110,11 @@ var bugs = map[string]func(*MemcachedReconciler){
 			return r.DeleteAllOf(ctx, priorityClass(m), client.MatchingLabels{servesNamespace: m.Namespace, servesName: m.Name})
 		}
 	},
+	// In https://github.com/rabbitmq/cluster-operator/issues/648, an operator that is shown a deletion
+	// from the past removes what belongs to a newer resource of the same name.
+	"finalizer-deletes-by-name": func(r *MemcachedReconciler) {
+		r.plan.confirm = func(context.Context, *cachev1.Memcached) error { return nil }
+	},
 	"state-in-memory":        rememberWhatWasMade,
 	"roll-on-change-only":    rollOnlyWhenConfigWasJustWritten,
 	"generated-name-by-list": findBudgetInCache,

@@ -19,7 +19,7 @@ import (
 // Finalizer holds a Memcached until its PriorityClass, which a namespaced object cannot own, is deleted.
 const Finalizer = "cache.example.com/priority-class"
 
-// +kubebuilder:rbac:groups=cache.example.com,resources=memcacheds,verbs=list;watch;update
+// +kubebuilder:rbac:groups=cache.example.com,resources=memcacheds,verbs=get;list;watch;update
 // +kubebuilder:rbac:groups=cache.example.com,resources=memcacheds/status,verbs=update
 // +kubebuilder:rbac:groups=core,resources=configmaps;secrets;services,verbs=list;watch;create;update
 // +kubebuilder:rbac:groups=apps,resources=statefulsets,verbs=list;watch;create;update
@@ -32,6 +32,7 @@ type MemcachedReconciler struct {
 	// Bug plants one of [Bugs]. Empty, the reconciler is sound.
 	Bug string
 
+	live client.Reader // reads past the cache
 	plan plan
 }
 
@@ -40,16 +41,17 @@ type step func(context.Context, *cachev1.Memcached) error
 
 // plan is the reconciler in parts, so that a planted bug can replace one.
 type plan struct {
-	owns                                                                []client.Object
-	secret, config, service, priority, servers, budget, status, cleanUp step
+	owns                                                                         []client.Object
+	secret, config, service, priority, servers, budget, status, confirm, cleanUp step
 }
 
 // SetupWithManager adds the controller.
 func (r *MemcachedReconciler) SetupWithManager(mgr ctrl.Manager) error {
+	r.live = mgr.GetAPIReader()
 	r.plan = plan{
 		owns:   []client.Object{&corev1.Service{}, &corev1.Secret{}, &corev1.ConfigMap{}, &appsv1.StatefulSet{}, &policyv1.PodDisruptionBudget{}},
 		secret: r.secret, config: r.config, service: r.service, priority: r.priority,
-		servers: r.servers, budget: r.budget, status: r.status, cleanUp: r.cleanUp,
+		servers: r.servers, budget: r.budget, status: r.status, confirm: r.confirm, cleanUp: r.cleanUp,
 	}
 	if err := r.plant(); err != nil {
 		return err
@@ -69,6 +71,9 @@ func (r *MemcachedReconciler) Reconcile(ctx context.Context, req ctrl.Request) (
 		return ctrl.Result{}, client.IgnoreNotFound(err)
 	}
 	if m.DeletionTimestamp != nil {
+		if err := r.plan.confirm(ctx, m); err != nil {
+			return ctrl.Result{}, client.IgnoreNotFound(err)
+		}
 		if err := r.plan.cleanUp(ctx, m); err != nil || !controllerutil.RemoveFinalizer(m, Finalizer) {
 			return ctrl.Result{}, err
 		}

@@ -13,6 +13,7 @@ import (
 	corev1 "k8s.io/api/core/v1"
 	policyv1 "k8s.io/api/policy/v1"
 	schedulingv1 "k8s.io/api/scheduling/v1"
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	"k8s.io/apimachinery/pkg/api/meta"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/util/intstr"
@@ -93,6 +94,15 @@ func servedBy(_ context.Context, class client.Object) []ctrl.Request {
 	return nil
 }
 
+// confirm fails if another Memcached has taken m's name, and with it the PriorityClass. The cache may not know that yet.
+func (r *MemcachedReconciler) confirm(ctx context.Context, m *cachev1.Memcached) error {
+	var now cachev1.Memcached
+	if err := r.live.Get(ctx, client.ObjectKeyFromObject(m), &now); err != nil || now.UID == m.UID {
+		return err
+	}
+	return apierrors.NewNotFound(cachev1.GroupVersion.WithResource("memcacheds").GroupResource(), m.Name)
+}
+
 func (r *MemcachedReconciler) cleanUp(ctx context.Context, m *cachev1.Memcached) error {
 	return client.IgnoreNotFound(r.Delete(ctx, priorityClass(m)))
 }
@@ -103,18 +113,20 @@ func (r *MemcachedReconciler) servers(ctx context.Context, m *cachev1.Memcached)
 }
 
 func shapeServers(set *appsv1.StatefulSet, m *cachev1.Memcached) {
-	if set.CreationTimestamp.IsZero() {
-		set.Spec.Selector, set.Spec.ServiceName = &metav1.LabelSelector{MatchLabels: podLabels(m)}, m.Name
-		set.Spec.PodManagementPolicy = appsv1.ParallelPodManagement
-		set.Spec.Template.Labels = podLabels(m)
-		ref := corev1.LocalObjectReference{Name: m.Name}
-		set.Spec.Template.Spec.Containers = []corev1.Container{{Name: "memcached", EnvFrom: []corev1.EnvFromSource{
-			{ConfigMapRef: &corev1.ConfigMapEnvSource{LocalObjectReference: ref}},
-			{SecretRef: &corev1.SecretEnvSource{LocalObjectReference: ref}},
-		}}}
-	}
+	set.Spec.Selector, set.Spec.ServiceName = &metav1.LabelSelector{MatchLabels: podLabels(m)}, m.Name
+	set.Spec.PodManagementPolicy = appsv1.ParallelPodManagement
 	set.Spec.Replicas = new(m.Spec.Size)
-	set.Spec.Template.Spec.Containers[0].Image = m.Spec.Image
+	set.Spec.Template.Labels = podLabels(m)
+	// The container is changed in place, so that it keeps the defaults that the API server has filled in.
+	if len(set.Spec.Template.Spec.Containers) != 1 {
+		set.Spec.Template.Spec.Containers = make([]corev1.Container, 1)
+	}
+	server, ref := &set.Spec.Template.Spec.Containers[0], corev1.LocalObjectReference{Name: m.Name}
+	server.Name, server.Image = "memcached", m.Spec.Image
+	server.EnvFrom = []corev1.EnvFromSource{
+		{ConfigMapRef: &corev1.ConfigMapEnvSource{LocalObjectReference: ref}},
+		{SecretRef: &corev1.SecretEnvSource{LocalObjectReference: ref}},
+	}
 	// The servers read their options once, so a change must roll the pods.
 	set.Spec.Template.Annotations = map[string]string{optionsHash: fmt.Sprintf("%.4x", sha256.Sum256(fmt.Append(nil, m.Spec.Options)))}
 }
@@ -127,7 +139,7 @@ func (r *MemcachedReconciler) budget(ctx context.Context, m *cachev1.Memcached) 
 	if err := r.Get(ctx, client.ObjectKeyFromObject(budget), budget); err != nil {
 		return client.IgnoreNotFound(err)
 	}
-	return client.IgnoreNotFound(r.Delete(ctx, budget))
+	return client.IgnoreNotFound(r.Delete(ctx, budget, client.Preconditions{UID: &budget.UID}))
 }
 
 func budgetSpec(m *cachev1.Memcached) policyv1.PodDisruptionBudgetSpec {

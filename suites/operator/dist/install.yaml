@@ -334,6 +334,7 @@ rules:
   resources:
   - memcacheds
   verbs:
+  - get
   - list
   - update
   - watch

@@ -43,6 +43,7 @@ rules:
   resources:
   - memcacheds
   verbs:
+  - get
   - list
   - update
   - watch
