@@ -15,6 +15,8 @@ generate() {
 	"$controller_gen" object crd rbac:roleName=manager-role webhook paths=./suites/operator/... \
 		output:crd:dir=$config/crd/bases output:rbac:dir=$config/rbac output:webhook:dir=$config/webhook
 	scripts/installer.sh >suites/operator/dist/install.yaml
+	"$controller_gen" object crd:maxDescLen=0 rbac:roleName=app-operator paths=./suites/planted/... \
+		output:crd:dir=suites/planted/config output:rbac:dir=suites/planted/config
 	go generate ./...
 }
 
