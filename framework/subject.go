@@ -210,10 +210,10 @@ func (s *Subject[T]) TryVerify(ctx context.Context, checks ...Check) error {
 			return errors.New("there is no check to verify")
 		}
 		var errs []error
+		checked := subject.ForChecks() // once, so that the checks share their clean runs
 		for _, check := range checks {
-			findings, err := check(ctx, subject.ForChecks())
+			findings, err := check(ctx, checked)
 			for _, finding := range findings {
-				finding.Report = s.engine.Reporter.Redact(finding.Report)
 				errs = append(errs, finding)
 			}
 			if errs = append(errs, err); subject.Ended() {

@@ -25,10 +25,10 @@ func TestAFindingHasItsPartsApart(t *testing.T) {
 	t.Parallel()
 	NewWithT(t).Expect(findingsOf(t, copier{generated: true}, verify.StaleSafe())).To(ConsistOf(And(
 		HaveField("Check", "StaleSafe"),
-		HaveField("Disturbance.Effect", traffic.StaleCache),
-		HaveField("Disturbance.Write.Verb", "create"),
-		HaveField("What", "the creation"),
-		HaveField("Miss.Mismatches", ConsistOf(HaveField("Path", `Secret "copy-"`))),
+		HaveField("When", HavePrefix("the cache lags")),
+		HaveField("Write", HavePrefix("create Secret")),
+		HaveField("Object", "Secret/copy-"),
+		HaveField("Seen", 5), HaveField("Runs", 5),
 	)))
 }
 

@@ -2,94 +2,116 @@ package verify
 
 import (
 	"context"
+	"fmt"
 	"slices"
 	"time"
 
-	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
-
 	"github.com/seatrial/seatrial/framework"
-	"github.com/seatrial/seatrial/framework/internal/engine/checks"
 	"github.com/seatrial/seatrial/framework/internal/object/diff"
-	"github.com/seatrial/seatrial/framework/internal/traffic"
+	"github.com/seatrial/seatrial/framework/verify/internal/compare"
 )
 
 // idleRounds is set by Go's maps: one of two keys comes in its other order only one time in eight,
 // so it takes this many reconciles to miss it less than once in ten thousand.
 const idleRounds = 72
 
-// Where settling is inferred, each round may take a restart and two quiet periods. The rounds beyond leastRounds then get only so long.
+// For a process, each round may take a restart and two quiet periods. The rounds beyond leastRounds then get only so long.
 const (
-	leastRounds    = 8
-	inferredRounds = 20 * time.Second
+	leastRounds = 8
+	slowRounds  = 20 * time.Second
 )
 
 // Idempotent checks that reconciling again changes nothing, and names each field that flips. It reconciles
 // many times and across a tick of the clock, to catch an order that comes from a map and a time stamp.
 // A write that the API server finds to change nothing is allowed.
-func Idempotent(opts ...Option) framework.Check { return check("Idempotent", opts, idempotent) }
+func Idempotent(opts ...Option) framework.Check { return idempotence.check(opts) }
 
-func idempotent(ctx context.Context, s checks.Subject, o options) error {
-	if s.Deleted() {
-		return errDeleted
+var idempotence = property{name: "Idempotent", onSubject: true, plan: func(_ context.Context, l *lab) (experiments []experiment, _ error) {
+	steps := []int{l.revisions - 1}
+	switch {
+	case l.together:
+		steps = slices.DeleteFunc(l.life(), func(step int) bool { return step == deletion })
+	case l.subject.Deleted():
+		return nil, errDeleted
+	case !l.wrote(changesBy(writesFor(l.subject), nil, compare.Text)):
+		return nil, errNoWrites
 	}
-	before, err := converge(ctx, s)
-	if err != nil {
+	for _, step := range steps {
+		experiments = append(experiments, experiment{id: fmt.Sprintf("idempotent:%d", step), rank: step, play: func(ctx context.Context, a *attempt) error {
+			return a.at(ctx, step, !l.together, func(p *player) error { return p.idle(ctx) })
+		}})
+	}
+	return experiments, nil
+}}
+
+func (p *player) idle(ctx context.Context) error {
+	if err := p.standStill(ctx); err != nil {
 		return err
 	}
-	seen := len(writesFor(s))
-	if !wrote(writesFor(s), o) {
-		return errNoWrites
-	}
+	s := p.played()
 	tick := time.After(time.Until(time.Now().Truncate(time.Second).Add(time.Second)))
 	for round, began := 1, time.Now(); round <= idleRounds; round++ {
-		if round > leastRounds && round < idleRounds && s.Operator().Infers() && time.Since(began) > inferredRounds {
-			s.Test().Logf("Idempotent ends after %d of %d reconciles, since each takes a quiet period", round, idleRounds)
+		if round > leastRounds && round < idleRounds && time.Since(began) > slowRounds && s.Operator().IsProcess() {
+			p.logf("Idempotent ends after %d of %d reconciles, since each takes so long", round, idleRounds)
 			round = idleRounds
 		}
 		if round == idleRounds {
 			<-tick // Kubernetes keeps times in whole seconds
 		}
-		if err := s.Operator().Reconcile(ctx); err != nil {
+		err := s.Operator().Reconcile(ctx)
+		if err == nil && round == idleRounds && s.Operator().Infers() {
+			err = s.Operator().Confirm(ctx)
+		}
+		if err != nil {
 			return err
 		}
-		if round == idleRounds && s.Operator().Infers() {
-			if err := s.Operator().Confirm(ctx); err != nil {
-				return err
-			}
-		}
-		if found := changes(before, writesFor(s)[seen:], o); len(found) > 0 {
-			return finding(s, "one more reconcile", "changed something", found)
-		}
-	}
-	return s.Operator().Doubt()
-}
-
-// changes lists what writes did to a state. It looks at each write, so a field that flips and flips back counts.
-func changes(before objects, writes []traffic.Write, o options) []diff.Mismatch {
-	var found []diff.Mismatch
-	for _, w := range writes {
-		i := slices.IndexFunc(before, func(obj *unstructured.Unstructured) bool {
-			return w.Object != nil && obj.GetUID() == w.Object.GetUID()
-		})
-		switch {
-		case !w.Succeeded() || w.Verb == "deletecollection" || o.ignoresIn(w.Kind.Kind, stableName(w), ""):
-		case w.Created():
-			found = append(found, diff.Mismatch{Path: w.Ref.String(), Note: "it was created"})
-		case w.Verb == "delete":
-			found = append(found, diff.Mismatch{Path: w.Ref.String(), Note: "it was deleted"})
-		case i >= 0 && !sameVersion(before[i], w.Object):
-			was := before[i].DeepCopy()
-			was.SetAPIVersion(w.Object.GetAPIVersion())
-			for _, m := range diff.Objects(was, w.Object) {
-				if !o.ignores(was, m.Path) {
-					m.Path, m.Note = w.Ref.String()+" "+m.Path, "was "+m.Want+", became "+m.Got
-					found = append(found, m)
-				}
-			}
-		}
-		if len(found) > 0 && w.Verb != "delete" {
+		if p.focus != nil && p.showsFocus(p.flips()) {
 			break
 		}
 	}
-	return found
+	flips := p.flips()
+	p.look(s, scene{what: "one more reconcile", summary: "changed something"}, func() []symptom { return flips })
+	return s.Operator().Doubt()
+}
+
+// standStill makes sure that the player has a stage to start from.
+func (p *player) standStill(ctx context.Context) (err error) {
+	if len(p.stages) == 0 || p.played().Operator().Infers() {
+		_, err = p.observe(ctx, nil)
+	}
+	return err
+}
+
+func (a *attempt) showsFocus(symptoms []symptom) bool {
+	return !slices.ContainsFunc(a.focus, func(s symptom) bool { return !slices.ContainsFunc(symptoms, s.same) })
+}
+
+// flips lists what the writes since the last stage have done. It looks at each write, so a field that flips and flips back counts.
+func (p *player) flips() []symptom {
+	changes := changesBy(writesFor(p.played())[p.writes:], p.last().objects(), p.last().state.Text)
+	var found []compare.Difference
+	for i, c := range changes {
+		if c.Object != nil {
+			changes[i].name = compare.Timeless(compare.Name(c.Object))
+		}
+		item := compare.Item{Kind: c.Kind.Kind, Name: p.baseline().model.Name(c.Kind.Kind, changes[i].name)}
+		switch {
+		case c.Created():
+			found = append(found, compare.About(item, "", compare.Extra, "it was created"))
+		case c.Verb == "delete":
+			found = append(found, compare.About(item, "", compare.Missing, "it was deleted"))
+		}
+		for _, d := range c.fields {
+			d.Name, d.Mismatch.Note = item.Name, "was "+d.Mismatch.Want+", became "+d.Mismatch.Got
+			found = append(found, d)
+		}
+	}
+	var flips []symptom
+	movesPods := slices.ContainsFunc(found, func(d compare.Difference) bool { return isWorkload(d.Kind) || d.Kind == "Pod" })
+	for _, s := range diagnose(found, changes, nil) {
+		if s.follows = s.follows && (movesPods || !diff.Under(s.Field, "status")); !slices.ContainsFunc(flips, s.same) {
+			flips = append(flips, s)
+		}
+	}
+	return flips
 }

@@ -7,7 +7,6 @@ import (
 	"fmt"
 	"slices"
 	"strings"
-	"sync"
 	"sync/atomic"
 
 	"k8s.io/apimachinery/pkg/runtime"
@@ -15,18 +14,18 @@ import (
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/util/sets"
 
-	"github.com/seatrial/seatrial/framework/internal/engine/checks"
 	"github.com/seatrial/seatrial/framework/internal/object/diff"
 	"github.com/seatrial/seatrial/framework/internal/object/fieldpath"
 	"github.com/seatrial/seatrial/framework/internal/object/normalize"
+	"github.com/seatrial/seatrial/framework/verify/internal/compare"
 	"github.com/seatrial/seatrial/internal/suggest"
 )
 
-// Ignoring names fields that rightly differ, such as a generated password. The object is a kind, or
-// "Kind/name". The paths are written as a failure shows them; with none, the whole object is left out.
+// Ignoring names fields that rightly differ. That is rarely needed, as the checks learn what is generated. The object is a
+// kind, or "Kind/name". The paths are written as a failure shows them, and may end in an entry of a config file. With none, the whole object is left out.
 // A kind, name or path that matches nothing, at any time in the trial or its side trials, fails the check.
 //
-//	verify.Ignoring("Secret/credentials", "data[password]")
+//	verify.Ignoring("ConfigMap/db", "data[my.cnf][mysqld.server-id]")
 func Ignoring(object string, paths ...string) Option {
 	e := &exemption{object: object, paths: slices.Clone(paths)}
 	return func(o *options) { o.ignored = append(o.ignored, e) }
@@ -41,50 +40,41 @@ type exemption struct {
 
 func (e *exemption) covers(kind, name string) bool {
 	wantKind, wantName, named := strings.Cut(e.object, "/")
-	return strings.EqualFold(wantKind, kind) && (!named || normalize.Text(wantName) == normalize.Text(name))
+	return strings.EqualFold(wantKind, kind) && (!named || compare.Text(wantName) == compare.Text(name))
 }
 
-// ignores is asked about a field, or with an empty path about the whole object.
-func (o options) ignores(obj *unstructured.Unstructured, path string) bool {
-	return o.ignoresIn(obj.GetKind(), normalize.Name(obj), path)
-}
-
-func (o options) ignoresIn(kind, name, path string) bool {
+// ignores is asked about a field of an object or, with an empty path, about the whole. To ignore a workload is to ignore its pods and claims.
+func (o options) ignores(kind, name, path string) bool {
 	return slices.ContainsFunc(o.ignored, func(e *exemption) bool {
+		if whole, named, _ := strings.Cut(e.object, "/"); len(e.paths) == 0 && (kind == "Pod" || kind == claimKind) && isWorkload(whole) {
+			return strings.Contains(name, compare.Text(named)+"-")
+		}
 		return e.covers(kind, name) &&
 			(len(e.paths) == 0 || slices.ContainsFunc(e.paths, func(parent string) bool { return diff.Under(path, parent) }))
 	})
 }
 
-// sightings holds the objects that a check has seen in its side trials, which run at the same time.
-type sightings struct {
-	mu      sync.Mutex
-	objects objects
-}
-
-func (o options) saw(state objects) {
-	if len(o.ignored) > 0 {
-		o.seen.mu.Lock()
-		defer o.seen.mu.Unlock()
-		o.seen.objects = append(o.seen.objects, state...)
-	}
+// wrote reports whether any of the changes is to an object that the check looks at.
+func (o options) wrote(changes []change) bool {
+	return slices.ContainsFunc(changes, func(c change) bool { return !o.ignores(c.Kind.Kind, c.name, "") })
 }
 
 // unmatched returns an error for each exemption that names nothing.
-func (o options) unmatched(ctx context.Context, s checks.Subject, failed bool) error {
-	if len(o.ignored) == 0 {
+func (l *lab) unmatched(ctx context.Context, failed bool) error {
+	if len(l.ignored) == 0 {
 		return nil
 	}
+	s := l.subject
 	scheme := s.Test().Scheme()
-	seen := slices.Concat(o.seen.objects, given(s), written(s.Operator().Writes()))
-	if o.checkNames(scheme, seen) == nil {
+	seen := slices.Concat(l.sighted(), given(s), written(s.Operator().Writes()))
+	if l.checkNames(scheme, seen) == nil {
 		return nil
 	}
 	all, err := s.Cluster().Inventory(ctx) // what is in the trial is no mistake, even if the check does not look at it
 	if err != nil && failed {
 		return nil // the check's own error says why
 	}
-	return cmp.Or(err, o.checkNames(scheme, append(seen, all...)))
+	return cmp.Or(err, l.checkNames(scheme, append(seen, all...)))
 }
 
 func (o options) checkNames(scheme *runtime.Scheme, seen objects) error {
@@ -99,14 +89,8 @@ func (o options) checkNames(scheme *runtime.Scheme, seen objects) error {
 			e.matched.Store(true)
 		}
 	}
-	if len(errs) > 0 {
-		return unmatchedError{errors.Join(errs...)}
-	}
-	return nil
+	return errors.Join(errs...)
 }
-
-// unmatchedError is a mistake of the test, which must show even if the check has nothing to look at.
-type unmatchedError struct{ error }
 
 func (e *exemption) check(scheme *runtime.Scheme, seen objects) error {
 	kind, name, _ := strings.Cut(e.object, "/")
@@ -116,12 +100,13 @@ func (e *exemption) check(scheme *runtime.Scheme, seen objects) error {
 	for _, obj := range seen {
 		kinds.Insert(obj.GetKind())
 		if strings.EqualFold(kind, obj.GetKind()) {
-			names.Insert(normalize.Name(obj))
+			names.Insert(compare.Name(obj))
 		}
-		if e.covers(obj.GetKind(), normalize.Name(obj)) {
+		if e.covers(obj.GetKind(), compare.Name(obj)) {
 			found = true
 			paths.Add(obj.Object, scheme.AllKnownTypes()[obj.GroupVersionKind()])
 			paths.Add(normalize.Object(obj, normalize.Everything).Object, nil)
+			addEntries(&paths, compare.Decoded(obj))
 		}
 	}
 	switch {
@@ -135,6 +120,16 @@ func (e *exemption) check(scheme *runtime.Scheme, seen objects) error {
 		errs = append(errs, paths.Check(path))
 	}
 	return errors.Join(errs...)
+}
+
+// addEntries adds the keys of the config files in a ConfigMap or a Secret.
+func addEntries(paths *fieldpath.Index, obj *unstructured.Unstructured) {
+	data, _ := obj.Object["data"].(map[string]any)
+	for file, text := range data {
+		for key := range compare.Entries(obj.GetKind(), "data["+file+"]", text) {
+			paths.AddPath("data", "["+file+"]", "["+key+"]")
+		}
+	}
 }
 
 func choices(name string, all sets.Set[string]) string {

@@ -3,84 +3,16 @@ package verify
 import (
 	"context"
 	"fmt"
+	"net/http"
 	"slices"
 
-	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
-	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
-
 	"github.com/seatrial/seatrial/framework/internal/engine/checks"
-	"github.com/seatrial/seatrial/framework/internal/object/normalize"
 	"github.com/seatrial/seatrial/framework/internal/traffic"
+	"github.com/seatrial/seatrial/framework/verify/internal/compare"
 )
 
 // deletion is the step of a subject's life that comes after its revisions.
 const deletion = -1
-
-// life returns the steps of a subject's life: the index of each revision, and then its deletion.
-func life(s checks.Subject) (steps []int) {
-	for i := range s.Inputs().Revisions {
-		steps = append(steps, i)
-	}
-	return append(steps, deletion)
-}
-
-// play takes a step in a side trial, and returns the state that follows.
-func play(ctx context.Context, f checks.Fork, step int) (objects, error) {
-	return playToward(ctx, f, step, nil)
-}
-
-// playToward is play for a check that may know what to expect.
-func playToward(ctx context.Context, f checks.Fork, step int, expected func(objects) bool) (_ objects, err error) {
-	if step == deletion {
-		err = f.Subject().Delete(ctx)
-	} else {
-		err = f.Play(ctx, step)
-	}
-	if err != nil {
-		return nil, err
-	}
-	if expected != nil {
-		return convergeOn(ctx, f.Subject(), expected)
-	}
-	return converge(ctx, f.Subject())
-}
-
-// playLife takes the steps of a life, and shows after how each has ended. It returns the operator's writes, less the creates that came too late.
-func playLife(ctx context.Context, f checks.Fork, steps []int, expected func(i int) func(objects) bool, after func(i int, state objects, err error) error) (writes []traffic.Write, _ error) {
-	for i, step := range steps {
-		state, err := playToward(ctx, f, step, expected(i))
-		if err := after(i, state, err); err != nil {
-			return nil, err
-		}
-		if all := f.Writes(); step == deletion {
-			writes = append(writes, withoutLateCreates(all[len(writes):], state)...)
-		} else {
-			writes = all
-		}
-	}
-	return writes, nil
-}
-
-// withoutLateCreates drops, from the writes of a deletion, each create for an owner that was already gone. Any reconciler may
-// learn that an object has been collected before it learns that the owner has gone. It then makes the object again, and Kubernetes
-// collects it again. An owner that was still there had a finalizer, which a later write has taken off.
-func withoutLateCreates(writes []traffic.Write, left objects) (kept []traffic.Write) {
-	for i, w := range writes {
-		late := w.Created() && w.Object != nil && len(w.Object.GetOwnerReferences()) > 0 &&
-			!slices.ContainsFunc(left, func(obj *unstructured.Unstructured) bool { return obj.GetUID() == w.Object.GetUID() }) &&
-			!slices.ContainsFunc(writes[i+1:], func(later traffic.Write) bool { return writesToOwnerOf(later, w.Object) })
-		if !late {
-			kept = append(kept, w)
-		}
-	}
-	return kept
-}
-
-func writesToOwnerOf(w traffic.Write, obj *unstructured.Unstructured) bool {
-	return w.Succeeded() && slices.ContainsFunc(obj.GetOwnerReferences(), func(owner metav1.OwnerReference) bool {
-		return owner.Kind == w.Kind.Kind && owner.Name == w.Name
-	})
-}
 
 func stepName(step int) string {
 	switch step {
@@ -92,10 +24,172 @@ func stepName(step int) string {
 	return fmt.Sprintf("update %d", step)
 }
 
-// stableName is the name of a write's object as it is in every run.
-func stableName(w traffic.Write) string {
-	if w.Object != nil {
-		return normalize.Name(w.Object)
+// stage is one step of a run: what the operator did in it, and the state that it came to.
+type stage struct {
+	step  int
+	state compare.State
+	// writes are all that the operator sent, and changes those that had an effect.
+	writes  []traffic.Write
+	changes []change
+	calls   []string
+	// left is what has outlived the subject, and refused what the operator sends again and again in vain.
+	left, refused []compare.Difference
+}
+
+func (st stage) objects() (live objects) {
+	for _, item := range st.state.Items {
+		live = append(live, item.Live)
 	}
-	return normalize.Text(w.Name)
+	return live
+}
+
+func changesIn(stages []stage) (all []change) {
+	for _, st := range stages {
+		all = append(all, st.changes...)
+	}
+	return all
+}
+
+// player takes a subject through steps, and keeps a stage for each.
+type player struct {
+	*attempt
+	// fork is nil if the subject is the test's own.
+	fork   checks.Fork
+	stages []stage
+	// These count the operator's writes and calls that came before the stage to come.
+	writes, calls int
+	since         string // the resource version at which the trial began
+}
+
+func (a *attempt) playerIn(f checks.Fork) *player { return &player{attempt: a, fork: f} }
+
+func (a *attempt) ownPlayer() *player { return &player{attempt: a} }
+
+// run calls do, and notes the error that is the operator's doing.
+func (p *player) run(ctx context.Context, do func(*player) error) error {
+	err := do(p)
+	return p.blame(ctx, err, p.lastRefusal())
+}
+
+// lastRefusal returns the latest write that the API server has refused for good, or "".
+func (p *player) lastRefusal() string {
+	if p.played() == nil {
+		return ""
+	}
+	writes := p.played().Operator().Writes()
+	for i, w := range slices.Backward(writes) {
+		if w.Message != "" && w.Code != http.StatusConflict && !slices.ContainsFunc(writes[i:], func(later traffic.Write) bool { return later.Ref == w.Ref && later.Succeeded() }) {
+			return w.String()
+		}
+	}
+	return ""
+}
+
+// played is the subject that the player acts on.
+func (p *player) played() checks.Subject {
+	if p.fork == nil {
+		return p.subject
+	}
+	return p.fork.Subject()
+}
+
+// take plays a step, and observes what comes of it.
+func (p *player) take(ctx context.Context, step int, expected func(stage) bool) (_ stage, err error) {
+	if p.step = step; step == deletion {
+		err = p.played().Delete(ctx)
+	} else {
+		err = p.fork.Play(ctx, step)
+	}
+	if err != nil {
+		return stage{}, err
+	}
+	return p.observe(ctx, expected)
+}
+
+// observe lets the trial converge, and adds a stage for all that has happened since the last.
+// Where settling is inferred, only a state that is not the expected one is made sure of. expected may be nil.
+func (p *player) observe(ctx context.Context, expected func(stage) bool) (st stage, err error) {
+	operator := p.played().Operator()
+	settled := false
+	if expected != nil && operator.Infers() {
+		st, err = p.converge(ctx, operator.Settle)
+		settled = ctx.Err() != nil || err == nil && operator.Doubt() == nil && expected(st)
+	}
+	if !settled && err == nil {
+		st, err = p.converge(ctx, operator.Confirm)
+	}
+	if err == nil {
+		err = operator.Doubt()
+	}
+	if err != nil {
+		return stage{}, err
+	}
+	p.stages, p.writes, p.calls = append(p.stages, st), p.writes+len(st.writes), p.calls+len(st.calls)
+	p.saw(st)
+	return st, nil
+}
+
+// converge brings the trial to where it would be after a long time: settled, and with its garbage collected.
+func (p *player) converge(ctx context.Context, settle func(context.Context) error) (stage, error) {
+	s := p.played()
+	for {
+		if err := settle(ctx); err != nil {
+			return stage{}, err
+		}
+		found, going, err := read(ctx, s, p.stages, p.lab.stages())
+		if err != nil {
+			return stage{}, err
+		}
+		if len(going) == 0 {
+			return p.stageOf(ctx, found), nil
+		}
+		for _, obj := range going {
+			if err := s.Cluster().AwaitGone(ctx, obj); err != nil {
+				return stage{}, err
+			}
+		}
+	}
+}
+
+func (p *player) stageOf(ctx context.Context, found []compare.Found) stage {
+	s := p.played()
+	if p.since == "" {
+		p.since = s.Cluster().FirstVersion(ctx)
+	}
+	all := writesFor(s)
+	st := stage{step: p.step, state: compare.NewState(found, written(all), p.since), writes: all[p.writes:]}
+	var before objects
+	if len(p.stages) > 0 {
+		before = p.last().objects()
+	}
+	st.changes = changesBy(st.writes, before, st.state.Text)
+	for _, call := range s.Operator().Calls()[p.calls:] {
+		st.calls = append(st.calls, st.state.Text(call))
+	}
+	if s.Deleted() {
+		st.changes, st.left = withoutLateCreates(st.changes, st.state), leftovers(s, st.state)
+	}
+	return st
+}
+
+func (p *player) last() stage { return p.stages[len(p.stages)-1] }
+
+// follow takes the steps of the life from where the player stands up to an index, and compares each with the clean run's.
+// It stops at the first that differs, and reports whether none has. disturbed is asked after each whether the disturbance has come.
+func (p *player) follow(ctx context.Context, until int, disturbed func() bool) (same bool, err error) {
+	life := p.life()
+	for i := len(p.stages); i <= until; i++ {
+		_, err := p.take(ctx, life[i], p.likeClean(i))
+		if p.pending = !disturbed(); err != nil {
+			return false, fmt.Errorf("in %s: %w", stepName(life[i]), err)
+		}
+		stages := slices.Clone(p.stages)
+		if p.look(p.played(), scene{what: stepName(life[i]), summary: "ends differently from the clean run"}, func() []symptom {
+			b := p.baseline()
+			return diagnose(b.differences(i, stages, b.runs), changesIn(stages), changesIn(b.runs[0].stages[:i+1]))
+		}) {
+			return false, nil
+		}
+	}
+	return true, nil
 }

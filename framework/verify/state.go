@@ -5,161 +5,162 @@ import (
 	"slices"
 	"strings"
 
+	corev1 "k8s.io/api/core/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/runtime/schema"
-	"k8s.io/apimachinery/pkg/util/sets"
+	"k8s.io/apimachinery/pkg/types"
 
 	"github.com/seatrial/seatrial/framework/internal/engine/checks"
 	"github.com/seatrial/seatrial/framework/internal/object"
-	"github.com/seatrial/seatrial/framework/internal/object/diff"
 	"github.com/seatrial/seatrial/framework/internal/object/garbage"
-	"github.com/seatrial/seatrial/framework/internal/object/normalize"
-	"github.com/seatrial/seatrial/framework/internal/traffic"
+	"github.com/seatrial/seatrial/framework/internal/object/kinds"
+	"github.com/seatrial/seatrial/framework/verify/internal/compare"
 )
 
 type objects = []*unstructured.Unstructured
 
-// converge brings a trial to where it would be after a long time: settled, and with its garbage collected.
-// It returns the subject's objects and all that the reconciler wrote to, or why that state proves nothing.
-func converge(ctx context.Context, s checks.Subject) (objects, error) {
-	return convergeBy(ctx, s, s.Operator().Confirm)
+const claimKind = "PersistentVolumeClaim"
+
+type identity struct {
+	kind            schema.GroupKind
+	namespace, name string
 }
 
-// convergeOn is converge for a check that knows what to expect. Where settling is inferred, only a state that would be a finding is made sure of.
-func convergeOn(ctx context.Context, s checks.Subject, expected func(objects) bool) (objects, error) {
-	live, err := convergeBy(ctx, s, s.Operator().Settle)
-	if ctx.Err() == nil && s.Operator().Infers() && (live != nil || err == nil) && (err != nil || !expected(live)) {
-		return converge(ctx, s)
-	}
-	return live, err
+func identify(ref object.Ref) identity {
+	return identity{ref.Kind.GroupKind(), ref.Namespace, ref.Name}
 }
 
-func convergeBy(ctx context.Context, s checks.Subject, settle func(context.Context) error) (objects, error) {
-	for {
-		if err := settle(ctx); err != nil {
-			return nil, err
-		}
-		live, going, err := read(ctx, s)
-		if err != nil {
-			return nil, err
-		}
-		if len(going) == 0 {
-			return live, s.Operator().Doubt()
-		}
-		for _, obj := range going {
-			if err := s.Cluster().AwaitGone(ctx, obj); err != nil {
-				return nil, err
-			}
-		}
+// survey knows which objects a subject has caused, and where to look for them.
+type survey struct {
+	targets []object.Ref
+	listed  map[identity]bool
+	// touched are those that the test or the operator has written to.
+	touched map[identity]compare.Origin
+	made    map[types.UID]bool
+	// pods and claims are how the names of the workloads' own begin.
+	pods, claims []string
+}
+
+func (v *survey) list(ref object.Ref) {
+	if ref.Name = ""; !v.listed[identify(ref)] {
+		v.listed[identify(ref)] = true
+		v.targets = append(v.targets, ref)
 	}
 }
 
-func sameVersion(a, b *unstructured.Unstructured) bool {
-	return a.GetUID() == b.GetUID() && a.GetResourceVersion() == b.GetResourceVersion()
+func (v *survey) note(ref object.Ref, obj *unstructured.Unstructured, origin compare.Origin) {
+	if _, noted := v.touched[identify(ref)]; !noted {
+		v.touched[identify(ref)] = origin
+	}
+	if v.list(ref); obj == nil || !isWorkload(ref.Kind.Kind) || !kinds.HasPods(ref.Kind) {
+		return
+	}
+	v.list(object.Ref{Kind: kinds.Pod, Namespace: ref.Namespace})
+	v.pods = append(v.pods, ref.Name+"-")
+	templates, _, _ := unstructured.NestedFieldNoCopy(obj.Object, "spec", "volumeClaimTemplates")
+	list, _ := templates.([]any)
+	for _, item := range list {
+		template, _ := item.(map[string]any)
+		name, _, _ := unstructured.NestedString(template, "metadata", "name")
+		v.list(object.Ref{Kind: corev1.SchemeGroupVersion.WithKind(claimKind), Namespace: ref.Namespace})
+		v.claims = append(v.claims, name+"-"+ref.Name+"-")
+	}
 }
 
-// writesFor returns the reconciler's writes, less those made while it reconciled another subject.
-func writesFor(s checks.Subject) []traffic.Write {
-	in := s.Inputs()
-	others := sets.New[string]()
-	for _, obj := range in.Others {
-		others.Insert(normalize.Text(obj.GetName()))
+// derived reports whether Kubernetes has made an object for one of the workloads.
+func (v *survey) derived(obj *unstructured.Unstructured) bool {
+	starts := func(name string, prefixes []string) bool {
+		return slices.ContainsFunc(prefixes, func(prefix string) bool { return strings.HasPrefix(name, prefix) })
 	}
-	for _, obj := range slices.Concat(in.Revisions...) {
-		others.Delete(normalize.Text(obj.GetName()))
+	owner := metav1.GetControllerOf(obj)
+	switch obj.GetKind() {
+	case "Pod":
+		return starts(obj.GetGenerateName(), v.pods) && (owner == nil || owner.Kind != "Job")
+	case "ReplicaSet":
+		return starts(obj.GetName(), v.pods)
 	}
-	return slices.DeleteFunc(s.Operator().Writes(), func(w traffic.Write) bool { return others.Has(normalize.Text(w.For)) })
+	return obj.GetKind() == claimKind && starts(obj.GetName(), v.claims)
 }
 
-// read returns the objects that concern the subject, and those of them that Kubernetes is about to remove.
-func read(ctx context.Context, s checks.Subject) (live, going objects, err error) {
-	type identity struct {
-		kind            schema.GroupKind
-		namespace, name string
+func (v *survey) classify(obj *unstructured.Unstructured) compare.Found {
+	origin, touched := v.touched[identify(object.RefOf(obj))]
+	switch {
+	case v.made[obj.GetUID()]:
+		return compare.Found{Object: obj, Origin: compare.Operator}
+	case v.derived(obj):
+		return compare.Found{Object: obj, Origin: compare.Kubernetes, Bystander: obj.GetKind() == "ReplicaSet" && !touched}
+	case touched:
+		return compare.Found{Object: obj, Origin: origin}
 	}
-	identify := func(ref object.Ref) identity { return identity{ref.Kind.GroupKind(), ref.Namespace, ref.Name} }
-	wanted, listed := map[identity]bool{}, map[identity]bool{}
-	var targets []object.Ref
-	list := func(ref object.Ref) {
-		if ref.Name = ""; !listed[identify(ref)] {
-			listed[identify(ref)] = true
-			targets = append(targets, ref)
-		}
-	}
+	return compare.Found{Object: obj, Origin: compare.Elsewhere, Bystander: true}
+}
+
+// read returns the objects that concern the subject with their neighbours, and those that Kubernetes is about to remove.
+// It also looks at the kinds which the operator has only changed in other stages, as that is no difference by itself.
+func read(ctx context.Context, s checks.Subject, others ...[]stage) (found []compare.Found, going objects, err error) {
+	v := &survey{listed: map[identity]bool{}, touched: map[identity]compare.Origin{}, made: map[types.UID]bool{}}
 	for _, obj := range s.Inputs().Current {
-		wanted[identify(object.RefOf(obj))] = true
-		list(object.RefOf(obj))
+		v.note(object.RefOf(obj), obj, compare.Test)
 	}
 	for _, w := range writesFor(s) {
 		if w.Succeeded() {
-			wanted[identify(w.Ref)] = true
-			list(w.Ref)
+			v.note(w.Ref, w.Object, compare.Elsewhere)
+		}
+		if w.Created() && w.Object != nil {
+			v.made[w.Object.GetUID()] = true
 		}
 	}
-	unwanted := func(obj *unstructured.Unstructured) bool { return !wanted[identify(object.RefOf(obj))] }
-
-	// The kinds of the owners are read too, to tell which objects have lost theirs.
-	var all objects
-	for len(targets) > 0 {
-		found, err := s.Cluster().Read(ctx, targets...)
-		if err != nil {
-			return nil, nil, err
-		}
-		all, targets = append(all, found...), nil
-		for _, obj := range found {
-			for _, owner := range obj.GetOwnerReferences() {
-				list(object.Ref{Kind: schema.FromAPIVersionAndKind(owner.APIVersion, owner.Kind), Namespace: obj.GetNamespace()})
+	for _, st := range slices.Concat(others...) {
+		for _, item := range st.state.Own() {
+			if item.Origin == compare.Elsewhere {
+				v.list(object.Ref{Kind: item.Live.GroupVersionKind()})
 			}
 		}
 	}
+	all, err := v.read(ctx, s)
+	if err != nil {
+		return nil, nil, err
+	}
+	for _, obj := range all {
+		found = append(found, v.classify(obj))
+	}
 	going = slices.DeleteFunc(garbage.Collectable(all), func(obj *unstructured.Unstructured) bool {
-		return unwanted(obj) || !s.Cluster().CanCollect(obj)
+		return v.classify(obj).Origin == compare.Elsewhere && v.classify(obj).Bystander || !s.Cluster().CanCollect(obj) || mounted(obj, all)
 	})
-	live = slices.DeleteFunc(all, unwanted)
-	slices.SortStableFunc(live, func(a, b *unstructured.Unstructured) int { return strings.Compare(diff.Label(a), diff.Label(b)) })
-	return slices.CompactFunc(live, sameVersion), going, nil
+	return found, going, nil
 }
 
-// made returns those of the live objects that the reconciler created, with the write that did it.
-func made(s checks.Subject, live objects, o options) (found objects, by []traffic.Write) {
-	writes := writesFor(s)
-	for _, obj := range live {
-		i := slices.IndexFunc(writes, func(w traffic.Write) bool {
-			return w.Created() && w.Object != nil && w.Object.GetUID() == obj.GetUID()
+// read takes in the kinds of the owners too, to tell which objects have lost theirs.
+func (v *survey) read(ctx context.Context, s checks.Subject) (all objects, _ error) {
+	seen := map[types.UID]bool{}
+	for len(v.targets) > 0 {
+		found, err := s.Cluster().Read(ctx, v.targets...)
+		if err != nil {
+			return nil, err
+		}
+		v.targets = nil
+		for _, obj := range found {
+			if seen[obj.GetUID()] {
+				continue
+			}
+			all, seen[obj.GetUID()] = append(all, obj), true
+			for _, owner := range obj.GetOwnerReferences() {
+				v.list(object.Ref{Kind: schema.FromAPIVersionAndKind(owner.APIVersion, owner.Kind), Namespace: obj.GetNamespace()})
+			}
+		}
+	}
+	return all, nil
+}
+
+// mounted reports whether an object is a claim that a pod keeps from going.
+func mounted(claim *unstructured.Unstructured, all objects) bool {
+	return claim.GetKind() == claimKind && claim.GetDeletionTimestamp() != nil && slices.ContainsFunc(all, func(pod *unstructured.Unstructured) bool {
+		volumes, _, _ := unstructured.NestedSlice(pod.Object, "spec", "volumes")
+		return pod.GetKind() == "Pod" && slices.ContainsFunc(volumes, func(item any) bool {
+			volume, _ := item.(map[string]any)
+			name, _, _ := unstructured.NestedString(volume, "persistentVolumeClaim", "claimName")
+			return name == claim.GetName()
 		})
-		if i >= 0 && !o.ignores(obj, "") {
-			found, by = append(found, obj), append(by, writes[i])
-		}
-	}
-	return found, by
-}
-
-// wrote reports whether any of the writes took effect on an object that the check looks at.
-func wrote(writes []traffic.Write, o options) bool {
-	return slices.ContainsFunc(writes, func(w traffic.Write) bool { return w.Succeeded() && !o.ignoresIn(w.Kind.Kind, stableName(w), "") })
-}
-
-// passedOver returns an error if all that the reconciler wrote was for fixtures of the subject's own kinds.
-// A check has then seen their objects, and none of the subject's.
-func passedOver(s checks.Subject) error {
-	in := s.Inputs()
-	own, peers := slices.Concat(in.Revisions...), sets.New[string]()
-	for _, fixture := range in.Fixtures {
-		if slices.ContainsFunc(own, func(obj *unstructured.Unstructured) bool { return obj.GroupVersionKind() == fixture.GroupVersionKind() }) {
-			peers.Insert(fixture.GetName())
-		}
-	}
-	peers = peers.Difference(namesOf(own))
-	if len(peers) == 0 || slices.ContainsFunc(writesFor(s), func(w traffic.Write) bool { return w.Succeeded() && !peers.Has(w.For) }) {
-		return nil
-	}
-	return errOnlyFixtures
-}
-
-func namesOf(list objects) sets.Set[string] {
-	names := sets.New[string]()
-	for _, obj := range list {
-		names.Insert(obj.GetName())
-	}
-	return names
+	})
 }

@@ -2,93 +2,68 @@
 //
 //	m := framework.Run(t, env, sample)
 //	m.Update(WithSize(5))
-//	m.Verify(verify.Idempotent(), verify.SelfHealing(), verify.PathIndependent(),
-//		verify.CrashSafe(), verify.StaleSafe(), verify.LeavesNothing())
+//	m.Verify(verify.All())
 //
-// [Idempotent], [SelfHealing] and [LeavesNothing] act on the subject itself. The others play what the subject has
-// been through, its Apply and each Update, again in side trials. Those have the trial's fixtures, pod hooks
-// and other subjects, but nothing that the test did through its client, and no held pods or declared faults.
+// The checks play what the subject has been through, its Apply and each Update, again in side trials. Those have the
+// trial's fixtures, pod hooks and other subjects, but nothing that the test did through its client, and no held pods or
+// declared faults. When they are run by themselves, [Idempotent], [SelfHealing] and [LeavesNothing] act on the subject itself.
 package verify
 
 import (
-	"context"
 	"errors"
 	"fmt"
-
-	"k8s.io/apimachinery/pkg/util/sets"
+	"slices"
+	"strings"
 
 	"github.com/seatrial/seatrial/framework"
-	"github.com/seatrial/seatrial/framework/internal/backend"
-	"github.com/seatrial/seatrial/framework/internal/engine/checks"
-	"github.com/seatrial/seatrial/framework/internal/object/diff"
-	"github.com/seatrial/seatrial/framework/internal/report"
+	"github.com/seatrial/seatrial/internal/suggest"
 )
 
-// Option adjusts a check.
-type Option func(*options)
+// All runs every check that applies, on every step of the subject's history, and reports all findings, grouped
+// by cause. It leaves the subject as it is. What the operator generates, such as a password, is learnt from clean runs.
+func All(opts ...Option) framework.Check { return newCheck(properties, true, opts) }
 
-type options struct {
-	ignored    []*exemption
-	noRollback bool
-
-	// These belong to one run of a check.
-	seen *sightings
-	// fixed holds the UUIDs and times that are the same in every run, and so are compared.
-	fixed sets.Set[string]
+// properties are the checks of All. The quick ones come first, so that a short budget is spent well.
+var properties = []property{
+	convergence, idempotence, tidiness, steadiness, pathIndependence, healing, lags, crashes,
 }
 
-// WithoutRollback keeps [PathIndependent] from going back to the first config, for an update that is one-way.
-func WithoutRollback() Option { return func(o *options) { o.noRollback = true } }
-
-// check makes a Check of a function that returns the first flaw that it sees as an error.
-func check(name string, opts []Option, run func(context.Context, checks.Subject, options) error) framework.Check {
-	var o options
-	for _, opt := range opts {
-		opt(&o)
+// Names returns the names of the checks of [All], in their order.
+func Names() (names []string) {
+	for _, p := range properties {
+		names = append(names, p.name)
 	}
-	return func(ctx context.Context, s checks.Subject) (findings []checks.Finding, err error) {
-		o := o
-		o.seen = &sightings{}
-		err = s.Test().Need(backend.Pods) // for the garbage collector
-		if err == nil {
-			if err = run(ctx, s, o); err == nil {
-				err = passedOver(s)
-			}
-			unmatched := o.unmatched(ctx, s, err != nil)
-			if found, ok := errors.AsType[flaw](err); ok {
-				findings, err = []checks.Finding{checks.NewFinding(name, found.disturbance, err)}, nil
-			}
-			err = errors.Join(err, unmatched)
+	return names
+}
+
+// spelt returns the names of checks in their proper spelling, whatever their letter case and hyphens.
+func spelt(typed []string) (names []string, err error) {
+	all := Names()
+	for _, name := range typed {
+		bare := strings.ReplaceAll(strings.TrimSpace(name), "-", "")
+		if i := slices.IndexFunc(all, func(known string) bool { return strings.EqualFold(known, bare) }); i >= 0 {
+			names = append(names, all[i])
+		} else {
+			err = errors.Join(err, fmt.Errorf("there is no check %q, only %s%s", name, strings.Join(all, ", "), suggest.Hint(bare, all)))
 		}
-		if err != nil {
-			err = fmt.Errorf("%s: %w", name, err)
-		}
-		return findings, err
 	}
+	return names, err
 }
 
-// flaw marks an error as the operator's, and not as a reason why a check could not be carried out.
-type flaw struct {
-	error
-	disturbance *checks.Disturbance
-}
+// inapplicable is why a check has nothing to look at. Under [All] it is skipped; a test that asks for it alone fails.
+type inapplicable string
 
-func (f flaw) Unwrap() error { return f.error }
+func (reason inapplicable) Error() string { return string(reason) }
 
-// shownMismatches keeps a report short.
-const shownMismatches = 12
-
-// finding is a flaw with the circumstances of the trial in which it showed.
-func finding(s checks.Subject, what, summary string, found []diff.Mismatch, details ...string) error {
-	if more := len(found) - shownMismatches; more > 0 {
-		found, details = found[:shownMismatches], append([]string{fmt.Sprintf("(%d more)", more)}, details...)
-	}
-	return flaw{error: s.Test().Explain(&report.Failure{What: what, Miss: report.Miss{Summary: summary, Mismatches: found, Details: details}})}
-}
+const (
+	errNoneMade inapplicable = "the reconciler has created nothing that is not ignored, so there is nothing to check"
+	errNoUpdate inapplicable = "the subject has had no Update, so there is no path to compare"
+	errNoEnd    inapplicable = "the operator does not come through the deletion"
+)
 
 var (
 	errDeleted      = errors.New("the subject has been deleted; put LeavesNothing last")
 	errNoWrites     = errors.New("the reconciler has written nothing that is not ignored, so there is nothing to check")
 	errOnlyFixtures = errors.New("the reconciler has written only for fixtures and not for the subject, so there is nothing to check")
-	errNoneMade     = errors.New("the reconciler has created nothing that is not ignored, so there is nothing to check")
+	errNoStart      = errors.New("the operator does not come through the creation, so there is nothing to check")
 )

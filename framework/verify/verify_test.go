@@ -5,7 +5,6 @@ import (
 	"errors"
 	"maps"
 	"os"
-	"regexp"
 	"slices"
 	"strings"
 	"sync"
@@ -210,8 +209,7 @@ func TestEachCheckFails(t *testing.T) {
 		"a key that stays going back": {merging, verify.PathIndependent(), map[string]string{"a": "1", "b": "2", "c": "3"}, `(?s)rolling back.*data\[c\]`},
 		"no path":                     {copier{}, verify.PathIndependent(), nil, `has had no Update`},
 		"marking before doing":        {copier{marks: true}, verify.CrashSafe(), nil, `(?s)reply is lost to write 1 of 2, update ConfigMap "source".*Secret "source": wanted it to exist`},
-		"trusting the cache":          {copier{generated: true}, verify.StaleSafe(), nil, `(?s)cache lags behind write 1 of 1.*Secret "copy-": wanted nothing, got one more.*SEATRIAL_REPLAY=stale-cache:create:Secret:copy-:1$`},
-		"a random value":              {generating, verify.CrashSafe(), nil, `(?s)with nothing disturbed.*verify.Ignoring.*data\[password\]`},
+		"trusting the cache":          {copier{generated: true}, verify.StaleSafe(), nil, `(?s)cache lags behind write 1 of 1.*Secret "copy-": wanted nothing, got one more.*SEATRIAL_REPLAY=stale-cache:create:Secret:copy-:1 go test`},
 	} {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
@@ -237,9 +235,9 @@ func TestFieldsThatRightlyDiffer(t *testing.T) {
 func TestOneRunCanBeReplayed(t *testing.T) {
 	g := NewWithT(t)
 	err := copier{marks: true}.apply(t, env).TryVerify(t.Context(), verify.CrashSafe())
-	g.Expect(err).To(MatchError(HaveSuffix("SEATRIAL_REPLAY=lost-reply:update:ConfigMap:source:1")))
+	g.Expect(verify.ResultOf(err).Findings).To(ConsistOf(HaveField("Replay", "lost-reply:update:ConfigMap:source:1")))
 
-	t.Setenv("SEATRIAL_REPLAY", regexp.MustCompile(`lost-reply(\S+)$`).ReplaceAllString(err.Error()[strings.LastIndex(err.Error(), "=")+1:], "restart$1"))
+	t.Setenv("SEATRIAL_REPLAY", "restart:update:ConfigMap:source:1")
 	replaying := framework.NewEnv(envtest.Backend())
 	t.Cleanup(func() { g.Expect(replaying.Stop(context.WithoutCancel(t.Context()))).To(Succeed()) })
 	g.Expect(copier{marks: true}.apply(t, replaying).TryVerify(t.Context(), verify.StaleSafe(), verify.CrashSafe())).

@@ -9,6 +9,7 @@ import (
 	"slices"
 	"strings"
 	"sync"
+	"sync/atomic"
 
 	"github.com/seatrial/seatrial/internal/results"
 	"github.com/seatrial/seatrial/internal/settings"
@@ -49,8 +50,16 @@ func (r *Registry) others(d *Def) []*Def {
 // ErrElsewhere marks a selection that has cases, but only in other matrices. A test skips on it.
 var ErrElsewhere = errors.New("the selection is for another matrix")
 
+var shardTaken atomic.Bool
+
+// HaveTakenShard reports whether SEATRIAL_SHARD has chosen among the cases of a matrix. No other shard runs those, so they must run whole.
+func HaveTakenShard() bool { return shardTaken.Load() }
+
 // Select returns the cases of d that the settings choose. It never returns none without an error.
 func (r *Registry) Select(d *Def, s settings.Settings) ([]Point, error) {
+	if s.Shard.Count > 1 {
+		shardTaken.Store(true)
+	}
 	points, err := r.selectPoints(d, s)
 	if err != nil {
 		return nil, fmt.Errorf("matrix %s: %w", d.Name, err)

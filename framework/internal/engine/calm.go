@@ -10,6 +10,7 @@ import (
 	"github.com/seatrial/seatrial/framework/internal/backend"
 	"github.com/seatrial/seatrial/framework/internal/object/kinds"
 	"github.com/seatrial/seatrial/framework/internal/operator"
+	"github.com/seatrial/seatrial/framework/internal/report"
 	"github.com/seatrial/seatrial/framework/internal/traffic"
 	"github.com/seatrial/seatrial/framework/internal/watch/workloads"
 )
@@ -74,7 +75,11 @@ func (s *settler) settleRunner(ctx context.Context, r rigour) (progress int, unt
 		return progress, err, nil
 	}
 	if err != nil {
-		return 0, nil, fmt.Errorf("the reconciler does not settle: %w", err)
+		err = fmt.Errorf("the reconciler does not settle: %w", err)
+		if _, timedOut := errors.AsType[timeoutError](context.Cause(ctx)); timedOut && len(s.inspector().Running(hangsAfter)) > 0 {
+			err = report.Blame(report.Restless, err)
+		}
+		return 0, nil, err
 	}
 	return progress, nil, nil
 }

@@ -2,23 +2,31 @@ package engine
 
 import (
 	"context"
+	goruntime "runtime"
 	"slices"
+	"sync"
 
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/runtime"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/seatrial/seatrial/framework/internal/backend"
+	"github.com/seatrial/seatrial/framework/internal/cases"
 	"github.com/seatrial/seatrial/framework/internal/engine/checks"
 	"github.com/seatrial/seatrial/framework/internal/object"
-	"github.com/seatrial/seatrial/framework/internal/operator"
-	"github.com/seatrial/seatrial/framework/internal/traffic"
+	"github.com/seatrial/seatrial/internal/settings"
 )
 
 // ForChecks returns the subject as a check may use it.
-func (s *subject) ForChecks() checks.Subject { return checkedSubject{s} }
+func (s *subject) ForChecks() checks.Subject { return checkedSubject{s, &sync.Map{}} }
 
-type checkedSubject struct{ *subject }
+type checkedSubject struct {
+	*subject
+	notes *sync.Map
+}
+
+func (s checkedSubject) Notes() *sync.Map { return s.notes }
 
 func (s checkedSubject) Operator() checks.Operator { return checkedOperator{s.trial} }
 func (s checkedSubject) Cluster() checks.Cluster {
@@ -41,34 +49,6 @@ func (s checkedSubject) Inputs() checks.Inputs {
 	return in
 }
 
-type checkedOperator struct{ trial *Trial }
-
-func (o checkedOperator) Settle(ctx context.Context) error { return o.trial.Settle(ctx) }
-func (o checkedOperator) Writes() []traffic.Write          { return o.trial.record.Writes() }
-func (o checkedOperator) Doubt() error                     { return o.trial.Reporter.Explain(o.trial.doubts.general()) }
-
-func (o checkedOperator) Infers() bool {
-	inferrer, ok := o.trial.runner.(operator.Inferrer)
-	return ok && inferrer.Infers()
-}
-
-func (o checkedOperator) Confirm(ctx context.Context) error {
-	_, err := o.trial.settler.settle(ctx, sure)
-	return err
-}
-
-func (o checkedOperator) Reconcile(ctx context.Context) error {
-	o.trial.runner.Nudge()
-	return o.trial.settler.settleOperator(ctx, strict)
-}
-
-func (o checkedOperator) Supports(effect traffic.Effect) error {
-	if _, can := o.trial.runner.(operator.StaleReconciler); effect == traffic.StaleCache && !can {
-		return &backend.UnsupportedError{Reason: "needs an operator that can be made to reconcile while its cache lags"}
-	}
-	return nil
-}
-
 type checkedCluster struct {
 	*Objects
 	waits *Waits
@@ -84,11 +64,44 @@ func (c checkedCluster) Read(ctx context.Context, refs ...object.Ref) ([]*unstru
 	return c.Objects.Read(ctx, targets...)
 }
 
+func (c checkedCluster) FirstVersion(ctx context.Context) string {
+	namespace, err := c.api.typed.CoreV1().Namespaces().Get(ctx, c.Namespace, metav1.GetOptions{})
+	if err != nil {
+		return ""
+	}
+	return namespace.ResourceVersion
+}
+
+func (c checkedCluster) Answers(ctx context.Context) bool {
+	return c.reachable() && c.FirstVersion(ctx) != ""
+}
+
 func (c checkedCluster) AwaitGone(ctx context.Context, obj *unstructured.Unstructured) error {
 	return c.waits.AwaitAbsence(ctx, object.RefOf(obj), obj.GetUID(), 0)
 }
 
 type checkedTest struct{ *Reporter }
+
+func (t checkedTest) Shard() settings.Shard {
+	if cases.HaveTakenShard() {
+		return settings.Shard{}
+	}
+	return t.Env.Settings.Shard
+}
+
+func (t checkedTest) Parallel() int {
+	switch {
+	case t.Env.program == nil || t.Options.Exclusive:
+		return goruntime.GOMAXPROCS(0)
+	case t.Env.NeedSandbox() != nil:
+		return 1 // the processes take turns
+	}
+	return 3 * goruntime.GOMAXPROCS(0) // a process spends most of a run waiting for its own polls
+}
+
+func (t checkedTest) Redact(err error, others []*unstructured.Unstructured) error {
+	return t.Reporter.Redact(err, others)
+}
 
 func (t checkedTest) Need(features ...backend.Feature) error { return t.Env.Need(features...) }
 func (t checkedTest) Scheme() *runtime.Scheme                { return t.Env.Scheme }

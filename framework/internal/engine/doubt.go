@@ -125,7 +125,7 @@ func (ds *doubts) expects(failure string) bool {
 func (ds *doubts) failing() *doubt {
 	for _, failure := range ds.inspector().Failing() {
 		if !ds.expects(failure.Err.Error()) {
-			d := &doubt{report.Blame("keeps failing", fmt.Errorf("the reconciler keeps failing (%s): %w", expectAdvice, failure)), recovery}
+			d := &doubt{report.Blame(report.KeepsFailing, fmt.Errorf("the reconciler keeps failing (%s): %w", expectAdvice, failure)), recovery}
 			if failure.Terminal() {
 				d.lasts = 0
 			}

@@ -11,6 +11,12 @@ func Blame(cause string, err error) error {
 	return &blamed{cause: cause, error: err}
 }
 
+// The causes that a check tells from the others.
+const (
+	KeepsFailing = "keeps failing"         // a reconcile error that does not go away
+	Restless     = "does not come to rest" // a wait has run out of time
+)
+
 // CauseOf returns the cause for which [Blame] has marked an error, or "".
 func CauseOf(err error) string {
 	if b, ok := errors.AsType[*blamed](err); ok {

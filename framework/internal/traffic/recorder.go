@@ -8,6 +8,7 @@ import (
 	"sync/atomic"
 
 	"k8s.io/apimachinery/pkg/api/meta"
+	"k8s.io/apimachinery/pkg/labels"
 	"k8s.io/apimachinery/pkg/runtime/schema"
 
 	"github.com/seatrial/seatrial/framework/internal/report"
@@ -24,6 +25,7 @@ type Recorder struct {
 	MissingRight func(error)
 
 	readsEndpoints atomic.Bool
+	selectedBy     sync.Map // the keys of labels
 	views          views
 
 	mu       sync.Mutex
@@ -93,6 +95,19 @@ func (r *Recorder) ChangesSince(count int) (changes []Write) {
 
 // ReadsEndpoints reports whether the operator has ever got, listed or watched Endpoints or EndpointSlices.
 func (r *Recorder) ReadsEndpoints() bool { return r.readsEndpoints.Load() }
+
+// SelectsBy reports whether the operator has ever listed or watched by a label.
+func (r *Recorder) SelectsBy(label string) bool {
+	_, has := r.selectedBy.Load(label)
+	return has
+}
+
+func (r *Recorder) noteSelector(text string) {
+	requirements, _ := labels.ParseToRequirements(text) // the API server says what is wrong with it
+	for _, requirement := range requirements {
+		r.selectedBy.Store(requirement.Key(), true)
+	}
+}
 
 // HotLoop returns a [*HotLoopError] if the writes after the first count change one object again and again.
 func (r *Recorder) HotLoop(count int) error {

@@ -51,7 +51,7 @@ func (r *Recorder) Struck() bool {
 // strike reports whether c is the write to sabotage. The caller holds the lock.
 func (r *Recorder) strike(c call, by Reconcile) bool {
 	s := &r.sabotage
-	if s.At == nil || s.struck || !s.At(Write{Ref: c.ref(), Number: r.journal.sent, Verb: c.Verb, Subresource: c.Subresource}) {
+	if s.At == nil || s.struck || !s.At(Write{Ref: c.ref(), Number: r.journal.sent, Verb: c.Verb, Subresource: c.Subresource, Sent: c.sent()}) {
 		return false
 	}
 	s.struck = true

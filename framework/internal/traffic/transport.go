@@ -2,7 +2,6 @@ package traffic
 
 import (
 	"context"
-	"encoding/json"
 	"errors"
 	"fmt"
 	"net/http"
@@ -44,10 +43,16 @@ func (t *transport) RoundTrip(req *http.Request) (*http.Response, error) {
 		return nil, err
 	}
 	c := call{parsed, kind, t.sender.Aside}
+	if c.Reads() {
+		t.recorder.noteSelector(req.URL.Query().Get("labelSelector"))
+	}
 	resp, plot, err := t.exchange(req, c)
 	switch {
 	case err != nil:
 		return nil, err
+	case c.writes() && req.Context().Err() != nil && plot.effect != Restart:
+		resp.Body.Close()
+		return nil, req.Context().Err()
 	case plot.effect == LostReply:
 		resp.Body.Close()
 		return Refuse(req, apierrors.NewTimeoutError("seatrial dropped the reply", 0))
@@ -64,7 +69,7 @@ func (t *transport) RoundTrip(req *http.Request) (*http.Response, error) {
 
 // exchange decides what happens to a request, sends it unless that forbids it, and records the outcome.
 func (t *transport) exchange(req *http.Request, c call) (*http.Response, interference, error) {
-	write := Write{Ref: c.ref(), Verb: c.Verb, Subresource: c.Subresource}
+	write := Write{Ref: c.ref(), Verb: c.Verb, Subresource: c.Subresource, Sent: c.sent()}
 	var by Reconcile
 	if t.sender.Reconciling != nil {
 		by = t.sender.Reconciling(req)
@@ -84,9 +89,6 @@ func (t *transport) exchange(req *http.Request, c call) (*http.Response, interfe
 	}
 
 	resp, err := t.send(req, c, plot, &write)
-	if write.Created() && c.Body != nil {
-		write.Sent = asJSON(c.Body)
-	}
 	if by != nil && (c.writes() || c.DryRun) {
 		by.Wrote(write, c.DryRun)
 	}
@@ -114,7 +116,12 @@ func (t *transport) send(req *http.Request, c call, plot interference, write *Wr
 	}
 
 	if c.writes() {
-		ctx, cancel := t.outlastStop(req.Context())
+		// A write gets its answer even if the operator stops, or gives up on it. Otherwise an object could be made that the journal does not know.
+		if err := req.Context().Err(); err != nil {
+			Drop(req)
+			return nil, err
+		}
+		ctx, cancel := context.WithTimeout(context.WithoutCancel(req.Context()), writeLimit)
 		defer cancel() // the body has been read by then
 		req = wholeAnswer(req.WithContext(ctx))
 	}
@@ -141,14 +148,6 @@ func (t *transport) send(req *http.Request, c call, plot interference, write *Wr
 	return resp, nil
 }
 
-// asJSON returns an object as encoding/json would have read it, with every number a float64.
-func asJSON(obj *unstructured.Unstructured) (content map[string]any) {
-	if text, err := json.Marshal(obj.Object); err == nil {
-		_ = json.Unmarshal(text, &content) // it has just been written
-	}
-	return content
-}
-
 // wholeAnswer asks for the whole object, which the journal needs, when a client that wants only the metadata takes that too.
 func wholeAnswer(req *http.Request) *http.Request {
 	if accept := req.Header.Get("Accept"); strings.Contains(accept, "as=PartialObjectMetadata") && strings.HasSuffix(accept, ","+runtime.ContentTypeJSON) {
@@ -159,18 +158,6 @@ func wholeAnswer(req *http.Request) *http.Request {
 
 // writeLimit is the API server's own limit on a request.
 const writeLimit = time.Minute
-
-// outlastStop lets a write that is under way when the operator stops get its answer.
-// Otherwise an object could be made that the journal does not know.
-func (t *transport) outlastStop(parent context.Context) (context.Context, context.CancelFunc) {
-	ctx, cancel := context.WithTimeout(context.WithoutCancel(parent), writeLimit)
-	unlink := context.AfterFunc(parent, func() {
-		if t.sender.Life.Err() == nil {
-			cancel()
-		}
-	})
-	return ctx, func() { unlink(); cancel() }
-}
 
 func missingRule(c call, own string) error {
 	var where string

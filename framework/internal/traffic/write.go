@@ -25,7 +25,7 @@ type Write struct {
 	Fault   string // what was done to the request on purpose
 	// Object is what the API server answered with, when that was the object. Do not change it.
 	Object *unstructured.Unstructured
-	// Sent is what a write that created an object asked for, before the server's defaults. Its numbers are float64.
+	// Sent is the body of the request, before the server's defaults. It is nil for a JSON patch. Do not change it.
 	Sent map[string]any
 }
 

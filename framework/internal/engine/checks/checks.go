@@ -7,15 +7,17 @@ package checks
 
 import (
 	"context"
+	"reflect"
+	"sync"
 
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/runtime"
-	"k8s.io/apimachinery/pkg/util/sets"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/seatrial/seatrial/framework/internal/backend"
 	"github.com/seatrial/seatrial/framework/internal/object"
 	"github.com/seatrial/seatrial/framework/internal/traffic"
+	"github.com/seatrial/seatrial/internal/settings"
 )
 
 // Subject is a config that has been applied, in its surroundings.
@@ -33,6 +35,14 @@ type Subject interface {
 	Operator() Operator
 	Cluster() Cluster
 	Test() Test
+	// Notes is kept for as long as one Verify lasts. See [Shared].
+	Notes() *sync.Map
+}
+
+// Shared returns the one T of all the checks of a Verify, which is zero at first.
+func Shared[T any](s Subject) *T {
+	kept, _ := s.Notes().LoadOrStore(reflect.TypeFor[T](), new(T))
+	return kept.(*T)
 }
 
 // Inputs are the objects that the test has given, as they were sent to the API server. Do not change them.
@@ -68,8 +78,20 @@ type Operator interface {
 	Confirm(context.Context) error
 	// Reconcile has the operator reconcile everything once more, and waits for the operator alone.
 	Reconcile(context.Context) error
+	// Rest waits for the operator alone, and runs no requeue early.
+	Rest(context.Context) error
+	// Restart ends the operator as a crash would, starts it afresh, and waits for the operator alone.
+	Restart(context.Context) error
+	// IsProcess reports whether the operator is a program of its own.
+	IsProcess() bool
 	// Writes returns all that the operator has written in the trial.
 	Writes() []traffic.Write
+	// Refusals returns the latest writes that the API server has refused, of which neither an error nor a status tells.
+	Refusals() []traffic.Write
+	// Calls has a text for each call to a stand-in so far, which is empty for one that changes nothing.
+	Calls() []string
+	// SelectsBy reports whether the operator has asked the API server for the objects that have a label.
+	SelectsBy(label string) bool
 	// Doubt returns why it proves nothing that something has not happened: the operator fails, or has not acted at all.
 	Doubt() error
 	// Supports returns a [*backend.UnsupportedError] if the way in which the operator is run cannot carry out an effect.
@@ -82,8 +104,10 @@ type Cluster interface {
 	Read(ctx context.Context, refs ...object.Ref) ([]*unstructured.Unstructured, error)
 	// Inventory returns every object of the trial.
 	Inventory(context.Context) ([]*unstructured.Unstructured, error)
-	// UIDs returns those of all objects that the trial has or has had, as far as they are known.
-	UIDs(context.Context) (sets.Set[string], error)
+	// FirstVersion is a resource version from before all of the trial's objects, or empty if that cannot be read.
+	FirstVersion(context.Context) string
+	// Answers reports whether the API server still does.
+	Answers(context.Context) bool
 	// CanCollect is false for an object that Kubernetes does not remove with its owners.
 	CanCollect(*unstructured.Unstructured) bool
 	// AwaitGone waits for the end of an object, whether or not another takes its name.
@@ -97,12 +121,18 @@ type Test interface {
 	// Need returns a [*backend.UnsupportedError] for the first feature that the backend lacks.
 	Need(...backend.Feature) error
 	Scheme() *runtime.Scheme
-	// Replay is the [Disturbance.ID] of the one run that is asked for, or empty.
+	// Replay is the id of the one run that is asked for, or empty.
 	Replay() string
 	// ReplayCommand returns the shell command that runs the test again with that value of SEATRIAL_REPLAY. It is free of
 	// secrets, so do not redact it. It is empty for a trial that has no test and has not been told its command.
 	ReplayCommand(replay string) string
+	// Shard is the part of the runs that is asked for. It is zero where a matrix has shared out the tests themselves.
+	Shard() settings.Shard
+	// Parallel is how many side trials it pays to run at once.
+	Parallel() int
 	Logf(format string, args ...any)
 	// Explain adds the state of the trial to an error, and takes the secrets out.
 	Explain(error) error
+	// Redact takes the trial's secrets out of an error, and those of other trials' objects.
+	Redact(err error, others []*unstructured.Unstructured) error
 }

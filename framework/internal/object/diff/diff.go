@@ -8,7 +8,6 @@ package diff
 import (
 	"encoding/json"
 	"fmt"
-	"maps"
 	"reflect"
 	"regexp"
 	"slices"
@@ -27,9 +26,12 @@ func Objects(want, got *unstructured.Unstructured) []Mismatch {
 func Versions(want, got Value) []Mismatch { return withoutBookkeeping(values("", want, got)) }
 
 func withoutBookkeeping(found []Mismatch) []Mismatch {
-	return slices.DeleteFunc(found, func(m Mismatch) bool {
-		return m.Path == "metadata.resourceVersion" || m.Path == "metadata.generation" || Under(m.Path, "metadata.managedFields")
-	})
+	return slices.DeleteFunc(found, func(m Mismatch) bool { return Bookkeeping(m.Path) })
+}
+
+// Bookkeeping reports whether the API server changes a field with every write.
+func Bookkeeping(path string) bool {
+	return path == "metadata.resourceVersion" || path == "metadata.generation" || Under(path, "metadata.managedFields")
 }
 
 // Under reports whether path is parent or lies below it.
@@ -47,61 +49,15 @@ func Values(path string, want, got any) []Mismatch {
 	return values(path, Redacted(path, want), Redacted(path, got))
 }
 
-func values(path string, want, got Value) []Mismatch {
-	wantMap, wantIsMap := want.Real.(map[string]any)
-	gotMap, gotIsMap := got.Real.(map[string]any)
-	if (wantIsMap || want.Real == nil) && (gotIsMap || got.Real == nil) && len(wantMap)+len(gotMap) > 0 {
-		var found []Mismatch
-		keys := slices.AppendSeq(slices.Collect(maps.Keys(wantMap)), maps.Keys(gotMap))
-		slices.Sort(keys)
-		for _, key := range slices.Compact(keys) {
-			found = append(found, values(Child(path, key), want.Key(key), got.Key(key))...)
-		}
-		return found
+func values(path string, want, got Value) (found []Mismatch) {
+	for _, pair := range pairs(path, want, got) {
+		found = append(found, pair.Mismatch())
 	}
-	wantList, wantIsList := want.Real.([]any)
-	gotList, gotIsList := got.Real.([]any)
-	if wantIsList && gotIsList {
-		wantNames, gotNames := names(wantList), names(gotList)
-		if len(wantNames) == len(wantList) && len(gotNames) == len(gotList) {
-			return namedLists(path, want, got, wantNames, gotNames)
-		}
-		if len(wantList) == len(gotList) {
-			var found []Mismatch
-			for i := range wantList {
-				found = append(found, values(fmt.Sprintf("%s[%d]", path, i), want.Index(i), got.Index(i))...)
-			}
-			return found
-		}
-	}
-	if Same(want.Real, got.Real) {
-		return nil
-	}
-	return []Mismatch{Between(path, want, got)}
+	return found
 }
 
 // Same reports whether two values have the same JSON.
 func Same(a, b any) bool { return reflect.DeepEqual(a, b) || encode(a) == encode(b) }
-
-func namedLists(path string, want, got Value, wantNames, gotNames []string) []Mismatch {
-	var found []Mismatch
-	for i, name := range wantNames {
-		if j := slices.Index(gotNames, name); j >= 0 {
-			found = append(found, values(path+"["+name+"]", want.Index(i), got.Index(j))...)
-		} else {
-			found = append(found, Between(path+"["+name+"]", want.Index(i), Value{}))
-		}
-	}
-	for j, name := range gotNames {
-		if !slices.Contains(wantNames, name) {
-			found = append(found, Between(path+"["+name+"]", Value{}, got.Index(j)))
-		}
-	}
-	if len(found) == 0 && !slices.Equal(wantNames, gotNames) {
-		found = append(found, Mismatch{Path: path, Want: "the order " + strings.Join(wantNames, ", "), Got: strings.Join(gotNames, ", ")})
-	}
-	return found
-}
 
 // names returns the distinct names of a list's entries. Conditions go by their type.
 func names(list []any) []string {

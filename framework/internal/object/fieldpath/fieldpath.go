@@ -44,6 +44,14 @@ func (x *Index) Add(fields map[string]any, goType reflect.Type) {
 	x.root.addType("", goType, nil)
 }
 
+// AddPath adds one path, step by step.
+func (x *Index) AddPath(steps ...string) {
+	n := &x.root
+	for _, step := range steps {
+		n = n.child(step)
+	}
+}
+
 func (n *node) child(step string) *node {
 	if n.children == nil {
 		n.children = map[string]*node{}
@@ -62,31 +70,12 @@ func (n *node) add(path string, value any) {
 			n.child(child[len(path):]).add(child, item)
 		}
 	case []any:
-		n.entries = entrySteps(v)
-		for i, step := range n.entries {
-			n.child(step).add(path+step, v[i])
+		n.entries = diff.Steps(v)
+		for i, name := range n.entries {
+			n.entries[i] = "[" + name + "]"
+			n.child(n.entries[i]).add(path+n.entries[i], v[i])
 		}
 	}
-}
-
-// entrySteps names a list's entries as package diff does: by name or condition type if all have their own, else by index.
-func entrySteps(list []any) []string {
-	steps := make([]string, len(list))
-	for i, item := range list {
-		entry, _ := item.(map[string]any)
-		name, _ := entry["name"].(string)
-		if _, isCondition := entry["status"].(string); isCondition {
-			name, _ = entry["type"].(string)
-		}
-		if name == "" || slices.Contains(steps, "["+name+"]") {
-			for i := range steps {
-				steps[i] = "[" + strconv.Itoa(i) + "]"
-			}
-			break
-		}
-		steps[i] = "[" + name + "]"
-	}
-	return steps
 }
 
 // addType adds the fields of a type below n. within holds the types that lead there, as one may contain itself.

@@ -25,6 +25,11 @@ func New() string { return "trial-" + rand.String(8) }
 // Strip replaces every trial's name with "trial".
 func Strip(text string) string { return pattern.ReplaceAllString(text, "trial") }
 
+var embedded = regexp.MustCompile(`(?i)trial[-_.]?[bcdfghjklmnpqrstvwxz2456789]{8}`)
+
+// StripAnywhere is [Strip] also for a name that has been joined to other letters, or made into an identifier.
+func StripAnywhere(text string) string { return embedded.ReplaceAllString(text, "trial") }
+
 // OnlyOthers reports whether text names some trial, but not this one.
 func OnlyOthers(text, own string) bool {
 	return !strings.Contains(text, own) && pattern.MatchString(text)

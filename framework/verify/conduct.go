@@ -1,0 +1,187 @@
+package verify
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+	"sync"
+	"time"
+
+	"golang.org/x/sync/errgroup"
+
+	"github.com/seatrial/seatrial/framework/internal/report"
+	"github.com/seatrial/seatrial/internal/plural"
+)
+
+const (
+	// plays is how often a run that shows a flaw is played in all, for its rate.
+	plays = 5
+	// A run that waits until its time is up is played slowPlays times, and after mostSlow of those a check gives up.
+	slowPlays, mostSlow = 2, 4
+	progressEvery       = 10 * time.Second
+)
+
+// conduct plays experiments and notes their findings. Its error says what has kept it from telling.
+func (l *lab) conduct(ctx context.Context, all []experiment) error {
+	experiments, err := l.narrow(all)
+	if err != nil {
+		return err
+	}
+	var attempts []*attempt
+	for i := range experiments {
+		attempts = append(attempts, l.firstAttempts(ctx, &experiments[i])...)
+	}
+	l.playAll(ctx, attempts, "runs")
+	attempts = l.reconsider(ctx, attempts)
+	more := l.repeats(attempts)
+	l.playAll(ctx, more, "runs for the rate of its findings")
+	l.keep(l.group(slices.Concat(attempts, more)))
+	return l.shortfall(ctx, attempts, len(experiments) == len(all))
+}
+
+func (l *lab) firstAttempts(ctx context.Context, e *experiment) (attempts []*attempt) {
+	if e.inClean == nil {
+		return []*attempt{{lab: l, experiment: e}}
+	}
+	for _, r := range l.baseline().runs {
+		a := &attempt{lab: l, experiment: e, ended: true}
+		if e.inClean(a, r); e.family == convergence.family() {
+			a.step = r.failedAt
+			a.err = a.blame(ctx, r.failure, r.refused)
+		}
+		attempts = append(attempts, a)
+	}
+	return attempts
+}
+
+var errTooSlow = errors.New("too many runs have waited until their time was up")
+
+// playAll plays the attempts that have not ended, several at a time.
+func (l *lab) playAll(ctx context.Context, attempts []*attempt, what string) {
+	attempts = slices.DeleteFunc(slices.Clone(attempts), func(a *attempt) bool { return a.ended })
+	if len(attempts) > 1 {
+		l.logf("%s: %d %s", l.current.name, len(attempts), what)
+	}
+	var group errgroup.Group
+	group.SetLimit(l.subject.Test().Parallel())
+	var mu sync.Mutex
+	done, slow, told := 0, 0, time.Now()
+	for _, a := range attempts {
+		group.Go(func() error {
+			mu.Lock()
+			givenUp := slow >= mostSlow && len(l.known) == 0
+			mu.Unlock()
+			if givenUp || ctx.Err() != nil {
+				return nil
+			}
+			a.err = a.experiment.play(ctx, a)
+			a.ended = a.err == nil || ctx.Err() == nil
+			mu.Lock()
+			defer mu.Unlock()
+			if done++; a.timedOut() {
+				slow++
+			}
+			if time.Since(told) > progressEvery && ctx.Err() == nil {
+				told = time.Now()
+				l.logf("%s: %d of %d %s are done", l.current.name, done, len(attempts), what)
+			}
+			return nil
+		})
+	}
+	_ = group.Wait() // each attempt has its own error
+}
+
+// reconsider is for attempts that have seen a difference, which two clean runs are too few to be sure of. It plays more of
+// those, and judges again. An attempt that has stopped at what turns out to be generated, or a race, is played anew.
+func (l *lab) reconsider(ctx context.Context, attempts []*attempt) []*attempt {
+	differs := func(a *attempt) bool {
+		return slices.ContainsFunc(a.sightings, func(s sighting) bool { return s.judge != nil && !l.allKnown(s) })
+	}
+	if len(l.life()) == 0 || len(l.baseline().runs) >= plays || !slices.ContainsFunc(attempts, differs) {
+		return attempts
+	}
+	if l.learn(ctx, plays) != nil {
+		return attempts // they stand as they were judged
+	}
+	var kept []*attempt
+	for _, a := range attempts {
+		before := len(a.sightings)
+		for i, s := range a.sightings {
+			if s.judge != nil {
+				still := s.judge()
+				a.sightings[i].symptoms = slices.DeleteFunc(s.symptoms, func(was symptom) bool { return !slices.ContainsFunc(still, was.same) })
+			}
+		}
+		a.sightings = slices.DeleteFunc(a.sightings, func(s sighting) bool { return len(s.symptoms) == 0 })
+		switch {
+		case a.experiment.inClean != nil:
+			if !slices.ContainsFunc(kept, func(other *attempt) bool { return other.experiment == a.experiment }) {
+				kept = append(kept, l.firstAttempts(ctx, a.experiment)...)
+			}
+		case before > 0 && len(a.sightings) == 0:
+			kept = append(kept, &attempt{lab: l, experiment: a.experiment})
+		default:
+			kept = append(kept, a)
+		}
+	}
+	l.playAll(ctx, kept, "runs again")
+	return kept
+}
+
+// repeats returns the attempts that give each new finding its rate.
+func (l *lab) repeats(attempts []*attempt) (more []*attempt) {
+	focus, wanted := map[*experiment][]symptom{}, map[*experiment]int{}
+	for _, f := range l.group(attempts) {
+		if e := f.attempt.experiment; f.isNew() && f.family != races && !l.hasFound(f) {
+			focus[e], wanted[e] = append(focus[e], f.symptoms[0]), plays
+			if f.attempt.timedOut() {
+				wanted[e] = slowPlays
+			}
+		}
+	}
+	for _, a := range attempts {
+		wanted[a.experiment]--
+	}
+	for _, a := range attempts {
+		for ; wanted[a.experiment] > 0; wanted[a.experiment]-- {
+			more = append(more, &attempt{lab: l, experiment: a.experiment, focus: focus[a.experiment]})
+		}
+	}
+	return more
+}
+
+// shortfall says what the first attempts have left open.
+func (l *lab) shortfall(ctx context.Context, attempts []*attempt, whole bool) error {
+	var errs []error
+	var unplayed []string
+	void := 0
+	for _, a := range attempts {
+		switch {
+		case !a.ended:
+			unplayed = append(unplayed, a.experiment.id)
+		case a.err != nil:
+			errs = append(errs, a.err)
+		case a.pending && len(a.sightings) == 0:
+			void++
+		}
+	}
+	var err error
+	switch {
+	case len(unplayed) > 0:
+		err = fmt.Errorf("%w, so %d of %s did not end: %s", cmp.Or(context.Cause(ctx), errTooSlow), len(unplayed), plural.Of(len(attempts), "run"), strings.Join(report.First(5, unplayed), ", "))
+		if cut := slices.IndexFunc(attempts, func(a *attempt) bool { return !a.ended && a.err != nil }); len(attempts) == 1 && cut == 0 {
+			err = attempts[cut].err // which says where it stood
+		}
+	case void == len(attempts) && (whole || l.replay() != ""):
+		err = errors.New("no write of the clean run came again, so nothing was disturbed")
+	case void > 0:
+		l.logf("%s: %d of %d runs were not disturbed: their write depends on timing, and did not come again", l.current.name, void, len(attempts))
+	}
+	if first := cmp.Or(errs...); err == nil || first == nil {
+		return cmp.Or(err, first)
+	}
+	return errors.Join(errs[0], err)
+}

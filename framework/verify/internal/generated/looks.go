@@ -1,0 +1,53 @@
+package generated
+
+import (
+	"regexp"
+	"strconv"
+	"strings"
+)
+
+const (
+	clockForm = `(?:\d{4}-\d\d-\d\d[T ])?\d\d:\d\d:\d\d(?:\.\d+)?`
+	uuidForm  = `[[:xdigit:]]{8}(?:-[[:xdigit:]]{4}){3}-[[:xdigit:]]{12}`
+)
+
+var (
+	clock    = regexp.MustCompile(`^` + clockForm + `$`)
+	duration = regexp.MustCompile(`^(\d+[hm])*\d+\.\d+[nµm]?s$|^\d+\.\d{4,}$`)
+	number   = regexp.MustCompile(`^-?\d+$`)
+	piece    = regexp.MustCompile(`[A-Z]?[a-z]+|[A-Z]+|\d+`)
+	awkward  = regexp.MustCompile(`(?i)[bcdfghjklmnpqrstvwxz]{5}|[a-z]{16}|[!#$%^&*+?~<>|]\w*[!#$%^&*+?~<>|]`)
+)
+
+func isTime(text string) bool { return clock.MatchString(text) || duration.MatchString(text) }
+
+func isNumber(text string) bool { return number.MatchString(text) }
+
+// wordy reports whether a text is made of words and small numbers, as one that a person has chosen is.
+func wordy(text string) bool {
+	pieces := piece.FindAllString(text, -1)
+	for _, p := range pieces {
+		if awkward.MatchString(p) || longNumber(p) {
+			return false
+		}
+	}
+	joints := len(pieces) - len(word.FindAllString(text, -1))
+	return len(text) < 5 || joints <= len(text)/4 && !awkward.MatchString(piece.ReplaceAllString(text, "x"))
+}
+
+// longNumber is true of a hash or a time in digits, and not of a size in bytes.
+func longNumber(text string) bool {
+	n, err := strconv.ParseUint(text, 10, 64)
+	return isNumber(text) && len(text) >= 8 && (err != nil || n%1000 != 0 && n%1024 != 0)
+}
+
+// looksRandom judges two values of one place.
+func looksRandom(a, b string) bool {
+	if a == "" || b == "" || Reordered(a, b) || strings.HasPrefix(a, b) || strings.HasPrefix(b, a) {
+		return false
+	}
+	if len(a) == len(b) {
+		return !wordy(a) || !wordy(b)
+	}
+	return !wordy(a) && !wordy(b) && max(len(a), len(b))-min(len(a), len(b)) <= leeway(len(a))
+}
