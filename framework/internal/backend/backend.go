@@ -17,6 +17,7 @@ import (
 	"k8s.io/apimachinery/pkg/runtime/schema"
 	"k8s.io/client-go/rest"
 
+	"github.com/seatrial/seatrial/framework/internal/watch/replica"
 	"github.com/seatrial/seatrial/internal/settings"
 )
 
@@ -145,6 +146,12 @@ type Place interface {
 type WholePlace interface {
 	// Kubeconfig returns the path of a file whose context has the namespace "default". The file goes with the cluster.
 	Kubeconfig() (string, error)
+}
+
+// ReplicatedPlace is a [Place] on a control plane whose etcd this process can read.
+type ReplicatedPlace interface {
+	// Replica is the same for all Places of a control plane.
+	Replica() *replica.Replica
 }
 
 // Kept tells a person how to reach a kept trial.

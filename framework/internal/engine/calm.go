@@ -103,7 +103,7 @@ func (s *settler) restWorkloads(ctx context.Context, r rigour) (stillness, error
 
 func (s *settler) awaitWorkloads(ctx context.Context, r rigour) (*workloads.Snapshot, error) {
 	var moving string
-	snapshot, err := s.mirror().Until(ctx, s.workloads(), func(snapshot *workloads.Snapshot) bool {
+	snapshot, err := s.follower().Until(ctx, s.workloads(), func(snapshot *workloads.Snapshot) bool {
 		snapshot.Impatient = r.lenient
 		moving = snapshot.Moving()
 		return moving == ""
@@ -114,11 +114,11 @@ func (s *settler) awaitWorkloads(ctx context.Context, r rigour) (*workloads.Snap
 	return snapshot, err
 }
 
-// mirror is that of the whole control plane if it is simulated. A real cluster may be large,
-// and its user may not be let into other namespaces, so there each trial has its own.
-func (s *settler) mirror() *workloads.Mirror {
-	if s.api.mirror != nil {
-		return s.api.mirror
+// follower reads the copy of a simulated control plane. A real cluster may be large,
+// and its user may not be let into other namespaces, so there each trial has its own watches.
+func (s *settler) follower() workloads.Follower {
+	if s.api.stored != nil {
+		return workloads.Replicated{Client: s.api.typed, Replica: s.api.stored}
 	}
 	s.mirrorOnce.Do(func() { s.ownMirror = workloads.NewMirror(s.life, s.api.typed) })
 	return s.ownMirror

@@ -2,7 +2,6 @@ package engine
 
 import (
 	"context"
-	"maps"
 	"net/http"
 	"slices"
 	"sync"
@@ -19,10 +18,10 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/client/apiutil"
 
 	"github.com/seatrial/seatrial/framework/internal/backend"
-	"github.com/seatrial/seatrial/framework/internal/watch/workloads"
+	"github.com/seatrial/seatrial/framework/internal/watch/replica"
 )
 
-// connection holds the clients and watches that the trials of one control plane share.
+// connection holds the clients that the trials of one control plane share.
 type connection struct {
 	once sync.Once
 	err  error
@@ -33,7 +32,7 @@ type connection struct {
 	dynamic dynamic.Interface
 	client  client.Client
 	typed   kubernetes.Interface
-	mirror  *workloads.Mirror // of all namespaces; nil on a real cluster
+	stored  *replica.Replica // nil on a real cluster
 	// namespacedKinds lists every kind that a namespace can hold.
 	namespacedKinds func() ([]schema.GroupVersionKind, error)
 }
@@ -54,24 +53,12 @@ func (e *Env) connectionTo(ctx context.Context, place backend.Place) (*connectio
 	e.mu.Unlock()
 	// Later trials get this result too, so it must not hang on the first one's context.
 	c.once.Do(func() {
-		if c.err = c.connect(context.WithoutCancel(ctx), e, config); c.err == nil && e.Has(backend.Pods) && !e.Has(backend.Containers) {
-			c.mirror = workloads.NewMirror(place.Alive(), c.typed)
-			c.mirror.FollowAll()
+		if replicated, ok := place.(backend.ReplicatedPlace); ok {
+			c.stored = replicated.Replica()
 		}
+		c.err = c.connect(context.WithoutCancel(ctx), e, config)
 	})
 	return c, c.err
-}
-
-// stopMirrors ends the watches on control planes that outlive the Env, as a warm one does.
-func (e *Env) stopMirrors() {
-	e.mu.Lock()
-	all := slices.Collect(maps.Values(e.connections))
-	e.mu.Unlock()
-	for _, c := range all {
-		if c.mirror != nil {
-			c.mirror.Stop()
-		}
-	}
 }
 
 func (c *connection) connect(ctx context.Context, e *Env, config *rest.Config) error {

@@ -132,7 +132,6 @@ func (e *Env) Stop(ctx context.Context) error {
 			}
 		}
 	}
-	e.stopMirrors()
 	return errors.Join(append(errs, e.started.Stop(ctx), e.closeWebhooks())...)
 }
 

@@ -107,7 +107,8 @@ func (t *Trial) startOperator(ctx context.Context) (err error) {
 	}
 	runner, err := start(operator.Config{
 		REST: config, Scheme: t.Env.Scheme, Mapper: t.api.mapper, Namespace: t.Namespace,
-		Traffic: t.record, Owned: t.owned, Admin: t.api.client, Whole: t.Options.Whole, Dial: t.network.Dial, Fatal: t.end,
+		Traffic: t.record, Owned: t.owned, Admin: t.api.client, Stored: t.api.stored,
+		Whole: t.Options.Whole, Dial: t.network.Dial, Fatal: t.end,
 	})
 	if err == nil {
 		t.runner = runner

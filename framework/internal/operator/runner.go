@@ -20,6 +20,7 @@ import (
 
 	"github.com/seatrial/seatrial/framework/internal/traffic"
 	"github.com/seatrial/seatrial/framework/internal/traffic/ownership"
+	"github.com/seatrial/seatrial/framework/internal/watch/replica"
 )
 
 // Starter starts an operator for one trial. Its caches need not have synced when it returns.
@@ -37,6 +38,8 @@ type Config struct {
 	// Owned has the trial's namespaces. When it is guarded, it says which objects of a cluster with other users are the trial's. Admin then reads the others.
 	Owned *ownership.Set
 	Admin client.Client
+	// Stored is the copy of a simulated control plane's etcd, which spares lists. It is nil on a real cluster.
+	Stored *replica.Replica
 	// Whole says that the cluster is the trial's alone, so that the operator is to see all of it.
 	Whole bool
 	// Dial connects an operator in the test process to the trial's pods and Services.

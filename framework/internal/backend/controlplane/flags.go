@@ -26,6 +26,9 @@ const (
 
 const loopback = "127.0.0.1"
 
+// environment is that of all the programs. Their clients cost less per request and per event over HTTP/1.1.
+var environment = []string{"GOGC=200", "DISABLE_HTTP2=true"}
+
 var etcdFlags = []string{
 	"--data-dir=etcd",
 	"--listen-client-urls=unix://" + etcdSocket,
@@ -147,7 +150,7 @@ rules: [{level: Metadata, users: [seatrial-guest]}]
 
 // setup is a digest of how the programs are run. A warm control plane that another release has started may have another.
 func setup() string {
-	all := fmt.Sprint(etcdFlags, apiServerFlags("", false), controllerManagerFlags, schedulerFlags, schedulerConfig, egressConfig, auditPolicy)
+	all := fmt.Sprint(environment, etcdFlags, apiServerFlags("", false), controllerManagerFlags, schedulerFlags, schedulerConfig, egressConfig, auditPolicy)
 	return fmt.Sprintf("%.8x", sha256.Sum256([]byte(all)))
 }
 

@@ -130,7 +130,7 @@ func (cp *Instance) run(bin binaries.Set, name string, flags []string) error {
 		return err
 	}
 	// The programs read variables such as ETCD_NAME and HTTPS_PROXY, so they get none of this process's.
-	if err := cp.group.Start(proc.Program{Name: name, Path: link, Args: flags, Env: []string{proc.SystemPath(), "GOGC=200"}}); err != nil {
+	if err := cp.group.Start(proc.Program{Name: name, Path: link, Args: flags, Env: append([]string{proc.SystemPath()}, environment...)}); err != nil {
 		return err
 	}
 	cp.mu.Lock()

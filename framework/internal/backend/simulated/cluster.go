@@ -10,7 +10,6 @@ import (
 	"sync/atomic"
 	"time"
 
-	"golang.org/x/sync/errgroup"
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/util/wait"
@@ -23,6 +22,7 @@ import (
 	"github.com/seatrial/seatrial/framework/internal/backend/simulated/volumes"
 	"github.com/seatrial/seatrial/framework/internal/backend/testnet"
 	"github.com/seatrial/seatrial/framework/internal/object/trialname"
+	"github.com/seatrial/seatrial/framework/internal/watch/replica"
 )
 
 const (
@@ -37,6 +37,7 @@ const (
 type cluster struct {
 	controlPlane *controlplane.Instance
 	warm         *controlplane.Client // nil unless other processes may use the control plane too
+	stored       *replica.Replica
 	dispatcher   *kubelet.Dispatcher
 	janitor      *teardown.Janitor
 	nodeIPs      testnet.Counter
@@ -93,21 +94,19 @@ func attach(ctx context.Context, bin binaries.Set, opts backend.Options, idle ti
 func (c *cluster) simulate(ctx context.Context) error {
 	ctx, cancel := c.controlPlane.Bound(ctx)
 	defer cancel()
-	c.janitor = teardown.New(c.controlPlane.Client(), c.controlPlane.EtcdSocket())
-	c.open = map[*place]bool{}
-	var group errgroup.Group
 	if !c.controlPlane.Bare() {
-		group.Go(func() error { return volumes.InstallClasses(ctx, c.controlPlane.Client()) })
+		if err := volumes.InstallClasses(ctx, c.controlPlane.Client()); err != nil {
+			return c.controlPlane.Explain(err)
+		}
 	}
-	group.Go(func() (err error) {
-		c.dispatcher, err = kubelet.Start(ctx, c.controlPlane.Client())
-		return err
-	})
-	err := c.controlPlane.Explain(group.Wait())
-	if err != nil && c.dispatcher != nil {
-		c.dispatcher.Stop()
+	stored, err := replica.Start(ctx, c.controlPlane.EtcdSocket())
+	if err != nil {
+		return c.controlPlane.Explain(err)
 	}
-	return err
+	context.AfterFunc(c.controlPlane.Alive(), stored.Stop)
+	c.stored, c.open = stored, map[*place]bool{}
+	c.janitor, c.dispatcher = teardown.New(c.controlPlane.Client(), stored), kubelet.Start(c.controlPlane.Client(), stored)
+	return nil
 }
 
 // removeAbandoned removes the trials of the warm control plane's clients that have gone. What fails is left for the next call.
@@ -192,7 +191,7 @@ func (c *cluster) stop(ctx context.Context) error {
 	if c.stopExec != nil {
 		c.stopExec()
 	}
-	defer c.janitor.Close()
+	defer c.stored.Stop()
 	if c.warm == nil {
 		return errors.Join(append(errs, c.controlPlane.Stop())...)
 	}

@@ -22,6 +22,7 @@ import (
 	"github.com/seatrial/seatrial/framework/internal/backend/simulated/kubelet"
 	"github.com/seatrial/seatrial/framework/internal/object/kinds"
 	"github.com/seatrial/seatrial/framework/internal/object/trialname"
+	"github.com/seatrial/seatrial/framework/internal/watch/replica"
 )
 
 const requestGrace = 10 * time.Second
@@ -100,7 +101,8 @@ func (p *place) open(ctx context.Context, req backend.Request) error {
 			return p.PutNode(whole, node)
 		})
 	}
-	if err = group.Wait(); err == nil && p.started.bare == "" && !c.dispatcher.HasSeen(req.Namespace, kinds.RootCA) {
+	rootCA := replica.Location{Resource: replica.ConfigMaps, Namespace: req.Namespace, Name: kinds.RootCA}
+	if err = group.Wait(); err == nil && p.started.bare == "" && c.stored.Get(rootCA) == nil {
 		err = p.publishRootCA(whole, req.Namespace)
 	}
 	if err == nil && p.started.opts.Whole {
@@ -118,6 +120,8 @@ func (p *place) stopSimulation(ctx context.Context) error {
 }
 
 func (p *place) Config() *rest.Config { return p.cluster.controlPlane.Config() }
+
+func (p *place) Replica() *replica.Replica { return p.cluster.stored }
 
 func (p *place) Alive() context.Context { return p.cluster.controlPlane.Alive() }
 

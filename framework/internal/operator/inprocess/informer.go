@@ -20,13 +20,14 @@ import (
 // informer knows which version of each object every one of its handlers has been given.
 type informer struct {
 	toolscache.SharedIndexInformer
-	runner *runner
-	run    *run
-	kind   schema.GroupKind
-	source *source
-	cursor *cursor         // used by the goroutine that lists and watches
-	life   context.Context // ends with the run, or when the informer is removed from the cache
-	end    context.CancelFunc
+	runner   *runner
+	run      *run
+	kind     schema.GroupKind
+	resource schema.GroupResource
+	source   *source
+	cursor   *cursor         // used by the goroutine that lists and watches
+	life     context.Context // ends with the run, or when the informer is removed from the cache
+	end      context.CancelFunc
 
 	// These are guarded by the runner's lock.
 	handlers []*handler
@@ -39,6 +40,9 @@ func (r *run) newInformer(inner toolscache.ListerWatcher, example runtime.Object
 	i := &informer{runner: op, run: r, kind: gvk.GroupKind()}
 	i.source = &source{inner: toolscache.ToListerWatcherWithContext(inner), owned: op.cfg.Owned, foreign: i.foreign, joined: op.noteProgress}
 	i.source.standsStill = func() bool { return op.cfg.Traffic.StandsStill(i.kind) }
+	if mapping, err := op.cfg.Mapper.RESTMapping(i.kind, gvk.Version); err == nil {
+		i.resource = mapping.Resource.GroupResource()
+	}
 	namespaced, _ := apiutil.IsGVKNamespaced(gvk, op.cfg.Mapper)
 	i.source.whole.Store(!namespaced)
 	i.life, i.end = context.WithCancel(r.ctx)

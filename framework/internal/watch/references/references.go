@@ -5,9 +5,11 @@ import (
 	"context"
 	"fmt"
 	"slices"
+	"sync"
 
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/runtime"
 	"k8s.io/apimachinery/pkg/util/sets"
 	"k8s.io/client-go/kubernetes"
 	"k8s.io/client-go/rest"
@@ -15,6 +17,7 @@ import (
 
 	"github.com/seatrial/seatrial/framework/internal/object"
 	"github.com/seatrial/seatrial/framework/internal/object/kinds"
+	"github.com/seatrial/seatrial/framework/internal/watch/replica"
 )
 
 // Broken is the first broken reference of a volume or of a container.
@@ -24,6 +27,26 @@ type Broken struct{ Volume, Container, Problem string }
 // It reads from the API server, because a cache could show a ConfigMap that a test has just deleted.
 func Check(ctx context.Context, api kubernetes.Interface, pod *corev1.Pod) ([]Broken, error) {
 	return check(pod, func(namespace string, r referent) (*contents, error) { return fetch(ctx, api, namespace, r) })
+}
+
+// CheckCopy is [Check] on the copy of a simulated cluster's etcd, which catches up first if the pod refers to anything.
+func CheckCopy(ctx context.Context, stored *replica.Replica, pod *corev1.Pod) ([]Broken, error) {
+	catchUp := sync.OnceValue(func() error { return stored.CatchUp(ctx) })
+	return check(pod, func(namespace string, r referent) (*contents, error) {
+		if err := catchUp(); err != nil {
+			return nil, err
+		}
+		at := replica.Location{Resource: replica.ConfigMaps, Namespace: namespace, Name: r.name}
+		if r.kind == secret {
+			at.Resource = replica.Secrets
+		}
+		entry := stored.Get(at)
+		if entry == nil {
+			return nil, nil
+		}
+		found, err := entry.Object()
+		return contentsOf(found), err
+	})
 }
 
 const configMap, secret = "ConfigMap", "Secret"
@@ -162,16 +185,25 @@ func fetch(ctx context.Context, api kubernetes.Interface, namespace string, r re
 	if r.name == "" || len(rest.IsValidPathSegmentName(r.name)) > 0 { // a pod may name what cannot exist, such as "other/tls"
 		return nil, nil
 	}
+	var found runtime.Object
+	var err error
 	if r.kind == secret {
-		s, err := api.CoreV1().Secrets(namespace).Get(ctx, r.name, metav1.GetOptions{})
-		if err != nil {
-			return nil, client.IgnoreNotFound(err)
-		}
-		return &contents{keys: sets.KeySet(s.Data)}, nil
+		found, err = api.CoreV1().Secrets(namespace).Get(ctx, r.name, metav1.GetOptions{})
+	} else {
+		found, err = api.CoreV1().ConfigMaps(namespace).Get(ctx, r.name, metav1.GetOptions{})
 	}
-	c, err := api.CoreV1().ConfigMaps(namespace).Get(ctx, r.name, metav1.GetOptions{})
 	if err != nil {
 		return nil, client.IgnoreNotFound(err)
 	}
-	return &contents{keys: sets.KeySet(c.Data), binaryKeys: sets.KeySet(c.BinaryData)}, nil
+	return contentsOf(found), nil
+}
+
+func contentsOf(found runtime.Object) *contents {
+	switch found := found.(type) {
+	case *corev1.Secret:
+		return &contents{keys: sets.KeySet(found.Data)}
+	case *corev1.ConfigMap:
+		return &contents{keys: sets.KeySet(found.Data), binaryKeys: sets.KeySet(found.BinaryData)}
+	}
+	return nil
 }

@@ -5,7 +5,6 @@ import (
 	"context"
 	"slices"
 	"sync"
-	"time"
 
 	"github.com/go-logr/logr"
 	"golang.org/x/sync/errgroup"
@@ -65,9 +64,13 @@ func Read(ctx context.Context, client kubernetes.Interface, trial Trial) (*Snaps
 	if err := group.Wait(); err != nil {
 		return nil, cmp.Or(context.Cause(ctx), err)
 	}
-	s := snapshotOf(trial, slices.Concat(lists...))
+	return snapshotOf(trial, slices.Concat(lists...)).complete(ctx, client)
+}
+
+// complete adds to a snapshot what takes further requests.
+func (s *Snapshot) complete(ctx context.Context, client kubernetes.Interface) (*Snapshot, error) {
 	err := s.review(ctx, client)
-	if err == nil && trial.Simulated && len(s.daemonSets) > 0 {
+	if err == nil && s.Simulated && len(s.daemonSets) > 0 {
 		s.nodes, err = s.listNodes(ctx, client, 0)
 	}
 	if err != nil {
@@ -93,37 +96,28 @@ func (t Trial) listNodes(ctx context.Context, client kubernetes.Interface, limit
 	return nodes, nil
 }
 
-// Mirror follows the workloads of some namespaces or of all. It may lag, so it only tells when a Read is worth making.
-// Its watches are opened ahead of need, because etcd serves one that starts during a rollout up to 100 ms late.
+// Mirror follows the workloads of a real cluster through its API. It may lag, so it only tells when a Read is worth making.
 type Mirror struct {
-	client  kubernetes.Interface
-	life    context.Context
-	cancel  context.CancelFunc
-	running sync.WaitGroup
+	client kubernetes.Interface
+	life   context.Context
 
 	mu      sync.Mutex
-	stores  map[string][]cache.Indexer // by the namespace that they follow, or under ""
+	stores  map[string][]cache.Indexer // by the namespace that they follow
 	waiters map[chan struct{}][]string // each is told of the changes in its namespaces
 }
 
-// NewMirror returns a Mirror that follows what it is asked about, until ctx ends or Stop is called.
+// NewMirror returns a Mirror that follows what it is asked about, until ctx ends.
 func NewMirror(ctx context.Context, client kubernetes.Interface) *Mirror {
 	m := &Mirror{client: client, stores: map[string][]cache.Indexer{}, waiters: map[chan struct{}][]string{}}
 	// Broken watches resume by themselves, and Read reports what is wrong for good.
-	m.life, m.cancel = context.WithCancel(logr.NewContext(ctx, logr.Discard()))
+	m.life = logr.NewContext(ctx, logr.Discard())
 	return m
 }
-
-// FollowAll starts to follow every namespace.
-func (m *Mirror) FollowAll() { m.follow(metav1.NamespaceAll) }
 
 // follow returns the stores that cover a namespace.
 func (m *Mirror) follow(namespace string) []cache.Indexer {
 	m.mu.Lock()
 	defer m.mu.Unlock()
-	if all := m.stores[metav1.NamespaceAll]; all != nil {
-		return all
-	}
 	if m.stores[namespace] != nil {
 		return m.stores[namespace]
 	}
@@ -134,15 +128,9 @@ func (m *Mirror) follow(namespace string) []cache.Indexer {
 			Handler:  cache.ResourceEventHandlerFuncs{AddFunc: m.wake, DeleteFunc: m.wake, UpdateFunc: func(_, obj any) { m.wake(obj) }},
 		})
 		m.stores[namespace] = append(m.stores[namespace], store.(cache.Indexer))
-		m.running.Go(func() { informer.RunWithContext(m.life) })
+		go informer.RunWithContext(m.life)
 	}
 	return m.stores[namespace]
-}
-
-// Stop ends the watches.
-func (m *Mirror) Stop() {
-	m.cancel()
-	m.running.Wait()
 }
 
 func (m *Mirror) wake(obj any) {
@@ -183,26 +171,9 @@ func (m *Mirror) look(trial Trial) *Snapshot {
 	return snapshotOf(trial, objects)
 }
 
-// lagLimit is how long Until trusts a mirror that shows no change.
-const lagLimit = time.Second
-
-// Until returns the first snapshot of a trial, read from the API server, with which done is content.
+// Until implements [Follower].
 func (m *Mirror) Until(ctx context.Context, trial Trial, done func(*Snapshot) bool) (*Snapshot, error) {
 	changed, unsubscribe := m.subscribe(trial.Namespaces)
 	defer unsubscribe()
-	for overdue := false; ; {
-		if overdue || done(m.look(trial)) {
-			if live, err := Read(ctx, m.client, trial); err != nil || done(live) {
-				return live, err
-			}
-		}
-		select {
-		case <-changed:
-			overdue = false
-		case <-time.After(lagLimit):
-			overdue = true
-		case <-ctx.Done():
-			return nil, context.Cause(ctx)
-		}
-	}
+	return until(ctx, changed, func() bool { return done(m.look(trial)) }, func() (*Snapshot, error) { return Read(ctx, m.client, trial) }, done)
 }

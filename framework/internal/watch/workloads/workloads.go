@@ -1,9 +1,10 @@
 // Package workloads tells how far the workloads of a trial have got, and what holds them up.
-// Every answer comes from objects that were just read from the API server, never from a cache.
+// Every answer comes from objects that are known to be up to date, never from a cache that may lag.
 //
 // [Read] lists the pods, their controllers and the warning events into a [Snapshot], whose methods judge them.
 // It also checks each complaint of a kubelet, a controller or the scheduler against what the cluster has now.
 // A [Mirror] watches the same kinds, only to tell a waiting caller when another Read is worth making.
+// On a simulated cluster, [Replicated] takes the place of both.
 package workloads
 
 import (

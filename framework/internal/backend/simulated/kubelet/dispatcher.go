@@ -2,7 +2,7 @@
 // that a real kubelet would give it: it starts only when its volumes, ConfigMaps and Secrets are there, and until
 // then it waits with a real kubelet's reason and message.
 //
-// One [Dispatcher] watches the whole control plane and passes each event to the [Kubelet] of the trial that it
+// One [Dispatcher] listens to the copy of the control plane's etcd, and passes each change to the [Kubelet] of the trial that it
 // concerns. The Kubelet has a worker for each pod. The worker looks for an obstacle, such as a missing Secret or
 // a test's order to hold the pod, computes the pod's next status from that and from any other order, and writes it.
 package kubelet
@@ -10,24 +10,20 @@ package kubelet
 import (
 	"cmp"
 	"context"
-	"fmt"
 	"net/netip"
 	"sync"
 	"sync/atomic"
 
 	"github.com/go-logr/logr"
-	appsv1 "k8s.io/api/apps/v1"
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
-	"k8s.io/apimachinery/pkg/fields"
 	"k8s.io/apimachinery/pkg/runtime"
 	"k8s.io/client-go/kubernetes"
-	"k8s.io/client-go/tools/cache"
 
 	"github.com/seatrial/seatrial/framework/internal/backend/simulated/volumes"
 	"github.com/seatrial/seatrial/framework/internal/backend/testnet"
 	"github.com/seatrial/seatrial/framework/internal/object/trialname"
-	"github.com/seatrial/seatrial/framework/internal/watch"
+	"github.com/seatrial/seatrial/framework/internal/watch/replica"
 )
 
 // everyNamespace is the key of a trial that is alone on its control plane. No namespace has that name.
@@ -35,12 +31,12 @@ const everyNamespace = "*"
 
 // Dispatcher watches one control plane, and passes what happens there to the Kubelets of its trials.
 type Dispatcher struct {
-	client              kubernetes.Interface
-	ctx                 context.Context
-	cancel              context.CancelFunc
-	running             sync.WaitGroup
-	volumes, configMaps cache.Store
-	podIPs              testnet.Counter
+	client   kubernetes.Interface
+	ctx      context.Context
+	cancel   context.CancelFunc
+	stored   *replica.Replica
+	unlisten func()
+	podIPs   testnet.Counter
 	// standIns maps the InternalIP of a Node to the hostIP of its pods.
 	standIns   sync.Map
 	servesExec atomic.Bool
@@ -50,55 +46,44 @@ type Dispatcher struct {
 	nodes  map[string]*Kubelet // by the name of the Node
 }
 
-// Start returns once the watches are in place. The context bounds the call, not the Dispatcher's life.
-func Start(ctx context.Context, client kubernetes.Interface) (*Dispatcher, error) {
-	d := &Dispatcher{client: client, trials: map[string]*Kubelet{}, nodes: map[string]*Kubelet{}}
-	// Broken watches resume by themselves, and a dead control plane is reported elsewhere.
+// Start returns a Dispatcher that has no trials yet.
+func Start(client kubernetes.Interface, stored *replica.Replica) *Dispatcher {
+	d := &Dispatcher{client: client, stored: stored, trials: map[string]*Kubelet{}, nodes: map[string]*Kubelet{}}
 	d.ctx, d.cancel = context.WithCancel(logr.NewContext(context.Background(), logr.Discard()))
-
-	core, everything := client.CoreV1().RESTClient(), fields.Everything()
-	_, pods := inform(d, core, "pods", fields.OneTermNotEqualSelector("spec.nodeName", ""), d.onPod)
-	configMapStore, configMaps := inform(d, core, "configmaps", everything, func(c *corev1.ConfigMap, gone bool) { d.onReferent(c, gone) })
-	_, secrets := inform(d, core, "secrets", everything, func(s *corev1.Secret, gone bool) { d.onReferent(s, gone) })
-	_, claims := inform(d, core, "persistentvolumeclaims", everything, d.onClaim)
-	store, pvs := inform(d, core, "persistentvolumes", everything, d.onVolume)
-	d.volumes, d.configMaps = store, configMapStore
-	_, daemonSets := inform(d, client.AppsV1().RESTClient(), "daemonsets", everything, d.onDaemonSet)
-	if !cache.WaitFor(ctx, "", pods, configMaps, secrets, claims, pvs, daemonSets) {
-		d.Stop()
-		return nil, fmt.Errorf("start the simulated kubelet: %w", context.Cause(ctx))
-	}
-	return d, nil
+	d.unlisten = stored.Listen(d.dispatch)
+	return d
 }
 
-// Stop ends the watches. The Kubelets stop with them.
+// Stop ends the Kubelets.
 func (d *Dispatcher) Stop() {
+	d.unlisten()
 	d.cancel()
-	d.running.Wait()
 }
 
-func inform[T any, P interface {
-	*T
-	runtime.Object
-}](d *Dispatcher, group cache.Getter, resource string, selector fields.Selector, handle func(object P, gone bool)) (cache.Store, cache.DoneChecker) {
-	store, controller := cache.NewInformerWithOptions(cache.InformerOptions{
-		ListerWatcher: watch.ListThenWatch{ListWatch: cache.NewListWatchFromClient(group, resource, metav1.NamespaceAll, selector)},
-		ObjectType:    P(new(T)),
-		Handler: cache.ResourceEventHandlerFuncs{
-			AddFunc:    func(object any) { handle(object.(P), false) },
-			UpdateFunc: func(_, object any) { handle(object.(P), false) },
-			DeleteFunc: func(object any) {
-				if missed, ok := object.(cache.DeletedFinalStateUnknown); ok {
-					object = missed.Obj
-				}
-				if object, ok := object.(P); ok {
-					handle(object, true)
-				}
-			},
-		},
-	})
-	d.running.Go(func() { controller.RunWithContext(d.ctx) })
-	return store, controller.HasSyncedChecker()
+func (d *Dispatcher) dispatch(c replica.Change) {
+	switch c.Resource {
+	case replica.ConfigMaps, replica.Secrets:
+		if !c.Gone {
+			d.onReferent(c.Namespace)
+		}
+	case replica.DaemonSets:
+		if k := d.trial(c.Namespace); k != nil && !c.Gone {
+			k.onDaemonSet(c.Namespace)
+		}
+	case replica.Pods:
+		handle(c, d.onPod)
+	case replica.Claims:
+		handle(c, d.onClaim)
+	case replica.Volumes:
+		handle(c, d.onVolume)
+	}
+}
+
+// handle passes over an object that cannot be read. Whoever waits for it has the same error.
+func handle[T runtime.Object](c replica.Change, handler func(object T, gone bool)) {
+	if objects, err := replica.Objects[T](c.Entry); err == nil {
+		handler(objects[0], c.Gone)
+	}
 }
 
 func (d *Dispatcher) trial(namespace string) *Kubelet {
@@ -113,7 +98,7 @@ func (d *Dispatcher) onPod(pod *corev1.Pod, gone bool) {
 	k := cmp.Or(d.trials[pod.Namespace], d.nodes[pod.Spec.NodeName])
 	d.mu.RUnlock()
 	switch {
-	case k == nil:
+	case k == nil || pod.Spec.NodeName == "":
 	case gone:
 		k.forget(pod)
 	default:
@@ -121,25 +106,22 @@ func (d *Dispatcher) onPod(pod *corev1.Pod, gone bool) {
 	}
 }
 
-// onReferent wakes the pods that may have been waiting for the object.
-func (d *Dispatcher) onReferent(object metav1.Object, gone bool) {
-	if gone {
-		return
-	}
+// onReferent wakes the pods that may have been waiting for an object in the namespace.
+func (d *Dispatcher) onReferent(namespace string) {
 	d.mu.RLock()
 	defer d.mu.RUnlock()
-	if k := d.trials[object.GetNamespace()]; k != nil {
-		k.wakePending(object.GetNamespace())
+	if k := d.trials[namespace]; k != nil {
+		k.wakePending(namespace)
 		return
 	}
 	for _, k := range d.trials {
-		k.wakePending(object.GetNamespace())
+		k.wakePending(namespace)
 	}
 }
 
 func (d *Dispatcher) onClaim(claim *corev1.PersistentVolumeClaim, gone bool) {
 	if gone || claim.Status.Phase == corev1.ClaimBound {
-		d.onReferent(claim, false)
+		d.onReferent(claim.Namespace)
 	}
 	switch k := d.trial(claim.Namespace); {
 	case k == nil || gone:
@@ -165,23 +147,8 @@ func (d *Dispatcher) onVolume(pv *corev1.PersistentVolume, gone bool) {
 	}
 }
 
-func (d *Dispatcher) onDaemonSet(set *appsv1.DaemonSet, gone bool) {
-	if k := d.trial(set.Namespace); k != nil && !gone {
-		k.onDaemonSet(set.Namespace)
-	}
-}
-
-// HasSeen reports whether a ConfigMap was there a moment ago.
-func (d *Dispatcher) HasSeen(namespace, configMap string) bool {
-	_, seen, _ := d.configMaps.GetByKey(cache.NewObjectName(namespace, configMap).String()) // a store in memory cannot fail
-	return seen
-}
-
 func (d *Dispatcher) cachedVolumes() []*corev1.PersistentVolume {
-	var pvs []*corev1.PersistentVolume
-	for _, pv := range d.volumes.List() {
-		pvs = append(pvs, pv.(*corev1.PersistentVolume))
-	}
+	pvs, _ := replica.Objects[*corev1.PersistentVolume](d.stored.In("", replica.Volumes)...)
 	return pvs
 }
 

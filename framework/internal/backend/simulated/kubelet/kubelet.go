@@ -13,11 +13,11 @@ import (
 	"golang.org/x/sync/errgroup"
 	corev1 "k8s.io/api/core/v1"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
-	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/types"
 
 	"github.com/seatrial/seatrial/framework/internal/backend"
 	"github.com/seatrial/seatrial/framework/internal/backend/simulated/volumes"
+	"github.com/seatrial/seatrial/framework/internal/watch/replica"
 )
 
 // Hook runs just before a pod becomes ready.
@@ -121,17 +121,19 @@ func (k *Kubelet) Sync(ctx context.Context) error {
 	k.mu.Lock()
 	namespaces := slices.Clone(k.namespaces)
 	k.mu.Unlock()
-	var pods []corev1.Pod
+	if err := k.dispatcher.stored.CatchUp(ctx); err != nil {
+		return fmt.Errorf("sync the kubelet: %w", err)
+	}
+	var entries []*replica.Entry
 	for _, namespace := range slices.DeleteFunc(namespaces, func(name string) bool { return !k.Serves(name) }) {
-		list, err := k.dispatcher.client.CoreV1().Pods(namespace).List(ctx, metav1.ListOptions{FieldSelector: "spec.nodeName!="})
-		if err != nil {
-			return fmt.Errorf("sync the kubelet: %w", err)
-		}
-		pods = append(pods, list.Items...)
+		entries = append(entries, k.dispatcher.stored.In(namespace, replica.Pods)...)
+	}
+	pods, err := replica.Objects[*corev1.Pod](entries...)
+	if err != nil {
+		return fmt.Errorf("sync the kubelet: %w", err)
 	}
 	var group errgroup.Group
-	for i := range pods {
-		pod := &pods[i]
+	for _, pod := range slices.DeleteFunc(pods, func(pod *corev1.Pod) bool { return pod.Spec.NodeName == "" }) {
 		done := make(chan error, 1)
 		k.mu.Lock()
 		w := k.workerFor(pod)

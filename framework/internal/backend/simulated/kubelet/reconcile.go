@@ -101,7 +101,7 @@ func (k *Kubelet) obstacleOf(w *worker, pod *corev1.Pod, node *corev1.Node, hook
 	}
 	if why == nil && err == nil {
 		var broken []references.Broken
-		broken, err = references.Check(k.ctx, k.dispatcher.client, pod)
+		broken, err = references.CheckCopy(k.ctx, k.dispatcher.stored, pod)
 		why = obstacleAmong(broken)
 	}
 	if why == nil && err == nil {

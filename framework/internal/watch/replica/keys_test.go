@@ -1,4 +1,4 @@
-package teardown
+package replica
 
 import (
 	"testing"
@@ -10,7 +10,7 @@ import (
 )
 
 func TestLocate(t *testing.T) {
-	for key, want := range map[string]location{
+	for key, want := range map[string]Location{
 		"/registry/pods/ns/p":                       {"pods", "ns", "p"},
 		"/registry/minions/a.b":                     {"minions", "", "a.b"},
 		"/registry/namespaces/ns":                   {"namespaces", "", "ns"},
@@ -26,7 +26,7 @@ func TestLocate(t *testing.T) {
 	}
 }
 
-func TestLabelsOf(t *testing.T) {
+func TestLabels(t *testing.T) {
 	node := &corev1.Node{ObjectMeta: metav1.ObjectMeta{Labels: map[string]string{"k": "v"}}, Spec: corev1.NodeSpec{PodCIDR: "10.0.0.0/8"}}
 	encoded, err := runtime.Encode(protobuf.NewSerializer(nil, nil), node)
 	if err != nil {
@@ -39,7 +39,7 @@ func TestLabelsOf(t *testing.T) {
 		string(encoded[:12]):                          "",
 		"":                                            "",
 	} {
-		if got := labelsOf([]byte(value))["k"]; got != want {
+		if got := (&Entry{value: []byte(value)}).Labels()["k"]; got != want {
 			t.Errorf("%q has the label %q, want %q", value, got, want)
 		}
 	}
