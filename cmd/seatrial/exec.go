@@ -143,7 +143,7 @@ func closeFailed(ctx context.Context, trial *framework.Trial) {
 
 // verdictOn rewords an error of the trial, and makes a refusal of one that is the operator's doing.
 func verdictOn(err error) error {
-	reworded := errors.New(inspection.Reword(err.Error()))
+	reworded := inspection.RewordError(err)
 	if len(verify.ResultOf(err).Findings) > 0 {
 		return refusal{reworded}
 	}

@@ -2,14 +2,22 @@ package main
 
 import (
 	"context"
+	"errors"
 	"os"
 	"os/signal"
 	"sync"
 	"sync/atomic"
 	"syscall"
+	"time"
 )
 
 type unfinishedKey struct{}
+
+// interruption is the cause of a context that a signal has ended.
+type interruption struct{}
+
+func (interruption) Error() string { return "the command was interrupted" }
+func (interruption) Unwrap() error { return context.Canceled }
 
 // interruptibly runs a command until it ends or a signal arrives, and returns that signal or 0.
 // Reading and computing cannot be cancelled, so after a signal it does not wait for the command, and the
@@ -18,8 +26,8 @@ func interruptibly(command func(context.Context) error) (syscall.Signal, error) 
 	signals := make(chan os.Signal, 1)
 	signal.Notify(signals, os.Interrupt, syscall.SIGTERM)
 	work := new(unfinished)
-	ctx, cancel := context.WithCancel(context.WithValue(context.Background(), unfinishedKey{}, work))
-	defer cancel()
+	ctx, cancel := context.WithCancelCause(context.WithValue(context.Background(), unfinishedKey{}, work))
+	defer cancel(nil)
 	done := make(chan error, 1)
 	go func() { done <- command(ctx) }()
 	for {
@@ -30,7 +38,7 @@ func interruptibly(command func(context.Context) error) (syscall.Signal, error) 
 			if work.signalsTaken.Load() {
 				continue
 			}
-			cancel()
+			cancel(interruption{})
 			work.Lock() // for good, so that no more such work starts
 			return received.(syscall.Signal), work.err
 		}
@@ -51,11 +59,31 @@ type unfinished struct {
 }
 
 // tidily runs work that a signal must not cut short. The signal cancels the context instead.
-// The work must not write to standard output, which may block for ever.
+// Standard output may block for ever, so the work must write to it only through [printBriefly].
 func tidily(ctx context.Context, do func() error) error {
 	work := ctx.Value(unfinishedKey{}).(*unfinished)
 	work.Lock()
 	defer work.Unlock()
 	work.err = do()
 	return work.err
+}
+
+// printGrace is how long a command that has been told to stop waits for its output to be taken.
+const printGrace = 5 * time.Second
+
+// printBriefly calls write, and gives up on it soon after ctx has ended.
+func printBriefly(ctx context.Context, write func() error) error {
+	done := make(chan error, 1)
+	go func() { done <- write() }()
+	select {
+	case err := <-done:
+		return err
+	case <-ctx.Done():
+	}
+	select {
+	case err := <-done:
+		return err
+	case <-time.After(printGrace):
+		return errors.New("nothing reads standard output, so the report is lost")
+	}
 }

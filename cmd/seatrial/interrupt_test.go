@@ -11,6 +11,7 @@ import (
 	"time"
 
 	. "github.com/onsi/gomega"
+	"github.com/onsi/gomega/gbytes"
 )
 
 // start runs the command line, and kills it if it is still there when a test would be thought to hang.
@@ -59,4 +60,23 @@ func TestRunCleansUpBeforeASignalEndsIt(t *testing.T) {
 	g.Expect(command.Wait()).To(MatchError("exit status 143"))
 	g.Expect(stderr.String()).To(HaveSuffix("stopped by a signal (terminated)\n"))
 	g.Expect(os.ReadDir(tmp)).To(BeEmpty())
+}
+
+func TestVerifyReportsWhatItHasFoundWhenASignalEndsIt(t *testing.T) {
+	if testing.Short() {
+		t.Skip("it runs the checks on the sample operator")
+	}
+	g := NewWithT(t)
+	step := filepath.Join(t.TempDir(), "step.yaml")
+	g.Expect(os.WriteFile(step, []byte("{apiVersion: cache.example.com/v1, kind: Memcached, metadata: {name: sample}, spec: {size: 1}}"), 0o600)).To(Succeed())
+	command := exec.CommandContext(t.Context(), "seatrial", "verify", "--install", "../../suites/operator/dist/install.yaml", "--operator", "../../suites/operator/cmd",
+		"--env", "PLANTED_BUG=finalizer-cleans-nothing", "--check", "LeavesNothing,SelfHealing,CrashSafe", step)
+	stdout, stderr := new(bytes.Buffer), gbytes.NewBuffer()
+	command.Stdout, command.Stderr = stdout, stderr
+	g.Expect(command.Start()).To(Succeed())
+	g.Eventually(stderr, 5*time.Minute).Should(gbytes.Say("LeavesNothing has found"))
+
+	g.Expect(command.Process.Signal(syscall.SIGINT)).To(Succeed())
+	g.Expect(command.Wait()).To(MatchError("exit status 130"))
+	g.Expect(stdout.String()).To(And(ContainSubstring("[LeavesNothing leavesnothing-"), ContainSubstring("CrashSafe could not tell: it was not run: the command was interrupted")))
 }

@@ -54,12 +54,7 @@ func (f *operatorFlags) operator() (framework.EnvOption, error) {
 		return nil, fmt.Errorf("--operator: %w", err)
 	}
 	opts := []process.Option{program, process.Install(f.install...), process.Args(f.args...)}
-	if f.deployment != "" {
-		opts = append(opts, process.Deployment(f.deployment))
-	}
-	if f.container != "" {
-		opts = append(opts, process.Container(f.container))
-	}
+	opts = append(opts, f.choice()...)
 	if f.quiet != 0 {
 		opts = append(opts, process.Quiet(f.quiet))
 	}
@@ -71,6 +66,17 @@ func (f *operatorFlags) operator() (framework.EnvOption, error) {
 		opts = append(opts, process.Env(name, value))
 	}
 	return process.Operator(opts...), nil
+}
+
+// choice says which container of a manifest is the operator.
+func (f *operatorFlags) choice() (opts []process.Option) {
+	if f.deployment != "" {
+		opts = append(opts, process.Deployment(f.deployment))
+	}
+	if f.container != "" {
+		opts = append(opts, process.Container(f.container))
+	}
+	return opts
 }
 
 // findProgram takes a bare name for a file of the working directory if there is one, and else looks in PATH.

@@ -1,67 +1,98 @@
 package inspection
 
 import (
+	"context"
+	"errors"
 	"fmt"
 	"slices"
 	"strings"
+	"time"
 
+	"github.com/seatrial/seatrial/cmd/seatrial/internal/steps"
 	"github.com/seatrial/seatrial/framework"
 	"github.com/seatrial/seatrial/framework/verify"
-	"github.com/seatrial/seatrial/internal/suggest"
 )
 
-// converges is the check that follows each step. The others build on it, so it always runs.
-const converges = "Converges"
+// The others build on the first of these checks, and the second is no part of verify.All.
+const converges, upgradeSafe = "Converges", "UpgradeSafe"
 
-type check struct {
-	name string
-	make func(...verify.Option) framework.Check
-	// harms says that the check leaves the subject other than the steps have.
-	harms bool
+// Checks says which checks to run, and how.
+type Checks struct {
+	Options []verify.Option
+	// Only and Skip hold names as they were typed.
+	Only, Skip []string
+	// Older is the release to upgrade from, or nil.
+	Older framework.Option
+	// Budget is the time for the steps and all checks together, or zero.
+	Budget time.Duration
+	// Replay is the value of SEATRIAL_REPLAY.
+	Replay string
 }
 
-// The quick checks come first, and those that leave the subject as it is share a trial.
-var checks = []check{
-	{name: "Idempotent", make: verify.Idempotent},
-	{name: "PathIndependent", make: verify.PathIndependent},
-	{name: "StaleSafe", make: verify.StaleSafe},
-	{name: "CrashSafe", make: verify.CrashSafe},
-	{name: "SelfHealing", make: verify.SelfHealing, harms: true},
-	{name: "LeavesNothing", make: verify.LeavesNothing, harms: true},
+// names matches a check's name in any letter case and with any hyphens, and the ids of its runs.
+func names(check string) func(typed string) bool {
+	return func(typed string) bool {
+		typed, _, _ = strings.Cut(typed, ":")
+		return strings.EqualFold(strings.ReplaceAll(strings.TrimSpace(typed), "-", ""), check)
+	}
 }
 
-// Names returns the names of checks in their proper spelling, whatever their letter case and hyphens.
-func Names(typed []string) (names []string, err error) {
-	all := []string{converges}
-	for _, c := range checks {
-		all = append(all, c.name)
+// Validate returns the mistakes that can be told before anything runs.
+func (c Checks) Validate() error {
+	if c.Older == nil && (slices.ContainsFunc(c.Only, names(upgradeSafe)) || names(upgradeSafe)(c.Replay)) {
+		return errors.New("UpgradeSafe needs the older release; name its program with --upgrade-from")
 	}
-	for _, name := range typed {
-		bare := strings.ReplaceAll(strings.TrimSpace(name), "-", "")
-		i := slices.IndexFunc(all, func(known string) bool { return strings.EqualFold(known, bare) })
-		if i < 0 {
-			return nil, fmt.Errorf("there is no check %q, only %s%s", name, strings.Join(all, ", "), suggest.Hint(bare, all))
-		}
-		names = append(names, all[i])
-	}
-	return names, nil
+	return RewordError(verify.Validate(c.forAll()...))
 }
 
-// whyNot returns the reason for which a check is not to run, or "".
-func (in *Inspection) whyNot(name string) string {
-	replayed := "CrashSafe"
-	if strings.HasPrefix(in.Replay, "stale") {
-		replayed = "StaleSafe"
+func (c Checks) forAll() []verify.Option {
+	only := slices.DeleteFunc(slices.Clone(c.Only), names(upgradeSafe))
+	if len(c.Only) > 0 {
+		only = append(only, converges)
 	}
+	return append(slices.Clone(c.Options), verify.Only(only...), verify.Skip(slices.DeleteFunc(slices.Clone(c.Skip), names(upgradeSafe))...))
+}
+
+// run returns an error only if the checks could not begin.
+func (c Checks) run(ctx context.Context, subject *framework.Subject[steps.Position]) (r verify.Result, _ error) {
+	if err := subject.TryVerify(ctx, verify.All(append(c.forAll(), verify.Into(&r))...)); len(r.Checks) == 0 {
+		return verify.Result{}, err
+	}
+	if c.Older != nil {
+		c.upgrade(ctx, subject, &r)
+	}
+	return r, nil
+}
+
+// upgrade adds UpgradeSafe to the result of the other checks.
+func (c Checks) upgrade(ctx context.Context, subject *framework.Subject[steps.Position], r *verify.Result) {
+	outcome := verify.Outcome{Name: upgradeSafe, Verdict: verify.Skipped}
 	switch {
-	case slices.Contains(in.Skip, name):
-		return "--skip names it"
-	case len(in.Only) > 0 && !slices.Contains(in.Only, name):
-		return "--check does not name it"
-	case in.Replay != "" && name != replayed:
-		return "SEATRIAL_REPLAY names a run of " + replayed
-	case name == "PathIndependent" && len(in.History.Steps) == 1:
-		return "there is only one step, so there is no update to compare"
+	case slices.ContainsFunc(c.Skip, names(upgradeSafe)):
+		outcome.Reason = "--skip names it"
+	case len(c.Only) > 0 && !slices.ContainsFunc(c.Only, names(upgradeSafe)):
+		outcome.Reason = "--check does not name it"
+	default:
+		var more verify.Result
+		if err := subject.TryVerify(ctx, verify.UpgradeSafe(c.Older, append(slices.Clone(c.Options), verify.Into(&more))...)); len(more.Checks) == 0 {
+			more = verify.Result{Err: err, Checks: []verify.Outcome{{Name: upgradeSafe, Verdict: verify.Inconclusive, Reason: fmt.Sprint(err)}}}
+		}
+		r.Findings, r.Known = append(r.Findings, untold(*r, more.Findings)...), append(r.Known, untold(*r, more.Known)...)
+		r.Err, r.Checks = errors.Join(r.Err, more.Err, more.Skipped), append(r.Checks, more.Checks...)
+		return
 	}
-	return ""
+	r.Checks = append(r.Checks, outcome)
+}
+
+// untold returns the findings that a result does not have yet.
+func untold(r verify.Result, findings []verify.Finding) []verify.Finding {
+	return slices.DeleteFunc(findings, func(f verify.Finding) bool {
+		return slices.ContainsFunc(slices.Concat(r.Findings, r.Known), func(told verify.Finding) bool { return told.ID == f.ID })
+	})
+}
+
+// proved reports whether a check that was asked for has run.
+func (c Checks) proved(r verify.Result) bool {
+	asked := slices.ContainsFunc(c.Only, names(converges)) || names(converges)(c.Replay)
+	return slices.ContainsFunc(r.Checks, func(o verify.Outcome) bool { return o.Verdict != verify.Skipped && (asked || o.Name != converges) })
 }
