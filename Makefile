@@ -30,18 +30,18 @@ test-newest: ## Run the quick tests on the newest controller-runtime; PACKAGES n
 e2e: ## Run the Ginkgo suites in parallel; E2E='--focus etcd' adds flags
 	go tool ginkgo -p --randomize-all --keep-going --fail-on-empty --timeout 1h $(E2E) $$(scripts/suites.sh)
 
-planted = go run ./suites/operator/planted -sound $(or $(SOUND),1)
+planted = go run ./suites/planted -sound $(or $(SOUND),1) $(PLANTED)
 
 .PHONY: planted-bugs planted-in-process planted-process planted-no-sandbox
-planted-bugs: planted-in-process planted-process planted-no-sandbox ## Run the checks against the sample operator's bugs, in three ways; SOUND=20 repeats the sound one
+planted-bugs: planted-in-process planted-process planted-no-sandbox ## Run verify.All on the planted set, in three ways; SOUND=20 repeats the sound operators, and PLANTED adds flags
 
-planted-in-process: ## Only with the operator in the test process
+planted-in-process: ## Only with the operators in the test process
 	$(planted)
 
-planted-process: ## Only with the operator as a process, in a sandbox where there can be one
+planted-process: ## Only with each operator as a process, in a sandbox where there can be one
 	$(planted) -process
 
-planted-no-sandbox: ## Only with the operator as a process without a sandbox
+planted-no-sandbox: ## Only with each operator as a process without a sandbox
 	SEATRIAL_SANDBOX=false $(planted) -process
 
 .PHONY: lint

@@ -88,9 +88,6 @@ jobs:
           - {name: test-all, make: test-all TEST=-count=1, sandbox: true}
           - {name: test-all-race, make: test-all TEST='-race -count=1', sandbox: true}
           - {name: test-newest, make: test-newest TEST='-count=1 -p 2', sandbox: true}
-          - {name: planted-in-process, make: planted-in-process SOUND=20}
-          - {name: planted-process, make: planted-process SOUND=20, sandbox: true}
-          - {name: planted-no-sandbox, make: planted-no-sandbox SOUND=20}
           - {name: e2e-kind, make: e2e-kind TEST=-race}
     env:
       SEATRIAL_ARTIFACTS: ${{ github.workspace }}/artifacts
@@ -111,6 +108,39 @@ jobs:
         uses: actions/upload-artifact@v6
         with:
           name: artifacts-${{ matrix.name }}
+          path: artifacts
+          if-no-files-found: ignore
+          overwrite: true
+
+  # Each part has two of the sound operators, which take most of its time, and a share of the bugs.
+  planted:
+    name: make planted-${{ matrix.runner }}, part ${{ matrix.part }}
+    runs-on: ubuntu-latest
+    timeout-minutes: 300
+    strategy:
+      fail-fast: false
+      matrix:
+        runner: [in-process, process, no-sandbox]
+        part: [1, 2, 3, 4, 5, 6, 7]
+    env:
+      SEATRIAL_ARTIFACTS: ${{ github.workspace }}/artifacts
+    steps:
+      - uses: actions/checkout@v5
+        with:
+          persist-credentials: false
+      - uses: actions/setup-go@v6
+        with:
+          go-version-file: go.mod
+      - uses: ./.github/actions/binaries
+      - name: Allow the sandbox
+        if: matrix.runner == 'process'
+        run: sudo sysctl kernel.apparmor_restrict_unprivileged_userns=0
+      - run: make planted-${{ matrix.runner }} SOUND=20 PLANTED='-part ${{ matrix.part }}/7'
+      - name: Upload what the failed trials saved
+        if: failure()
+        uses: actions/upload-artifact@v6
+        with:
+          name: artifacts-planted-${{ matrix.runner }}-${{ matrix.part }}
           path: artifacts
           if-no-files-found: ignore
           overwrite: true
