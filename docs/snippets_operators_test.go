@@ -18,13 +18,12 @@ import (
 func _(t *testing.T) {
 	m := framework.Run(t, env, sample, WithSize(3))
 	m.Update(WithSize(1))
-	m.Verify(verify.Idempotent(), verify.SelfHealing(), verify.PathIndependent(),
-		verify.CrashSafe(), verify.StaleSafe(), verify.LeavesNothing())
+	m.Verify(verify.All())
 }
 
 func _(m *framework.Subject[cachev1.Memcached]) {
-	password := verify.Ignoring("Secret/credentials", "data[password]")
-	m.Verify(verify.SelfHealing(password), verify.CrashSafe(password))
+	m.Verify(verify.All(verify.Known("selfhealing-3fa9c1-a1b", "the image is set only at creation")))
+	m.Verify(verify.All(verify.Ignoring("ConfigMap/db", "data[my.cnf][mysqld.server-id]")))
 
 	m.StatefulSet("sample").Should(golden.Match("testdata/sample.yaml"))
 	Expect(m.Objects()).To(golden.Match("testdata/all.yaml", golden.Ignoring("metadata.annotations")))

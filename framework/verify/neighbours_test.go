@@ -14,7 +14,6 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/reconcile"
 
 	"github.com/seatrial/seatrial/framework"
-	"github.com/seatrial/seatrial/framework/envtest"
 	"github.com/seatrial/seatrial/framework/verify"
 )
 
@@ -72,9 +71,7 @@ func TestSideTrialsTakeTurnsWithAFixedName(t *testing.T) {
 func TestTheSideTrialThatFailedIsSaved(t *testing.T) {
 	g := NewWithT(t)
 	dir := t.TempDir()
-	t.Setenv("SEATRIAL_ARTIFACTS", dir)
-	saving := framework.NewEnv(envtest.Backend())
-	t.Cleanup(func() { g.Expect(saving.Stop(context.WithoutCancel(t.Context()))).To(Succeed()) })
+	saving := envWith(t, "SEATRIAL_ARTIFACTS", dir)
 	g.Expect(copier{generated: true}.apply(t, saving).TryVerify(t.Context(), verify.StaleSafe())).NotTo(Succeed())
 
 	histories, _ := filepath.Glob(filepath.Join(dir, "*", "writes.txt"))

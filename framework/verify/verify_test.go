@@ -237,9 +237,7 @@ func TestOneRunCanBeReplayed(t *testing.T) {
 	err := copier{marks: true}.apply(t, env).TryVerify(t.Context(), verify.CrashSafe())
 	g.Expect(verify.ResultOf(err).Findings).To(ConsistOf(HaveField("Replay", "lost-reply:update:ConfigMap:source:1")))
 
-	t.Setenv("SEATRIAL_REPLAY", "restart:update:ConfigMap:source:1")
-	replaying := framework.NewEnv(envtest.Backend())
-	t.Cleanup(func() { g.Expect(replaying.Stop(context.WithoutCancel(t.Context()))).To(Succeed()) })
+	replaying := envWith(t, "SEATRIAL_REPLAY", "restart:update:ConfigMap:source:1")
 	g.Expect(copier{marks: true}.apply(t, replaying).TryVerify(t.Context(), verify.StaleSafe(), verify.CrashSafe())).
 		To(MatchError(HavePrefix("CrashSafe: when the reconciler is restarted after write 1 of 2")))
 	g.Expect(copier{}.apply(t, replaying).TryVerify(t.Context(), verify.CrashSafe())).To(MatchError(ContainSubstring("names no write")))

@@ -25,13 +25,13 @@ var (
 
 // Split returns nil for a text that is no config file. In a secret one, a word counts as a key only if it cannot be the secret itself.
 func Split(file, text string, secret bool) Entries {
-	entries := Entries{}
+	entries, text := Entries{}, strings.TrimPrefix(text, "\ufeff")
 	var object map[string]any
 	if json.Unmarshal([]byte(text), &object) == nil && object != nil {
 		entries.flatten("", object)
 		return entries
 	}
-	if !strings.Contains(text, "\n") && !(strings.Contains(file, ".") && assigned.MatchString(text)) {
+	if !strings.Contains(strings.TrimSpace(text), "\n") && (path.Ext(file) == "" || !assigned.MatchString(text)) {
 		return nil
 	}
 	bareKeys := !secret || slices.Contains([]string{".conf", ".cnf", ".cfg", ".xml"}, path.Ext(file))
