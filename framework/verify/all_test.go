@@ -150,7 +150,7 @@ func TestWhatIsCutShortTellsWhatItHasFoundAndWhatItHasNotRun(t *testing.T) {
 	all := verify.All(verify.Only("LeavesNothing", "CrashSafe"), verify.Progress(cancelling{"CrashSafe: 3 runs", cancel}))
 	r := verify.ResultOf(copier{unowned: true}.apply(t, env).TryVerify(ctx, all))
 	g.Expect(r.Findings).To(ConsistOf(HaveField("Check", "LeavesNothing")))
-	g.Expect(r.Err).To(MatchError(ContainSubstring("3 of 3 runs did not end: lost-reply:create:Secret:source:1")))
+	g.Expect(r.Err).To(MatchError(ContainSubstring("3 of 3 runs did not end: lost-reply create Secret source 1")))
 }
 
 func TestTheShardsTogetherPlayEachRunOnce(t *testing.T) {

@@ -161,7 +161,7 @@ func (l *lab) shortfall(ctx context.Context, attempts []*attempt, whole bool) er
 	for _, a := range attempts {
 		switch {
 		case !a.ended:
-			unplayed = append(unplayed, a.experiment.id)
+			unplayed = append(unplayed, strings.ReplaceAll(a.experiment.id, ":", " ")) // "Secret:name" would be taken for a secret
 		case a.err != nil:
 			errs = append(errs, a.err)
 		case a.pending && len(a.sightings) == 0:

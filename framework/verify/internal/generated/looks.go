@@ -12,11 +12,12 @@ const (
 )
 
 var (
-	clock    = regexp.MustCompile(`^` + clockForm + `$`)
-	duration = regexp.MustCompile(`^(\d+[hm])*\d+\.\d+[nµm]?s$|^\d+\.\d{4,}$`)
-	number   = regexp.MustCompile(`^-?\d+$`)
-	piece    = regexp.MustCompile(`[A-Z]?[a-z]+|[A-Z]+|\d+`)
-	awkward  = regexp.MustCompile(`(?i)[bcdfghjklmnpqrstvwxz]{5}|[a-z]{16}|[!#$%^&*+?~<>|]\w*[!#$%^&*+?~<>|]`)
+	clock       = regexp.MustCompile(`^` + clockForm + `$`)
+	duration    = regexp.MustCompile(`^(\d+[hm])*\d+\.\d+[nµm]?s$|^\d+\.\d{4,}$`)
+	number      = regexp.MustCompile(`^-?\d+$`)
+	shortNumber = regexp.MustCompile(`\d{1,4}`)
+	piece       = regexp.MustCompile(`[A-Z]?[a-z]+|[A-Z]+|\d+`)
+	awkward     = regexp.MustCompile(`(?i)[bcdfghjklmnpqrstvwxz]{5}|[a-z]{16}|[!#$%^&*+?~<>|]\w*[!#$%^&*+?~<>|]`)
 )
 
 func isTime(text string) bool { return clock.MatchString(text) || duration.MatchString(text) }
@@ -46,8 +47,14 @@ func looksRandom(a, b string) bool {
 	if a == "" || b == "" || Reordered(a, b) || strings.HasPrefix(a, b) || strings.HasPrefix(b, a) {
 		return false
 	}
-	if len(a) == len(b) {
+	alike := max(len(a), len(b))-min(len(a), len(b)) <= leeway(len(a))
+	switch {
+	case isNumber(a) && isNumber(b):
+		return alike && (longNumber(a) || longNumber(b))
+	case len(a) < 12 && shortNumber.ReplaceAllString(a, "0") == shortNumber.ReplaceAllString(b, "0"): // as in v1beta1 and v1beta2
+		return false
+	case len(a) == len(b):
 		return !wordy(a) || !wordy(b)
 	}
-	return !wordy(a) && !wordy(b) && max(len(a), len(b))-min(len(a), len(b)) <= leeway(len(a))
+	return alike && !wordy(a) && !wordy(b)
 }
