@@ -40,7 +40,6 @@ func (l *lab) beginWith(ctx context.Context, first property) error {
 		if l.revisions--; !l.together || l.revisions == 0 {
 			return l.cannotStart()
 		}
-		l.logf("the operator does not come through %s, so the checks go only as far as the step before", stepName(last))
 	}
 	if first.onSubject && !l.together {
 		return nil
@@ -50,6 +49,9 @@ func (l *lab) beginWith(ctx context.Context, first property) error {
 	}
 	if err := l.conduct(ctx, []experiment{cleanLife(family+":life", family, func(a *attempt, p *player, r *run) { a.lookAtRefusals(p, r.stages) })}); err != nil {
 		return err
+	}
+	if life := l.life(); len(life) > 0 && !slices.Contains(life, deletion) {
+		l.logf("the checks go only as far as %s, since the operator does not come through the next step", stepName(life[len(life)-1]))
 	}
 	if len(l.life()) > 0 && !l.wrote(changesIn(l.stages())) {
 		return errNoWrites

@@ -159,7 +159,10 @@ const shownMismatches = 12
 func (f *finding) report() error {
 	if err, write := f.sighting.err, f.symptoms[0].write; err != nil {
 		if write != "" && !strings.Contains(err.Error(), write) {
-			return fmt.Errorf("%w\n\nThe last write that the API server has refused:\n  %s", err, write)
+			err = fmt.Errorf("%w\n\nThe last write that the API server has refused:\n  %s", err, write)
+		}
+		if f.attempt.experiment.inClean != nil && f.sighting.step == len(f.attempt.subject.Inputs().Revisions)-1 {
+			err = fmt.Errorf("%w\n\nThe test's own trial has come through that step. A side trial has its fixtures, but nothing that the test did through its client", err)
 		}
 		return err
 	}

@@ -118,7 +118,7 @@ func (l *lab) whyNot(p property) string {
 		return "it is named among those to skip"
 	case len(l.only) > 0 && !slices.Contains(l.only, p.name):
 		return "it is not named among those to run"
-	case l.replay() != "" && !p.replayed(l.replay()) && (l.together || !p.onSubject):
+	case l.replay() != "" && !p.replayed(l.replay()) && (l.together || !p.onSubject && !convergence.replayed(l.replay())):
 		return "SEATRIAL_REPLAY names a run of another check"
 	case len(l.outcomes) > 0 && l.outcomes[0].Verdict == Inconclusive:
 		return "Converges could not tell"
@@ -131,7 +131,7 @@ func (l *lab) try(ctx context.Context, p property) error {
 		return fmt.Errorf("it was not run: %w", context.Cause(ctx))
 	}
 	if first := len(l.outcomes) == 0; first {
-		if err := l.beginWith(ctx, p); err != nil || p.name == convergence.name {
+		if err := l.beginWith(ctx, p); err != nil || p.name == convergence.name || !p.onSubject && convergence.replayed(l.replay()) {
 			return err
 		}
 	}

@@ -21,8 +21,10 @@ func PathIndependent(opts ...Option) framework.Check { return pathIndependence.c
 
 var pathIndependence = property{name: "PathIndependent", plan: func(_ context.Context, l *lab) (experiments []experiment, _ error) {
 	updates := l.updates()
-	if len(updates) < 2 {
+	if len(l.subject.Inputs().Revisions) < 2 {
 		return nil, errNoUpdate
+	} else if len(updates) < 2 {
+		return nil, errNoPath
 	}
 	for step := 1; step < len(updates); step++ {
 		experiments = append(experiments, experiment{id: fmt.Sprintf("pathindependent:%d", step), rank: step, play: func(ctx context.Context, a *attempt) error {

@@ -37,6 +37,8 @@ func (l *lab) narrow(all []experiment) ([]experiment, error) {
 		return all[i : i+1], nil
 	}
 	switch {
+	case len(all) == 0:
+		return nil, inapplicable("the subject's history gives it nothing to try")
 	case all[0].family == convergence.family() || !l.together && l.current.onSubject: // the other checks, or the test's later steps, count on these
 		return all, nil
 	case id != "":

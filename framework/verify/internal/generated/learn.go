@@ -21,10 +21,12 @@ const enough = 4
 
 // Learn returns the patterns of the lines that have something generated in them.
 func Learn(samples []Sample) (found Patterns) {
-	for _, other := range samples[1:] {
-		for _, lines := range differingLines(samples[0].Text, other.Text) {
-			if !Reordered(lines[0], lines[1]) {
-				found = found.With(align(lines[0], lines[1]).patterns(samples[0], other, samples))
+	for i, one := range samples {
+		for _, other := range samples[i+1:] {
+			for _, lines := range differingLines(one.Text, other.Text) {
+				if !Reordered(lines[0], lines[1]) {
+					found = found.With(align(lines[0], lines[1]).patterns(one, other, samples))
+				}
 			}
 		}
 	}

@@ -61,7 +61,14 @@ type Patterns []Pattern
 
 // With adds patterns. The most general come first, since two random values may also share a part by chance.
 func (ps Patterns) With(more Patterns) Patterns {
-	all := slices.Concat(ps, more)
+	all := slices.Clone(ps)
+	for _, p := range more {
+		if !slices.ContainsFunc(all, func(known Pattern) bool {
+			return known.line.String() == p.line.String() && slices.Equal(known.holes, p.holes)
+		}) {
+			all = append(all, p)
+		}
+	}
 	slices.SortStableFunc(all, func(a, b Pattern) int { return cmp.Compare(a.fixed, b.fixed) })
 	return all
 }
