@@ -21,6 +21,7 @@ var (
 	words     = flag.String("cases", "all", "the `cases`, separated by commas: all, sound, bugs, an operator, a bug, or OPERATOR/sound")
 	part      = flag.String("part", "1/1", "run only this `part` of those cases, such as 2/4")
 	soundRuns = flag.Int("sound", 1, "how many `times` in a row each sound operator must pass")
+	quick     = flag.Bool("quick", false, "give a bug only to the checks that its cause names, and not to all")
 	list      = flag.Bool("list", false, "print the cases, and run nothing")
 	verbose   = flag.Bool("v", false, "print the findings of the bugs that were caught too")
 )
@@ -73,7 +74,11 @@ func run(cases []testCase) error {
 // try runs a case once, and prints how that went.
 func try(ctx context.Context, r runner, c testCase) verdict {
 	start := time.Now()
-	result := verify.ResultOf(r.examine(ctx, c, verify.All()))
+	check := verify.All()
+	if names := strings.Fields(causes[c.bug].checks); *quick && len(names) > 0 {
+		check = verify.All(verify.Only(names...))
+	}
+	result := verify.ResultOf(r.examine(ctx, c, check))
 	v := judge(c, result, r.ships && histories[c.operator].pods != nil)
 	fmt.Printf("%-11s  %-40s %6.1f s  findings: %d\n", v, c, time.Since(start).Seconds(), len(result.Findings))
 	if v == misleading {
