@@ -1,13 +1,12 @@
 package verify
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
 	"slices"
 	"sync/atomic"
-
-	"golang.org/x/sync/errgroup"
 
 	"github.com/seatrial/seatrial/framework/internal/engine/checks"
 	"github.com/seatrial/seatrial/framework/internal/traffic"
@@ -100,20 +99,17 @@ func (l *lab) learn(ctx context.Context, count int) error {
 }
 
 func (l *lab) playClean(ctx context.Context, runs []*run) error {
-	var group errgroup.Group
-	group.SetLimit(l.subject.Test().Parallel())
-	for i := range runs {
-		group.Go(func() error {
-			return l.subject.Fork(ctx, traffic.Sabotage{}, func(f checks.Fork) error {
-				runs[i] = (&attempt{lab: l}).playerIn(f).live(ctx)
-				if ctx.Err() != nil || errors.Is(runs[i].failure, errors.ErrUnsupported) {
-					return runs[i].failure
-				}
-				return nil
-			})
+	errs := make([]error, len(runs))
+	l.inParallel(len(runs), "clean runs", func(i int) {
+		errs[i] = l.subject.Fork(ctx, traffic.Sabotage{}, func(f checks.Fork) error {
+			runs[i] = (&attempt{lab: l}).playerIn(f).live(ctx)
+			if ctx.Err() != nil || errors.Is(runs[i].failure, errors.ErrUnsupported) {
+				return runs[i].failure
+			}
+			return nil
 		})
-	}
-	return group.Wait()
+	})
+	return cmp.Or(errs...)
 }
 
 // live plays the whole history.

@@ -7,10 +7,10 @@ import (
 	"fmt"
 	"slices"
 	"strings"
-	"sync"
+	"sync/atomic"
 	"time"
 
-	"golang.org/x/sync/errgroup"
+	"k8s.io/client-go/util/workqueue"
 
 	"github.com/seatrial/seatrial/framework/internal/report"
 	"github.com/seatrial/seatrial/internal/plural"
@@ -62,36 +62,41 @@ var errTooSlow = errors.New("too many runs have waited until their time was up")
 // playAll plays the attempts that have not ended, several at a time.
 func (l *lab) playAll(ctx context.Context, attempts []*attempt, what string) {
 	attempts = slices.DeleteFunc(slices.Clone(attempts), func(a *attempt) bool { return a.ended })
-	if len(attempts) > 1 {
-		l.logf("%s: %d %s", l.current.name, len(attempts), what)
+	var slow atomic.Int32
+	l.inParallel(len(attempts), what, func(i int) {
+		if ctx.Err() != nil || slow.Load() >= mostSlow && len(l.known) == 0 {
+			return
+		}
+		a := attempts[i]
+		a.err = a.experiment.play(ctx, a)
+		if a.ended = a.err == nil || ctx.Err() == nil; a.timedOut() {
+			slow.Add(1)
+		}
+	})
+}
+
+// inParallel plays so many runs, and tells of their progress.
+func (l *lab) inParallel(count int, what string, play func(int)) {
+	if count > 1 {
+		l.logf("%s: %d %s", l.current.name, count, what)
 	}
-	var group errgroup.Group
-	group.SetLimit(l.subject.Test().Parallel())
-	var mu sync.Mutex
-	done, slow, told := 0, 0, time.Now()
-	for _, a := range attempts {
-		group.Go(func() error {
-			mu.Lock()
-			givenUp := slow >= mostSlow && len(l.known) == 0
-			mu.Unlock()
-			if givenUp || ctx.Err() != nil {
-				return nil
-			}
-			a.err = a.experiment.play(ctx, a)
-			a.ended = a.err == nil || ctx.Err() == nil
-			mu.Lock()
-			defer mu.Unlock()
-			if done++; a.timedOut() {
-				slow++
-			}
-			if time.Since(told) > progressEvery && ctx.Err() == nil {
-				told = time.Now()
-				l.logf("%s: %d of %d %s are done", l.current.name, done, len(attempts), what)
-			}
-			return nil
+	var done atomic.Int32
+	finished := make(chan struct{})
+	go func() {
+		defer close(finished)
+		workqueue.ParallelizeUntil(context.Background(), l.subject.Test().Parallel(), count, func(i int) {
+			play(i)
+			done.Add(1)
 		})
+	}()
+	for tick := time.Tick(progressEvery); ; {
+		select {
+		case <-finished:
+			return
+		case <-tick:
+			l.logf("%s: %d of %d %s are done", l.current.name, done.Load(), count, what)
+		}
 	}
-	_ = group.Wait() // each attempt has its own error
 }
 
 // reconsider is for attempts that have seen a difference, which two clean runs are too few to be sure of. It plays more of
@@ -135,7 +140,7 @@ func (l *lab) reconsider(ctx context.Context, attempts []*attempt) []*attempt {
 func (l *lab) repeats(attempts []*attempt) (more []*attempt) {
 	focus, wanted := map[*experiment][]symptom{}, map[*experiment]int{}
 	for _, f := range l.group(attempts) {
-		if e := f.attempt.experiment; f.isNew() && f.family != races && !l.hasFound(f) {
+		if e := f.attempt.experiment; f.isNew() && f.family != races && !slices.ContainsFunc(l.findings, f.sharesCause) {
 			focus[e], wanted[e] = append(focus[e], f.symptoms[0]), plays
 			if f.attempt.timedOut() {
 				wanted[e] = slowPlays

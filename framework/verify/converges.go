@@ -44,6 +44,9 @@ func (l *lab) beginWith(ctx context.Context, first property) error {
 	if first.onSubject && !l.together {
 		return nil
 	}
+	if len(l.baseline().runs) == 0 {
+		l.logf("%s: %d clean runs", l.current.name, leastCleanRuns)
+	}
 	if err := l.learn(ctx, leastCleanRuns); err != nil {
 		return err
 	}

@@ -95,7 +95,10 @@ func (p *patient) edit(ctx context.Context, e edit) ([]symptom, error) {
 	} else if err != nil {
 		return nil, err
 	}
-	found := p.unexcused(p.differences(p.healthy, st))
+	// An operator may note in an annotation that it has written.
+	found := slices.DeleteFunc(p.unexcused(p.differences(p.healthy, st)), func(s symptom) bool {
+		return s.Nature == compare.Extra && diff.Under(s.Field, "metadata.annotations")
+	})
 	state := p.within(st)
 	if len(state.Items) > 0 && diff.Same(valueAt(state.Items[0].Live, e.path), value) {
 		// What else differs has followed from the edit. A mask may even hide that itself.

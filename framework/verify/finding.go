@@ -119,7 +119,9 @@ func (f *finding) count(attempts []*attempt) {
 	f.more = len(others)
 }
 
-func (l *lab) hasFound(f *finding) bool { return slices.ContainsFunc(l.findings, f.isPartOf) }
+func (f *finding) sharesCause(other *finding) bool {
+	return other.isNew() && (f.isShownBy(slices.Concat(other.symptoms, other.others)) || f.symptoms[0].same(other.symptoms[0]))
+}
 
 // keep adds findings to those of the earlier checks.
 func (l *lab) keep(findings []*finding) {
@@ -138,10 +140,7 @@ func (l *lab) keep(findings []*finding) {
 // byCause returns the new findings, each with those of other checks that show the same.
 func byCause(findings []*finding) (causes []*finding) {
 	for _, f := range findings {
-		i := slices.IndexFunc(causes, func(c *finding) bool {
-			return f.isShownBy(slices.Concat(c.symptoms, c.others)) || f.symptoms[0].same(c.symptoms[0])
-		})
-		switch {
+		switch i := slices.IndexFunc(causes, f.sharesCause); {
 		case !f.isNew():
 		case i >= 0:
 			causes[i].also = append(causes[i].also, f)

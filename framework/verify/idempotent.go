@@ -52,7 +52,7 @@ func (p *player) idle(ctx context.Context) error {
 	tick := time.After(time.Until(time.Now().Truncate(time.Second).Add(time.Second)))
 	for round, began := 1, time.Now(); round <= idleRounds; round++ {
 		if round > leastRounds && round < idleRounds && time.Since(began) > slowRounds && s.Operator().IsProcess() {
-			p.logf("Idempotent ends after %d of %d reconciles, since each takes so long", round, idleRounds)
+			p.logf("Idempotent: after %s it ends with %d of %d reconciles, since each takes so long", stepName(p.step), round, idleRounds)
 			round = idleRounds
 		}
 		if round == idleRounds {

@@ -18,14 +18,6 @@ func FromThisRun(text string) bool {
 	return err == nil && at.After(began) && time.Until(at) < clockSlack
 }
 
-// WithinOneRun reports whether two times are no further apart than the process is old.
-// That holds for two that were each made by adding the same span to the clock.
-func WithinOneRun(a, b string) bool {
-	first, errFirst := time.Parse(time.RFC3339, a)
-	second, errSecond := time.Parse(time.RFC3339, b)
-	return errFirst == nil && errSecond == nil && first.Sub(second).Abs() <= time.Since(began)
-}
-
 // OwnUIDs returns the UIDs of objects and of their owners.
 func OwnUIDs(objects []*unstructured.Unstructured) sets.Set[string] {
 	uids := sets.New[string]()
