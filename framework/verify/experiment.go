@@ -65,8 +65,12 @@ type sighting struct {
 
 // fork plays in a side trial. That is saved as failed if it is the first to show a flaw.
 func (a *attempt) fork(ctx context.Context, sabotage traffic.Sabotage, do func(*player) error) error {
+	return a.forkOf(ctx, a.subject, sabotage, do)
+}
+
+func (a *attempt) forkOf(ctx context.Context, s checks.Subject, sabotage traffic.Sabotage, do func(*player) error) error {
 	var evidence error
-	err := a.subject.Fork(ctx, sabotage, func(f checks.Fork) error {
+	err := s.Fork(ctx, sabotage, func(f checks.Fork) error {
 		if err := a.playerIn(f).run(ctx, do); err != nil {
 			return err
 		}

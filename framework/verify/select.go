@@ -27,7 +27,7 @@ func (l *lab) checkReplay() error {
 }
 
 // everyProperty adds to those of All the ones that it does not run.
-func everyProperty() []property { return properties }
+func everyProperty() []property { return append(slices.Clone(properties), upgrades) }
 
 // narrow keeps the experiments that SEATRIAL_REPLAY or SEATRIAL_SHARD asks for.
 func (l *lab) narrow(all []experiment) ([]experiment, error) {

@@ -25,7 +25,7 @@ func All(opts ...Option) framework.Check { return newCheck(properties, true, opt
 
 // properties are the checks of All. The quick ones come first, so that a short budget is spent well.
 var properties = []property{
-	convergence, idempotence, tidiness, steadiness, pathIndependence, healing, lags, crashes,
+	convergence, idempotence, tidiness, steadiness, pathIndependence, healing, gaps, rewinds, lags, crashes,
 }
 
 // Names returns the names of the checks of [All], in their order.

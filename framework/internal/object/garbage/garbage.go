@@ -19,12 +19,17 @@ func Collectable(inventory []*unstructured.Unstructured) []*unstructured.Unstruc
 	}
 	return slices.DeleteFunc(slices.Clone(inventory), func(obj *unstructured.Unstructured) bool {
 		if obj.GetDeletionTimestamp() != nil {
-			return slices.ContainsFunc(obj.GetFinalizers(), func(name string) bool {
-				return name != metav1.FinalizerDeleteDependents && name != metav1.FinalizerOrphanDependents && !strings.HasPrefix(name, "kubernetes.io/")
-			})
+			return Held(obj)
 		}
 		owners := obj.GetOwnerReferences()
 		return len(owners) == 0 || slices.ContainsFunc(owners, func(owner metav1.OwnerReference) bool { return present[string(owner.UID)] })
+	})
+}
+
+// Held reports whether an object has a finalizer that Kubernetes' own controllers do not take off.
+func Held(obj *unstructured.Unstructured) bool {
+	return slices.ContainsFunc(obj.GetFinalizers(), func(name string) bool {
+		return name != metav1.FinalizerDeleteDependents && name != metav1.FinalizerOrphanDependents && !strings.HasPrefix(name, "kubernetes.io/")
 	})
 }
 
