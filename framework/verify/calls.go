@@ -14,39 +14,41 @@ const callKind = "Call"
 
 // callDifferences compares which calls a run has made by its last stage, and not how often: no
 // operator can know whether a call has come through before a crash, so a sound one may make it again.
-func callDifferences(stages []stage, clean []*run) (found []compare.Difference) {
-	index := len(stages) - 1
-	got := callsIn(stages)
-	always, ever := callsIn(clean[0].stages[:index+1]), sets.New[string]()
-	for _, r := range clean {
-		always, ever = always.Intersection(callsIn(r.stages[:index+1])), ever.Union(callsIn(r.stages))
-	}
-	about := func(call string, nature compare.Nature, note string) compare.Difference {
-		return compare.About(compare.Item{Kind: callKind, Name: call, Origin: compare.Kubernetes}, "", nature, note)
-	}
-	// One clean run does not show which calls have something generated in them.
-	if len(clean) < leastCleanRuns {
+func (b *baseline) callDifferences(stages []stage, clean []*run) (found []compare.Difference) {
+	if len(clean) < leastCleanRuns { // one does not show which calls depend on timing
 		return nil
 	}
-	for _, call := range sets.List(always.Intersection(callsIn(clean[0].stages[index : index+1]))) {
+	index := len(stages) - 1
+	got := b.callsIn(stages)
+	always, ever := b.callsIn(clean[0].stages[:index+1]), sets.New[string]()
+	for _, r := range clean {
+		always, ever = always.Intersection(b.callsIn(r.stages[:index+1])), ever.Union(b.callsIn(r.stages))
+	}
+	about := func(call string, nature compare.Nature, note string) compare.Difference {
+		// The call may hold a secret, and a name is never redacted.
+		d := compare.About(compare.Item{Kind: callKind, Name: digest(call, 12), Origin: compare.Kubernetes}, "", nature, call)
+		d.Mismatch.Path = note
+		return d
+	}
+	for _, call := range sets.List(always.Intersection(b.callsIn(clean[0].stages[index : index+1]))) {
 		if !slices.ContainsFunc(got.UnsortedList(), func(made string) bool { return subsumes(made, call) }) {
-			found = append(found, about(call, compare.Missing, "the clean run makes it, and this one never does"))
+			found = append(found, about(call, compare.Missing, "a call that only the clean run makes"))
 		}
 	}
 	// A command may only ask how things stand. A request says by its method that it changes something.
-	steady := callsIn(clean[0].stages).Equal(ever)
-	for _, call := range sets.List(callsIn(stages[index:]).Difference(ever)) {
+	steady := b.callsIn(clean[0].stages).Equal(ever)
+	for _, call := range sets.List(b.callsIn(stages[index:]).Difference(ever)) {
 		if steady && !strings.HasPrefix(call, "exec ") {
-			found = append(found, about(call, compare.Extra, "no clean run makes it"))
+			found = append(found, about(call, compare.Extra, "a call that no clean run makes"))
 		}
 	}
 	return found
 }
 
-func callsIn(stages []stage) sets.Set[string] {
+func (b *baseline) callsIn(stages []stage) sets.Set[string] {
 	calls := sets.New[string]()
 	for _, st := range stages {
-		calls.Insert(st.calls...)
+		calls.Insert(b.model.Masked(st.state, st.calls)...)
 	}
 	calls.Delete("")
 	return calls

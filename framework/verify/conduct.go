@@ -35,9 +35,16 @@ func (l *lab) conduct(ctx context.Context, all []experiment) error {
 		attempts = append(attempts, l.firstAttempts(ctx, &experiments[i])...)
 	}
 	l.playAll(ctx, attempts, "runs")
-	attempts = l.reconsider(ctx, attempts)
+	attempts = l.reconsider(ctx, attempts, plays)
 	more := l.repeats(attempts)
 	l.playAll(ctx, more, "runs for the rate of its findings")
+	// What a disturbance brings out only at times may be a rare race.
+	if slices.ContainsFunc(l.group(slices.Concat(attempts, more)), (*finding).isDoubtful) {
+		attempts = l.reconsider(ctx, attempts, mostCleanRuns)
+		for _, a := range more {
+			a.judgeAgain()
+		}
+	}
 	l.keep(l.group(slices.Concat(attempts, more)))
 	return l.shortfall(ctx, attempts, len(experiments) == len(all))
 }
@@ -99,29 +106,22 @@ func (l *lab) inParallel(count int, what string, play func(int)) {
 	}
 }
 
-// reconsider is for attempts that have seen a difference, which two clean runs are too few to be sure of. It plays more of
+// reconsider is for attempts that have seen a difference, which the clean runs so far are too few to be sure of. It plays more of
 // those, and judges again. An attempt that has stopped at what turns out to be generated, or a race, is played anew.
-func (l *lab) reconsider(ctx context.Context, attempts []*attempt) []*attempt {
+func (l *lab) reconsider(ctx context.Context, attempts []*attempt, cleanRuns int) []*attempt {
 	differs := func(a *attempt) bool {
 		return slices.ContainsFunc(a.sightings, func(s sighting) bool { return s.judge != nil && !l.allKnown(s) })
 	}
-	if len(l.life()) == 0 || len(l.baseline().runs) >= plays || !slices.ContainsFunc(attempts, differs) {
+	if len(l.life()) == 0 || len(l.baseline().runs) >= cleanRuns || !slices.ContainsFunc(attempts, differs) {
 		return attempts
 	}
-	if l.learn(ctx, plays) != nil {
+	if l.learn(ctx, cleanRuns) != nil {
 		return attempts // they stand as they were judged
 	}
 	var kept []*attempt
 	for _, a := range attempts {
 		before := len(a.sightings)
-		for i, s := range a.sightings {
-			if s.judge != nil {
-				still := s.judge()
-				a.sightings[i].symptoms = slices.DeleteFunc(s.symptoms, func(was symptom) bool { return !slices.ContainsFunc(still, was.same) })
-			}
-		}
-		a.sightings = slices.DeleteFunc(a.sightings, func(s sighting) bool { return len(s.symptoms) == 0 })
-		switch {
+		switch a.judgeAgain(); {
 		case a.experiment.inClean != nil:
 			if !slices.ContainsFunc(kept, func(other *attempt) bool { return other.experiment == a.experiment }) {
 				kept = append(kept, l.firstAttempts(ctx, a.experiment)...)
@@ -134,6 +134,15 @@ func (l *lab) reconsider(ctx context.Context, attempts []*attempt) []*attempt {
 	}
 	l.playAll(ctx, kept, "runs again")
 	return kept
+}
+
+func (a *attempt) judgeAgain() {
+	for i, s := range a.sightings {
+		if s.judge != nil {
+			a.sightings[i].symptoms = s.judge()
+		}
+	}
+	a.sightings = slices.DeleteFunc(a.sightings, func(s sighting) bool { return len(s.symptoms) == 0 })
 }
 
 // repeats returns the attempts that give each new finding its rate.

@@ -25,7 +25,7 @@ func (b *baseline) differences(index int, stages []stage, clean []*run) []compar
 			found = append(found, d)
 		}
 	}
-	return append(found, callDifferences(stages, clean)...)
+	return append(found, b.callDifferences(stages, clean)...)
 }
 
 // stateDifferences compares only where a stage has ended.

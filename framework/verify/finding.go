@@ -28,6 +28,11 @@ type finding struct {
 
 func (f *finding) isNew() bool { return f.excuse == "" }
 
+// isDoubtful reports whether a disturbance is blamed for a difference that comes in only some of its runs.
+func (f *finding) isDoubtful() bool {
+	return f.isNew() && f.attempt.experiment.when != "" && f.sighting.err == nil && 2*f.seen <= f.plays
+}
+
 // mostAspects is how many fields an id can name. With more, it stands for the whole object.
 const mostAspects = 4
 
@@ -180,7 +185,9 @@ func (f *finding) report() error {
 
 // objectName is "Kind/name", or empty.
 func (f *finding) objectName() string {
-	if f.sighting.err == nil {
+	if f.symptoms[0].Kind == callKind {
+		return ""
+	} else if f.sighting.err == nil {
 		return f.symptoms[0].object()
 	}
 	return cmp.Or(objectIn(f.sighting.err.Error()), objectIn(f.symptoms[0].write), objectIn(f.attempt.experiment.write))

@@ -86,7 +86,7 @@ func (l *lab) usesCleanRuns() bool {
 	return !slices.ContainsFunc(properties, func(p property) bool { return p.name == l.current.name && p.onSubject })
 }
 
-// mostCleanRuns is how many are played in search of a race that is known, before it is taken to be gone.
+// mostCleanRuns is how many are played in search of a rare race: one that is known, or one for which a disturbance might be blamed.
 const mostCleanRuns = 20
 
 func (l *lab) seekKnownRaces(ctx context.Context) {

@@ -56,7 +56,7 @@ type inapplicable string
 func (reason inapplicable) Error() string { return string(reason) }
 
 const (
-	errNoneMade inapplicable = "the reconciler has created nothing that is not ignored, so there is nothing to check"
+	errNoneMade inapplicable = "the reconciler has created nothing but what is ignored or left alone, so there is nothing to check"
 	errNoUpdate inapplicable = "the subject has had no Update, so there is no path to compare"
 	errNoPath   inapplicable = "the operator does not come through the first update"
 	errNoEnd    inapplicable = "the operator does not come through the deletion"

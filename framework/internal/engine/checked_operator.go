@@ -75,6 +75,8 @@ func (o checkedOperator) Calls() (texts []string) {
 	for _, call := range o.trial.Calls() {
 		text := ""
 		switch {
+		case call.Kind == standins.DNS: // the record of those may yet shrink
+			continue
 		case call.Unanswered != "":
 		case call.Kind == standins.Exec:
 			text = call.String()

@@ -6,6 +6,9 @@ import (
 	"maps"
 	"regexp"
 	"slices"
+	"strings"
+
+	"github.com/seatrial/seatrial/framework/verify/internal/generated"
 )
 
 var (
@@ -29,6 +32,21 @@ func (d draws) slots() []slot {
 	return slices.SortedFunc(maps.Keys(d), func(a, b slot) int {
 		return cmp.Or(secretsFirst(a)-secretsFirst(b), cmp.Compare(a.kind, b.kind), cmp.Compare(a.name, b.name), cmp.Compare(a.path, b.path), a.n-b.n)
 	})
+}
+
+// Masked returns texts with a mark in place of each value that is generated in a state.
+func (m *Model) Masked(s State, texts []string) []string {
+	if len(texts) == 0 {
+		return nil
+	}
+	_, drawn := m.mask(s)
+	masked := slices.Clone(texts)
+	for _, at := range drawn.slots() {
+		for i, text := range masked {
+			masked[i] = strings.ReplaceAll(text, drawn[at], generated.Mark)
+		}
+	}
+	return masked
 }
 
 // agree reports whether two slots hold the same value in all clean runs, or another one in all. known is false if neither is so.

@@ -20,7 +20,7 @@ type Entries map[string][]string
 var (
 	section  = regexp.MustCompile(`^\s*\[+([^\]=]+)\]+\s*$`)
 	assigned = regexp.MustCompile(`^[\s"'-]*(?:export )?([A-Za-z_][\w./-]*)["']?\s*(?::(?:\s|$)|=\s*[^=\s])`)
-	spaced   = regexp.MustCompile(`^[\s"'<#;-]*([A-Za-z_][\w./-]*)`)
+	spaced   = regexp.MustCompile(`^[\s"'<#;-]*([A-Za-z_][\w./-]*)(?:>|[ \t]+\S)`)
 )
 
 // Split returns nil for a text that is no config file. In a secret one, a word counts as a key only if it cannot be the secret itself.
