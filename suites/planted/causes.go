@@ -70,7 +70,7 @@ var causes = map[string]cause{
 	"passwords-differ":         by("CrashSafe", `data\[password\]`, `data\[app.conf\]`).at(`create (ConfigMap "sample"|Secret "sample-credentials")`),
 	"second-secret-never-made": by("CrashSafe", `Secret "sample-peer-tls"`).at(`create Secret "sample-(peer-)?tls"`),
 	"resize-lost":              by("CrashSafe", `PersistentVolumeClaim "data-sample-0"`, `storage`).at(`delete StatefulSet|patch PersistentVolumeClaim`),
-	"double-restart":           by("CrashSafe", `StatefulSet "sample"|Pod "sample-0"`, `restartedAt|restarts`).at(`update.* (StatefulSet|App)`),
+	"double-restart":           by("CrashSafe", `StatefulSet "sample"|Pod "sample-0"`, `restartedAt|restarts`).at(`(create|update) StatefulSet|update App`),
 	"call-lost":                by("CrashSafe", `PUT.*/settings`).at(`update.* App`),
 
 	// It trusts its cache. These two race in any run, so any check may be the first to meet them.
