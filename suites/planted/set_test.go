@@ -5,6 +5,7 @@ import (
 	"maps"
 	"regexp"
 	"slices"
+	"strings"
 	"testing"
 
 	. "github.com/onsi/gomega"
@@ -29,6 +30,7 @@ func TestEachBugHasACauseAndEachOperatorAHistory(t *testing.T) {
 		for _, pattern := range append([]string{c.write}, c.report...) {
 			g.Expect(regexp.Compile(pattern)).Error().NotTo(HaveOccurred(), bug)
 		}
+		g.Expect(verify.Names()).To(ContainElements(strings.Fields(c.checks)), bug)
 	}
 }
 
