@@ -45,8 +45,22 @@ func (l *lab) conduct(ctx context.Context, all []experiment) error {
 			a.judgeAgain()
 		}
 	}
-	l.keep(l.group(slices.Concat(attempts, more)))
+	l.keep(slices.DeleteFunc(l.group(slices.Concat(attempts, more)), l.mayBeSlowness))
 	return l.shortfall(ctx, attempts, len(experiments) == len(all))
+}
+
+// mayBeSlowness reports whether a finding is only that one play of a run has taken too long.
+// Another has then come through, or else the check cannot tell.
+func (l *lab) mayBeSlowness(f *finding) bool {
+	if f.symptoms[0].cause != outOfTime || !f.isNew() || f.seen == f.plays && f.plays > 1 {
+		return false
+	}
+	if f.seen == f.plays || f.attempt.experiment.inClean != nil || f.attempt.focus == nil && !l.together && l.current.onSubject {
+		f.attempt.err = f.sighting.err
+	} else {
+		l.logf("%s: the run %s ran out of time once, and came through when it was played again", f.check, f.attempt.experiment.id)
+	}
+	return true
 }
 
 func (l *lab) firstAttempts(ctx context.Context, e *experiment) (attempts []*attempt) {
@@ -69,6 +83,9 @@ var errTooSlow = errors.New("too many runs have waited until their time was up")
 // playAll plays the attempts that have not ended, several at a time.
 func (l *lab) playAll(ctx context.Context, attempts []*attempt, what string) {
 	attempts = slices.DeleteFunc(slices.Clone(attempts), func(a *attempt) bool { return a.ended })
+	if ctx.Err() != nil {
+		return
+	}
 	var slow atomic.Int32
 	l.inParallel(len(attempts), what, func(i int) {
 		if ctx.Err() != nil || slow.Load() >= mostSlow && len(l.known) == 0 {
@@ -149,10 +166,13 @@ func (a *attempt) judgeAgain() {
 func (l *lab) repeats(attempts []*attempt) (more []*attempt) {
 	focus, wanted := map[*experiment][]symptom{}, map[*experiment]int{}
 	for _, f := range l.group(attempts) {
-		if e := f.attempt.experiment; f.isNew() && f.family != races && !slices.ContainsFunc(l.findings, f.sharesCause) {
+		if e := f.attempt.experiment; f.isNew() && f.family != races && (f.attempt.timedOut() || !slices.ContainsFunc(l.findings, f.sharesCause)) {
 			focus[e], wanted[e] = append(focus[e], f.symptoms[0]), plays
 			if f.attempt.timedOut() {
 				wanted[e] = slowPlays
+			}
+			if f.symptoms[0].cause == outOfTime {
+				focus[e] = []symptom{} // the run has to be played whole
 			}
 		}
 	}

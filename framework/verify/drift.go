@@ -18,6 +18,8 @@ import (
 	"github.com/seatrial/seatrial/framework/verify/internal/compare"
 )
 
+const edited = " edited"
+
 // editAll edits the fields of the patient one at a time. Together they could hide each other: an operator may write all when it sees one differ.
 func (p *patient) editAll(ctx context.Context, wrote sets.Set[string]) error {
 	item := p.healthy.Items[0]
@@ -44,7 +46,10 @@ func (p *patient) editAll(ctx context.Context, wrote sets.Set[string]) error {
 			break
 		}
 	}
-	p.look(p.played(), seen, func() []symptom { return drifted })
+	for i := range drifted {
+		drifted[i].after = edited
+	}
+	p.look(nil, seen, func() []symptom { return drifted })
 	if err == nil && p.fork == nil {
 		_, err = p.recover(ctx)
 	}
@@ -56,7 +61,7 @@ func (p *patient) spares(item compare.Item, e edit) bool {
 	generatedName := compare.Text(item.Live.GetName()) != p.baseline().model.Name(item.Kind, item.Name)
 	_, isNumber := strconv.Atoi(fmt.Sprint(e.was))
 	switch {
-	case p.focus != nil && !slices.ContainsFunc(p.focus, func(s symptom) bool { return diff.Under(s.Field, e.path) }):
+	case len(p.focus) > 0 && !slices.ContainsFunc(p.focus, func(s symptom) bool { return s.after == edited && diff.Under(s.Field, e.path) }):
 	case p.ignores(item.Kind, item.Name, e.path), p.isRandom(e.path), item.Kind == "Pod" && !diff.Under(e.path, "metadata"):
 	case e.path == "spec.replicas" && autoscaled(item.Live, p.last().state):
 	case diff.Under(e.path, "metadata.labels") && (generatedName || p.played().Operator().SelectsBy(e.key)): // by which the operator finds it

@@ -132,6 +132,9 @@ func (a *attempt) family() string {
 	return a.current.family()
 }
 
+// outOfTime is the cause of a wait that runs out of time while no reconcile hangs.
+const outOfTime = "runs out of time"
+
 // blame notes an error that is the operator's doing, and returns any other. refused is the write that it may come from.
 func (a *attempt) blame(ctx context.Context, err error, refused string) error {
 	if err == nil || ctx.Err() != nil || errors.Is(err, errors.ErrUnsupported) {
@@ -143,7 +146,7 @@ func (a *attempt) blame(ctx context.Context, err error, refused string) error {
 	case !a.subject.Cluster().Answers(ctx):
 		return err
 	case errors.Is(err, context.DeadlineExceeded):
-		cause = report.Restless
+		cause = outOfTime
 	case a.experiment.when != "" && !a.pending:
 		cause = "cannot go on"
 	default:

@@ -30,7 +30,7 @@ func (f *finding) isNew() bool { return f.excuse == "" }
 
 // isDoubtful reports whether a disturbance is blamed for a difference that comes in only some of its runs.
 func (f *finding) isDoubtful() bool {
-	return f.isNew() && f.attempt.experiment.when != "" && f.sighting.err == nil && 2*f.seen <= f.plays
+	return f.isNew() && f.attempt.experiment.when != "" && f.sighting.err == nil && f.seen < f.plays
 }
 
 // mostAspects is how many fields an id can name. With more, it stands for the whole object.
@@ -48,7 +48,7 @@ func (f *finding) id() string {
 	return f.stem + "-" + strings.Join(aspects, "-")
 }
 
-func stemOf(family string, s symptom) string { return family + "-" + digest(s.object(), 6) }
+func stemOf(family string, s symptom) string { return family + "-" + digest(s.object()+s.after, 6) }
 
 // group makes findings of what the attempts have seen.
 func (l *lab) group(attempts []*attempt) (findings []*finding) {
@@ -125,7 +125,11 @@ func (f *finding) count(attempts []*attempt) {
 }
 
 func (f *finding) sharesCause(other *finding) bool {
-	return other.isNew() && (f.isShownBy(slices.Concat(other.symptoms, other.others)) || f.symptoms[0].same(other.symptoms[0]))
+	first, theirs := f.symptoms[0], other.symptoms[0]
+	// An operator gives its objects their labels and annotations in one place.
+	sameLabel := f.family == other.family && first.after == theirs.after && len(f.symptoms)+len(other.symptoms) == 2 &&
+		first.Field == theirs.Field && strings.HasPrefix(first.Field, "metadata.")
+	return other.isNew() && (f.isShownBy(slices.Concat(other.symptoms, other.others)) || f.check != other.check && first.same(theirs) || sameLabel)
 }
 
 // keep adds findings to those of the earlier checks.

@@ -4,10 +4,12 @@ import (
 	"context"
 	"fmt"
 	"slices"
+	"strconv"
 	"time"
 
 	"github.com/seatrial/seatrial/framework"
 	"github.com/seatrial/seatrial/framework/internal/object/diff"
+	"github.com/seatrial/seatrial/framework/internal/traffic"
 	"github.com/seatrial/seatrial/framework/verify/internal/compare"
 )
 
@@ -65,7 +67,7 @@ func (p *player) idle(ctx context.Context) error {
 		if err != nil {
 			return err
 		}
-		if p.focus != nil && p.showsFocus(p.flips()) {
+		if len(p.focus) > 0 && p.showsFocus(p.flips()) {
 			break
 		}
 	}
@@ -107,11 +109,16 @@ func (p *player) flips() []symptom {
 		}
 	}
 	var flips []symptom
-	movesPods := slices.ContainsFunc(found, func(d compare.Difference) bool { return isWorkload(d.Kind) || d.Kind == "Pod" })
+	movesPods := slices.ContainsFunc(found, func(d compare.Difference) bool {
+		return isWorkload(d.Kind) && diff.Under(d.Field, "spec") || d.Kind == "Pod"
+	})
 	for _, s := range diagnose(found, changes, nil) {
-		if s.follows = s.follows && (movesPods || !diff.Under(s.Field, "status")); !slices.ContainsFunc(flips, s.same) {
+		s.follows = s.follows && (movesPods || !diff.Under(s.Field, "status")) || slices.ContainsFunc(writesFor(p.played()), func(w traffic.Write) bool {
+			return w.Object != nil && s.Mismatch.Got == strconv.Quote(w.Object.GetResourceVersion())
+		})
+		if !slices.ContainsFunc(flips, s.same) {
 			flips = append(flips, s)
 		}
 	}
-	return flips
+	return causesFirst(flips)
 }

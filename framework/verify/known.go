@@ -36,7 +36,7 @@ type knownFlaw struct {
 
 // covers is true of a race in whatever check it shows, as a rare one may first be met in any run.
 func (k knownFlaw) covers(family string, s symptom) bool {
-	return (k.family == family || k.family == races && len(k.aspects) > 0) && k.object == digest(s.object(), 6) &&
+	return (k.family+"-"+k.object == stemOf(family, s) || k.family == races && len(k.aspects) > 0 && k.object == digest(s.object(), 6)) &&
 		(len(k.aspects) == 0 || slices.Contains(k.aspects, digest(s.aspect(), 3)))
 }
 

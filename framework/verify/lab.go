@@ -87,7 +87,8 @@ func (l *lab) examine(ctx context.Context, p property) {
 	l.current = p
 	began := time.Now()
 	outcome := Outcome{Name: p.name, Verdict: Skipped, Reason: l.whyNot(p)}
-	if outcome.Reason == "" {
+	asked := outcome.Reason == ""
+	if asked {
 		err := l.try(ctx, p)
 		_, empty := errors.AsType[inapplicable](err)
 		switch outcome.Verdict = Passed; {
@@ -102,7 +103,7 @@ func (l *lab) examine(ctx context.Context, p property) {
 			}
 		}
 	}
-	if outcome.Took = time.Since(began); outcome.Verdict == Skipped && (l.together || l.replay() != "") {
+	if outcome.Took = time.Since(began); outcome.Verdict == Skipped && l.together == asked {
 		l.logf("%s is skipped: %s", p.name, outcome.Reason)
 	}
 	l.outcomes = append(l.outcomes, outcome)

@@ -77,6 +77,8 @@ func leftovers(s checks.Subject, state compare.State) (found []compare.Differenc
 	for _, item := range state.Items {
 		why := "it has no owner, and no finalizer deleted it"
 		switch owners := item.Live.GetOwnerReferences(); {
+		case item.Kind == "Pod" && item.Origin == compare.Kubernetes && len(owners) == 0:
+			why = "its owner was deleted without it, as a Job is unless the request has a propagation policy"
 		case !created[item.UID]:
 			continue
 		case item.Live.GetDeletionTimestamp() != nil:

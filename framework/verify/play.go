@@ -132,13 +132,23 @@ func (p *player) observe(ctx context.Context, expected func(stage) bool) (st sta
 // converge brings the trial to where it would be after a long time: settled, and with its garbage collected.
 func (p *player) converge(ctx context.Context, settle func(context.Context) error) (stage, error) {
 	s := p.played()
-	for {
+	for round := 0; ; round++ {
 		if err := settle(ctx); err != nil {
 			return stage{}, err
 		}
+		writes := writesFor(s)
 		found, going, err := read(ctx, s, p.stages, p.lab.stages())
 		if err != nil {
 			return stage{}, err
+		}
+		// What the operator has deleted may have gone only after it settled, and it has yet to act on that.
+		if len(going) == 0 && round < lateRounds && slices.ContainsFunc(writes[p.writes:], lingers) {
+			if err := s.Operator().Rest(ctx); err != nil {
+				return stage{}, err
+			}
+			if len(writesFor(s)) > len(writes) {
+				continue
+			}
 		}
 		if len(going) == 0 {
 			return p.stageOf(ctx, found), nil
@@ -149,6 +159,14 @@ func (p *player) converge(ctx context.Context, settle func(context.Context) erro
 			}
 		}
 	}
+}
+
+// lateRounds ends the looking again for an operator that never stops writing.
+const lateRounds = 8
+
+// lingers reports whether a write has deleted an object that did not go at once.
+func lingers(w traffic.Write) bool {
+	return w.Verb == "delete" && w.Object != nil && len(w.Object.GetFinalizers()) > 0
 }
 
 func (p *player) stageOf(ctx context.Context, found []compare.Found) stage {

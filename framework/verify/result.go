@@ -123,7 +123,7 @@ func (l *lab) publish(f *finding) checks.Finding {
 		found.Step = len(l.subject.Inputs().Revisions) - 1
 	}
 	for _, other := range f.also {
-		found.Also = append(found.Also, checks.Related{Check: other.check, ID: other.id()})
+		found.Also = append(found.Also, checks.Related{Check: other.check, Object: other.objectName(), ID: other.id()})
 	}
 	return found
 }

@@ -53,7 +53,7 @@ func (v *survey) note(ref object.Ref, obj *unstructured.Unstructured, origin com
 	if _, noted := v.touched[identify(ref)]; !noted {
 		v.touched[identify(ref)] = origin
 	}
-	if v.list(ref); obj == nil || !isWorkload(ref.Kind.Kind) || !kinds.HasPods(ref.Kind) {
+	if v.list(ref); obj == nil || !isWorkload(ref.Kind.Kind) && ref.Kind.Kind != "Job" || !kinds.HasPods(ref.Kind) {
 		return
 	}
 	v.list(object.Ref{Kind: kinds.Pod, Namespace: ref.Namespace})
@@ -76,7 +76,7 @@ func (v *survey) derived(obj *unstructured.Unstructured) bool {
 	owner := metav1.GetControllerOf(obj)
 	switch obj.GetKind() {
 	case "Pod":
-		return starts(obj.GetGenerateName(), v.pods) && (owner == nil || owner.Kind != "Job")
+		return starts(obj.GetGenerateName(), v.pods) && (owner == nil || owner.Kind != "Job") // how many a Job takes is not the operator's doing
 	case "ReplicaSet":
 		return starts(obj.GetName(), v.pods)
 	}

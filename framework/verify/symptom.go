@@ -16,6 +16,8 @@ import (
 type symptom struct {
 	compare.Difference
 	cause string
+	// after keeps apart what one check finds in one object in two ways.
+	after string
 	// write is the operator's last that has a part in it, and rank is that write's place in the run.
 	write string
 	rank  int
@@ -67,6 +69,10 @@ func diagnose(found []compare.Difference, changes, expected []change) (symptoms 
 			d.Origin == compare.Test && diff.Under(d.Field, "metadata.annotations") // where an operator keeps its notes
 		symptoms = append(symptoms, s)
 	}
+	return causesFirst(symptoms)
+}
+
+func causesFirst(symptoms []symptom) []symptom {
 	slices.SortStableFunc(symptoms, func(a, b symptom) int { return cmp.Or(a.distance()-b.distance(), a.rank-b.rank) })
 	return symptoms
 }
@@ -91,7 +97,7 @@ func lastChange(changes []change, d compare.Difference) int {
 		if c.Kind.Kind != d.Kind || c.name != d.Name {
 			continue
 		}
-		if d.Field == "" && (c.Created() || c.Verb == "delete") || slices.ContainsFunc(c.fields, func(changed compare.Difference) bool {
+		if d.Field == deletes && c.Verb == "delete" || d.Field == creates && c.Created() || d.Field == "" && (c.Created() || c.Verb == "delete") || slices.ContainsFunc(c.fields, func(changed compare.Difference) bool {
 			return diff.Under(d.Field, changed.Field) || diff.Under(changed.Field, d.Field) || d.Field == restarts && strings.HasPrefix(changed.Field, "spec.template")
 		}) {
 			return i

@@ -94,6 +94,11 @@ var (
 // disruptions compares two stages of one run, between which there has been an update or, with no request, nothing.
 func (l *lab) disruptions(before, after stage, asked request) []symptom {
 	found := madeAnew(before.state, after)
+	for _, item := range ended(before.state, after.state) {
+		if asked == nil && item.Kind == claimKind && !slices.ContainsFunc(found, func(d compare.Difference) bool { return d.Kind == item.Kind && d.Name == item.Name }) {
+			found = append(found, deleted(item, "it was deleted"))
+		}
+	}
 	for _, d := range l.baseline().model.Redrawn(before.state, after.state) {
 		if d.Kind == "Secret" && diff.Under(d.Field, "data") && !asked.names(rotation) && (asked == nil || !reissued.MatchString(after.state.TextAt(d))) {
 			found = append(found, d)
@@ -116,11 +121,16 @@ func madeAnew(before compare.State, after stage) (found []compare.Difference) {
 			return c.Verb == "delete" && c.Object != nil && c.Object.GetUID() == item.UID && slices.Contains(c.Object.GetFinalizers(), metav1.FinalizerOrphanDependents)
 		})
 		if !orphaned && headless(item.Live) == headless(after.state.Items[i].Live) {
-			found = append(found, compare.About(item, deletes, compare.Value, ""))
-			found[len(found)-1].Mismatch = diff.Mismatch{Path: diff.Label(item.Live), Note: "it was deleted and made anew"}
+			found = append(found, deleted(item, "it was deleted and made anew"))
 		}
 	}
 	return found
+}
+
+func deleted(item compare.Item, note string) compare.Difference {
+	d := compare.About(item, deletes, compare.Value, note)
+	d.Mismatch.Path, d.Origin = d.Label(), compare.Operator // it is no mere consequence, whoever has made it
+	return d
 }
 
 func headless(service *unstructured.Unstructured) bool {

@@ -128,9 +128,12 @@ func (s *settler) runRequeues(ctx context.Context, r rigour, still stillness) (s
 		if !s.requeuer().Hurry() && s.requeuer().StillAt(still.progress) {
 			break
 		}
+		before := s.record.WriteCount()
 		progress, _, err := s.settleRunner(ctx, r)
 		if fruitless++; err == nil && progress != still.progress {
-			fruitless, rounds = 0, rounds-1
+			if fruitless, rounds = 0, rounds-1; s.onlyShuffled(before) {
+				fruitless = fruitlessRequeues
+			}
 			still, err = s.calm(ctx, r)
 		}
 		if err != nil {

@@ -23,8 +23,8 @@ type Finding struct {
 	Report error
 }
 
-// Related is a finding of another check with the same cause.
-type Related struct{ Check, ID string }
+// Related is a finding with the same cause.
+type Related struct{ Check, Object, ID string }
 
 func (f Finding) Unwrap() error { return f.Report }
 
@@ -39,7 +39,11 @@ func (f Finding) Error() string {
 	}
 	fmt.Fprintf(&b, ". Its id is %s.\n", f.ID)
 	for _, other := range f.Also {
-		fmt.Fprintf(&b, "%s shows it too, as %s.\n", other.Check, other.ID)
+		if other.Object != f.Object && other.Object != "" {
+			fmt.Fprintf(&b, "%s shows it in %s too, as %s.\n", other.Check, other.Object, other.ID)
+		} else {
+			fmt.Fprintf(&b, "%s shows it too, as %s.\n", other.Check, other.ID)
+		}
 	}
 	if f.Command != "" {
 		return b.String() + "To replay this run alone: " + f.Command

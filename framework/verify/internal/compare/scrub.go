@@ -71,7 +71,7 @@ func (s scrubber) text(text string) string {
 		return digest(text)
 	}
 	text = pem.ReplaceAllStringFunc(text, func(block string) string { return pem.FindStringSubmatch(block)[1] + " " + digest(block) })
-	return s.replaceQuoted(trialname.StripAnywhere(s.names.Replace(text)))
+	return s.replaceQuoted(trialname.StripAnywhere(s.names.Replace(s.names.Replace(text)))) // a generated name may begin with another
 }
 
 // Timeless replaces the times in a text that lie within this run.
