@@ -26,6 +26,7 @@ type View struct {
 type views struct {
 	mu      sync.Mutex
 	current View
+	shown   int
 	changed chan struct{} // closed when current changes; nil while nobody waits for that
 	era     int           // the watches of an earlier one get nothing any more
 	feeds   map[feedKey]feed
@@ -49,11 +50,18 @@ func (r *Recorder) ShowNext(v View) { r.views.show(v, 1) }
 func (vs *views) show(v View, eras int) {
 	vs.mu.Lock()
 	defer vs.mu.Unlock()
-	vs.current, vs.era = v, vs.era+eras
+	vs.current, vs.era, vs.shown = v, vs.era+eras, vs.shown+1
 	if vs.changed != nil {
 		close(vs.changed)
 		vs.changed = nil
 	}
+}
+
+// ViewCount is how often the view has been changed.
+func (r *Recorder) ViewCount() int {
+	r.views.mu.Lock()
+	defer r.views.mu.Unlock()
+	return r.views.shown
 }
 
 // StandsStill reports whether the operator is shown a kind as it was at some moment.

@@ -56,6 +56,7 @@ type runner struct {
 	// progress counts the versions of objects that the operator is sent for the first time, its writes that change something, and the faults that fire.
 	progress int
 	sent     sets.Set[version]
+	views    int // how many of the traffic's have counted as progress
 	pastLog  string
 	outcome  outcome
 }

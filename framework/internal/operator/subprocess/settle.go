@@ -84,6 +84,9 @@ func (r *runner) settle(ctx context.Context, sure bool) (moment, error) {
 		return moment{}, err
 	}
 	defer release()
+	// Another view is news to the process, even if an earlier life has been sent all its versions.
+	views := r.cfg.Traffic.ViewCount()
+	r.update(func() { r.progress, r.views = r.progress+views-r.views, views })
 
 	p := patience{firstWrite: r.cfg.Traffic.WriteCount(), quiet: func(s proxy.State) time.Duration { return r.quiet(s, sure) }}
 	holding := false
