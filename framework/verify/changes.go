@@ -20,6 +20,8 @@ type change struct {
 	name string
 	// fields are those that it has changed, if the version before it is known.
 	fields []compare.Difference
+	// earlier is true for one of a step before the one that is looked at.
+	earlier bool
 }
 
 // changesBy leaves out the writes that have failed or changed nothing. before is what the trial had when they began.

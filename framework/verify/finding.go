@@ -178,8 +178,8 @@ func (f *finding) report() error {
 	if more := len(miss.Mismatches) - shownMismatches; more > 0 {
 		miss.Mismatches, miss.Details = miss.Mismatches[:shownMismatches], []string{fmt.Sprintf("(%d more)", more)}
 	}
-	if write := f.symptoms[0].write; write != "" {
-		miss.Details = append(miss.Details, "the last write with a part in it: "+write)
+	if write := f.symptoms[0].write; f.symptoms[0].role != "" {
+		miss.Details = append(miss.Details, f.symptoms[0].role+": "+write)
 	}
 	if f.sighting.hint != "" {
 		miss.Details = append(miss.Details, f.sighting.hint)

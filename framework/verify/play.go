@@ -6,6 +6,8 @@ import (
 	"net/http"
 	"slices"
 
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+
 	"github.com/seatrial/seatrial/framework/internal/engine/checks"
 	"github.com/seatrial/seatrial/framework/internal/traffic"
 	"github.com/seatrial/seatrial/framework/verify/internal/compare"
@@ -44,8 +46,11 @@ func (st stage) objects() (live objects) {
 }
 
 func changesIn(stages []stage) (all []change) {
-	for _, st := range stages {
-		all = append(all, st.changes...)
+	for i, st := range stages {
+		for _, c := range st.changes {
+			c.earlier = i < len(stages)-1
+			all = append(all, c)
+		}
 	}
 	return all
 }
@@ -143,10 +148,10 @@ func (p *player) converge(ctx context.Context, settle func(context.Context) erro
 		}
 		// What the operator has deleted may have gone only after it settled, and it has yet to act on that.
 		if len(going) == 0 && round < lateRounds && slices.ContainsFunc(writes[p.writes:], lingers) {
-			if err := s.Operator().Rest(ctx); err != nil {
+			if err := settle(ctx); err != nil {
 				return stage{}, err
 			}
-			if len(writesFor(s)) > len(writes) {
+			if slices.ContainsFunc(writesFor(s)[len(writes):], func(w traffic.Write) bool { return !hasVersion(writes, w.Object) }) {
 				continue
 			}
 		}
@@ -163,6 +168,13 @@ func (p *player) converge(ctx context.Context, settle func(context.Context) erro
 
 // lateRounds ends the looking again for an operator that never stops writing.
 const lateRounds = 8
+
+// hasVersion reports whether one of the writes has left that very version of an object.
+func hasVersion(writes []traffic.Write, obj *unstructured.Unstructured) bool {
+	return obj != nil && slices.ContainsFunc(writes, func(w traffic.Write) bool {
+		return w.Object != nil && w.Object.GetUID() == obj.GetUID() && w.Object.GetResourceVersion() == obj.GetResourceVersion()
+	})
+}
 
 // lingers reports whether a write has deleted an object that did not go at once.
 func lingers(w traffic.Write) bool {

@@ -18,12 +18,19 @@ type symptom struct {
 	cause string
 	// after keeps apart what one check finds in one object in two ways.
 	after string
-	// write is the operator's last that has a part in it, and rank is that write's place in the run.
-	write string
-	rank  int
+	// write is the operator's that has a part in it, role says which, and rank is its place in the run.
+	write, role string
+	rank        int
 	// follows marks what is taken for a consequence, if anything else is amiss too.
 	follows bool
 }
+
+// The roles of a write.
+const (
+	lastWrite    = "the last write with a part in it"
+	oldWrite     = "this step has not written to it; an earlier one has"
+	lackingWrite = "the write that only the clean run makes in this step"
+)
 
 func (s symptom) same(other symptom) bool {
 	return s.object() == other.object() && s.aspect() == other.aspect()
@@ -59,10 +66,13 @@ func diagnose(found []compare.Difference, changes, expected []change) (symptoms 
 	for _, d := range found {
 		s := symptom{Difference: d, rank: len(changes) + len(expected)}
 		if i := lastChange(changes, d); i >= 0 {
-			s.write, s.rank = changes[i].String(), i
+			s.write, s.role, s.rank = changes[i].String(), lastWrite, i
+			if changes[i].earlier {
+				s.role = oldWrite
+			}
 		}
-		if i := lastChange(expected, d); i >= 0 && (s.write == "" || d.Nature == compare.Missing) {
-			s.rank = i
+		if i := lastChange(expected, d); i >= 0 && s.role != lastWrite && !expected[i].earlier {
+			s.write, s.role, s.rank = expected[i].String(), lackingWrite, i
 		}
 		s.follows = d.Origin == compare.Kubernetes || diff.Under(d.Field, "status") || d.Field == restarts ||
 			configDiffers && diff.Under(d.Field, "spec.template.metadata") ||

@@ -125,10 +125,10 @@ func (s *settler) runRequeues(ctx context.Context, r rigour, still stillness) (s
 		rounds = fruitlessRequeues
 	}
 	for fruitless := 0; fruitless < fruitlessRequeues && rounds > 0; {
+		before := s.record.WriteCount()
 		if !s.requeuer().Hurry() && s.requeuer().StillAt(still.progress) {
 			break
 		}
-		before := s.record.WriteCount()
 		progress, _, err := s.settleRunner(ctx, r)
 		if fruitless++; err == nil && progress != still.progress {
 			if fruitless, rounds = 0, rounds-1; s.onlyShuffled(before) {
