@@ -30,3 +30,9 @@ func TestMemoryCountsDescendantsOnly(t *testing.T) {
 func TestAnUnknownNameIsRefused(t *testing.T) {
 	NewWithT(t).Expect(choose("peers, check10x")).Error().To(MatchError(ContainSubstring("did you mean check-10x?")))
 }
+
+func TestACheckoutWithoutTheFirstReleaseSaysSo(t *testing.T) {
+	g, b := NewWithT(t), bench{checkout: t.TempDir(), rounds: 1}
+	g.Expect(output(t.Context(), b.checkout, "git", "init")).Error().NotTo(HaveOccurred())
+	g.Expect(b.sweep(t.Context())).Error().To(MatchError(ContainSubstring("needs a git clone that has commit a722282")))
+}

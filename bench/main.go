@@ -26,8 +26,9 @@ type benchmark struct {
 }
 
 var benchmarks = []benchmark{
-	{"trial/floor", 1.6, (*bench).trialFloor},
-	{"suite/kubebuilder", 0.5, (*bench).suite},
+	{"trial/floor", 1.25, (*bench).trialFloor},
+	{"suite/kubebuilder", 0.33, (*bench).suite},
+	{"sweep/first-release", 0.33, (*bench).sweep},
 	{"process/inprocess", 3, (*bench).asProcess},
 	{"cold/envtest", 1.0, (*bench).cold},
 	{"warm/envtest", 0.1, (*bench).warm},
@@ -43,6 +44,7 @@ type bench struct {
 	scale    float64
 	seatrial string
 	operator string
+	checkout string
 }
 
 // sized scales an amount of work.
@@ -67,6 +69,7 @@ func run(ctx context.Context) error {
 	flags.Float64Var(&b.scale, "scale", 1, "multiplies the numbers of specs, trials and machines; limits hold for 1 only")
 	flags.StringVar(&b.seatrial, "seatrial", "seatrial", "the seatrial `command`")
 	flags.StringVar(&b.operator, "operator", "bench/store/manager", "the `directory` of the operator's main package and install.yaml")
+	flags.StringVar(&b.checkout, "checkout", ".", "the `directory` of seatrial's git clone")
 	child := flags.String("child", "", "run one side in this process (for the benchmark's own use)")
 	if err := flags.Parse(os.Args[1:]); err != nil {
 		return err

@@ -77,10 +77,12 @@ func CRD() *apiextensionsv1.CustomResourceDefinition {
 }
 
 // SetupWithManager adds the controller.
-func SetupWithManager(mgr ctrl.Manager) error {
+func SetupWithManager(mgr ctrl.Manager) error { return setup(mgr, reconciler{mgr.GetClient()}) }
+
+func setup(mgr ctrl.Manager, r reconcile.ObjectReconciler[*Store]) error {
 	return ctrl.NewControllerManagedBy(mgr).
 		For(&Store{}).Owns(&corev1.ConfigMap{}).Owns(&appsv1.StatefulSet{}).
-		Complete(reconcile.AsReconciler(mgr.GetClient(), reconciler{mgr.GetClient()}))
+		Complete(reconcile.AsReconciler(mgr.GetClient(), r))
 }
 
 type reconciler struct{ client.Client }
