@@ -54,6 +54,14 @@ type Started interface {
 	Stop(ctx context.Context) error
 }
 
+// Preparer is a [Started] that makes namespaces ahead of need.
+type Preparer interface {
+	// Reserve returns a name for [Request.Namespace] that no other caller gets, or "" if none is ready. It makes no request.
+	Reserve() (namespace string)
+	// Release removes a reserved namespace unless a Place has been opened in it. Stop does so for all.
+	Release(ctx context.Context, namespace string) error
+}
+
 // Feature is something that only some backends offer.
 type Feature string
 

@@ -47,7 +47,7 @@ func (t *Trial) Finish(ctx context.Context, outcome Outcome) (err error) {
 				t.Reporter.Reported(err)
 			}
 		}
-		err = errors.Join(err, t.tearDown(ctx, outcome == Failed), t.boxes.close())
+		err = errors.Join(err, t.tearDown(ctx, outcome == Failed), t.boxes.close(), t.releaseName(ctx))
 		t.end(errClosed)
 		t.Env.mu.Lock()
 		defer t.Env.mu.Unlock()

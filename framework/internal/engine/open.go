@@ -10,7 +10,6 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/seatrial/seatrial/framework/internal/backend"
-	"github.com/seatrial/seatrial/framework/internal/object/trialname"
 	"github.com/seatrial/seatrial/framework/internal/operator"
 	"github.com/seatrial/seatrial/framework/internal/operator/inprocess"
 	"github.com/seatrial/seatrial/framework/internal/operator/subprocess"
@@ -103,7 +102,7 @@ func (e *Env) Open(opts Options) (*Trial, error) {
 	if opts.Logf == nil {
 		opts.Logf = func(string, ...any) {}
 	}
-	t := assemble(&scope{Env: e, Options: opts, Namespace: trialname.New(), program: e.program})
+	t := assemble(&scope{Env: e, Options: opts, Namespace: e.nameFor(opts), program: e.program})
 	t.life, t.end = context.WithCancelCause(context.Background())
 	e.mu.Lock()
 	defer e.mu.Unlock()

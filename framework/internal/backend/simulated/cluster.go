@@ -40,6 +40,7 @@ type cluster struct {
 	stored       *replica.Replica
 	dispatcher   *kubelet.Dispatcher
 	janitor      *teardown.Janitor
+	ahead        ahead
 	nodeIPs      testnet.Counter
 	stopExec     func() // nil unless this process answers the API server's execs
 
@@ -104,7 +105,7 @@ func (c *cluster) simulate(ctx context.Context) error {
 		return c.controlPlane.Explain(err)
 	}
 	context.AfterFunc(c.controlPlane.Alive(), stored.Stop)
-	c.stored, c.open = stored, map[*place]bool{}
+	c.stored, c.open, c.ahead.made = stored, map[*place]bool{}, map[string]*corev1.Namespace{}
 	c.janitor, c.dispatcher = teardown.New(c.controlPlane.Client(), stored), kubelet.Start(c.controlPlane.Client(), stored)
 	return nil
 }
@@ -187,6 +188,7 @@ func (c *cluster) stop(ctx context.Context) error {
 		errs = append(errs, p.Close(ctx))
 	}
 	c.closing.Wait()
+	errs = append(errs, c.discard(ctx, c.ahead.names()...))
 	c.dispatcher.Stop()
 	if c.stopExec != nil {
 		c.stopExec()

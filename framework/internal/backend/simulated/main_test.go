@@ -1,6 +1,7 @@
 package simulated_test
 
 import (
+	"cmp"
 	"context"
 	"crypto/rand"
 	"fmt"
@@ -112,7 +113,7 @@ func open(t *testing.T, nodes ...backend.Node) *trial {
 
 func openOn(tb testing.TB, started backend.Started, req backend.Request) *trial {
 	tb.Helper()
-	req.Namespace = freshName()
+	req.Namespace = cmp.Or(req.Namespace, freshName())
 	place, err := started.Open(tb.Context(), req)
 	must(tb, err)
 	ctx, cancel := context.WithTimeout(context.WithoutCancel(tb.Context()), patience)

@@ -21,7 +21,6 @@ import (
 	"github.com/seatrial/seatrial/framework/internal/backend/simulated/daemonsets"
 	"github.com/seatrial/seatrial/framework/internal/backend/simulated/kubelet"
 	"github.com/seatrial/seatrial/framework/internal/object/kinds"
-	"github.com/seatrial/seatrial/framework/internal/object/trialname"
 	"github.com/seatrial/seatrial/framework/internal/watch/replica"
 )
 
@@ -48,20 +47,11 @@ func (p *place) open(ctx context.Context, req backend.Request) error {
 	whole, cancel := context.WithCancel(c.controlPlane.Alive())
 	defer cancel()
 	defer context.AfterFunc(ctx, func() { time.AfterFunc(requestGrace, cancel) })()
-	namespace := &corev1.Namespace{ObjectMeta: metav1.ObjectMeta{
-		Name:        req.Namespace,
-		Labels:      map[string]string{trialname.Label: req.Namespace},
-		Annotations: map[string]string{trialname.NodeSelector: trialname.Label + "=" + req.Namespace},
-	}}
-	if c.warm != nil {
-		namespace.Labels[clientLabel] = c.warm.ID
-	}
 	err := context.Cause(ctx)
 	if err == nil {
-		p.namespace, err = c.controlPlane.Client().CoreV1().Namespaces().Create(whole, namespace, metav1.CreateOptions{})
+		p.namespace, err = c.namespaceFor(whole, req.Namespace)
 	}
 	if err != nil {
-		c.littered.Store(true) // it may have been made though no answer came
 		if p.exclusive {
 			p.started.giveBack(c)
 		}
@@ -188,6 +178,12 @@ func (p *place) Close(ctx context.Context) error {
 	p.mu.Lock()
 	adopted := slices.Clone(p.adopted)
 	p.mu.Unlock()
+	// A webhook of the suite's would be called for a namespace that is no trial's yet.
+	if !p.exclusive && !p.started.opts.Private {
+		var making sync.WaitGroup
+		making.Go(c.makeAhead)
+		defer making.Wait()
+	}
 	err := errors.Join(p.stopSimulation(ctx), c.remove(ctx, p.namespace, adopted))
 	if err != nil {
 		c.littered.Store(true)

@@ -30,8 +30,9 @@ type informer struct {
 	end      context.CancelFunc
 
 	// These are guarded by the runner's lock.
-	handlers []*handler
-	watching bool
+	handlers     []*handler
+	watching     bool
+	waitedInVain bool // etcd has held what no event brought, as it does for an informer with a selector
 }
 
 func (r *run) newInformer(inner toolscache.ListerWatcher, example runtime.Object, resync time.Duration, indexers toolscache.Indexers) *informer {

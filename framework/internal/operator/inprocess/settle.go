@@ -83,7 +83,7 @@ func (r *run) catchUp(ctx context.Context, progress int) error {
 	op.mu.Unlock()
 
 	group, ctx := errgroup.WithContext(ctx)
-	for _, i := range op.inDoubt(ctx, informers) {
+	for _, i := range op.inDoubt(ctx, informers, progress) {
 		group.Go(func() error {
 			live, err := i.live(ctx)
 			if apierrors.IsNotFound(err) {

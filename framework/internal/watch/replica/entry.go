@@ -31,6 +31,9 @@ type Entry struct {
 // Version is the object's resource version.
 func (e *Entry) Version() string { return strconv.FormatInt(e.modified, 10) }
 
+// Changed reports whether the object has been written since it was made.
+func (e *Entry) Changed() bool { return e.modified != e.Created }
+
 // codec reads built-in objects, which are stored as protocol buffers.
 var codec = sync.OnceValue(func() runtime.Decoder { return protobuf.NewSerializer(kinds.BuiltInScheme(), kinds.BuiltInScheme()) })
 

@@ -15,6 +15,7 @@ type Resource string
 const (
 	Namespaces   Resource = "namespaces"
 	Nodes        Resource = "minions"
+	Accounts     Resource = "serviceaccounts"
 	Pods         Resource = "pods"
 	ConfigMaps   Resource = "configmaps"
 	Secrets      Resource = "secrets"

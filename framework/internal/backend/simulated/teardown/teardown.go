@@ -133,9 +133,10 @@ var spared = []replica.Resource{replica.Namespaces, replica.CRDs, "ranges", "ipa
 
 // doomed returns what is left of a batch. It takes out the names that newer namespaces have taken, and learns when the others were made.
 func (j *Janitor) doomed(batch map[string]*namespace) (doomed []*replica.Entry) {
-	since := int64(math.MaxInt64)
+	// Objects are read before their namespace is, or they could be those of one that is newer still.
+	since, clusterScoped := int64(math.MaxInt64), j.stored.In("")
 	for name, n := range batch {
-		contents := j.stored.In(name) // first, or they could be those of a namespace that is newer still
+		contents := j.stored.In(name)
 		if entry := j.stored.Get(replica.Location{Resource: replica.Namespaces, Name: name}); entry != nil {
 			if n.created == 0 && n.removed.IsZero() {
 				n.created = entry.Created
@@ -148,7 +149,7 @@ func (j *Janitor) doomed(batch map[string]*namespace) (doomed []*replica.Entry) 
 		}
 		doomed, since = append(doomed, contents...), min(since, n.created)
 	}
-	for _, entry := range j.stored.In("") {
+	for _, entry := range clusterScoped {
 		if entry.Created < since || slices.Contains(spared, entry.Resource) {
 			continue
 		}

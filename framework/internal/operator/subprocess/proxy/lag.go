@@ -23,6 +23,7 @@ const metadataOnly = "application/json;as=PartialObjectMetadataList;g=meta.k8s.i
 // operator has not been sent what the API server held during the call, and returns "" once there is none.
 func (p *Proxy) Lag(ctx context.Context) (behind func() string, err error) {
 	views := slices.DeleteFunc(p.followedViews(), func(v *view) bool { return p.cfg.Traffic.Holds(v.call.kind.GroupKind()) })
+	views = p.inDoubt(ctx, views)
 	live := make([]list, len(views))
 	group, ctx := errgroup.WithContext(ctx)
 	for i, v := range views {
