@@ -50,7 +50,7 @@ func (f *checkFlags) checks(command *cobra.Command, choice []process.Option) (c 
 	if err := errors.Join(settingsErr, errors.Join(errs[:]...)); err != nil {
 		return c, err
 	}
-	c.Options = append(c.Options, verify.Progress(command.ErrOrStderr()))
+	c.Options = append(c.Options, verify.Progress(inspection.Rewording{To: command.ErrOrStderr()}))
 	return c, c.Validate()
 }
 

@@ -2,10 +2,12 @@ package inspection
 
 import (
 	"errors"
+	"io"
 	"regexp"
 	"strings"
 
 	"github.com/seatrial/seatrial/framework/verify"
+	"github.com/seatrial/seatrial/internal/output"
 )
 
 // The framework's advice names Go options. These are the flags that stand for them.
@@ -52,4 +54,12 @@ func reword(r *verify.Result) {
 			findings[i].Message = Reword(report) + f.Message[len(report):]
 		}
 	}
+}
+
+// Rewording is a writer for progress. It applies [Reword] to each write, and keeps an operator's text from steering the terminal.
+type Rewording struct{ To io.Writer }
+
+func (w Rewording) Write(p []byte) (int, error) {
+	_, err := io.WriteString(w.To, output.Lines(Reword(string(p))))
+	return len(p), err
 }
