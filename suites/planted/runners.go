@@ -48,7 +48,7 @@ func (r runner) examine(ctx context.Context, c testCase, check framework.Check) 
 	if err != nil {
 		return err
 	}
-	defer func() { err = errors.Join(err, trial.Close(ctx)) }()
+	defer func() { err = errors.Join(err, trial.Close(context.WithoutCancel(ctx))) }()
 	s, err := h.play(ctx, trial)
 	if err != nil {
 		return err
