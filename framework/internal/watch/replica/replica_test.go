@@ -153,7 +153,7 @@ type line struct {
 }
 
 func newLine(t *testing.T) *line {
-	dir, err := os.MkdirTemp("", "line") // a test's own directory is too long for a socket
+	dir, err := os.MkdirTemp("", "line") //nolint:usetesting // a test's own directory is too long for a socket
 	NewWithT(t).Expect(err).NotTo(HaveOccurred())
 	l := &line{socket: filepath.Join(dir, "s"), accepted: make(chan struct{}, 16)}
 	listener, err := net.Listen("unix", l.socket)
