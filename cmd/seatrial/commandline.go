@@ -34,7 +34,7 @@ func commandLine(args []string) string {
 	for _, w := range values["--env"] {
 		name, value, _ := strings.Cut(w.text, "=")
 		variable := name
-		if other, set := os.LookupEnv(name); set && other != value { // such as PATH
+		if other := os.Getenv(name); other != "" && other != value { // such as PATH
 			variable = "ENV_" + name
 		}
 		words[w.index] = w.prefix + shellescape.Quote(name+"=") + fromShell(variable)
