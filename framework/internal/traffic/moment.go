@@ -54,7 +54,7 @@ func (f feed) list(ctx context.Context, version string) (*unstructured.Unstructu
 	if req.Header.Set("Accept", runtime.ContentTypeJSON); f.metadataOnly {
 		req.Header.Set("Accept", runtime.ContentTypeJSON+";as=PartialObjectMetadataList;g=meta.k8s.io;v=v1")
 	}
-	resp, err := f.via.RoundTrip(req)
+	resp, err := f.via.RoundTrip(req) //nolint:bodyclose // readAll closes it
 	if err != nil {
 		return nil, err
 	}

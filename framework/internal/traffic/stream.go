@@ -149,11 +149,12 @@ func (s *stream) moveOn() error {
 	if s.tell(events, after, false); shown.moment != nil {
 		return s.err
 	}
-	resp, err := s.next.RoundTrip(withQuery(s.req, func(query url.Values) {
+	onward := withQuery(s.req, func(query url.Values) {
 		query.Set("resourceVersion", after.GetResourceVersion())
 		query.Del("sendInitialEvents")
 		query.Del("resourceVersionMatch")
-	}))
+	})
+	resp, err := s.next.RoundTrip(onward) //nolint:bodyclose // connect has it closed with the stream
 	if err != nil {
 		return err
 	}

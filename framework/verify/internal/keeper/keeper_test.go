@@ -94,7 +94,7 @@ var (
 
 func TestRewindSafe(t *testing.T) {
 	judge(t, func(runner) framework.Check { return verify.RewindSafe() },
-		trial{name: "preconditions", history: shrunk, quick: true},
+		trial{name: "preconditions", history: shrunk},
 		trial{name: "a live read before deletes by name", quirks: "by-name asks-first", history: shrunk},
 		trial{name: "an update that cannot be rolled back", history: converted},
 		trial{name: "a successor's claim", quirks: "by-name", history: once, quick: true,
@@ -107,7 +107,7 @@ func TestRewindSafe(t *testing.T) {
 
 func TestMissedEventSafe(t *testing.T) {
 	judge(t, func(runner) framework.Check { return verify.MissedEventSafe() },
-		trial{name: "a finalizer", history: shrunk, quick: true},
+		trial{name: "a finalizer", history: shrunk},
 		trial{name: "owners alone", quirks: "no-finalizer", history: []filler{spec(0, "a"), spec(0, "b"), spec(0, "c")}},
 		trial{name: "an update that cannot be undone", history: converted},
 		trial{name: "no finalizer", quirks: "no-finalizer cleans-up-when-gone", history: once,
@@ -124,7 +124,7 @@ func TestUpgradeSafe(t *testing.T) {
 		name, older, want string
 		quick             bool
 	}{
-		{name: "a new label", older: "unlabelled", quick: true},
+		{name: "a new label", older: "unlabelled"},
 		{name: "a roll", older: "signs-pods", want: `upgrade after the creation.*StatefulSet "store" spec.template.metadata.annotations.*the pods restart`},
 		{name: "an immutable field", older: "other-selector", want: `upgrade after the creation.*keeps failing.*StatefulSet.apps "store" is invalid`},
 		{name: "an orphan", older: "other-note", want: `ConfigMap "store-note": wanted nothing`, quick: true},
