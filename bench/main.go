@@ -90,8 +90,8 @@ func run(ctx context.Context) error {
 	if os.Getenv("SEATRIAL_ASSETS") == "" {
 		return errors.New("set SEATRIAL_ASSETS, so that all sides run the same binaries; make bench does")
 	}
-	// Only the warm benchmark attaches, whatever the caller's environment says.
-	if err := errors.Join(os.Unsetenv("SEATRIAL_WARM"), os.Unsetenv("SEATRIAL_BACKEND")); err != nil {
+	// Only the warm benchmark attaches, and a sweep plays all its runs, whatever the caller's environment says.
+	if err := errors.Join(os.Unsetenv("SEATRIAL_WARM"), os.Unsetenv("SEATRIAL_BACKEND"), os.Unsetenv("SEATRIAL_SHARD"), os.Unsetenv("SEATRIAL_REPLAY")); err != nil {
 		return err
 	}
 	var over []string

@@ -112,6 +112,23 @@ func (l *lab) playClean(ctx context.Context, runs []*run) error {
 	return cmp.Or(errs...)
 }
 
+type cleanJudge struct {
+	property   property
+	experiment *experiment
+}
+
+// lookAtLaterRuns finds what has gone wrong only in a clean run that a later check has had played.
+func (l *lab) lookAtLaterRuns(ctx context.Context) {
+	for _, judge := range l.inClean {
+		l.current = judge.property
+		attempts := l.firstAttempts(context.WithoutCancel(ctx), judge.experiment)
+		l.keep(slices.DeleteFunc(l.group(attempts), l.mayBeSlowness))
+		if i := slices.IndexFunc(attempts, func(a *attempt) bool { return a.err != nil }); i >= 0 && len(l.errs) == 0 {
+			l.fail(judge.property.name, attempts[i].err)
+		}
+	}
+}
+
 // live plays the whole history.
 func (p *player) live(ctx context.Context) *run {
 	for i, step := range p.history() {

@@ -31,7 +31,10 @@ func (l *lab) conduct(ctx context.Context, all []experiment) error {
 		return err
 	}
 	var attempts []*attempt
-	for i := range experiments {
+	for i, e := range experiments {
+		if e.inClean != nil {
+			l.inClean = append(l.inClean, cleanJudge{l.current, &experiments[i]})
+		}
 		attempts = append(attempts, l.firstAttempts(ctx, &experiments[i])...)
 	}
 	l.playAll(ctx, attempts, "runs")
@@ -88,12 +91,12 @@ func (l *lab) playAll(ctx context.Context, attempts []*attempt, what string) {
 	}
 	var slow atomic.Int32
 	l.inParallel(len(attempts), what, func(i int) {
-		if ctx.Err() != nil || slow.Load() >= mostSlow && len(l.known) == 0 {
+		if ctx.Err() != nil || slow.Load() >= mostSlow {
 			return
 		}
 		a := attempts[i]
 		a.err = a.experiment.play(ctx, a)
-		if a.ended = a.err == nil || ctx.Err() == nil; a.timedOut() {
+		if a.ended = a.err == nil || ctx.Err() == nil; a.timedOut() && !l.allKnown(a.sightings[len(a.sightings)-1]) {
 			slow.Add(1)
 		}
 	})
@@ -165,8 +168,10 @@ func (a *attempt) judgeAgain() {
 // repeats returns the attempts that give each new finding its rate.
 func (l *lab) repeats(attempts []*attempt) (more []*attempt) {
 	focus, wanted := map[*experiment][]symptom{}, map[*experiment]int{}
-	for _, f := range l.group(attempts) {
-		if e := f.attempt.experiment; f.isNew() && f.family != races && (f.attempt.timedOut() || !slices.ContainsFunc(l.findings, f.sharesCause)) {
+	findings := l.group(attempts)
+	for i, f := range findings {
+		shown := !slices.ContainsFunc(slices.Concat(l.findings, findings[:i]), f.sharesCause)
+		if e := f.attempt.experiment; f.isNew() && f.family != races && (shown || f.symptoms[0].cause == outOfTime) {
 			focus[e], wanted[e] = append(focus[e], f.symptoms[0]), plays
 			if f.attempt.timedOut() {
 				wanted[e] = slowPlays

@@ -47,7 +47,11 @@ func (l *lab) beginWith(ctx context.Context, first property) error {
 	if len(l.baseline().runs) == 0 {
 		l.logf("%s: %d clean runs", l.current.name, leastCleanRuns)
 	}
-	if err := l.learn(ctx, leastCleanRuns); err != nil {
+	count := leastCleanRuns
+	if l.replay() == family+":life" { // which may be that of a rare race
+		count = mostCleanRuns
+	}
+	if err := l.learn(ctx, count); err != nil {
 		return err
 	}
 	if err := l.conduct(ctx, []experiment{cleanLife(family+":life", family, func(a *attempt, p *player, r *run) { a.lookAtRefusals(p, r.stages) })}); err != nil {

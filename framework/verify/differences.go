@@ -38,7 +38,7 @@ func (b *baseline) between(want, got compare.State) []compare.Difference {
 	found := b.model.Differences(want, got)
 	return slices.DeleteFunc(slices.Clone(found), func(pod compare.Difference) bool {
 		return pod.Kind == "Pod" && pod.Origin == compare.Kubernetes && slices.ContainsFunc(found, func(d compare.Difference) bool {
-			return isWorkload(d.Kind) && strings.HasPrefix(pod.Name, d.Name+"-") &&
+			return pod.Of == compare.Workload{Kind: d.Kind, Name: d.Name} &&
 				(d.Field == "" || d.Field == "spec.replicas" && pod.Field == "" || diff.Under(d.Field, "spec.template") && pod.Field != "")
 		})
 	})
@@ -56,14 +56,19 @@ const (
 
 func isCount(field string) bool { return strings.HasPrefix(field, "(") }
 
-type counted struct{ kind, name, what string }
+type counted struct {
+	kind, name, what string
+	of               compare.Workload
+}
 
 // counts are those of the last stage.
 func (b *baseline) counts(stages []stage) map[counted]int {
 	found, perField := map[counted]int{}, map[counted]int{}
 	st := stages[len(stages)-1]
 	for _, c := range st.changes {
-		of := func(what string) counted { return counted{c.Kind.Kind, b.model.Name(c.Kind.Kind, c.name), what} }
+		of := func(what string) counted {
+			return counted{kind: c.Kind.Kind, name: b.model.Name(c.Kind.Kind, c.name), what: what}
+		}
 		switch {
 		case c.Created():
 			found[of(creates)]++
@@ -80,7 +85,7 @@ func (b *baseline) counts(stages []stage) map[counted]int {
 	if len(stages) > 1 {
 		for _, item := range ended(stages[len(stages)-2].state, st.state) {
 			if item.Origin == compare.Kubernetes {
-				found[counted{item.Kind, b.model.Name(item.Kind, item.Name), ends}]++
+				found[counted{item.Kind, b.model.Name(item.Kind, item.Name), ends, compare.Workload{Kind: item.Of.Kind, Name: b.model.Name(item.Of.Kind, item.Of.Name)}}]++
 			}
 		}
 	}
@@ -113,7 +118,7 @@ func (b *baseline) countDifferences(stages []stage, clean []*run) (found []compa
 		if least <= got[key] && got[key] <= most {
 			continue
 		}
-		item := compare.Item{Kind: key.kind, Name: key.name}
+		item := compare.Item{Kind: key.kind, Name: key.name, Of: key.of}
 		if key.what == ends {
 			item.Origin = compare.Kubernetes
 		}

@@ -112,7 +112,7 @@ func (p *patient) edit(ctx context.Context, e edit) ([]symptom, error) {
 			found = alone([]compare.Difference{compare.About(p.healthy.Items[0], e.path, compare.Value, "the edit has stayed")})
 		}
 	}
-	if len(found) == 0 {
+	if len(found) == 0 && len(state.Items) > 0 {
 		p.healthy = state
 	}
 	return found, nil

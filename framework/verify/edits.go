@@ -67,7 +67,7 @@ func fieldsWritten(changes []change, uid types.UID) sets.Set[string] {
 		walk(edit{}, c.Sent, func(e edit) {
 			path := strings.Replace(e.path, "stringData[", "data[", 1)
 			// An update sends back the defaults that it has read, and Go sends some zeros that only ask for the default.
-			if !slices.Contains([]any{0.0, int64(0), ""}, e.was) &&
+			if (!slices.Contains([]any{0.0, int64(0), ""}, e.was) || diff.Same(e.was, valueAt(c.Object, path))) &&
 				(c.Created() || slices.ContainsFunc(c.fields, func(d compare.Difference) bool { return diff.Under(path, d.Field) || diff.Under(d.Field, path) })) {
 				paths.Insert(path)
 			}

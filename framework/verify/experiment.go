@@ -1,6 +1,7 @@
 package verify
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"slices"
@@ -15,6 +16,8 @@ import (
 type experiment struct {
 	// id names it in every run of the test, for SEATRIAL_REPLAY.
 	id string
+	// topic, if set, is shared by the experiments in which the same error is the same flaw.
+	topic string
 	// family is that of its findings, if not the check's own.
 	family string
 	// when says what is done to the operator, as in "the reply is lost to write 2 of 9". If it is set,
@@ -155,7 +158,11 @@ func (a *attempt) blame(ctx context.Context, err error, refused string) error {
 	if a.pending {
 		family = convergence.family()
 	}
-	a.sightings = append(a.sightings, sighting{step: a.step, family: family, symptoms: []symptom{{cause: cause, write: refused}}, err: err})
+	s := symptom{cause: cause, write: refused}
+	if family != convergence.family() || cause == outOfTime { // another run may fail in the same way for another reason
+		s.after = cmp.Or(a.experiment.topic, a.experiment.id)
+	}
+	a.sightings = append(a.sightings, sighting{step: a.step, family: family, symptoms: []symptom{s}, err: err})
 	return nil
 }
 

@@ -71,15 +71,19 @@ func (l *lab) group(attempts []*attempt) (findings []*finding) {
 	return findings
 }
 
-// split makes a finding of each object that is amiss in its own right. After a disturbance, that is only the first.
+// split makes a finding of each object that is amiss in its own right, so that each has an id.
+// After a disturbance, the first also holds all the others, which are then shown under it.
 func (l *lab) split(a *attempt, s sighting) (findings []*finding) {
-	single := a.experiment.when != "" && s.family != races
+	disturbed := a.experiment.when != "" && s.family != races
 	for _, sym := range s.symptoms {
 		stem, excuse := stemOf(s.family, sym), l.excuse(s.family, sym)
 		i := slices.IndexFunc(findings, func(f *finding) bool { return f.stem == stem && f.excuse == excuse })
-		switch {
-		case len(findings) > 0 && (sym.follows && !s.symptoms[0].follows || (single || sym.follows) && stem != findings[0].stem):
+		follows := len(findings) > 0 && sym.follows && (!s.symptoms[0].follows || stem != findings[0].stem)
+		if follows || disturbed && len(findings) > 0 && stem != findings[0].stem {
 			findings[0].others = append(findings[0].others, sym)
+		}
+		switch {
+		case follows:
 		case i >= 0:
 			findings[i].symptoms = append(findings[i].symptoms, sym)
 		default:
@@ -89,9 +93,9 @@ func (l *lab) split(a *attempt, s sighting) (findings []*finding) {
 	return findings
 }
 
-// isPartOf reports whether an earlier finding has the same cause: it is about the same object, or has shown the same on the way.
+// isPartOf reports whether an earlier finding is about the same object.
 func (f *finding) isPartOf(earlier *finding) bool {
-	return f.stem == earlier.stem && f.excuse == earlier.excuse || f.family == earlier.family && f.isNew() && f.isShownBy(earlier.others)
+	return f.stem == earlier.stem && f.excuse == earlier.excuse
 }
 
 func (f *finding) isShownBy(symptoms []symptom) bool {
@@ -100,7 +104,7 @@ func (f *finding) isShownBy(symptoms []symptom) bool {
 
 func (f *finding) absorb(other *finding) {
 	for _, s := range other.symptoms {
-		if other.stem == f.stem && !slices.ContainsFunc(f.symptoms, s.same) {
+		if !slices.ContainsFunc(f.symptoms, s.same) {
 			f.symptoms = append(f.symptoms, s)
 		}
 	}
@@ -139,7 +143,8 @@ func (l *lab) keep(findings []*finding) {
 			l.findings[i].absorb(f)
 			continue
 		}
-		if l.findings = append(l.findings, f); f.isNew() && l.together {
+		told := slices.ContainsFunc(l.findings, f.sharesCause)
+		if l.findings = append(l.findings, f); f.isNew() && l.together && !told {
 			headline, _, _ := strings.Cut(f.report().Error(), "\n")
 			l.logf("%s has found: %s", f.check, cmp.Or(f.objectName(), headline))
 		}

@@ -43,15 +43,17 @@ func (e *exemption) covers(kind, name string) bool {
 	return strings.EqualFold(wantKind, kind) && (!named || compare.Text(wantName) == compare.Text(name))
 }
 
-// ignores is asked about a field of an object or, with an empty path, about the whole. To ignore a workload is to ignore its pods and claims.
+// ignores is asked about a field of an object or, with an empty path, about the whole.
 func (o options) ignores(kind, name, path string) bool {
 	return slices.ContainsFunc(o.ignored, func(e *exemption) bool {
-		if whole, named, _ := strings.Cut(e.object, "/"); len(e.paths) == 0 && (kind == "Pod" || kind == claimKind) && isWorkload(whole) {
-			return strings.Contains(name, compare.Text(named)+"-")
-		}
 		return e.covers(kind, name) &&
 			(len(e.paths) == 0 || slices.ContainsFunc(e.paths, func(parent string) bool { return diff.Under(path, parent) }))
 	})
+}
+
+// ignoresDifference is also true for the pods and claims of a workload that is ignored as a whole.
+func (o options) ignoresDifference(d compare.Difference) bool {
+	return o.ignores(d.Kind, d.Name, d.Field) || o.ignores(d.Of.Kind, d.Of.Name, "")
 }
 
 // wrote reports whether any of the changes is to an object that the check looks at.

@@ -53,17 +53,28 @@ func (l *lab) allKnown(s sighting) bool {
 		l.excuse(s.family, s.symptoms[0]) != ""
 }
 
-// unmet returns the known flaws that no check has shown, although one that could has run in full.
-func (l *lab) unmet() []knownFlaw {
+// unseen returns the known flaws that no check has shown so far. A part of the runs proves nothing about them.
+func (l *lab) unseen() []knownFlaw {
 	if l.replay() != "" || l.subject.Test().Shard().Count > 1 {
 		return nil
 	}
 	return slices.DeleteFunc(slices.Clone(l.known), func(k knownFlaw) bool {
-		sought := k.family == races && len(l.life()) > 0 || slices.ContainsFunc(l.outcomes, func(o Outcome) bool {
-			return strings.EqualFold(o.Name, k.family) && o.Verdict == Passed
-		})
-		return !sought || slices.ContainsFunc(l.findings, func(f *finding) bool {
+		return slices.ContainsFunc(l.findings, func(f *finding) bool {
 			return slices.ContainsFunc(slices.Concat(f.symptoms, f.others), func(s symptom) bool { return k.covers(f.family, s) })
+		})
+	})
+}
+
+// awaitsKnown reports whether it is worth playing a check again. One that acts on the subject itself has used that up.
+func (l *lab) awaitsKnown(p property) bool {
+	return (l.together || !p.onSubject) && slices.ContainsFunc(l.unseen(), func(k knownFlaw) bool { return k.family == p.family() })
+}
+
+// unmet returns those of them that a check which has run in full could have shown.
+func (l *lab) unmet() []knownFlaw {
+	return slices.DeleteFunc(l.unseen(), func(k knownFlaw) bool {
+		return (k.family != races || len(l.life()) == 0) && !slices.ContainsFunc(l.outcomes, func(o Outcome) bool {
+			return strings.EqualFold(o.Name, k.family) && o.Verdict == Passed
 		})
 	})
 }

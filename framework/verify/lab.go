@@ -15,6 +15,7 @@ import (
 	"github.com/seatrial/seatrial/framework"
 	"github.com/seatrial/seatrial/framework/internal/backend"
 	"github.com/seatrial/seatrial/framework/internal/engine/checks"
+	"github.com/seatrial/seatrial/internal/output"
 )
 
 // property is what one check asks of an operator.
@@ -52,6 +53,8 @@ type lab struct {
 	unsteady  unsteady
 	saved     sync.Map // the stems of the findings whose side trial has been saved
 
+	// inClean are the experiments that have looked at the clean runs, of which there may be more by the end.
+	inClean  []cleanJudge
 	findings []*finding
 	outcomes []Outcome
 	errs     []error
@@ -143,6 +146,13 @@ func (l *lab) try(ctx context.Context, p property) error {
 	if err == nil {
 		err = l.conduct(ctx, experiments)
 	}
+	// A known finding may be one that comes only at times.
+	for round := 1; err == nil && round < plays && l.awaitsKnown(p); round++ {
+		l.logf("%s: a known finding has not occurred, so the check is run again", p.name)
+		if experiments, err = p.plan(ctx, l); err == nil {
+			err = l.conduct(ctx, experiments)
+		}
+	}
 	if err == nil && ctx.Err() == nil {
 		err = passedOver(l.subject)
 	}
@@ -158,6 +168,8 @@ func (l *lab) review(ctx context.Context) {
 	if whole {
 		l.seekKnownRaces(ctx)
 	}
+	l.lookAtLaterRuns(ctx)
+	l.current = property{name: name}
 	l.noteRaces()
 	if whole && ctx.Err() == nil {
 		for _, err := range l.staleKnowledge() {
@@ -206,5 +218,5 @@ func (l *lab) logf(format string, args ...any) {
 	}
 	l.mu.Lock()
 	defer l.mu.Unlock()
-	fmt.Fprintf(l.progress, "seatrial: "+format+"\n", args...)
+	fmt.Fprintln(l.progress, "seatrial:", output.Line(fmt.Sprintf(format, args...)))
 }

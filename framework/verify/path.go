@@ -3,6 +3,7 @@ package verify
 import (
 	"context"
 	"fmt"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -106,11 +107,15 @@ func (b *baseline) acrossPaths(want, got compare.State) []compare.Difference {
 		case strings.HasPrefix(d.Field, "spec.volumeClaimTemplates") && strings.Contains(d.Field, ".spec.resources"): // which cannot change
 			return !claimsDiffer
 		}
-		return d.Kind == "Job" && d.Field == "" && d.Nature == compare.Extra && !slices.ContainsFunc(got.Items, func(item compare.Item) bool {
-			return item.Kind == d.Kind && b.model.Name(item.Kind, item.Name) == d.Name && !finished(item.Live)
-		})
+		// A Job that has run tells of its own day, and may be named after a generation.
+		jobs := got.Where(func(item compare.Item) bool {
+			return item.Kind == "Job" && digits.ReplaceAllString(b.model.Name(item.Kind, item.Name), "") == digits.ReplaceAllString(d.Name, "")
+		}).Items
+		return d.Kind == "Job" && len(jobs) > 0 && !slices.ContainsFunc(jobs, func(item compare.Item) bool { return !finished(item.Live) })
 	})
 }
+
+var digits = regexp.MustCompile(`\b\d+\b`)
 
 // finished reports whether a Job has run to its end. It is then only a record.
 func finished(job *unstructured.Unstructured) bool {

@@ -93,12 +93,12 @@ func (p *patient) delete(ctx context.Context) (back bool, _ error) {
 			return false, p.restore(ctx, healthy.Items[0].Live)
 		}
 		p.healthy = p.within(p.last())
-		return seen.hint == healingHint, nil
+		return seen.hint == healingHint && len(p.healthy.Items) > 0, nil
 	}
 	p.healthy = p.within(st)
 	redrawn := p.baseline().model.Redrawn(healthy, p.healthy)
 	if len(redrawn) == 0 {
-		return true, nil
+		return len(p.healthy.Items) > 0, nil
 	}
 	// A value that comes back the same the second time is not drawn, but follows from something, and was out of date.
 	once := p.healthy

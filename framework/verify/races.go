@@ -50,7 +50,7 @@ func (l *lab) racing() (attempts []*attempt) {
 		a := &attempt{lab: l, experiment: e, ended: true}
 		for i, st := range r.stages {
 			found := slices.DeleteFunc(diagnose(b.differences(i, r.stages[:i+1], b.runs[:1]), changesIn(r.stages[:i+1]), nil), func(s symptom) bool {
-				return l.ignores(s.Kind, s.Name, s.Field)
+				return l.ignoresDifference(s.Difference)
 			})
 			if len(found) > 0 {
 				a.sightings = append(a.sightings, sighting{scene: raceScene(st.step), step: st.step, family: races, symptoms: found})

@@ -74,12 +74,12 @@ type Finding struct {
 
 // conclude turns what the lab has found into what a check returns.
 func (l *lab) conclude() (findings []checks.Finding, _ error) {
-	// A backend that lacks something skips the test, which must not hide another error.
-	failures := slices.DeleteFunc(slices.Clone(l.errs), func(err error) bool { return errors.Is(err, errors.ErrUnsupported) })
-	err := cmp.Or(errors.Join(failures...), errors.Join(l.errs...))
 	for i, e := range l.errs {
 		l.errs[i] = l.redact(e)
 	}
+	// A backend that lacks something skips the test, which must not hide another error.
+	failures := slices.DeleteFunc(slices.Clone(l.errs), func(err error) bool { return errors.Is(err, errors.ErrUnsupported) })
+	err := cmp.Or(errors.Join(failures...), errors.Join(l.errs...))
 	result := ResultOf(errors.Join(l.errs...))
 	for _, f := range byCause(l.findings) {
 		found := l.publish(f)

@@ -3,7 +3,6 @@ package verify
 import (
 	"context"
 	"slices"
-	"strings"
 
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
@@ -38,8 +37,8 @@ type survey struct {
 	// touched are those that the test or the operator has written to.
 	touched map[identity]compare.Origin
 	made    map[types.UID]bool
-	// pods and claims are how the names of the workloads' own begin.
-	pods, claims []string
+	// pods and claims have the workloads by how the names of their own begin.
+	pods, claims map[string]compare.Workload
 }
 
 func (v *survey) list(ref object.Ref) {
@@ -57,39 +56,42 @@ func (v *survey) note(ref object.Ref, obj *unstructured.Unstructured, origin com
 		return
 	}
 	v.list(object.Ref{Kind: kinds.Pod, Namespace: ref.Namespace})
-	v.pods = append(v.pods, ref.Name+"-")
+	workload := compare.Workload{Kind: ref.Kind.Kind, Name: ref.Name}
+	v.pods[ref.Name+"-"] = workload
 	templates, _, _ := unstructured.NestedFieldNoCopy(obj.Object, "spec", "volumeClaimTemplates")
 	list, _ := templates.([]any)
 	for _, item := range list {
 		template, _ := item.(map[string]any)
 		name, _, _ := unstructured.NestedString(template, "metadata", "name")
 		v.list(object.Ref{Kind: corev1.SchemeGroupVersion.WithKind(claimKind), Namespace: ref.Namespace})
-		v.claims = append(v.claims, name+"-"+ref.Name+"-")
+		v.claims[name+"-"+ref.Name+"-"] = workload
 	}
 }
 
-// derived reports whether Kubernetes has made an object for one of the workloads.
-func (v *survey) derived(obj *unstructured.Unstructured) bool {
-	starts := func(name string, prefixes []string) bool {
-		return slices.ContainsFunc(prefixes, func(prefix string) bool { return strings.HasPrefix(name, prefix) })
+// workloadOf returns the one for which Kubernetes has made an object, if it has.
+func (v *survey) workloadOf(obj *unstructured.Unstructured) (workload compare.Workload, ok bool) {
+	name, byPrefix := obj.GetName(), v.pods
+	switch owner := metav1.GetControllerOf(obj); {
+	case obj.GetKind() == "Pod" && (owner == nil || owner.Kind != "Job"): // how many pods a Job takes is not the operator's doing
+		name = obj.GetGenerateName()
+	case obj.GetKind() == claimKind:
+		byPrefix = v.claims
+	case obj.GetKind() != "ReplicaSet":
+		return workload, false
 	}
-	owner := metav1.GetControllerOf(obj)
-	switch obj.GetKind() {
-	case "Pod":
-		return starts(obj.GetGenerateName(), v.pods) && (owner == nil || owner.Kind != "Job") // how many a Job takes is not the operator's doing
-	case "ReplicaSet":
-		return starts(obj.GetName(), v.pods)
+	for ; name != "" && !ok; name = name[:len(name)-1] { // the longest, as one workload's name may begin with another's
+		workload, ok = byPrefix[name]
 	}
-	return obj.GetKind() == claimKind && starts(obj.GetName(), v.claims)
+	return workload, ok
 }
 
 func (v *survey) classify(obj *unstructured.Unstructured) compare.Found {
 	origin, touched := v.touched[identify(object.RefOf(obj))]
-	switch {
+	switch workload, derived := v.workloadOf(obj); {
 	case v.made[obj.GetUID()]:
 		return compare.Found{Object: obj, Origin: compare.Operator}
-	case v.derived(obj):
-		return compare.Found{Object: obj, Origin: compare.Kubernetes, Bystander: obj.GetKind() == "ReplicaSet" && !touched}
+	case derived:
+		return compare.Found{Object: obj, Origin: compare.Kubernetes, Of: workload, Bystander: obj.GetKind() == "ReplicaSet" && !touched}
 	case touched:
 		return compare.Found{Object: obj, Origin: origin}
 	}
@@ -99,7 +101,10 @@ func (v *survey) classify(obj *unstructured.Unstructured) compare.Found {
 // read returns the objects that concern the subject with their neighbours, and those that Kubernetes is about to remove.
 // It also looks at the kinds which the operator has only changed in other stages, as that is no difference by itself.
 func read(ctx context.Context, s checks.Subject, others ...[]stage) (found []compare.Found, going objects, err error) {
-	v := &survey{listed: map[identity]bool{}, touched: map[identity]compare.Origin{}, made: map[types.UID]bool{}}
+	v := &survey{
+		listed: map[identity]bool{}, touched: map[identity]compare.Origin{}, made: map[types.UID]bool{},
+		pods: map[string]compare.Workload{}, claims: map[string]compare.Workload{},
+	}
 	for _, obj := range s.Inputs().Current {
 		v.note(object.RefOf(obj), obj, compare.Test)
 	}

@@ -60,7 +60,7 @@ func sweep(name string, effects ...traffic.Effect) property {
 				experiments = append(experiments, experiment{
 					id:   fmt.Sprintf("%s:%s:%d", effectID(effect), t.key, t.nth),
 					when: fmt.Sprintf("%s write %d of %d, %s", effectPhrases[effect], k.number, len(targets), t.write), write: t.write.String(),
-					rank: number*len(effectRanks) + slices.Index(effectRanks, effect), play: k.play,
+					rank: number*len(effectRanks) + slices.Index(effectRanks, effect), play: k.play, topic: t.key,
 				})
 			}
 		}

@@ -124,7 +124,7 @@ func (l *lab) unexcused(symptoms []symptom) []symptom {
 	symptoms = slices.DeleteFunc(slices.Clone(symptoms), func(s symptom) bool {
 		unsteady := l.isUnsteady(s)
 		raced = raced || unsteady && !s.follows
-		return unsteady || l.ignores(s.Kind, s.Name, s.Field)
+		return unsteady || l.ignoresDifference(s.Difference)
 	})
 	if causes && raced && !slices.ContainsFunc(symptoms, func(s symptom) bool { return !s.follows }) {
 		return nil // the rest has followed from the race

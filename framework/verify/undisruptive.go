@@ -86,10 +86,21 @@ func (r request) explains(d compare.Difference) bool {
 
 var (
 	rotation = regexp.MustCompile(`(?i)rotat|renew|reissue|regenerat|passw|secret|credential|token`)
-	restart  = regexp.MustCompile(`(?i)restart|roll|redeploy|trigger`)
-	// reissued matches what is rightly made anew when something in it changes: a certificate, or a salted hash.
-	reissued = regexp.MustCompile(`-----BEGIN |\$2[aby]\$|\$argon2|SCRAM-SHA`)
+	restart  = regexp.MustCompile(`(?i:restart|redeploy|trigger)|\broll|Roll`)
+	checksum = regexp.MustCompile(`(?i)checksum|hash|digest|sha\d`)
+	salted   = regexp.MustCompile(`\$2[aby]\$|\$argon2|SCRAM-SHA`)
 )
+
+// isDerived reports whether a value in a Secret is rightly made anew when something that it covers changes: a checksum, a salted hash, or a certificate with its key.
+func isDerived(d compare.Difference, state compare.State) bool {
+	return checksum.MatchString(d.Field) || slices.ContainsFunc(state.Items, func(item compare.Item) bool {
+		data, _ := item.Fields["data"].(map[string]any)
+		key := strings.TrimSuffix(strings.TrimPrefix(d.Field, "data["), "]")
+		text := fmt.Sprint(data[key])
+		return item.Kind == d.Kind && item.Name == d.Name &&
+			(salted.MatchString(text) || strings.Contains(text, "-----BEGIN ") && strings.Contains(fmt.Sprint(data), "-----BEGIN CERTIFICATE"))
+	})
+}
 
 // disruptions compares two stages of one run, between which there has been an update or, with no request, nothing.
 func (l *lab) disruptions(before, after stage, asked request) []symptom {
@@ -100,12 +111,12 @@ func (l *lab) disruptions(before, after stage, asked request) []symptom {
 		}
 	}
 	for _, d := range l.baseline().model.Redrawn(before.state, after.state) {
-		if d.Kind == "Secret" && diff.Under(d.Field, "data") && !asked.names(rotation) && (asked == nil || !reissued.MatchString(after.state.TextAt(d))) {
+		if d.Kind == "Secret" && diff.Under(d.Field, "data") && !asked.names(rotation) && (asked == nil || !isDerived(d, after.state)) {
 			found = append(found, d)
 		}
 	}
 	if asked == nil || !asked.names(restart) && !configChanged(before.state, after.state) {
-		found = append(found, needlessRestarts(before.state, after, asked)...)
+		found = append(found, l.needlessRestarts(before.state, after, asked)...)
 	}
 	return diagnose(l.renamed(found), after.changes, nil)
 }
@@ -147,7 +158,7 @@ func configChanged(before, after compare.State) bool {
 }
 
 // needlessRestarts finds the workloads whose pods have been replaced, or are about to be, by ones that differ at most in a stamp or a checksum.
-func needlessRestarts(before compare.State, after stage, asked request) (found []compare.Difference) {
+func (l *lab) needlessRestarts(before compare.State, after stage, asked request) (found []compare.Difference) {
 	for _, workload := range after.state.Own() {
 		was, stays := before.Find(workload.UID)
 		if !isWorkload(workload.Kind) || !stays {
@@ -159,6 +170,7 @@ func needlessRestarts(before compare.State, after stage, asked request) (found [
 		}) {
 			continue
 		}
+		changed = slices.DeleteFunc(changed, l.ignoresDifference) // to ignore a stamp does not hide the restart
 		for _, d := range changed {
 			d.Mismatch.Note = "was " + d.Mismatch.Want + ", became " + d.Mismatch.Got + ", so the pods restart, although nothing that they use has changed"
 			found = append(found, d)
@@ -174,7 +186,7 @@ func needlessRestarts(before compare.State, after stage, asked request) (found [
 func replacedPods(workload compare.Item, before compare.State, after stage) []compare.Difference {
 	count := func(items []compare.Item) (n int) {
 		for _, item := range items {
-			if item.Kind == "Pod" && item.Origin == compare.Kubernetes && strings.HasPrefix(item.Name, workload.Name+"-") {
+			if item.Kind == "Pod" && item.Of == (compare.Workload{Kind: workload.Kind, Name: workload.Name}) {
 				n++
 			}
 		}

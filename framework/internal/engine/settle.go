@@ -131,10 +131,10 @@ func (s *settler) runRequeues(ctx context.Context, r rigour, still stillness) (s
 		}
 		progress, _, err := s.settleRunner(ctx, r)
 		if fruitless++; err == nil && progress != still.progress {
-			if fruitless, rounds = 0, rounds-1; s.onlyShuffled(before) {
+			fruitless, rounds = 0, rounds-1
+			if still, err = s.calm(ctx, r); s.onlyShuffled(before) {
 				fruitless = fruitlessRequeues
 			}
-			still, err = s.calm(ctx, r)
 		}
 		if err != nil {
 			return still, err

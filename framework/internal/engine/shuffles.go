@@ -35,7 +35,7 @@ func (s *settler) onlyShuffled(count int) bool {
 			return diff.Bookkeeping(p.Path) || diff.Under(p.Path, "status") && !kinds.IsCustom(w.Kind)
 		})
 		for _, p := range pairs {
-			if text, _ := p.Got.Real.(string); !p.Reordered && !versions.Has(text) {
+			if text, _ := p.Got.Real.(string); !p.Reordered && !versions.Has(text) || diff.Under(p.Path, "spec.template") {
 				return false
 			}
 			shuffled = true

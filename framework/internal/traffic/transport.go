@@ -116,12 +116,11 @@ func (t *transport) send(req *http.Request, c call, plot interference, write *Wr
 	}
 
 	if c.writes() {
-		// A write gets its answer even if the operator stops, or gives up on it. Otherwise an object could be made that the journal does not know.
 		if err := req.Context().Err(); err != nil {
 			Drop(req)
 			return nil, err
 		}
-		ctx, cancel := context.WithTimeout(context.WithoutCancel(req.Context()), writeLimit)
+		ctx, cancel := t.outlast(req.Context())
 		defer cancel() // the body has been read by then
 		req = wholeAnswer(req.WithContext(ctx))
 	}
@@ -158,6 +157,20 @@ func wholeAnswer(req *http.Request) *http.Request {
 
 // writeLimit is the API server's own limit on a request.
 const writeLimit = time.Minute
+
+// grace is how long a write is still waited for after the operator has given up on it. A longer one would make its timeouts void.
+const grace = 2 * time.Second
+
+// outlast lets a write get its answer when the operator stops, or gives up on it. Otherwise an object could be made that the journal does not know.
+func (t *transport) outlast(parent context.Context) (context.Context, context.CancelFunc) {
+	ctx, cancel := context.WithTimeout(context.WithoutCancel(parent), writeLimit)
+	unlink := context.AfterFunc(parent, func() {
+		if t.sender.Life.Err() == nil {
+			time.AfterFunc(grace, cancel)
+		}
+	})
+	return ctx, func() { unlink(); cancel() }
+}
 
 func missingRule(c call, own string) error {
 	var where string

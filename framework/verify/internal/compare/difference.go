@@ -31,6 +31,7 @@ const (
 type Difference struct {
 	Kind, Name string
 	Origin     Origin
+	Of         Workload
 	// Field is empty for the whole object. An entry of a config file is one more step: data[my.cnf][mysqld.port].
 	Field  string
 	Nature Nature
@@ -54,7 +55,7 @@ func About(item Item, field string, nature Nature, note string) Difference {
 }
 
 func differenceOf(item Item, nature Nature, m diff.Mismatch) Difference {
-	d := Difference{Kind: item.Kind, Name: item.Name, Origin: item.Origin, Field: m.Path, Nature: nature, Mismatch: m}
+	d := Difference{Kind: item.Kind, Name: item.Name, Origin: item.Origin, Of: item.Of, Field: m.Path, Nature: nature, Mismatch: m}
 	d.Mismatch.Path = strings.TrimSpace(d.Label() + " " + d.Field)
 	return d
 }

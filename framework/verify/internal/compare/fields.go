@@ -1,8 +1,11 @@
 package compare
 
 import (
+	"bytes"
+	"compress/gzip"
 	"encoding/base64"
 	"fmt"
+	"io"
 	"maps"
 	"slices"
 	"strconv"
@@ -67,11 +70,24 @@ func Decoded(obj *unstructured.Unstructured) *unstructured.Unstructured {
 	fields, data := maps.Clone(obj.Object), maps.Clone(encoded)
 	for key, item := range encoded {
 		if plain, err := base64.StdEncoding.DecodeString(fmt.Sprint(item)); err == nil {
-			data[key] = string(plain)
+			data[key] = string(unzipped(plain))
 		}
 	}
 	fields[field] = data
 	return &unstructured.Unstructured{Object: fields}
+}
+
+// mostUnzipped bounds what is read of a compressed file.
+const mostUnzipped = 16 << 20
+
+// unzipped returns the content of a gzip file, as which a large config is often kept, and any other bytes as they are.
+func unzipped(data []byte) []byte {
+	if file, err := gzip.NewReader(bytes.NewReader(data)); err == nil {
+		if plain, err := io.ReadAll(io.LimitReader(file, mostUnzipped)); err == nil && len(plain) < mostUnzipped {
+			return plain
+		}
+	}
+	return data
 }
 
 // rewrite copies decoded JSON with each key, text and number changed.

@@ -12,8 +12,6 @@ import (
 
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/types"
-
-	"github.com/seatrial/seatrial/framework/internal/object/diff"
 )
 
 // Origin says who has made an object.
@@ -27,10 +25,14 @@ const (
 	Elsewhere         // what the operator has found, and has perhaps changed
 )
 
+// Workload names the one for which Kubernetes has made a pod or a claim.
+type Workload struct{ Kind, Name string }
+
 // Item is an object as it is in every run.
 type Item struct {
 	Kind, Name string
 	Origin     Origin
+	Of         Workload
 	UID        types.UID
 	// Live is the object as it was read. Fields is what is compared of it, with a Secret's data decoded.
 	Live   *unstructured.Unstructured
@@ -54,6 +56,7 @@ type State struct {
 type Found struct {
 	Object    *unstructured.Unstructured
 	Origin    Origin
+	Of        Workload
 	Bystander bool
 }
 
@@ -74,7 +77,7 @@ func NewState(found []Found, earlier []*unstructured.Unstructured, since string)
 			s.Generation = max(s.Generation, f.Object.GetGeneration())
 		}
 		s.Items = append(s.Items, Item{
-			Kind: f.Object.GetKind(), Name: s.Text(f.Object.GetName()), Origin: f.Origin, UID: f.Object.GetUID(),
+			Kind: f.Object.GetKind(), Name: s.Text(f.Object.GetName()), Origin: f.Origin, Of: Workload{f.Of.Kind, s.Text(f.Of.Name)}, UID: f.Object.GetUID(),
 			Live: f.Object, Fields: comparedFields(f, s.Text), Bystander: f.Bystander,
 		})
 	}
@@ -95,21 +98,6 @@ func (s State) Where(keep func(Item) bool) State {
 
 // Own returns the items that are no bystanders.
 func (s State) Own() []Item { return s.Where(func(item Item) bool { return !item.Bystander }).Items }
-
-// TextAt returns what the state has in the field of a difference.
-func (s State) TextAt(d Difference) (text string) {
-	for _, item := range s.Items {
-		if item.Kind == d.Kind && item.Name == d.Name {
-			diff.Rewrite("", item.Fields, func(path string, value any) any {
-				if path == d.Field {
-					text, _ = textOf(value)
-				}
-				return value
-			})
-		}
-	}
-	return text
-}
 
 // Find returns the item with a UID.
 func (s State) Find(uid types.UID) (Item, bool) {

@@ -47,13 +47,14 @@ const (
 )
 
 var generators = map[string]func(*rand.Rand) string{
-	"letters":      drawn(lower, 10),
-	"suffix":       drawn("bcdfghjklmnpqrstvwxz2456789", 5),
-	"alphanumeric": drawn(lower+strings.ToUpper(lower)+digits, 16),
-	"symbols":      drawn(lower+strings.ToUpper(lower)+digits+`!@#$%^&*()-_=+,.;:`, 20),
-	"short hash":   drawn("0123456789abcdef", 8),
-	"sha256":       func(r *rand.Rand) string { return fmt.Sprintf("%x", sha256.Sum256(fmt.Append(nil, r.Uint64()))) },
-	"decimal hash": func(r *rand.Rand) string { return fmt.Sprint(r.Uint32()) },
+	"letters":       drawn(lower, 10),
+	"suffix":        drawn("bcdfghjklmnpqrstvwxz2456789", 5),
+	"alphanumeric":  drawn(lower+strings.ToUpper(lower)+digits, 16),
+	"symbols":       drawn(lower+strings.ToUpper(lower)+digits+`!@#$%^&*()-_=+,.;:`, 20),
+	"short hash":    drawn("0123456789abcdef", 8),
+	"sha256":        func(r *rand.Rand) string { return fmt.Sprintf("%x", sha256.Sum256(fmt.Append(nil, r.Uint64()))) },
+	"unpadded hash": func(r *rand.Rand) string { return fmt.Sprintf("%x", r.Uint32()) },
+	"decimal hash":  func(r *rand.Rand) string { return fmt.Sprint(r.Uint32()) },
 	"base64": func(r *rand.Rand) string {
 		return base64.StdEncoding.EncodeToString([]byte(drawn(lower+"\x00\xff\xfe", 25)(r)))
 	},

@@ -14,6 +14,7 @@ const (
 var (
 	clock       = regexp.MustCompile(`^` + clockForm + `$`)
 	duration    = regexp.MustCompile(`^(\d+[hm])*\d+\.\d+[nµm]?s$|^\d+\.\d{4,}$`)
+	hashLike    = regexp.MustCompile(`^[0-9a-f]+$|^[^aeiouAEIOU]+$|^-\d+$`)
 	number      = regexp.MustCompile(`^-?\d+$`)
 	shortNumber = regexp.MustCompile(`\d{1,4}`)
 	piece       = regexp.MustCompile(`[A-Z]?[a-z]+|[A-Z]+|\d+`)
@@ -53,7 +54,7 @@ func looksRandom(a, b string) bool {
 		return alike && (longNumber(a) || longNumber(b))
 	case len(a) < 12 && shortNumber.ReplaceAllString(a, "0") == shortNumber.ReplaceAllString(b, "0"): // as in v1beta1 and v1beta2
 		return false
-	case len(a) == len(b):
+	case len(a) == len(b) || alike && hashLike.MatchString(a) && hashLike.MatchString(b):
 		return !wordy(a) || !wordy(b)
 	}
 	return alike && !wordy(a) && !wordy(b)

@@ -33,7 +33,7 @@ func (h hole) admits(value string) bool {
 	if h.shortest == h.longest && len(value) == h.longest {
 		return true
 	}
-	return (h.ticks || !wordy(value) || isNumber(value)) && len(value) >= h.shortest-leeway(h.shortest) && len(value) <= h.longest+leeway(h.longest)
+	return (h.ticks || !wordy(value) || hashLike.MatchString(value)) && len(value) >= h.shortest-leeway(h.shortest) && len(value) <= h.longest+leeway(h.longest)
 }
 
 // leeway is how much the lengths of two generated values may differ, as when a number has lost its leading zeros.
