@@ -61,10 +61,7 @@ type lab struct {
 }
 
 func newCheck(list []property, together bool, opts []Option) framework.Check {
-	var o options
-	for _, opt := range opts {
-		opt(&o)
-	}
+	o := optionsOf(opts)
 	return func(ctx context.Context, s checks.Subject) ([]checks.Finding, error) {
 		l := &lab{options: o, subject: s, together: together, clean: checks.Shared[cleanRuns](s), revisions: len(s.Inputs().Revisions)}
 		if err := cmp.Or(o.err, l.checkReplay(), s.Test().Need(backend.Pods)); err != nil { // pods come with the garbage collector

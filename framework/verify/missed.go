@@ -132,7 +132,7 @@ func (g gap) pass(ctx context.Context, p *player) (finish func(context.Context) 
 			return nil, nil, err
 		}
 	}
-	if still, err = p.blind(ctx); err != nil {
+	if still, err = p.fork.Freeze(ctx); err != nil {
 		return nil, nil, err
 	}
 	nothing := func(context.Context) error { return nil }

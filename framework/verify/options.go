@@ -6,6 +6,8 @@ import (
 	"io"
 	"slices"
 	"time"
+
+	"github.com/seatrial/seatrial/framework"
 )
 
 // Option adjusts a check.
@@ -15,12 +17,26 @@ type options struct {
 	ignored    []*exemption
 	known      []knownFlaw
 	noRollback bool
+	older      framework.Option
 	budget     time.Duration
 	only, skip []string
 	progress   io.Writer
 	into       *Result
 	err        error // of an option that cannot be
 }
+
+func optionsOf(opts []Option) (o options) {
+	for _, opt := range opts {
+		opt(&o)
+	}
+	if o.older == nil && slices.Contains(o.only, upgrades.name) {
+		o.err = errors.Join(o.err, errors.New("UpgradeSafe needs the older release; name its program with verify.UpgradingFrom"))
+	}
+	return o
+}
+
+// Validate returns the mistakes in options that a check would fail with before it does anything, such as the name of no check.
+func Validate(opts ...Option) error { return optionsOf(opts).err }
 
 // WithoutRollback keeps the checks from going back to an earlier config, for an update that is one-way.
 func WithoutRollback() Option { return func(o *options) { o.noRollback = true } }

@@ -42,7 +42,7 @@ func (r rewind) succeed(ctx context.Context, p *player) ([]traffic.View, error) 
 // delete plays the deletion, and returns the moment. The operator is kept from acting on it until its start has been marked.
 func (r rewind) delete(ctx context.Context, p *player) (*traffic.Moment, error) {
 	p.step = deletion
-	if _, err := p.blind(ctx); err != nil {
+	if _, err := p.fork.Freeze(ctx); err != nil {
 		return nil, err
 	}
 	finish, err := p.fork.BeginDelete(ctx)

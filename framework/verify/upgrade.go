@@ -17,6 +17,13 @@ import (
 // rest of the subject's life. It finds pods that restart, data that is lost, writes that the API server refuses, and whatever
 // differs from a clean run of the trial's own. The older one is chosen by [framework.OnlyControllers], process.Older or process.WithEnv.
 func UpgradeSafe(older framework.Option, opts ...Option) framework.Check {
+	return upgradesFrom(older).check(opts)
+}
+
+// UpgradingFrom adds [UpgradeSafe] to the checks of [All].
+func UpgradingFrom(older framework.Option) Option { return func(o *options) { o.older = older } }
+
+func upgradesFrom(older framework.Option) property {
 	p := upgrades
 	p.plan = func(_ context.Context, l *lab) (experiments []experiment, _ error) {
 		subject, err := l.subject.Older(checks.OptionOf(older))
@@ -31,7 +38,7 @@ func UpgradeSafe(older framework.Option, opts ...Option) framework.Check {
 		}
 		return experiments, nil
 	}
-	return p.check(opts)
+	return p
 }
 
 var upgrades = property{name: "UpgradeSafe"}

@@ -21,7 +21,13 @@ import (
 
 // All runs every check that applies, on every step of the subject's history, and reports all findings, grouped
 // by cause. It leaves the subject as it is. What the operator generates, such as a password, is learnt from clean runs.
-func All(opts ...Option) framework.Check { return newCheck(properties, true, opts) }
+func All(opts ...Option) framework.Check {
+	list := properties
+	if older := optionsOf(opts).older; older != nil {
+		list = append(slices.Clone(list), upgradesFrom(older))
+	}
+	return newCheck(list, true, opts)
+}
 
 // properties are the checks of All. The quick ones come first, so that a short budget is spent well.
 var properties = []property{
@@ -38,7 +44,7 @@ func Names() (names []string) {
 
 // spelt returns the names of checks in their proper spelling, whatever their letter case and hyphens.
 func spelt(typed []string) (names []string, err error) {
-	all := Names()
+	all := append(Names(), upgrades.name)
 	for _, name := range typed {
 		bare := strings.ReplaceAll(strings.TrimSpace(name), "-", "")
 		if i := slices.IndexFunc(all, func(known string) bool { return strings.EqualFold(known, bare) }); i >= 0 {

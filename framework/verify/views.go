@@ -39,15 +39,6 @@ func (l *lab) viewOf(subject, others *traffic.Moment) traffic.View {
 	}}
 }
 
-// blind keeps all that happens from now on from the operator's caches, and returns the moment at which they stand.
-func (p *player) blind(ctx context.Context) (*traffic.Moment, error) {
-	now, err := p.fork.Mark(ctx)
-	if err != nil {
-		return nil, err
-	}
-	return now, p.fork.Show(ctx, p.viewOf(now, now))
-}
-
 // markedOrNow returns the moment that has been sent, or else the present one.
 func (p *player) markedOrNow(ctx context.Context, marked <-chan *traffic.Moment) (*traffic.Moment, error) {
 	select {

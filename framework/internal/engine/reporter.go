@@ -118,7 +118,7 @@ func (r *Reporter) Redact(err error, unapplied ...any) error {
 	if err == nil || len(unapplied) == 0 && explained(err) {
 		return err
 	}
-	if parts, ok := err.(interface{ Unwrap() []error }); ok && errors.Join(parts.Unwrap()...).Error() == err.Error() { //nolint:errorlint // only errors.Join, whose parts stay apart
+	if parts, ok := err.(interface{ Unwrap() []error }); ok && errors.Join(parts.Unwrap()...).Error() == err.Error() { // only errors.Join, whose parts stay apart
 		var redacted []error
 		for _, part := range parts.Unwrap() {
 			redacted = append(redacted, r.Redact(part, unapplied...))

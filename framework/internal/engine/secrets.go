@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"slices"
+	"sync/atomic"
 
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
@@ -21,6 +22,8 @@ type secrets struct {
 	*scope
 	subjects *subjects
 	objects  *Objects
+	// olderGiven is what an older release of the operator has been given, in this trial or in a side trial.
+	olderGiven atomic.Pointer[corev1.Container]
 }
 
 func redactError(r *redact.Redactor, err error) error {
@@ -70,6 +73,9 @@ func (s *secrets) past() *redact.Redactor {
 	r.Learn(s.Options.Objects)
 	if s.program != nil {
 		r.Learn(s.program.Given(s.home(), s.Options.ProgramEnv))
+	}
+	if given := s.olderGiven.Load(); given != nil {
+		r.Learn(*given)
 	}
 	for _, subject := range s.subjects.all() {
 		for _, revision := range subject.revisions() {

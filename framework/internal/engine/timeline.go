@@ -5,6 +5,7 @@ import (
 	"errors"
 	"time"
 
+	"k8s.io/apimachinery/pkg/runtime/schema"
 	"k8s.io/apimachinery/pkg/util/wait"
 
 	"github.com/seatrial/seatrial/framework/internal/traffic"
@@ -15,6 +16,14 @@ func (f *fork) Mark(ctx context.Context) (*traffic.Moment, error) {
 		return nil, err
 	}
 	return f.trial.record.Mark(ctx), context.Cause(ctx)
+}
+
+func (f *fork) Freeze(ctx context.Context) (*traffic.Moment, error) {
+	if err := f.trial.settler.settleOperator(ctx, strict); err != nil {
+		return nil, err
+	}
+	now := f.trial.record.Freeze(ctx)
+	return now, f.trial.actOn(ctx, traffic.View{At: func(schema.GroupKind) *traffic.Moment { return now }})
 }
 
 func (f *fork) MarkBefore(at func(traffic.Write) bool) <-chan *traffic.Moment {

@@ -58,6 +58,11 @@ func (f *fork) Upgrade(ctx context.Context) error {
 	if err := t.calls.do(ctx, end); err != nil {
 		return fmt.Errorf("end the older operator: %w", err)
 	}
+	if t.program != nil {
+		given := t.program.Given(t.home(), t.Options.ProgramEnv)
+		t.secrets.olderGiven.Store(&given)
+		t.parent.secrets.olderGiven.Store(&given)
+	}
 	o := &t.Options
 	o.older, o.Program, o.ProgramEnv, o.Controllers, o.Operator = false, own.Program, own.ProgramEnv, own.Controllers, own.Operator
 	t.program, t.upgraded, t.settler.rested = t.parent.program, true, lastRest{}

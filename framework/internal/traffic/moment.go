@@ -13,6 +13,7 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/runtime"
+	"k8s.io/apimachinery/pkg/runtime/schema"
 	"k8s.io/apimachinery/pkg/util/resourceversion"
 )
 
@@ -122,11 +123,22 @@ func (m *Moment) precedes(version string) bool {
 }
 
 // Mark returns the present moment.
-func (r *Recorder) Mark(ctx context.Context) *Moment {
+func (r *Recorder) Mark(ctx context.Context) *Moment { return r.fill(ctx, newMoment()) }
+
+// Freeze shows the operator the present moment from now on, and returns it. The watches stand still
+// before the moment is taken, so that none has brought an event from after it.
+func (r *Recorder) Freeze(ctx context.Context) *Moment {
+	m := newMoment()
+	r.Show(View{At: func(schema.GroupKind) *Moment { return m }})
+	return r.fill(ctx, m)
+}
+
+func newMoment() *Moment { return &Moment{lists: map[feedKey]*unstructured.UnstructuredList{}} }
+
+func (r *Recorder) fill(ctx context.Context, m *Moment) *Moment {
 	r.views.mu.Lock()
 	feeds := maps.Clone(r.views.feeds)
 	r.views.mu.Unlock()
-	m := &Moment{lists: map[feedKey]*unstructured.UnstructuredList{}}
 	for _, f := range feeds {
 		_, _ = m.list(ctx, f) // what cannot be listed is left to the API server, which says why to the operator
 	}

@@ -2,8 +2,6 @@ package inspection
 
 import (
 	"context"
-	"errors"
-	"fmt"
 	"slices"
 	"strings"
 	"time"
@@ -13,7 +11,7 @@ import (
 	"github.com/seatrial/seatrial/framework/verify"
 )
 
-// The others build on the first of these checks, and the second is no part of verify.All.
+// The others build on the first of these checks, and the second needs an older release.
 const converges, upgradeSafe = "Converges", "UpgradeSafe"
 
 // Checks says which checks to run, and how.
@@ -39,49 +37,22 @@ func names(check string) func(typed string) bool {
 
 // Validate returns the mistakes that can be told before anything runs.
 func (c Checks) Validate() error {
-	if c.Older == nil && (slices.ContainsFunc(c.Only, names(upgradeSafe)) || names(upgradeSafe)(c.Replay)) {
-		return errors.New("UpgradeSafe needs the older release; name its program with --upgrade-from")
+	if names(upgradeSafe)(c.Replay) {
+		c.Only = []string{upgradeSafe}
 	}
-	return RewordError(verify.Validate(c.forAll()...))
+	return RewordError(verify.Validate(c.options()...))
 }
 
-func (c Checks) forAll() []verify.Option {
-	only := slices.DeleteFunc(slices.Clone(c.Only), names(upgradeSafe))
-	if len(c.Only) > 0 {
-		only = append(only, converges)
-	}
-	return append(slices.Clone(c.Options), verify.Only(only...), verify.Skip(slices.DeleteFunc(slices.Clone(c.Skip), names(upgradeSafe))...))
+func (c Checks) options() []verify.Option {
+	return append(slices.Clone(c.Options), verify.Only(c.Only...), verify.Skip(c.Skip...), verify.UpgradingFrom(c.Older))
 }
 
 // run returns an error only if the checks could not begin.
 func (c Checks) run(ctx context.Context, subject *framework.Subject[steps.Position]) (r verify.Result, _ error) {
-	if err := subject.TryVerify(ctx, verify.All(append(c.forAll(), verify.Into(&r))...)); len(r.Checks) == 0 {
+	if err := subject.TryVerify(ctx, verify.All(append(c.options(), verify.Into(&r))...)); len(r.Checks) == 0 {
 		return verify.Result{}, err
 	}
-	if c.Older != nil {
-		c.upgrade(ctx, subject, &r)
-	}
 	return r, nil
-}
-
-// upgrade adds UpgradeSafe to the result of the other checks.
-func (c Checks) upgrade(ctx context.Context, subject *framework.Subject[steps.Position], r *verify.Result) {
-	outcome := verify.Outcome{Name: upgradeSafe, Verdict: verify.Skipped}
-	switch {
-	case slices.ContainsFunc(c.Skip, names(upgradeSafe)):
-		outcome.Reason = "--skip names it"
-	case len(c.Only) > 0 && !slices.ContainsFunc(c.Only, names(upgradeSafe)):
-		outcome.Reason = "--check does not name it"
-	default:
-		var more verify.Result
-		if err := subject.TryVerify(ctx, verify.UpgradeSafe(c.Older, append(slices.Clone(c.Options), verify.Into(&more))...)); len(more.Checks) == 0 {
-			more = verify.Result{Err: err, Checks: []verify.Outcome{{Name: upgradeSafe, Verdict: verify.Inconclusive, Reason: fmt.Sprint(err)}}}
-		}
-		r.Findings, r.Known = append(r.Findings, untold(*r, more.Findings)...), append(r.Known, untold(*r, more.Known)...)
-		r.Err, r.Checks = errors.Join(r.Err, more.Err, more.Skipped), append(r.Checks, more.Checks...)
-		return
-	}
-	r.Checks = append(r.Checks, outcome)
 }
 
 // untold returns the findings that a result does not have yet.

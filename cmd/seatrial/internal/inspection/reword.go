@@ -14,7 +14,7 @@ import (
 var (
 	flags = strings.NewReplacer(
 		"verify.Ignoring", "--ignore", "verify.WithoutRollback", "--no-rollback", "process.Quiet", "--quiet-period",
-		"verify.Known", "--known", "take the line out", "take the flag out",
+		"verify.Known", "--known", "verify.UpgradingFrom", "--upgrade-from", "take the line out", "take the flag out",
 		"add its CRD with framework.WithCRDPaths", "add its CRD with --install",
 		"it is named among those to skip", "--skip names it", "it is not named among those to run", "--check does not name it",
 		"the subject has had no Update", "there is only one step", "run only the test that printed it", "run the command that came with it",

@@ -11,6 +11,8 @@ import (
 type Timeline interface {
 	// Mark lets the operator settle, and returns the present moment.
 	Mark(context.Context) (*traffic.Moment, error)
+	// Freeze is Mark, and keeps all that happens afterwards from the operator's caches.
+	Freeze(context.Context) (*traffic.Moment, error)
 	// MarkBefore sends the moment before the next write of which at says true. That is shown each one with no outcome yet.
 	MarkBefore(at func(traffic.Write) bool) <-chan *traffic.Moment
 	// Show moves the operator's caches on to a view, and lets it act on that. Where a kind stands still, it is no error
