@@ -11,7 +11,11 @@ import (
 
 	. "github.com/onsi/gomega"
 	corev1 "k8s.io/api/core/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/util/rand"
+	ctrl "sigs.k8s.io/controller-runtime"
+	"sigs.k8s.io/controller-runtime/pkg/client"
+	"sigs.k8s.io/controller-runtime/pkg/reconcile"
 
 	"github.com/seatrial/seatrial/framework"
 	"github.com/seatrial/seatrial/framework/envtest"
@@ -168,4 +172,34 @@ func TestTheShardsTogetherPlayEachRunOnce(t *testing.T) {
 	NewWithT(t).Expect(shares).To(HaveEach(BeNumerically("<", 6)))
 	NewWithT(t).Expect(shares[0] + shares[1]).To(Equal(6))
 	NewWithT(t).Expect(failed).NotTo(BeZero())
+}
+
+func TestKnownExcusesOnlyItsOwnObjectInADisturbedRun(t *testing.T) {
+	t.Parallel()
+	long(t)
+	g := NewWithT(t)
+	// It makes its Secrets only in the reconcile in which it marks the source.
+	setup := func(mgr ctrl.Manager) error {
+		c := mgr.GetClient()
+		return ctrl.NewControllerManagedBy(mgr).For(&corev1.ConfigMap{}).Complete(reconcile.Func(func(ctx context.Context, req ctrl.Request) (ctrl.Result, error) {
+			var src corev1.ConfigMap
+			if err := c.Get(ctx, req.NamespacedName, &src); err != nil || src.Labels != nil {
+				return ctrl.Result{}, client.IgnoreNotFound(err)
+			}
+			src.Labels = map[string]string{"copied": "yes"}
+			err := c.Update(ctx, &src)
+			for _, name := range []string{"first", "second"} {
+				if err == nil {
+					err = c.Create(ctx, &corev1.Secret{ObjectMeta: metav1.ObjectMeta{Namespace: req.Namespace, Name: name}})
+				}
+			}
+			return ctrl.Result{}, err
+		}))
+	}
+	s, only := framework.Apply(env.Trial(t, framework.OnlyControllers(setup)), named("source")), verify.Only("CrashSafe")
+	found := resultOf(t, s, only).Findings
+	g.Expect(found).To(ConsistOf(And(HaveField("Object", "Secret/first"), HaveField("Also", HaveLen(1)))))
+	first := verify.Known(found[0].ID, "it is being mended")
+	g.Expect(resultOf(t, s, only, first).Findings).To(ConsistOf(HaveField("ID", found[0].Also[0])))
+	s.Verify(verify.CrashSafe(first, verify.Known(found[0].Also[0], "the same")))
 }

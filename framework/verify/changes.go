@@ -16,8 +16,8 @@ import (
 // change is a write that has had an effect, or may have.
 type change struct {
 	traffic.Write
-	// name is the object's, as it is in every run.
-	name string
+	// name is the object's, and text describes the write. Both are as in every run.
+	name, text string
 	// fields are those that it has changed, if the version before it is known.
 	fields []compare.Difference
 	// earlier is true for one of a step before the one that is looked at.
@@ -34,7 +34,7 @@ func changesBy(writes []traffic.Write, before objects, stable func(string) strin
 		if !w.Succeeded() {
 			continue
 		}
-		c := change{Write: w, name: stable(w.Name)}
+		c := change{Write: w, name: stable(w.Name), text: stable(w.String())}
 		if w.Object != nil {
 			was := last[w.Object.GetUID()]
 			last[w.Object.GetUID()] = w.Object

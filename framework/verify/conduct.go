@@ -121,7 +121,11 @@ func (l *lab) inParallel(count int, what string, play func(int)) {
 		case <-finished:
 			return
 		case <-tick:
-			l.logf("%s: %d of %d %s are done", l.current.name, done.Load(), count, what)
+			if count == 1 {
+				l.logf("%s: a run is still under way", l.current.name)
+			} else {
+				l.logf("%s: %d of %d %s are done", l.current.name, done.Load(), count, what)
+			}
 		}
 	}
 }

@@ -59,7 +59,7 @@ func sweep(name string, effects ...traffic.Effect) property {
 				k := strike{target: t, effect: effect, number: number + 1, onward: onward}
 				experiments = append(experiments, experiment{
 					id:   fmt.Sprintf("%s:%s:%d", effectID(effect), t.key, t.nth),
-					when: fmt.Sprintf("%s write %d of %d, %s", effectPhrases[effect], k.number, len(targets), t.write), write: t.write.String(),
+					when: fmt.Sprintf("%s write %d of %d, %s", effectPhrases[effect], k.number, len(targets), t.text), write: t.text,
 					rank: number*len(effectRanks) + slices.Index(effectRanks, effect), play: k.play, topic: t.key,
 				})
 			}
@@ -73,6 +73,7 @@ func sweep(name string, effects ...traffic.Effect) property {
 // and not by its number: operators write from several goroutines, and reconcile more or less often.
 type target struct {
 	write traffic.Write
+	text  string
 	// key is its verb and object, and nth counts the changes with that key in the whole run.
 	key string
 	nth int
@@ -125,7 +126,7 @@ func (l *lab) targets() (targets []target) {
 			turn := seen[key].next(w)
 			if slices.ContainsFunc(st.changes, func(c change) bool { return c.Number == w.Number }) {
 				nth[key]++
-				targets = append(targets, target{write: w, key: key, nth: nth[key], index: index, turn: turn, model: model})
+				targets = append(targets, target{write: w, text: st.state.Text(w.String()), key: key, nth: nth[key], index: index, turn: turn, model: model})
 			}
 		}
 	}

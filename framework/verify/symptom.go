@@ -66,13 +66,13 @@ func diagnose(found []compare.Difference, changes, expected []change) (symptoms 
 	for _, d := range found {
 		s := symptom{Difference: d, rank: len(changes) + len(expected)}
 		if i := lastChange(changes, d); i >= 0 {
-			s.write, s.role, s.rank = changes[i].String(), lastWrite, i
+			s.write, s.role, s.rank = changes[i].text, lastWrite, i
 			if changes[i].earlier {
 				s.role = oldWrite
 			}
 		}
 		if i := lastChange(expected, d); i >= 0 && s.role != lastWrite && !expected[i].earlier {
-			s.write, s.role, s.rank = expected[i].String(), lackingWrite, i
+			s.write, s.role, s.rank = expected[i].text, lackingWrite, i
 		}
 		s.follows = d.Origin == compare.Kubernetes || diff.Under(d.Field, "status") || d.Field == restarts ||
 			configDiffers && diff.Under(d.Field, "spec.template.metadata") ||

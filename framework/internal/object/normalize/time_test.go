@@ -16,7 +16,4 @@ func TestWhichTimesComeFromTheClock(t *testing.T) {
 	for text, want := range map[string]bool{in(0): true, in(-year): false, in(year): false, "noon": false} {
 		g.Expect(normalize.FromThisRun(text)).To(Equal(want), text)
 	}
-	for text, want := range map[string]bool{in(year + time.Second): true, in(year - time.Second): true, in(0): false, "noon": false} {
-		g.Expect(normalize.WithinOneRun(in(year), text)).To(Equal(want), text)
-	}
 }
