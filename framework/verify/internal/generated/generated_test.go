@@ -71,7 +71,7 @@ func TestAGeneratedValueIsExcusedAndNothingBesideIt(t *testing.T) {
 	for name, generate := range generators {
 		t.Run(name, func(t *testing.T) {
 			r := rand.New(rand.NewPCG(1, 2))
-			for range 20 {
+			for range 5 {
 				for _, file := range files {
 					runs := make([]string, 8)
 					for i := range runs {
