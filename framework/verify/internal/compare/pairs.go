@@ -41,7 +41,7 @@ func pair(want, got []Item, may func(a, b Item) bool) (p pairing) {
 	}
 	for i, w := range want {
 		switch j, has := partner[i]; {
-		case has && !(w.Bystander && got[j].Bystander):
+		case has && (!w.Bystander || !got[j].Bystander):
 			p.pairs = append(p.pairs, [2]Item{w, got[j]})
 		case !has && !w.Bystander:
 			p.missing = append(p.missing, w)
