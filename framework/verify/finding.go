@@ -3,6 +3,7 @@ package verify
 import (
 	"cmp"
 	"fmt"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -36,13 +37,17 @@ func (f *finding) isDoubtful() bool {
 // mostAspects is how many fields an id can name. With more, it stands for the whole object.
 const mostAspects = 4
 
-func (f *finding) id() string {
-	var aspects []string
+func (f *finding) aspects() (aspects []string) {
 	for _, s := range f.symptoms {
 		aspects = append(aspects, digest(s.aspect(), 3))
 	}
 	slices.Sort(aspects)
-	if aspects = slices.Compact(aspects); len(aspects) > mostAspects || f.sighting.err != nil {
+	return slices.Compact(aspects)
+}
+
+func (f *finding) id() string {
+	aspects := f.aspects()
+	if len(aspects) > mostAspects || f.sighting.err != nil {
 		return f.stem
 	}
 	return f.stem + "-" + strings.Join(aspects, "-")
@@ -130,11 +135,14 @@ func (f *finding) count(attempts []*attempt) {
 
 func (f *finding) sharesCause(other *finding) bool {
 	first, theirs := f.symptoms[0], other.symptoms[0]
-	// An operator gives its objects their labels and annotations in one place.
-	sameLabel := f.family == other.family && first.after == theirs.after && len(f.symptoms)+len(other.symptoms) == 2 &&
-		first.Field == theirs.Field && strings.HasPrefix(first.Field, "metadata.")
-	return other.isNew() && (f.isShownBy(slices.Concat(other.symptoms, other.others)) || f.check != other.check && first.same(theirs) || sameLabel)
+	// One piece of code gives all objects their labels, and one loop treats all the numbered ones.
+	alike := f.family == other.family && first.after == theirs.after && f.sighting.err == nil && slices.Equal(f.aspects(), other.aspects()) &&
+		(!slices.ContainsFunc(f.symptoms, func(s symptom) bool { return !strings.HasPrefix(s.Field, "metadata.") }) ||
+			ordinal.ReplaceAllString(first.object(), "") == ordinal.ReplaceAllString(theirs.object(), ""))
+	return other.isNew() && (alike || f.isShownBy(slices.Concat(other.symptoms, other.others)) || f.check != other.check && first.same(theirs))
 }
+
+var ordinal = regexp.MustCompile(`-\d+$`)
 
 // keep adds findings to those of the earlier checks.
 func (l *lab) keep(findings []*finding) {
@@ -154,7 +162,7 @@ func (l *lab) keep(findings []*finding) {
 // byCause returns the new findings, each with those of other checks that show the same.
 func byCause(findings []*finding) (causes []*finding) {
 	for _, f := range findings {
-		switch i := slices.IndexFunc(causes, f.sharesCause); {
+		switch i := slices.IndexFunc(causes, func(c *finding) bool { return f.sharesCause(c) || slices.ContainsFunc(c.also, f.sharesCause) }); {
 		case !f.isNew():
 		case i >= 0:
 			causes[i].also = append(causes[i].also, f)

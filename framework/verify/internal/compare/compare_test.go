@@ -80,3 +80,12 @@ func TestANameThatTheOperatorDrawsIsLearnt(t *testing.T) {
 	g.Expect(model.Differences(run(1, "1")[0], run(3, "1")[0])).To(BeEmpty())
 	g.Expect(model.Differences(run(1, "1")[0], run(3, "2")[0])).To(ConsistOf(And(HaveField("Name", "db-<generated>"), HaveField("Field", "data[a]"))))
 }
+
+func TestTheEncodingOfAnAnswerIsNoChange(t *testing.T) {
+	set := func(template string) *unstructured.Unstructured {
+		return stateOf(t, `{apiVersion: apps/v1, kind: StatefulSet, metadata: {name: db}, spec: {volumeClaimTemplates: [`+template+`]}}`).Items[0].Live
+	}
+	inJSON, inProtobuf := set(`{apiVersion: v1, kind: PersistentVolumeClaim, metadata: {name: data}}`), set(`{metadata: {name: data}}`)
+	inProtobuf.SetUID(inJSON.GetUID())
+	NewWithT(t).Expect(compare.Versions(inJSON, inProtobuf)).To(BeEmpty())
+}

@@ -60,12 +60,17 @@ func differenceOf(item Item, nature Nature, m diff.Mismatch) Difference {
 	return d
 }
 
+// embeddedType matches what the API server has in its JSON and not in its protocol buffers.
+var embeddedType = regexp.MustCompile(`^spec\.volumeClaimTemplates\[\d+\]\.(apiVersion|kind)$`)
+
 // Versions compares two versions of one object as they are, with nothing excused.
 func Versions(before, after *unstructured.Unstructured) []Difference {
 	was := &unstructured.Unstructured{Object: maps.Clone(before.Object)}
 	was.SetAPIVersion(after.GetAPIVersion())
 	item := Item{Kind: after.GetKind(), Name: Name(after)}
-	return slices.DeleteFunc(fieldDifferences(item, Decoded(was).Object, Decoded(after).Object), func(d Difference) bool { return diff.Bookkeeping(d.Field) })
+	return slices.DeleteFunc(fieldDifferences(item, Decoded(was).Object, Decoded(after).Object), func(d Difference) bool {
+		return diff.Bookkeeping(d.Field) || embeddedType.MatchString(d.Field)
+	})
 }
 
 func fieldDifferences(item Item, want, got map[string]any) (found []Difference) {

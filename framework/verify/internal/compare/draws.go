@@ -36,7 +36,7 @@ func (d draws) slots() []slot {
 
 // Masked returns texts with a mark in place of each value that is generated in a state.
 func (m *Model) Masked(s State, texts []string) []string {
-	if len(texts) == 0 {
+	if strings.Join(texts, "") == "" {
 		return nil
 	}
 	_, drawn := m.mask(s)

@@ -12,6 +12,8 @@ import (
 type Model struct {
 	names  map[string]generated.Patterns // by kind
 	values map[place]generated.Patterns
+	// varying has the objects with any of those, as places without a path.
+	varying map[place]bool
 	// drawn holds the generated values of each clean run, step by step.
 	drawn [][]draws
 }
@@ -21,7 +23,7 @@ type place struct{ kind, name, path string }
 
 // Learn takes the states of clean runs, step by step. The first run is the longest.
 func Learn(runs [][]State) *Model {
-	m := &Model{names: map[string]generated.Patterns{}, values: map[place]generated.Patterns{}}
+	m := &Model{names: map[string]generated.Patterns{}, values: map[place]generated.Patterns{}, varying: map[place]bool{}}
 	for _, learn := range []func([]State){m.learnNames, m.learnValues} {
 		for step := range runs[0] {
 			var states []State
@@ -83,13 +85,15 @@ func (m *Model) learnValues(states []State) {
 		}
 		for path, texts := range samples {
 			at := place{item.Kind, item.Name, anyIndex(path)}
-			m.values[at] = m.values[at].With(generated.Learn(texts))
+			if m.values[at] = m.values[at].With(generated.Learn(texts)); len(m.values[at]) > 0 {
+				m.varying[place{kind: item.Kind, name: item.Name}] = true
+			}
 		}
 	}
 }
 
 // anyIndex lets what is known of one entry of a list hold for the others, which may come to stand in its place.
-func anyIndex(path string) string { return index.ReplaceAllString(path, "[]") }
+func anyIndex(path string) string { return index.ReplaceAllLiteralString(path, "[]") }
 
 // Name returns a name of a [State] without what the operator has generated in it.
 func (m *Model) Name(kind, name string) string {
@@ -114,6 +118,9 @@ func (m *Model) renamed(s State) []Item {
 func (m *Model) mask(s State) ([]Item, draws) {
 	items, drawn := m.renamed(s), draws{}
 	for i, item := range items {
+		if !m.varying[place{kind: item.Kind, name: item.Name}] {
+			continue
+		}
 		alone := !item.Bystander && !slices.ContainsFunc(items, func(other Item) bool { return other.UID != item.UID && namesakes(item, other) })
 		items[i].Fields, _ = diff.Rewrite("", item.Fields, func(path string, value any) any {
 			return rewriteLeaf(value, func(text string) string {
