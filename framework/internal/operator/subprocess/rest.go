@@ -113,7 +113,7 @@ func (l *life) idle(ctx context.Context, m *moment, p patience) (wait time.Durat
 	}
 	switch state, age := l.tree.Wakefulness(), time.Since(l.calm.since); {
 	case state == proc.Awake && age < insomnia:
-		return glance, "its threads are running"
+		return min(max(glance, age/4), 10*glance), "its threads are running" // on a busy machine, each look holds it up further
 	case state == proc.Unknown && age < digestion:
 		return digestion - age, "it has just been sent an event"
 	case l.calm.asleep.IsZero():
