@@ -123,7 +123,9 @@ func (l *lab) publish(f *finding) checks.Finding {
 		found.Step = len(l.subject.Inputs().Revisions) - 1
 	}
 	for _, other := range f.also {
-		found.Also = append(found.Also, checks.Related{Check: other.check, Object: other.objectName(), ID: other.id()})
+		disturbed := other.attempt.experiment
+		found.Also = append(found.Also, checks.Related{Check: other.check, Object: other.objectName(), When: disturbed.when, ID: other.id()})
+		found.Write = cmp.Or(found.Write, disturbed.write)
 	}
 	return found
 }

@@ -24,7 +24,7 @@ type Finding struct {
 }
 
 // Related is a finding with the same cause.
-type Related struct{ Check, Object, ID string }
+type Related struct{ Check, Object, When, ID string }
 
 func (f Finding) Unwrap() error { return f.Report }
 
@@ -39,11 +39,14 @@ func (f Finding) Error() string {
 	}
 	fmt.Fprintf(&b, ". Its id is %s.\n", f.ID)
 	for _, other := range f.Also {
+		fmt.Fprintf(&b, "%s shows it too", other.Check)
 		if other.Object != f.Object && other.Object != "" {
-			fmt.Fprintf(&b, "%s shows it in %s too, as %s.\n", other.Check, other.Object, other.ID)
-		} else {
-			fmt.Fprintf(&b, "%s shows it too, as %s.\n", other.Check, other.ID)
+			fmt.Fprintf(&b, " in %s", other.Object)
 		}
+		if other.When != f.When && other.When != "" {
+			fmt.Fprintf(&b, " when %s", other.When)
+		}
+		fmt.Fprintf(&b, ", as %s.\n", other.ID)
 	}
 	if f.Command != "" {
 		return b.String() + "To replay this run alone: " + f.Command
