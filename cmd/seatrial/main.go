@@ -11,6 +11,8 @@ import (
 	"runtime/debug"
 
 	"github.com/spf13/cobra"
+
+	"github.com/seatrial/seatrial/internal/output"
 )
 
 // The exit statuses.
@@ -85,7 +87,7 @@ func execute() int {
 
 func complain(err error) {
 	if err != nil && !errors.Is(err, errReported) {
-		fmt.Fprintln(os.Stderr, "seatrial:", err)
+		fmt.Fprintln(os.Stderr, "seatrial:", output.Lines(err.Error()))
 	}
 }
 
