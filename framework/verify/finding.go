@@ -103,8 +103,9 @@ func (f *finding) isPartOf(earlier *finding) bool {
 	return f.stem == earlier.stem && f.excuse == earlier.excuse
 }
 
-func (f *finding) isShownBy(symptoms []symptom) bool {
-	return !slices.ContainsFunc(f.symptoms, func(s symptom) bool { return !slices.ContainsFunc(symptoms, s.same) })
+// allAmong reports whether each of the wanted symptoms is among the others.
+func allAmong(wanted, symptoms []symptom) bool {
+	return !slices.ContainsFunc(wanted, func(s symptom) bool { return !slices.ContainsFunc(symptoms, s.same) })
 }
 
 func (f *finding) absorb(other *finding) {
@@ -139,7 +140,7 @@ func (f *finding) sharesCause(other *finding) bool {
 	alike := f.family == other.family && first.after == theirs.after && f.sighting.err == nil && slices.Equal(f.aspects(), other.aspects()) &&
 		(!slices.ContainsFunc(f.symptoms, func(s symptom) bool { return !strings.HasPrefix(s.Field, "metadata.") }) ||
 			ordinal.ReplaceAllString(first.object(), "") == ordinal.ReplaceAllString(theirs.object(), ""))
-	return other.isNew() && (alike || f.isShownBy(slices.Concat(other.symptoms, other.others)) || f.check != other.check && first.same(theirs))
+	return other.isNew() && (alike || allAmong(f.symptoms, slices.Concat(other.symptoms, other.others)) || f.check != other.check && first.same(theirs))
 }
 
 var ordinal = regexp.MustCompile(`-\d+$`)

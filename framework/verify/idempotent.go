@@ -67,7 +67,7 @@ func (p *player) idle(ctx context.Context) error {
 		if err != nil {
 			return err
 		}
-		if len(p.focus) > 0 && p.showsFocus(p.flips()) {
+		if len(p.focus) > 0 && allAmong(p.focus, p.flips()) {
 			break
 		}
 	}
@@ -82,10 +82,6 @@ func (p *player) standStill(ctx context.Context) (err error) {
 		_, err = p.observe(ctx, nil)
 	}
 	return err
-}
-
-func (a *attempt) showsFocus(symptoms []symptom) bool {
-	return !slices.ContainsFunc(a.focus, func(s symptom) bool { return !slices.ContainsFunc(symptoms, s.same) })
 }
 
 // flips lists what the writes since the last stage have done. It looks at each write, so a field that flips and flips back counts.

@@ -139,8 +139,8 @@ func madeAnew(before compare.State, after stage) (found []compare.Difference) {
 }
 
 func deleted(item compare.Item, note string) compare.Difference {
-	d := compare.About(item, deletes, compare.Value, note)
-	d.Mismatch.Path, d.Origin = d.Label(), compare.Operator // it is no mere consequence, whoever has made it
+	d := lost(item, note)
+	d.Origin = compare.Operator // it is no mere consequence, whoever has made it
 	return d
 }
 
