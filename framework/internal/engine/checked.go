@@ -55,6 +55,7 @@ type checkedCluster struct {
 }
 
 func (c checkedCluster) Stranger() client.Writer { return c.api.client }
+func (c checkedCluster) Tamper() func()          { return c.network.Tamper() }
 
 func (c checkedCluster) Read(ctx context.Context, refs ...object.Ref) ([]*unstructured.Unstructured, error) {
 	targets := make([]Target, len(refs))

@@ -55,12 +55,13 @@ type Network struct {
 	cancel    context.CancelFunc
 	busy      sync.WaitGroup
 
-	journal  journal
-	misses   nameserver.Misses
-	hub      hub
-	sidecars sidecars
-	rested   atomic.Int64 // the sidecars' progress when they were last at rest
-	programs programs
+	journal   journal
+	misses    nameserver.Misses
+	hub       hub
+	sidecars  sidecars
+	rested    atomic.Int64 // the sidecars' progress when they were last at rest
+	programs  programs
+	tampering tampering
 
 	mu      sync.Mutex
 	pods    map[types.UID]pod // those that have gone too
@@ -70,7 +71,7 @@ type Network struct {
 // New starts a Network. The caller closes it, also after an error.
 func New(cfg Config) (*Network, error) {
 	n := &Network{cfg: cfg, pods: map[types.UID]pod{}, matched: map[*StandIn]bool{}}
-	n.hub.open = map[socket]func(){}
+	n.hub.open, n.tampering.usuals = map[socket]func(){}, map[usual][]int{}
 	n.ctx, n.cancel = context.WithCancel(logr.NewContext(context.Background(), logr.Discard()))
 	if cfg.Kubelet != nil {
 		n.getsExecs = cfg.Kubelet.Use(n)

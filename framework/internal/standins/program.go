@@ -85,6 +85,7 @@ func (n *Network) runPrograms(p pod) error {
 	defer n.change(p.UID, func(p *pod) { p.starting = false })
 	// A program may wait for another of its pod, or for a stand-in.
 	n.syncListeners(false)
+	p.mayFail = n.tampering.goesOn()
 	for _, step := range []func(pod, string, *StandIn) error{n.start, n.awaitListening} {
 		for container, s := range due {
 			if err := step(p, container, s); err != nil {
@@ -96,6 +97,9 @@ func (n *Network) runPrograms(p pod) error {
 }
 
 func (n *Network) programFailure(s *StandIn, p pod, err error) error {
+	if p.mayFail {
+		return nil
+	}
 	return fmt.Errorf("%s in pod %s: %w", s.Origin, n.nameOf(p.Namespace, p.Name), err)
 }
 
@@ -153,9 +157,10 @@ func (n *Network) start(p pod, container string, s *StandIn) error {
 // listenPoll paces the wait for a program to listen, which gives no event.
 const listenPoll = 10 * time.Millisecond
 
-func (n *Network) awaitListening(p pod, container string, _ *StandIn) error {
+func (n *Network) awaitListening(p pod, container string, s *StandIn) error {
 	containers := containersOf(p.Pod)
 	ports := awaitedPorts(containers[slices.IndexFunc(containers, func(c corev1.Container) bool { return c.Name == container })])
+	ports = n.tampering.ports(usual{s, container}, ports)
 	if ports = slices.DeleteFunc(ports, func(port int) bool { return n.listener(p, port) != nil }); len(ports) == 0 {
 		return nil
 	}

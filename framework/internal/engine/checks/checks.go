@@ -114,6 +114,8 @@ type Cluster interface {
 	AwaitGone(context.Context, *unstructured.Unstructured) error
 	// Stranger writes as somebody else in the cluster would.
 	Stranger() client.Writer
+	// Tamper announces edits of workloads, until done is called. A stand-in's program may fail in a pod that starts meanwhile.
+	Tamper() (done func())
 }
 
 // Test is the test that runs the check.
