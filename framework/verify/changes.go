@@ -24,6 +24,11 @@ type change struct {
 	earlier bool
 }
 
+// orphans reports whether a change deletes an object and leaves what that owns.
+func (c change) orphans() bool {
+	return c.Verb == "delete" && c.Object != nil && slices.Contains(c.Object.GetFinalizers(), metav1.FinalizerOrphanDependents)
+}
+
 // changesBy leaves out the writes that have failed or changed nothing. before is what the trial had when they began.
 func changesBy(writes []traffic.Write, before objects, stable func(string) string) (changes []change) {
 	last := map[types.UID]*unstructured.Unstructured{}

@@ -4,8 +4,6 @@ import (
 	"slices"
 	"strings"
 
-	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
-
 	"github.com/seatrial/seatrial/framework/internal/object/diff"
 	"github.com/seatrial/seatrial/framework/internal/traffic"
 	"github.com/seatrial/seatrial/framework/verify/internal/compare"
@@ -29,7 +27,7 @@ func (r rewind) judge(l *lab, before, after stage) []symptom {
 			return isDelete(c.Write) && c.Kind.Kind == s.Kind && (c.name == s.Name || c.name == "")
 		})
 		if j >= 0 {
-			symptoms[i].write, symptoms[i].rank, symptoms[i].follows = after.changes[j].String(), j-len(after.changes), false
+			symptoms[i].write, symptoms[i].rank, symptoms[i].follows = after.changes[j].text, j-len(after.changes), false
 		}
 	}
 	slices.SortStableFunc(symptoms, func(a, b symptom) int { return min(a.rank, 0) - min(b.rank, 0) })
@@ -54,9 +52,7 @@ func deletedByOperator(before compare.State, after stage, successor bool) (found
 	for _, item := range before.Own() {
 		now, stays := after.state.Find(item.UID)
 		deleted := item.Live.GetDeletionTimestamp() == nil && (!stays || now.Live.GetDeletionTimestamp() != nil) &&
-			slices.ContainsFunc(after.changes, func(c change) bool {
-				return isDelete(c.Write) && targets(c.Write, item) && (c.Object == nil || !slices.Contains(c.Object.GetFinalizers(), metav1.FinalizerOrphanDependents))
-			})
+			slices.ContainsFunc(after.changes, func(c change) bool { return isDelete(c.Write) && targets(c.Write, item) && !c.orphans() })
 		switch {
 		case deleted && successor:
 			found = append(found, lost(item, "the reconciler has deleted it for the earlier subject of that name"))

@@ -4,7 +4,6 @@ import (
 	"context"
 	"fmt"
 	"slices"
-	"strings"
 
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 
@@ -37,7 +36,11 @@ var healing = property{name: "SelfHealing", onSubject: true, plan: func(ctx cont
 			if !treatable(item) || l.ignores(item.Kind, name, "") || slices.ContainsFunc(experiments, func(e experiment) bool { return e.id == id }) {
 				continue
 			}
-			experiments = append(experiments, experiment{id: id, play: func(ctx context.Context, a *attempt) error {
+			place := len(experiments)
+			if isWorkload(item.Kind) { // it takes the longest, so it starts first
+				place = 0
+			}
+			experiments = slices.Insert(experiments, place, experiment{id: id, play: func(ctx context.Context, a *attempt) error {
 				return a.at(ctx, st.step, !l.together, func(p *player) error { return (&patient{player: p, kind: item.Kind, name: item.Name}).treat(ctx) })
 			}})
 		}
@@ -45,14 +48,8 @@ var healing = property{name: "SelfHealing", onSubject: true, plan: func(ctx cont
 	if len(experiments) == 0 {
 		return nil, errNoneMade
 	}
-	// A workload takes the longest, so it starts first.
-	slices.SortStableFunc(experiments, func(a, b experiment) int { return weight(b.id) - weight(a.id) })
 	return experiments, nil
 }}
-
-func weight(id string) int {
-	return map[bool]int{true: 1}[slices.ContainsFunc(strings.Split(id, ":"), isWorkload)]
-}
 
 // treatable is false for what holds data that nobody can bring back, and for what runs only once.
 func treatable(item compare.Item) bool {

@@ -7,7 +7,6 @@ import (
 	"slices"
 	"strings"
 
-	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 
 	"github.com/seatrial/seatrial/framework"
@@ -128,9 +127,7 @@ func madeAnew(before compare.State, after stage) (found []compare.Difference) {
 		if i < 0 || !isWorkload(item.Kind) && item.Kind != claimKind && item.Kind != "Service" {
 			continue
 		}
-		orphaned := slices.ContainsFunc(after.changes, func(c change) bool {
-			return c.Verb == "delete" && c.Object != nil && c.Object.GetUID() == item.UID && slices.Contains(c.Object.GetFinalizers(), metav1.FinalizerOrphanDependents)
-		})
+		orphaned := slices.ContainsFunc(after.changes, func(c change) bool { return c.orphans() && c.Object.GetUID() == item.UID })
 		if !orphaned && headless(item.Live) == headless(after.state.Items[i].Live) {
 			found = append(found, deleted(item, "it was deleted and made anew"))
 		}
