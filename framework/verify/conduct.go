@@ -150,7 +150,7 @@ func (l *lab) reconsider(ctx context.Context, attempts []*attempt, cleanRuns int
 			if !slices.ContainsFunc(kept, func(other *attempt) bool { return other.experiment == a.experiment }) {
 				kept = append(kept, l.firstAttempts(ctx, a.experiment)...)
 			}
-		case before > 0 && len(a.sightings) == 0:
+		case before > 0 && len(a.sightings) == 0 && !a.whole:
 			kept = append(kept, &attempt{lab: l, experiment: a.experiment})
 		default:
 			kept = append(kept, a)

@@ -22,7 +22,9 @@ const edited = " edited"
 
 // editAll edits the fields of the patient one at a time. Together they could hide each other: an operator may write all when it sees one differ.
 func (p *patient) editAll(ctx context.Context, wrote sets.Set[string]) error {
-	defer p.played().Cluster().Tamper()()
+	if done := p.played().Cluster().Tamper(); p.fork == nil { // a side trial ends without waiting for its pods
+		defer done()
+	}
 	item := p.healthy.Items[0]
 	edits := slices.DeleteFunc(editsOf(item.Live), func(e edit) bool { return !wrote.Has(e.path) || p.spares(item, e) })
 	seen := scene{p.label(), "did not come back as it was after it was edited", healingHint}

@@ -44,6 +44,8 @@ type attempt struct {
 	// pending is true until the experiment's disturbance has happened. Whatever goes wrong before that is not its fault.
 	// An attempt that ends so has shown nothing.
 	pending bool
+	// whole is true if it does not stop at what it finds, and so has nothing more to show once that is excused.
+	whole bool
 
 	sightings []sighting
 	err       error // which has kept the attempt from telling

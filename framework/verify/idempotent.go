@@ -72,6 +72,7 @@ func (p *player) idle(ctx context.Context) error {
 		}
 	}
 	flips := p.flips()
+	p.whole = true
 	p.look(s, scene{what: "one more reconcile", summary: "changed something"}, func() []symptom { return flips })
 	return s.Operator().Doubt()
 }

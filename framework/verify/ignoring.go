@@ -9,9 +9,8 @@ import (
 	"strings"
 	"sync/atomic"
 
-	"k8s.io/apimachinery/pkg/runtime"
-
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+	"k8s.io/apimachinery/pkg/runtime"
 	"k8s.io/apimachinery/pkg/util/sets"
 
 	"github.com/seatrial/seatrial/framework/internal/object/diff"
@@ -79,13 +78,13 @@ func (l *lab) unmatched(ctx context.Context, failed bool) error {
 	return cmp.Or(err, l.checkNames(scheme, append(seen, all...)))
 }
 
-func (o options) checkNames(scheme *runtime.Scheme, seen objects) error {
+func (l *lab) checkNames(scheme *runtime.Scheme, seen objects) error {
 	var errs []error
-	for _, e := range o.ignored {
+	for _, e := range l.ignored {
 		if e.matched.Load() {
 			continue
 		}
-		if err := e.check(scheme, seen); err != nil {
+		if err := e.check(scheme, l.baseline().model, seen); err != nil {
 			errs = append(errs, fmt.Errorf("verify.Ignoring(%q): %w", e.object, err))
 		} else {
 			e.matched.Store(true)
@@ -94,17 +93,18 @@ func (o options) checkNames(scheme *runtime.Scheme, seen objects) error {
 	return errors.Join(errs...)
 }
 
-func (e *exemption) check(scheme *runtime.Scheme, seen objects) error {
+func (e *exemption) check(scheme *runtime.Scheme, model *compare.Model, seen objects) error {
 	kind, name, _ := strings.Cut(e.object, "/")
 	kinds, names := sets.New[string](), sets.New[string]()
 	var paths fieldpath.Index
 	found := false
 	for _, obj := range seen {
 		kinds.Insert(obj.GetKind())
+		shown := model.Name(obj.GetKind(), compare.Timeless(compare.Name(obj)))
 		if strings.EqualFold(kind, obj.GetKind()) {
-			names.Insert(compare.Name(obj))
+			names.Insert(shown)
 		}
-		if e.covers(obj.GetKind(), compare.Name(obj)) {
+		if e.covers(obj.GetKind(), shown) {
 			found = true
 			paths.Add(obj.Object, scheme.AllKnownTypes()[obj.GroupVersionKind()])
 			paths.Add(normalize.Object(obj, normalize.Everything).Object, nil)

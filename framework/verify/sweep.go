@@ -3,7 +3,6 @@ package verify
 import (
 	"context"
 	"fmt"
-	"maps"
 	"slices"
 	"strings"
 	"sync"
@@ -11,7 +10,6 @@ import (
 
 	"github.com/seatrial/seatrial/framework"
 	"github.com/seatrial/seatrial/framework/internal/traffic"
-	"github.com/seatrial/seatrial/framework/verify/internal/compare"
 )
 
 // CrashSafe plays the subject's life three times for every write of a clean run that changes something: with that write
@@ -67,79 +65,6 @@ func sweep(name string, effects ...traffic.Effect) property {
 		return experiments, nil
 	}
 	return p
-}
-
-// target is a write of the clean run that has changed something. It is known by what it does
-// and not by its number: operators write from several goroutines, and reconcile more or less often.
-type target struct {
-	write traffic.Write
-	text  string
-	// key is its verb and object, and nth counts the changes with that key in the whole run.
-	key string
-	nth int
-	// index is that of its step in the life, and turn says when it comes among the writes of that step with its key.
-	index int
-	turn  turn
-	model *compare.Model
-}
-
-// turn counts the different bodies so far, and how often the last has been sent again.
-type turn struct{ bodies, repeats int }
-
-type turns struct {
-	turn
-	body string
-}
-
-func (t *turns) next(w traffic.Write) turn {
-	body := maps.Clone(w.Sent)
-	if metadata, ok := body["metadata"].(map[string]any); ok {
-		body["metadata"] = []any{metadata["labels"], metadata["annotations"], metadata["finalizers"], metadata["ownerReferences"]}
-	}
-	if w.Subresource != "status" {
-		delete(body, "status")
-	}
-	if text := fmt.Sprint(body); text == t.body {
-		t.repeats++
-	} else {
-		t.turn, t.body = turn{bodies: t.bodies + 1}, text
-	}
-	return t.turn
-}
-
-func keyOf(w traffic.Write, name string) string {
-	return strings.TrimSuffix(strings.Join([]string{w.Verb, w.Kind.Kind, name, w.Subresource}, ":"), ":")
-}
-
-func (l *lab) targets() (targets []target) {
-	model, nth := l.baseline().model, map[string]int{}
-	for index, st := range l.stages() {
-		seen := map[string]*turns{}
-		for _, w := range st.writes {
-			if !w.Succeeded() {
-				continue
-			}
-			key := keyOf(w, model.Name(w.Kind.Kind, st.state.Text(w.Name)))
-			if seen[key] == nil {
-				seen[key] = &turns{}
-			}
-			turn := seen[key].next(w)
-			if slices.ContainsFunc(st.changes, func(c change) bool { return c.Number == w.Number }) {
-				nth[key]++
-				targets = append(targets, target{write: w, text: st.state.Text(w.String()), key: key, nth: nth[key], index: index, turn: turn, model: model})
-			}
-		}
-	}
-	return targets
-}
-
-// resembles judges a write that is yet to be sent, of whose object only the name is known.
-func (t target) resembles(w traffic.Write) bool {
-	if made := t.write.Object; made != nil && made.GetGenerateName() != "" && strings.HasPrefix(compare.Text(w.Name), strings.TrimSuffix(compare.Name(made), "-")) &&
-		compare.Name(made) != compare.Text(made.GetName()) {
-		return keyOf(w, t.model.Name(w.Kind.Kind, compare.Name(made))) == t.key
-	}
-	return keyOf(w, t.model.Name(w.Kind.Kind, compare.Timeless(compare.Text(w.Name)))) == t.key
 }
 
 // strike is one effect on one write.

@@ -18,8 +18,11 @@ import (
 	"github.com/seatrial/seatrial/framework/verify"
 )
 
-// rewriting writes two Secrets on every pass, whether or not they differ. It notes its trials, and those that come to the deletion.
-type rewriting struct{ begun, ended sync.Map }
+// rewriting writes some Secrets on every pass, whether or not they differ. It notes its trials, and those that come to the deletion.
+type rewriting struct {
+	names        []string
+	begun, ended sync.Map
+}
 
 func (r *rewriting) setup(mgr ctrl.Manager) error {
 	c := mgr.GetClient()
@@ -30,7 +33,7 @@ func (r *rewriting) setup(mgr ctrl.Manager) error {
 			return ctrl.Result{}, client.IgnoreNotFound(err)
 		}
 		r.begun.Store(req.Namespace, true)
-		for _, name := range []string{"first", "second"} {
+		for _, name := range r.names {
 			secret := &corev1.Secret{ObjectMeta: metav1.ObjectMeta{Namespace: req.Namespace, Name: name}, Data: bytesOf(src.Data)}
 			err := ctrl.SetControllerReference(&src, secret, c.Scheme())
 			if err == nil {
@@ -57,11 +60,19 @@ func count(m *sync.Map) (n int) {
 func TestSweepsSpendNoRunInVain(t *testing.T) {
 	t.Parallel()
 	g := NewWithT(t)
-	r := &rewriting{}
+	r := &rewriting{names: []string{"first", "second"}}
 	framework.Apply(env.Trial(t, framework.OnlyControllers(r.setup)), named("source")).Verify(verify.CrashSafe(), verify.StaleSafe())
 	const own, clean, effects = 1, 2, 4
 	g.Expect(count(&r.begun)).To(Equal(own+clean+2*effects), "only the two creates change something, and both sweeps share the clean runs")
 	g.Expect(count(&r.ended)).To(BeNumerically(">=", clean+effects), "one run for each effect goes on to the end")
+}
+
+func TestASweepDisturbsTheFirstAndTheLastOfNumberedObjects(t *testing.T) {
+	t.Parallel()
+	r := &rewriting{names: []string{"member-0", "member-1", "member-2", "member-3", "admin"}}
+	framework.Apply(env.Trial(t, framework.OnlyControllers(r.setup)), named("source")).Verify(verify.StaleSafe())
+	const own, clean, disturbed = 1, 2, 3
+	NewWithT(t).Expect(count(&r.begun)).To(Equal(own + clean + disturbed))
 }
 
 func TestAWriteThatTheReconcilerCancelsIsOnRecord(t *testing.T) {

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"crypto/sha256"
 	"fmt"
-	"regexp"
 	"slices"
 	"strings"
 
@@ -39,14 +38,12 @@ func (s symptom) same(other symptom) bool {
 // object is what the symptom is about.
 func (s symptom) object() string { return cmp.Or(s.cause, s.Kind+"/"+s.Name) }
 
-var listIndex = regexp.MustCompile(`\[\d+\]`)
-
 // aspect is what is amiss with the object, in words that are the same in every run.
 func (s symptom) aspect() string {
 	if s.Field == "" {
 		return string(s.Nature)
 	}
-	return listIndex.ReplaceAllString(s.Field, "[]")
+	return compare.AnyIndex(s.Field)
 }
 
 func digest(text string, digits int) string {

@@ -72,7 +72,7 @@ func (p *player) upgradeAfter(ctx context.Context, revision int) error {
 		stages := slices.Clone(p.stages)
 		if p.look(p.played(), scene{what, "ends differently from a clean run of the new operator", pathHint}, func() []symptom {
 			b, got := p.baseline(), stages[len(stages)-1].state
-			return diagnose(append(withOldDefaults(b.acrossPaths(p.lab.stages()[index].state, got)), b.model.Copies(index, got)...), changesIn(stages), nil)
+			return diagnose(append(p.withOldDefaults(b.acrossPaths(p.lab.stages()[index].state, got)), b.model.Copies(index, got)...), changesIn(stages), nil)
 		}) {
 			break
 		}
@@ -93,9 +93,11 @@ func (l *lab) upsets(before, after stage) []symptom {
 
 // withOldDefaults excuses the spec of a subject, which keeps the defaults of the webhook that has admitted it. If one of those
 // has another value, so may any field that the operator writes. A default that the subject only lacks excuses nothing more.
-func withOldDefaults(found []compare.Difference) []compare.Difference {
+func (l *lab) withOldDefaults(found []compare.Difference) []compare.Difference {
 	inSpec := func(d compare.Difference) bool { return d.Origin == compare.Test && diff.Under(d.Field, "spec") }
-	otherValue := slices.ContainsFunc(found, func(d compare.Difference) bool { return inSpec(d) && d.Nature != compare.Missing })
+	otherValue := slices.ContainsFunc(found, func(d compare.Difference) bool {
+		return inSpec(d) && d.Nature != compare.Missing && len(l.unexcused([]symptom{{Difference: d}})) > 0
+	})
 	return slices.DeleteFunc(found, func(d compare.Difference) bool {
 		return inSpec(d) || otherValue && d.Field != "" && !diff.Under(d.Field, "metadata.finalizers")
 	})

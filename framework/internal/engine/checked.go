@@ -92,8 +92,10 @@ func (t checkedTest) Shard() settings.Shard {
 
 func (t checkedTest) Parallel() int {
 	switch {
-	case t.Env.program == nil || t.Options.Exclusive:
+	case t.Options.Exclusive:
 		return goruntime.GOMAXPROCS(0)
+	case t.Env.program == nil:
+		return 2 * goruntime.GOMAXPROCS(0) // a run often waits for Kubernetes' controllers
 	case t.Env.NeedSandbox() != nil:
 		return 1 // the processes take turns
 	}

@@ -18,7 +18,6 @@ type pod struct {
 	*corev1.Pod
 	cutOff, gone bool
 	starting     bool         // a program of it does not listen yet
-	mayFail      bool         // the programs that it is starting, as its template may have been edited
 	host         *sandbox.Pod // nil unless it has programs
 	programs     []string     // the containers that have one
 	*resident

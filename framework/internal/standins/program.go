@@ -85,7 +85,6 @@ func (n *Network) runPrograms(p pod) error {
 	defer n.change(p.UID, func(p *pod) { p.starting = false })
 	// A program may wait for another of its pod, or for a stand-in.
 	n.syncListeners(false)
-	p.mayFail = n.tampering.goesOn()
 	for _, step := range []func(pod, string, *StandIn) error{n.start, n.awaitListening} {
 		for container, s := range due {
 			if err := step(p, container, s); err != nil {
@@ -97,7 +96,7 @@ func (n *Network) runPrograms(p pod) error {
 }
 
 func (n *Network) programFailure(s *StandIn, p pod, err error) error {
-	if p.mayFail {
+	if n.tampering.goesOn() {
 		return nil
 	}
 	return fmt.Errorf("%s in pod %s: %w", s.Origin, n.nameOf(p.Namespace, p.Name), err)

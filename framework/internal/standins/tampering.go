@@ -19,7 +19,7 @@ type usual struct {
 	container string
 }
 
-// Tamper lets the programs that start from now on fail, until the returned function is called.
+// Tamper lets programs fail without failing the trial, until the returned function is called.
 func (n *Network) Tamper() (done func()) {
 	n.tampering.set(true)
 	return func() { n.tampering.set(false) }

@@ -114,7 +114,7 @@ type Cluster interface {
 	AwaitGone(context.Context, *unstructured.Unstructured) error
 	// Stranger writes as somebody else in the cluster would.
 	Stranger() client.Writer
-	// Tamper announces edits of workloads, until done is called. A stand-in's program may fail in a pod that starts meanwhile.
+	// Tamper announces edits of workloads, until done is called. A stand-in's program may fail meanwhile.
 	Tamper() (done func())
 }
 

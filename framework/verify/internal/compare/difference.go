@@ -65,12 +65,22 @@ var embeddedType = regexp.MustCompile(`^spec\.volumeClaimTemplates\[\d+\]\.(apiV
 
 // Versions compares two versions of one object as they are, with nothing excused.
 func Versions(before, after *unstructured.Unstructured) []Difference {
-	was := &unstructured.Unstructured{Object: maps.Clone(before.Object)}
+	was, is := withoutManagedFields(before), withoutManagedFields(after)
 	was.SetAPIVersion(after.GetAPIVersion())
 	item := Item{Kind: after.GetKind(), Name: Name(after)}
-	return slices.DeleteFunc(fieldDifferences(item, Decoded(was).Object, Decoded(after).Object), func(d Difference) bool {
+	return slices.DeleteFunc(fieldDifferences(item, Decoded(was).Object, Decoded(is).Object), func(d Difference) bool {
 		return diff.Bookkeeping(d.Field) || embeddedType.MatchString(d.Field)
 	})
+}
+
+// withoutManagedFields leaves out the largest part of most objects. Only the two upper levels are copied.
+func withoutManagedFields(obj *unstructured.Unstructured) *unstructured.Unstructured {
+	fields := maps.Clone(obj.Object)
+	metadata, _ := fields["metadata"].(map[string]any)
+	metadata = maps.Clone(metadata)
+	delete(metadata, "managedFields")
+	fields["metadata"] = metadata
+	return &unstructured.Unstructured{Object: fields}
 }
 
 func fieldDifferences(item Item, want, got map[string]any) (found []Difference) {

@@ -4,16 +4,10 @@ import (
 	"cmp"
 	"fmt"
 	"maps"
-	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/seatrial/seatrial/framework/verify/internal/generated"
-)
-
-var (
-	index      = regexp.MustCompile(`\[\d+\]`)
-	generation = regexp.MustCompile(`(?i)generation|revision`)
 )
 
 // slot is one of the generated values in a field.

@@ -1,8 +1,11 @@
 package compare
 
 import (
+	"regexp"
 	"slices"
 	"strings"
+
+	"k8s.io/apimachinery/pkg/util/sets"
 
 	"github.com/seatrial/seatrial/framework/internal/object/diff"
 	"github.com/seatrial/seatrial/framework/verify/internal/generated"
@@ -10,106 +13,87 @@ import (
 
 // Model knows what an operator generates. The zero value knows of nothing.
 type Model struct {
-	names  map[string]generated.Patterns // by kind
-	values map[place]generated.Patterns
-	// varying has the objects with any of those, as places without a path.
-	varying map[place]bool
+	patterns map[place]generated.Patterns
+	// steady are the lines that all clean runs agree on. They are not generated, even if they fit the pattern of one beside them.
+	steady sets.Set[line]
+	// bytes are the places that hold no text, though a few random bytes may happen to read as one.
+	bytes sets.Set[place]
+	// keyed has the objects with a generated key, and varying those with a generated value.
+	keyed, varying sets.Set[place]
 	// drawn holds the generated values of each clean run, step by step.
 	drawn [][]draws
 }
 
-// place is a field of an object.
+// place is a field of an object. Without a path it is the object, and without a name too it is the names of a kind.
 type place struct{ kind, name, path string }
 
-// Learn takes the states of clean runs, step by step. The first run is the longest.
-func Learn(runs [][]State) *Model {
-	m := &Model{names: map[string]generated.Patterns{}, values: map[place]generated.Patterns{}, varying: map[place]bool{}}
-	for _, learn := range []func([]State){m.learnNames, m.learnValues} {
-		for step := range runs[0] {
-			var states []State
-			for _, run := range runs {
-				if step < len(run) {
-					states = append(states, run[step])
-				}
-			}
-			learn(states)
-		}
-	}
-	for _, run := range runs {
-		steps := make([]draws, len(run))
-		for step, state := range run {
-			_, steps[step] = m.mask(state)
-		}
-		m.drawn = append(m.drawn, steps)
-	}
-	return m
+type line struct {
+	place
+	text string
 }
 
-func (m *Model) learnNames(states []State) {
-	samples := map[int][]generated.Sample{}
-	first := states[0].Own()
-	for _, other := range states[1:] {
-		left := pair(first, other.Own(), namesakes)
-		for _, p := range pair(left.missing, left.extra, func(a, b Item) bool { return a.Kind == b.Kind }).pairs {
-			i := slices.IndexFunc(first, func(item Item) bool { return item.UID == p[0].UID })
-			samples[i] = append(samples[i], generated.Sample{Text: p[1].Name})
-		}
-	}
-	for i, item := range first {
-		m.names[item.Kind] = m.names[item.Kind].With(generated.Learn(append([]generated.Sample{{Text: item.Name}}, samples[i]...)))
-	}
-}
+func (item Item) whole() place { return place{kind: item.Kind, name: item.Name} }
 
-func (m *Model) learnValues(states []State) {
-	first := m.renamed(states[0])
-	pairings := make([]pairing, len(states))
-	for i, other := range states[1:] {
-		pairings[i+1] = pair(first, m.renamed(other), namesakes)
-	}
-	for _, item := range first {
-		samples := map[string][]generated.Sample{}
-		for i, pairing := range pairings {
-			j := slices.IndexFunc(pairing.pairs, func(p [2]Item) bool { return p[0].UID == item.UID })
-			if j < 0 {
-				continue
-			}
-			for _, p := range diff.Pairs(item.Fields, pairing.pairs[j][1].Fields) {
-				want, wantIsText := textOf(p.Want.Real)
-				if got, gotIsText := textOf(p.Got.Real); wantIsText && gotIsText {
-					if samples[p.Path] == nil {
-						samples[p.Path] = []generated.Sample{{Text: want, IsVersion: states[0].isVersion}}
-					}
-					samples[p.Path] = append(samples[p.Path], generated.Sample{Text: got, IsVersion: states[i].isVersion})
-				}
-			}
-		}
-		for path, texts := range samples {
-			at := place{item.Kind, item.Name, anyIndex(path)}
-			if m.values[at] = m.values[at].With(generated.Learn(texts)); len(m.values[at]) > 0 {
-				m.varying[place{kind: item.Kind, name: item.Name}] = true
-			}
-		}
-	}
-}
+func (item Item) at(path string) place { return place{item.Kind, item.Name, AnyIndex(path)} }
 
-// anyIndex lets what is known of one entry of a list hold for the others, which may come to stand in its place.
-func anyIndex(path string) string { return index.ReplaceAllLiteralString(path, "[]") }
+var index = regexp.MustCompile(`\[\d+\]`)
+
+// AnyIndex lets what is known of one entry of a list hold for the others, which may come to stand in its place.
+func AnyIndex(path string) string { return index.ReplaceAllLiteralString(path, "[]") }
 
 // Name returns a name of a [State] without what the operator has generated in it.
 func (m *Model) Name(kind, name string) string {
-	name, _ = m.names[kind].Mask(name)
+	name, _ = m.maskAt(place{kind: kind}, name)
 	return name
 }
 
 // Generates reports whether there is something generated in a field of an item.
 func (m *Model) Generates(item Item, path string) bool {
-	return len(m.values[place{item.Kind, m.Name(item.Kind, item.Name), anyIndex(path)}]) > 0
+	item.Name = m.Name(item.Kind, item.Name)
+	return len(m.patterns[item.at(path)]) > 0
 }
 
+// SameEffect reports whether two writes have given the same fields the same values, apart from an order and from what is generated.
+func (m *Model) SameEffect(a, b []Difference) bool {
+	return slices.EqualFunc(a, b, func(a, b Difference) bool {
+		return a.Field == b.Field && (a.Nature == Order && b.Nature == Order || diff.Same(a.got, b.got) || m.Generates(Item{Kind: a.Kind, Name: a.Name}, a.Field))
+	})
+}
+
+// maskAt returns a text with a mark in place of each generated value, and those values.
+func (m *Model) maskAt(at place, text string) (masked string, values []string) {
+	if len(m.patterns[at]) == 0 {
+		return text, nil
+	}
+	lines := strings.Split(m.asLearnt(at, text), "\n")
+	for i, l := range lines {
+		if !m.steady.Has(line{at, l}) {
+			var found []string
+			lines[i], found = m.patterns[at].Mask(l)
+			values = append(values, found...)
+		}
+	}
+	return strings.Join(lines, "\n"), values
+}
+
+func (m *Model) asLearnt(at place, text string) string {
+	if m.bytes.Has(at) && text != "" && !digested.MatchString(text) {
+		return digest(text)
+	}
+	return text
+}
+
+// renamed returns the items with a mark in place of what is generated in their names and their keys.
 func (m *Model) renamed(s State) []Item {
 	items := slices.Clone(s.Items)
 	for i, item := range items {
-		items[i].Name = m.Name(item.Kind, item.Name)
+		if item.Name = m.Name(item.Kind, item.Name); m.keyed.Has(item.whole()) {
+			item.Fields, _ = rewriteKeys("", item.Fields, func(path, key string) string {
+				key, _ = m.maskAt(item.keysAt(path), key)
+				return key
+			}).(map[string]any)
+		}
+		items[i] = item
 	}
 	return items
 }
@@ -118,23 +102,28 @@ func (m *Model) renamed(s State) []Item {
 func (m *Model) mask(s State) ([]Item, draws) {
 	items, drawn := m.renamed(s), draws{}
 	for i, item := range items {
-		if !m.varying[place{kind: item.Kind, name: item.Name}] {
+		if !m.varying.Has(item.whole()) {
 			continue
 		}
 		alone := !item.Bystander && !slices.ContainsFunc(items, func(other Item) bool { return other.UID != item.UID && namesakes(item, other) })
-		items[i].Fields, _ = diff.Rewrite("", item.Fields, func(path string, value any) any {
-			return rewriteLeaf(value, func(text string) string {
-				masked, values := m.values[place{item.Kind, item.Name, anyIndex(path)}].Mask(text)
-				for n, value := range values {
-					if alone && item.Origin != Kubernetes {
-						drawn[slot{place{item.Kind, item.Name, path}, n}] = value
-					}
+		items[i].Fields = rewriteTexts(item.Fields, func(path, text string) string {
+			masked, values := m.maskAt(item.at(path), text)
+			for n, value := range values {
+				if alone && item.Origin != Kubernetes {
+					drawn[slot{place{item.Kind, item.Name, path}, n}] = value
 				}
-				return masked
-			})
-		}).(map[string]any)
+			}
+			return masked
+		})
 	}
 	return items, drawn
+}
+
+func rewriteTexts(fields map[string]any, change func(path, text string) string) map[string]any {
+	fields, _ = diff.Rewrite("", fields, func(path string, value any) any {
+		return rewriteLeaf(value, func(text string) string { return change(path, text) })
+	}).(map[string]any)
+	return fields
 }
 
 // Differences compares two states, apart from what is generated in them.
@@ -154,6 +143,8 @@ func (m *Model) Differences(want, got State) (found []Difference) {
 	// A state that is compared with one of another generation may quote its own.
 	return slices.DeleteFunc(found, func(d Difference) bool { return d.quotes(want.Generation, got.Generation) })
 }
+
+var generation = regexp.MustCompile(`(?i)generation|revision`)
 
 // quotes reports whether two values differ in nothing but one number that is named as a generation.
 func (d Difference) quotes(wantNumber, gotNumber int64) bool {

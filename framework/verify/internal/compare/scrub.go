@@ -86,6 +86,8 @@ func (s scrubber) replaceQuoted(text string) string {
 	})
 }
 
+var digested = regexp.MustCompile(`^sha256:[0-9a-f]{32}$`)
+
 // digest makes one word of a certificate or of bytes, whose lines may be equal in two runs by chance.
 func digest(text string) string { return fmt.Sprintf("sha256:%.16x", sha256.Sum256([]byte(text))) }
 

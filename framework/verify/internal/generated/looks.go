@@ -4,17 +4,23 @@ import (
 	"regexp"
 	"strconv"
 	"strings"
+
+	"github.com/seatrial/seatrial/framework/internal/object/normalize"
 )
 
 const (
-	clockForm = `(?:\d{4}-\d\d-\d\d[T ])?\d\d:\d\d:\d\d(?:\.\d+)?`
-	uuidForm  = `[[:xdigit:]]{8}(?:-[[:xdigit:]]{4}){3}-[[:xdigit:]]{12}`
+	// clockForm is a time as a field holds it, as a name does, or as it has been replaced for lying within the run.
+	clockForm = `(?:\d{4}-\d\d-\d\d[T ])?\d\d:\d\d:\d\d(?:\.\d+)?(?:Z|[+-]\d\d:\d\d)?` +
+		`|20\d\d-?[01]\d-?[0-3]\d[-Tt_.]?[0-2]\d(?:[-.]?[0-5]\d){1,2}|\b` + normalize.Time + `\b`
+	uuidForm = `[[:xdigit:]]{8}(?:-[[:xdigit:]]{4}){3}-[[:xdigit:]]{12}`
 )
 
 var (
-	clock       = regexp.MustCompile(`^` + clockForm + `$`)
+	clock       = regexp.MustCompile(`^(?:` + clockForm + `)$`)
+	anyClock    = regexp.MustCompile(clockForm)
+	oneWord     = regexp.MustCompile(`^[[:alnum:]+/]{8,}=*$`)
 	duration    = regexp.MustCompile(`^(\d+[hm])*\d+\.\d+[nµm]?s$|^\d+\.\d{4,}$`)
-	hashLike    = regexp.MustCompile(`^[0-9a-f]+$|^[^aeiouAEIOU]+$|^-\d+$`)
+	hashLike    = regexp.MustCompile(`^[0-9a-f]+$|^[^aeiouAEIOU]+$`)
 	number      = regexp.MustCompile(`^-?\d+$`)
 	shortNumber = regexp.MustCompile(`\d{1,4}`)
 	piece       = regexp.MustCompile(`[A-Z]?[a-z]+|[A-Z]+|\d+`)
@@ -22,6 +28,9 @@ var (
 )
 
 func isTime(text string) bool { return clock.MatchString(text) || duration.MatchString(text) }
+
+// HasTime reports whether there is a time in a text.
+func HasTime(text string) bool { return anyClock.MatchString(text) }
 
 func isNumber(text string) bool { return number.MatchString(text) }
 

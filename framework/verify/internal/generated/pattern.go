@@ -30,7 +30,8 @@ type hole struct {
 }
 
 func (h hole) admits(value string) bool {
-	if h.shortest == h.longest && len(value) == h.longest {
+	// A password that an older release has drawn may be of any length.
+	if h.shortest == h.longest && len(value) == h.longest || h.ticks && isTime(value) || !h.ticks && oneWord.MatchString(value) && !wordy(value) {
 		return true
 	}
 	return (h.ticks || !wordy(value) || hashLike.MatchString(value)) && len(value) >= h.shortest-leeway(h.shortest) && len(value) <= h.longest+leeway(h.longest)
