@@ -12,17 +12,21 @@ import (
 // callKind stands in the place of a kind, for a call to a stand-in.
 const callKind = "Call"
 
-// callDifferences compares which calls a run has made by its last stage, and not how often: no
+// callDifferences compares which calls a run has made in its last stage, and not how often: no
 // operator can know whether a call has come through before a crash, so a sound one may make it again.
 func (b *baseline) callDifferences(stages []stage, clean []*run) (found []compare.Difference) {
+	clean = slices.DeleteFunc(slices.Clone(clean), func(r *run) bool { return len(r.stages) < len(stages) })
 	if len(clean) < leastCleanRuns { // one does not show which calls depend on timing
 		return nil
 	}
 	index := len(stages) - 1
-	got := b.callsIn(stages)
-	always, ever := b.callsIn(clean[0].stages[:index+1]), sets.New[string]()
+	got := b.callsIn(stages[index:])
+	if stages[index].step == deletion { // an operator may go on with its usual calls until it learns of that
+		got = b.callsIn(stages)
+	}
+	always, ever := b.callsIn(clean[0].stages[index:index+1]), sets.New[string]()
 	for _, r := range clean {
-		always, ever = always.Intersection(b.callsIn(r.stages[:index+1])), ever.Union(b.callsIn(r.stages))
+		always, ever = always.Intersection(b.callsIn(r.stages[index:index+1])), ever.Union(b.callsIn(r.stages))
 	}
 	about := func(call string, nature compare.Nature, note string) compare.Difference {
 		// The call may hold a secret, and a name is never redacted.
@@ -30,7 +34,7 @@ func (b *baseline) callDifferences(stages []stage, clean []*run) (found []compar
 		d.Mismatch.Path = note
 		return d
 	}
-	for _, call := range sets.List(always.Intersection(b.callsIn(clean[0].stages[index : index+1]))) {
+	for _, call := range sets.List(always) {
 		if !slices.ContainsFunc(got.UnsortedList(), func(made string) bool { return subsumes(made, call) }) {
 			found = append(found, about(call, compare.Missing, "a call that only the clean run makes"))
 		}

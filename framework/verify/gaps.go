@@ -16,7 +16,7 @@ func (g gap) judge(l *lab, before []stage, after stage) []symptom {
 	var found []compare.Difference
 	switch {
 	case len(g.unseen) == 1:
-		found = b.between(clean.state, after.state)
+		found = append(b.between(clean.state, after.state), b.callDifferences(append(slices.Clone(before), after), b.runs)...)
 	case g.end() == deletion:
 		found = slices.DeleteFunc(b.between(clean.state, after.state), func(d compare.Difference) bool { return !isSurplus(d) || l.outlives(d.Kind) })
 	case g.unseen[0] == deletion:

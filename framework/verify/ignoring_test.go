@@ -32,3 +32,12 @@ func TestIgnoringWhatIsThereOnlyAtTimesPasses(t *testing.T) {
 	shared := verify.Ignoring("secret/source", "data[b]", "metadata.annotations", "immutable")
 	s.Verify(verify.SelfHealing(shared), verify.LeavesNothing(shared))
 }
+
+func TestIgnoringTakesAGeneratedNameAsAReportShowsIt(t *testing.T) {
+	t.Parallel()
+	s := copier{generated: true, draws: true}.apply(t, env)
+	s.Settle()
+	s.Update(withData(map[string]string{"a": "1"}))
+	NewWithT(t).Expect(s.TryVerify(t.Context(), verify.PathIndependent())).To(MatchError(ContainSubstring(`Secret "copy-<generated>" data[b]`)))
+	s.Verify(verify.PathIndependent(verify.Ignoring("Secret/copy-<generated>", "data[b]")))
+}

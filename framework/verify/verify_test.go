@@ -37,6 +37,8 @@ type copier struct {
 	content func(src *corev1.ConfigMap, data map[string][]byte) map[string][]byte
 	// generated finds its Secret by label in the cache, and makes it under a generated name.
 	generated bool
+	// draws chooses that name itself.
+	draws bool
 	// marks notes on the source that the Secret is made, before it makes it.
 	marks bool
 	// before can fail a reconcile before it begins.
@@ -81,6 +83,9 @@ func (c copier) reconcile(ctx context.Context, kube client.Client, src *corev1.C
 			return err
 		}
 		secret.Name, secret.GenerateName = "", "copy-"
+		if c.draws {
+			secret.Name, secret.GenerateName = "copy-"+rand.String(10), ""
+		}
 		if err := shape(); err != nil {
 			return err
 		}

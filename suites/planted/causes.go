@@ -86,6 +86,7 @@ var causes = map[string]cause{
 	// It cannot take a missed event.
 	"cleans-up-on-event": by("MissedEventSafe", `PersistentVolumeClaim "data-sample-\d"`),
 	"one-step-at-a-time": by("MissedEventSafe", `Deployment "sample"`, `spec.replicas`),
+	"sends-on-change":    by("MissedEventSafe", `PUT.*/settings`),
 	"never-scales-down":  by("MissedEventSafe", `StatefulSet "sample"`, `spec.replicas`),
 }
 

@@ -11,6 +11,7 @@ import (
 
 	appsv1 "k8s.io/api/apps/v1"
 	corev1 "k8s.io/api/core/v1"
+	"k8s.io/apimachinery/pkg/types"
 	"sigs.k8s.io/controller-runtime/pkg/builder"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
@@ -21,17 +22,24 @@ import (
 // note. After a crash between the two, they never get them.
 const callLost = "call-lost"
 
+// It sends the settings when they differ from those that it remembers. After a restart it takes the first that it
+// sees for sent, so the servers never get an update that was made while it was down.
+const sendsOnChange = "sends-on-change"
+
 var callsStyle = style{
-	bugs: []string{callLost},
+	bugs: []string{callLost, sendsOnChange},
 	build: func(k kit, b *builder.Builder) reconciler {
 		b.Owns(&appsv1.StatefulSet{})
-		return once(caller{k}.sync)
+		return once(caller{k, map[types.UID]string{}}.sync)
 	},
 }
 
 // caller changes the settings of running servers through their HTTP API. It asks each what it has,
 // and sends the settings to those that differ.
-type caller struct{ kit }
+type caller struct {
+	kit
+	sent map[types.UID]string
+}
 
 func (c caller) sync(ctx context.Context, app *appv1.App) error {
 	set := &appsv1.StatefulSet{ObjectMeta: named(app, "")}
@@ -47,6 +55,10 @@ func (c caller) sync(ctx context.Context, app *appv1.App) error {
 		if err := c.report(ctx, app, note); err != nil {
 			return err
 		}
+	}
+	if was, seen := c.sent[app.UID]; c.bug == sendsOnChange && (seen && was == settings || !seen && app.Status.Config != "") {
+		c.sent[app.UID] = settings
+		return c.report(ctx, app, note)
 	}
 	var pods corev1.PodList
 	if err := c.live.List(ctx, &pods, client.InNamespace(app.Namespace), client.MatchingLabels(labelsOf(app))); err != nil {
@@ -65,6 +77,7 @@ func (c caller) sync(ctx context.Context, app *appv1.App) error {
 			return err
 		}
 	}
+	c.sent[app.UID] = settings
 	return c.report(ctx, app, note)
 }
 
