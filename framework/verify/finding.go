@@ -136,9 +136,10 @@ func (f *finding) count(attempts []*attempt) {
 
 func (f *finding) sharesCause(other *finding) bool {
 	first, theirs := f.symptoms[0], other.symptoms[0]
-	// One piece of code gives all objects their labels, and one loop treats all the numbered ones.
+	// One piece of code gives all objects their labels or mends all of a kind, and one loop treats all the numbered ones.
 	alike := f.family == other.family && first.after == theirs.after && f.sighting.err == nil && slices.Equal(f.aspects(), other.aspects()) &&
 		(!slices.ContainsFunc(f.symptoms, func(s symptom) bool { return !strings.HasPrefix(s.Field, "metadata.") }) ||
+			first.after == edited && first.Kind == theirs.Kind ||
 			ordinal.ReplaceAllString(first.object(), "") == ordinal.ReplaceAllString(theirs.object(), ""))
 	return other.isNew() && (alike || allAmong(f.symptoms, slices.Concat(other.symptoms, other.others)) || f.check != other.check && first.same(theirs))
 }

@@ -48,6 +48,9 @@ func (p *patient) treat(ctx context.Context) error {
 		return errors.New(p.label() + " is not there to be healed: it went away while another object was healing, or depends on timing")
 	}
 	wrote := fieldsWritten(changesIn(p.stages), p.healthy.Items[0].UID)
+	if len(p.focus) > 0 && !slices.ContainsFunc(p.focus, func(s symptom) bool { return s.after != edited }) {
+		return p.editAll(ctx, wrote) // the run is for the rate of an edit
+	}
 	if back, err := p.delete(ctx); err != nil || !back {
 		return err
 	}

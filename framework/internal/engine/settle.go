@@ -77,6 +77,7 @@ const (
 type lastRest struct {
 	progress int
 	stamps   bool // every early requeue has changed something
+	shuffles bool // the last early requeue has changed nothing but an order
 	polled   bool // the polls have had their time
 }
 
@@ -109,6 +110,7 @@ func (s *settler) rest(ctx context.Context, r rigour) (stillness, error) {
 		}
 		select {
 		case <-time.After(time.Until(due)):
+			s.rested.shuffles = false
 			still, err = s.runRequeues(ctx, r, still)
 		case <-ctx.Done():
 			s.rested.polled = false
@@ -124,7 +126,7 @@ func (s *settler) runRequeues(ctx context.Context, r rigour, still stillness) (s
 	if s.rested.stamps {
 		rounds = fruitlessRequeues
 	}
-	for fruitless := 0; fruitless < fruitlessRequeues && rounds > 0; {
+	for fruitless := 0; fruitless < fruitlessRequeues && rounds > 0 && !s.rested.shuffles; {
 		before := s.record.WriteCount()
 		if !s.requeuer().Hurry() && s.requeuer().StillAt(still.progress) {
 			break
@@ -132,9 +134,8 @@ func (s *settler) runRequeues(ctx context.Context, r rigour, still stillness) (s
 		progress, _, err := s.settleRunner(ctx, r)
 		if fruitless++; err == nil && progress != still.progress {
 			fruitless, rounds = 0, rounds-1
-			if still, err = s.calm(ctx, r); s.onlyShuffled(before) {
-				fruitless = fruitlessRequeues
-			}
+			still, err = s.calm(ctx, r)
+			s.rested.shuffles = s.onlyShuffled(before)
 		}
 		if err != nil {
 			return still, err
