@@ -20,9 +20,9 @@ func (b *baseline) callDifferences(stages []stage, clean []*run) (found []compar
 		return nil
 	}
 	index := len(stages) - 1
-	got := b.callsIn(stages[index:])
-	if stages[index].step == deletion { // an operator may go on with its usual calls until it learns of that
-		got = b.callsIn(stages)
+	got, soFar, departed := b.callsIn(stages[index:]), b.callsIn(stages), sets.New[string]()
+	if index > 0 {
+		departed = podsOf(stages[index-1]).Difference(podsOf(stages[index]))
 	}
 	always, ever := b.callsIn(clean[0].stages[index:index+1]), sets.New[string]()
 	for _, r := range clean {
@@ -35,13 +35,18 @@ func (b *baseline) callDifferences(stages []stage, clean []*run) (found []compar
 		return d
 	}
 	for _, call := range sets.List(always) {
-		if !slices.ContainsFunc(got.UnsortedList(), func(made string) bool { return subsumes(made, call) }) {
+		counted := got
+		// An operator may go on with its usual calls until it learns that the subject or the pod has gone, or it may learn that at once.
+		if stages[index].step == deletion || departed.HasAny(wordsOf(call)...) {
+			counted = soFar
+		}
+		if !slices.ContainsFunc(counted.UnsortedList(), func(made string) bool { return subsumes(made, call) }) {
 			found = append(found, about(call, compare.Missing, "a call that only the clean run makes"))
 		}
 	}
 	// A command may only ask how things stand. A request says by its method that it changes something.
 	steady := b.callsIn(clean[0].stages).Equal(ever)
-	for _, call := range sets.List(b.callsIn(stages[index:]).Difference(ever)) {
+	for _, call := range sets.List(got.Difference(ever)) {
 		if steady && !strings.HasPrefix(call, "exec ") {
 			found = append(found, about(call, compare.Extra, "a call that no clean run makes"))
 		}
@@ -59,9 +64,18 @@ func (b *baseline) callsIn(stages []stage) sets.Set[string] {
 }
 
 // subsumes reports whether a call has all the words of another, as one that names every member has of one that named the first.
-func subsumes(call, other string) bool {
-	words := func(text string) []string {
-		return strings.FieldsFunc(text, func(r rune) bool { return strings.ContainsRune(` ,;&='"`, r) })
+func subsumes(call, other string) bool { return sets.New(wordsOf(call)...).HasAll(wordsOf(other)...) }
+
+func wordsOf(call string) []string {
+	return strings.FieldsFunc(call, func(r rune) bool { return strings.ContainsRune(` ,;&='"`, r) })
+}
+
+func podsOf(st stage) sets.Set[string] {
+	names := sets.New[string]()
+	for _, item := range st.state.Items {
+		if item.Kind == "Pod" {
+			names.Insert(item.Name)
+		}
 	}
-	return sets.New(words(call)...).HasAll(words(other)...)
+	return names
 }

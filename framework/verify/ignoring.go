@@ -100,14 +100,15 @@ func (e *exemption) check(scheme *runtime.Scheme, model *compare.Model, seen obj
 	found := false
 	for _, obj := range seen {
 		kinds.Insert(obj.GetKind())
-		shown := model.Name(obj.GetKind(), compare.Timeless(compare.Name(obj)))
+		shown := model.Renamed(compare.Item{Kind: obj.GetKind(), Name: compare.Timeless(compare.Name(obj)), Fields: obj.Object})
 		if strings.EqualFold(kind, obj.GetKind()) {
-			names.Insert(shown)
+			names.Insert(shown.Name)
 		}
-		if e.covers(obj.GetKind(), shown) {
+		if e.covers(obj.GetKind(), shown.Name) {
 			found = true
 			paths.Add(obj.Object, scheme.AllKnownTypes()[obj.GroupVersionKind()])
 			paths.Add(normalize.Object(obj, normalize.Everything).Object, nil)
+			paths.Add(shown.Fields, nil)
 			addEntries(&paths, compare.Decoded(obj))
 		}
 	}

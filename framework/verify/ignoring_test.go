@@ -4,6 +4,8 @@ import (
 	"testing"
 
 	. "github.com/onsi/gomega"
+	corev1 "k8s.io/api/core/v1"
+	"k8s.io/apimachinery/pkg/util/rand"
 
 	"github.com/seatrial/seatrial/framework/verify"
 )
@@ -40,4 +42,18 @@ func TestIgnoringTakesAGeneratedNameAsAReportShowsIt(t *testing.T) {
 	s.Update(withData(map[string]string{"a": "1"}))
 	NewWithT(t).Expect(s.TryVerify(t.Context(), verify.PathIndependent())).To(MatchError(ContainSubstring(`Secret "copy-<generated>" data[b]`)))
 	s.Verify(verify.PathIndependent(verify.Ignoring("Secret/copy-<generated>", "data[b]")))
+}
+
+func TestIgnoringTakesAGeneratedKeyAsAReportShowsIt(t *testing.T) {
+	t.Parallel()
+	s := copier{content: func(src *corev1.ConfigMap, data map[string][]byte) map[string][]byte {
+		if len(data) > 0 {
+			return data
+		}
+		return map[string][]byte{"key-" + rand.String(10): []byte(src.Data["a"])}
+	}}.apply(t, env)
+	s.Settle()
+	s.Update(withData(map[string]string{"a": "changed"}))
+	NewWithT(t).Expect(s.TryVerify(t.Context(), verify.PathIndependent())).To(MatchError(ContainSubstring(`data[key-<generated>]`)))
+	s.Verify(verify.PathIndependent(verify.Ignoring("Secret/source", "data[key-<generated>]")))
 }

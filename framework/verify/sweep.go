@@ -12,9 +12,9 @@ import (
 	"github.com/seatrial/seatrial/framework/internal/traffic"
 )
 
-// CrashSafe plays the subject's life three times for every write of a clean run that changes something: with that write
-// refused, with its reply lost, and with the reconciler restarted right after it. The state after each step, the pod
-// restarts, the calls to stand-ins, and how often each object was created and deleted must equal the clean run's.
+// CrashSafe plays the subject's life three times for each write of a clean run that changes something and is not just another turn
+// of a loop: with that write refused, with its reply lost, and with the reconciler restarted right after it. The state after each
+// step, the pod restarts, the calls to stand-ins, and how often each object was created and deleted must equal the clean run's.
 func CrashSafe(opts ...Option) framework.Check { return crashes.check(opts) }
 
 // StaleSafe is like [CrashSafe], but at each write it holds the reconciler's cache of that kind

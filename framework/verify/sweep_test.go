@@ -69,9 +69,9 @@ func TestSweepsSpendNoRunInVain(t *testing.T) {
 
 func TestASweepDisturbsTheFirstAndTheLastOfNumberedObjects(t *testing.T) {
 	t.Parallel()
-	r := &rewriting{names: []string{"member-0", "member-1", "member-2", "member-3", "admin"}}
+	r := &rewriting{names: []string{"member", "member-0", "member-1", "member-2", "member-3", "admin"}}
 	framework.Apply(env.Trial(t, framework.OnlyControllers(r.setup)), named("source")).Verify(verify.StaleSafe())
-	const own, clean, disturbed = 1, 2, 3
+	const own, clean, disturbed = 1, 2, 4
 	NewWithT(t).Expect(count(&r.begun)).To(Equal(own + clean + disturbed))
 }
 

@@ -93,7 +93,9 @@ func repeats(model *compare.Model, changes []change, i int) bool {
 	alike := func(other change) bool {
 		return keyOf(c.Write, ordinal.ReplaceAllString(c.name, "")) == keyOf(other.Write, ordinal.ReplaceAllString(other.name, "")) && model.SameEffect(c.fields, other.fields)
 	}
-	sibling := func(other change) bool { return other.name != c.name && alike(other) }
+	sibling := func(other change) bool {
+		return other.name != c.name && ordinal.MatchString(c.name) && ordinal.MatchString(other.name) && alike(other)
+	}
 	again := func(other change) bool { return other.name == c.name && len(c.fields) > 0 && alike(other) }
 	return slices.ContainsFunc(changes[:i], again) || slices.ContainsFunc(changes[:i], sibling) && slices.ContainsFunc(changes[i+1:], sibling)
 }

@@ -94,6 +94,7 @@ func (m *Model) Changes(from int, before State, to int, after State) (found []Di
 
 // Redrawn lists the fields whose generated values differ between two states of one run.
 func (m *Model) Redrawn(before, after State) (found []Difference) {
+	m = m.OfAnyLength()
 	_, was := m.mask(before)
 	_, is := m.mask(after)
 	for _, s := range is.slots() {

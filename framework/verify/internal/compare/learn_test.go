@@ -33,7 +33,11 @@ func TestATimeIsNoDifferenceWhetherOrNotItLiesWithinTheRun(t *testing.T) {
 		_, judge := learnt(at(time.Hour), at(second))
 		g.Expect(judge(at(0))).To(BeEmpty())
 		g.Expect(judge(at(3 * time.Hour))).To(BeEmpty())
-		g.Expect(judge(secret(t, ""))).To(inField("data[key]"))
+		for _, unset := range []string{"", "0001-01-01T00:00:00Z", "1970-01-01T00:00:00Z"} {
+			g.Expect(judge(secret(t, unset))).To(inField("data[key]"), unset)
+			_, race := learnt(at(second), secret(t, unset))
+			g.Expect(race(secret(t, unset))).To(inField("data[key]"), unset)
+		}
 	}
 }
 
@@ -53,31 +57,37 @@ func TestRandomBytesMayHappenToBeText(t *testing.T) {
 		model, judge := learnt(secret(t, "\xff\x01abcdef"), secret(t, second))
 		g.Expect(judge(secret(t, "q\x13 9~#\tZ"))).To(BeEmpty())
 		g.Expect(judge(secret(t, "\xfd\x03abcdef"))).To(BeEmpty())
-		g.Expect(judge(secret(t, ""))).To(inField("data[key]"))
+		for _, placeholder := range []string{"", "pending", "none", "CHANGE_ME"} {
+			g.Expect(judge(secret(t, placeholder))).To(inField("data[key]"), placeholder)
+		}
 		g.Expect(model.Redrawn(secret(t, "q\x13 9~#\tZ"), secret(t, "\xfd\x03abcdef"))).To(inField("data[key]"))
 	}
 }
 
-func TestAPasswordOfAnotherLengthIsStillOne(t *testing.T) {
+func TestOnlyAnotherReleaseMayHaveAPasswordOfAnotherLength(t *testing.T) {
 	g := NewWithT(t)
-	model, judge := learnt(secret(t, hash(1)+hash(2)), secret(t, hash(3)+hash(4)))
-	g.Expect(judge(secret(t, "k3J9xQ2mZ7"))).To(BeEmpty())
-	g.Expect(judge(secret(t, "changeme123"))).To(inField("data[key]"))
+	first := secret(t, hash(1)+hash(2))
+	model, judge := learnt(first, secret(t, hash(3)+hash(4)))
+	g.Expect(model.OfAnyLength().Differences(first, secret(t, "k3J9xQ2mZ7"))).To(BeEmpty())
+	g.Expect(model.OfAnyLength().Differences(first, secret(t, "changeme123"))).To(inField("data[key]"))
+	g.Expect(judge(secret(t, "k3J9xQ2mZ7"))).To(inField("data[key]"))
 	g.Expect(model.Redrawn(secret(t, "k3J9xQ2mZ7"), secret(t, hash(5)+hash(6)))).To(inField("data[key]"))
 }
 
 func TestWritesHaveTheSameEffectIfOnlyWhatIsGeneratedDiffers(t *testing.T) {
-	status := func(phase string, seed int) compare.State {
-		return stateOf(t, `{apiVersion: example.com/v1, kind: DB, metadata: {name: db}, status: {phase: "`+phase+`", seen: "`+hash(seed)+`"}}`)
-	}
 	write := func(from, to compare.State) []compare.Difference {
 		to.Items[0].Live.SetUID(from.Items[0].UID)
 		return compare.Versions(from.Items[0].Live, to.Items[0].Live)
 	}
 	g := NewWithT(t)
-	model, _ := learnt(status("1", 1), status("1", 2))
-	g.Expect(model.SameEffect(write(status("1", 1), status("1", 2)), write(status("1", 2), status("1", 3)))).To(BeTrue())
-	g.Expect(model.SameEffect(write(status("1", 1), status("2", 2)), write(status("2", 2), status("3", 3)))).To(BeFalse())
+	for _, form := range []string{`{phase: "%s", seen: "%s"}`, `{operation: "phase=%s id=%s"}`, `{args: ["%s", "%s"]}`} {
+		status := func(phase string, seed int) compare.State {
+			return stateOf(t, fmt.Sprintf(`{apiVersion: example.com/v1, kind: DB, metadata: {name: db}, status: `+form+`}`, phase, hash(seed)))
+		}
+		model, _ := learnt(status("1", 1), status("1", 2))
+		g.Expect(model.SameEffect(write(status("1", 1), status("1", 2)), write(status("1", 2), status("1", 3)))).To(BeTrue(), form)
+		g.Expect(model.SameEffect(write(status("1", 1), status("2", 2)), write(status("2", 2), status("3", 3)))).To(BeFalse(), form)
+	}
 }
 
 func TestGeneratedKeysAndNamesOfEntriesAreLearnt(t *testing.T) {

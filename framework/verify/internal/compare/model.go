@@ -1,6 +1,7 @@
 package compare
 
 import (
+	"maps"
 	"regexp"
 	"slices"
 	"strings"
@@ -56,8 +57,29 @@ func (m *Model) Generates(item Item, path string) bool {
 // SameEffect reports whether two writes have given the same fields the same values, apart from an order and from what is generated.
 func (m *Model) SameEffect(a, b []Difference) bool {
 	return slices.EqualFunc(a, b, func(a, b Difference) bool {
-		return a.Field == b.Field && (a.Nature == Order && b.Nature == Order || diff.Same(a.got, b.got) || m.Generates(Item{Kind: a.Kind, Name: a.Name}, a.Field))
+		return a.Field == b.Field && (a.Nature == Order && b.Nature == Order || diff.Same(a.got, b.got) || m.sameButGenerated(a, b))
 	})
+}
+
+func (m *Model) sameButGenerated(a, b Difference) bool {
+	masked := func(d Difference) (string, bool) {
+		text, isText := textOf(d.got)
+		text, _ = m.maskAt(Item{Kind: d.Kind, Name: m.Name(d.Kind, d.Name)}.at(d.Field), Timeless(Text(text)))
+		return text, isText
+	}
+	first, firstIsText := masked(a)
+	second, secondIsText := masked(b)
+	return firstIsText && secondIsText && first == second
+}
+
+// OfAnyLength returns a model for the objects of another release, which may have drawn longer or shorter passwords.
+func (m *Model) OfAnyLength() *Model {
+	wider := *m
+	wider.patterns = maps.Clone(m.patterns)
+	for at, patterns := range m.patterns {
+		wider.patterns[at] = patterns.OfAnyLength()
+	}
+	return &wider
 }
 
 // maskAt returns a text with a mark in place of each generated value, and those values.
@@ -77,23 +99,27 @@ func (m *Model) maskAt(at place, text string) (masked string, values []string) {
 }
 
 func (m *Model) asLearnt(at place, text string) string {
-	if m.bytes.Has(at) && text != "" && !digested.MatchString(text) {
+	if m.bytes.Has(at) && text != "" && !digested.MatchString(text) && !generated.Chosen(text) {
 		return digest(text)
 	}
 	return text
 }
 
-// renamed returns the items with a mark in place of what is generated in their names and their keys.
+// Renamed returns an item with a mark in place of what is generated in its name and its keys.
+func (m *Model) Renamed(item Item) Item {
+	if item.Name = m.Name(item.Kind, item.Name); m.keyed.Has(item.whole()) {
+		item.Fields, _ = rewriteKeys("", item.Fields, func(path, key string) string {
+			key, _ = m.maskAt(item.keysAt(path), key)
+			return key
+		}).(map[string]any)
+	}
+	return item
+}
+
 func (m *Model) renamed(s State) []Item {
 	items := slices.Clone(s.Items)
 	for i, item := range items {
-		if item.Name = m.Name(item.Kind, item.Name); m.keyed.Has(item.whole()) {
-			item.Fields, _ = rewriteKeys("", item.Fields, func(path, key string) string {
-				key, _ = m.maskAt(item.keysAt(path), key)
-				return key
-			}).(map[string]any)
-		}
-		items[i] = item
+		items[i] = m.Renamed(item)
 	}
 	return items
 }

@@ -18,6 +18,8 @@ const (
 var (
 	clock       = regexp.MustCompile(`^(?:` + clockForm + `)$`)
 	anyClock    = regexp.MustCompile(clockForm)
+	neverSet    = regexp.MustCompile(`^(?:0001|1970)-01-01[T ]00:00:00`)
+	typed       = regexp.MustCompile(`^[\w .:/-]{5,}$|^[a-z]{3,}$`)
 	oneWord     = regexp.MustCompile(`^[[:alnum:]+/]{8,}=*$`)
 	duration    = regexp.MustCompile(`^(\d+[hm])*\d+\.\d+[nµm]?s$|^\d+\.\d{4,}$`)
 	hashLike    = regexp.MustCompile(`^[0-9a-f]+$|^[^aeiouAEIOU]+$`)
@@ -27,7 +29,12 @@ var (
 	awkward     = regexp.MustCompile(`(?i)[bcdfghjklmnpqrstvwxz]{5}|[a-z]{16}|[!#$%^&*+?~<>|]\w*[!#$%^&*+?~<>|]`)
 )
 
-func isTime(text string) bool { return clock.MatchString(text) || duration.MatchString(text) }
+func isTime(text string) bool {
+	return clock.MatchString(text) && !neverSet.MatchString(text) || duration.MatchString(text)
+}
+
+// Chosen reports whether a text is plain words, which random bytes hardly ever spell.
+func Chosen(text string) bool { return typed.MatchString(text) && wordy(text) }
 
 // HasTime reports whether there is a time in a text.
 func HasTime(text string) bool { return anyClock.MatchString(text) }

@@ -26,12 +26,15 @@ type hole struct {
 	shortest, longest int // of the samples
 	spaces            bool
 	// ticks is true for a time or a resource version. Whether two of those are equal is a matter of chance.
-	ticks bool
+	ticks     bool
+	anyLength bool
 }
 
 func (h hole) admits(value string) bool {
-	// A password that an older release has drawn may be of any length.
-	if h.shortest == h.longest && len(value) == h.longest || h.ticks && isTime(value) || !h.ticks && oneWord.MatchString(value) && !wordy(value) {
+	switch {
+	case neverSet.MatchString(value):
+		return false
+	case h.shortest == h.longest && len(value) == h.longest, h.ticks && isTime(value), h.anyLength && oneWord.MatchString(value) && !wordy(value):
 		return true
 	}
 	return (h.ticks || !wordy(value) || hashLike.MatchString(value)) && len(value) >= h.shortest-leeway(h.shortest) && len(value) <= h.longest+leeway(h.longest)
@@ -72,6 +75,18 @@ func (ps Patterns) With(more Patterns) Patterns {
 	}
 	slices.SortStableFunc(all, func(a, b Pattern) int { return cmp.Compare(a.fixed, b.fixed) })
 	return all
+}
+
+// OfAnyLength returns patterns that also take a random word of another length than those that were learnt.
+func (ps Patterns) OfAnyLength() Patterns {
+	wider := slices.Clone(ps)
+	for i, p := range wider {
+		wider[i].holes = slices.Clone(p.holes)
+		for j, h := range p.holes {
+			wider[i].holes[j].anyLength = !h.ticks
+		}
+	}
+	return wider
 }
 
 // Mask replaces what is generated in a text with [Mark], and returns those values, less times and resource versions.
