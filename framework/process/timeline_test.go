@@ -32,6 +32,10 @@ func TestAnUpgradeKeepsTheOlderWebhooksDefault(t *testing.T) {
 	s := framework.Apply(env.Trial(t), paint)
 	s.Verify(verify.UpgradeSafe(process.WithEnv("DEFAULT", "pink")))
 
+	// A default that is ignored excuses nothing else.
+	ignoring := verify.UpgradeSafe(process.WithEnv("DEFAULT", "pink"), verify.Ignoring("Paint", "spec.colour"))
+	NewWithT(t).Expect(s.TryVerify(t.Context(), ignoring)).To(MatchError(ContainSubstring(`ConfigMap "wall" data[colour]: wanted "white", got "pink"`)))
+
 	// The newer operator counts on a default that the older never gave.
 	noWebhook := process.Older(process.Install("testdata/install.yaml"), process.Env("DEFAULT", ""))
 	NewWithT(t).Expect(s.TryVerify(t.Context(), verify.UpgradeSafe(noWebhook))).To(MatchError(ContainSubstring(`ConfigMap "wall" data[colour]: wanted "white", got ""`)))
