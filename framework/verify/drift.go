@@ -39,9 +39,11 @@ func (p *patient) editAll(ctx context.Context, wrote sets.Set[string]) error {
 		if len(found) == 0 {
 			continue
 		}
-		if drifted = append(drifted, found...); len(p.focus) > 0 && done == len(edits)-1 {
+		drifted = append(drifted, found...)
+		if len(p.focus) > 0 && done == len(edits)-1 {
 			break // a run for the rate needs no hint, and is over
-		} else if len(drifted) == len(found) {
+		}
+		if len(drifted) == len(found) {
 			if hint := p.unwatched(ctx); hint != "" { // which would be the cause of all the others too
 				seen.hint = hint
 				break

@@ -71,7 +71,8 @@ func (p *player) upgradeAfter(ctx context.Context, revision int) error {
 		}
 		stages := slices.Clone(p.stages)
 		if p.look(p.played(), scene{what, "ends differently from a clean run of the new operator", pathHint}, func() []symptom {
-			b, got := baseline{p.baseline().runs, p.baseline().model.OfAnyLength()}, stages[len(stages)-1].state
+			b, got := *p.baseline(), stages[len(stages)-1].state
+			b.model = b.model.OfAnyLength()
 			return diagnose(append(p.withOldDefaults(b.acrossPaths(p.lab.stages()[index].state, got)), b.model.Copies(index, got)...), changesIn(stages), nil)
 		}) {
 			break
