@@ -48,7 +48,7 @@ func (m *Matrix[C]) Jobs(targets ...Target) (Jobs, error) {
 	list, err := cases.Matrices.Jobs(&m.def, plain, s)
 	var jobs Jobs
 	for _, j := range list {
-		jobs.Include = append(jobs.Include, Job{Name: j.JobName(), Backend: j.Backend, K8sVersion: j.K8sVersion, Shard: j.Shard, Env: j.Env})
+		jobs.Include = append(jobs.Include, Job{Name: j.Name, Backend: j.Backend, K8sVersion: j.K8sVersion, Shard: j.Shard, Env: j.Env})
 	}
 	return jobs, err
 }

@@ -70,9 +70,9 @@ func watch(t *testing.T) (*results.Process, error) {
 // end runs after the last test. go test tells only whether any test failed, so a failure
 // outside the cases is recorded only when no case has one. The job fails either way.
 func (p *pass) end(root testing.TB) error {
-	var problem string
+	var err error
 	if verdict := tally.Total().Verdict(); verdict != nil {
-		problem = verdict.Error()
+		err = p.process.Problem(verdict.Error())
 	} else if root.Failed() && !p.process.Failed() {
 		var names []string
 		for _, test := range p.tests {
@@ -83,12 +83,10 @@ func (p *pass) end(root testing.TB) error {
 		if len(names) == 0 {
 			names = []string{"A test"}
 		}
-		problem = fmt.Sprintf("%s of %s failed outside the cases of a matrix; see the output of go test.", strings.Join(names, ", "), p.process.Package())
+		err = p.process.Unexplained(fmt.Sprintf("%s of %s failed outside the cases of a matrix; see the output of go test.", strings.Join(names, ", "), p.process.Package()))
 	}
-	if problem != "" {
-		if err := p.process.Problem(problem); err != nil {
-			return err
-		}
+	if err != nil {
+		return err
 	}
 	return p.process.End()
 }

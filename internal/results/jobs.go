@@ -1,12 +1,7 @@
 package results
 
 import (
-	"bytes"
-	"encoding/json"
-	"errors"
 	"fmt"
-	"io"
-	"os"
 
 	"github.com/seatrial/seatrial/internal/settings"
 )
@@ -15,24 +10,9 @@ const maxJobsFile = 4 << 20
 
 // ReadJobs reads the places of the jobs in a file of the form {"include":[…]}.
 func ReadJobs(path string) ([]Place, error) {
-	file, err := os.Open(path)
-	if err != nil {
-		return nil, err
-	}
-	defer file.Close()
-	data, err := io.ReadAll(io.LimitReader(decoded(file), maxJobsFile+1))
-	if err != nil {
-		return nil, err
-	}
-	if len(data) > maxJobsFile {
-		return nil, fmt.Errorf("%s: not a list of jobs: it is larger than %d MiB", path, maxJobsFile>>20)
-	}
 	var jobs struct{ Include []Place }
-	if err := json.Unmarshal(data, &jobs); err != nil {
-		if syntax, ok := errors.AsType[*json.SyntaxError](err); ok {
-			path = fmt.Sprintf("%s:%d", path, 1+bytes.Count(data[:syntax.Offset], []byte("\n")))
-		}
-		return nil, fmt.Errorf("%s: not a list of jobs: %w", path, err)
+	if err := readJSON(path, "a list of jobs", maxJobsFile, &jobs); err != nil {
+		return nil, err
 	}
 	if len(jobs.Include) == 0 {
 		return nil, fmt.Errorf(`%s: no jobs; want {"include":[{"backend":…,"k8s":…,"shard":…}]}`, path)

@@ -37,6 +37,7 @@ const (
 	unselected Status = "unselected"
 	ended      Status = "ended"
 	noted      Status = "noted"
+	saved      Status = "saved"
 )
 
 // Place is where a job runs: the values of SEATRIAL_BACKEND, SEATRIAL_K8S_VERSION and SEATRIAL_SHARD.
@@ -86,6 +87,10 @@ type Plan struct {
 	Workflow string `json:"workflow,omitempty"`
 	// Whole is what all shards divide between them. It is zero without shards.
 	Whole Whole `json:"whole,omitzero"`
+	// Jobs is set by a Parent. It lists all jobs of the run, whether they run here or elsewhere.
+	Jobs []Place `json:"jobs,omitempty"`
+	// Output is set by a Parent. It is the name of the file, beside the record, with all that the tests printed.
+	Output string `json:"output,omitempty"`
 }
 
 // Whole identifies a list of cases, so that shards can be compared without each recording all of it.
@@ -112,6 +117,10 @@ type event struct {
 	Seconds float64 `json:"seconds,omitempty"`
 	Message string  `json:"message,omitempty"`
 	Flaky   bool    `json:"flaky,omitempty"`
+	// Vague marks a problem that does not give its cause.
+	Vague bool `json:"vague,omitempty"`
+	// Paths are directories of artefacts, relative to the record's own.
+	Paths []string `json:"paths,omitempty"`
 	// Records is the number of matrix records that a process had written when its tests ended.
 	Records int `json:"records,omitempty"`
 }
@@ -165,6 +174,14 @@ func (l *Log) Unselect(name string) error { return l.append(event{Case: name, St
 
 // Problem records a failure that belongs to the job and to none of its cases.
 func (l *Log) Problem(message string) error { return l.append(event{Status: Fail, Message: message}) }
+
+// Artifacts records the directories in which a case's failed trials have saved their state.
+func (l *Log) Artifacts(name string, dirs []string) error {
+	if l == nil || len(dirs) == 0 {
+		return nil
+	}
+	return l.append(event{Case: name, Status: saved, Paths: relativeTo(filepath.Dir(l.path), dirs)})
+}
 
 func (l *Log) append(e event) error {
 	if l == nil {

@@ -16,6 +16,8 @@ type Report struct {
 	Flaky  int     `json:"flaky,omitempty"`
 	Jobs   []Job   `json:"jobs"`
 	Suites []Suite `json:"suites"`
+	// Compared is set when the cases have been compared with those of a previous run.
+	Compared bool `json:"compared,omitempty"`
 	// Notes say what the records do not show, and what else is worth knowing but is no failure.
 	Notes []string `json:"notes,omitempty"`
 }
@@ -52,6 +54,10 @@ type Job struct {
 	Seconds float64 `json:"seconds"`
 	// Problems are the failures that belong to no case.
 	Problems []string `json:"problems,omitempty"`
+	// Output is the file with all that the tests printed.
+	Output string `json:"output,omitempty"`
+	// Artifacts are the directories that failed trials outside the cases have saved.
+	Artifacts []string `json:"artifacts,omitempty"`
 }
 
 // Suite is one test's use of one matrix, across all jobs.
@@ -78,10 +84,15 @@ type Case struct {
 	Seconds float64           `json:"seconds"`
 	Message string            `json:"message,omitempty"`
 	Rerun   string            `json:"rerun"`
+	// First marks a case that began before any of its matrix had ended. Its time may include the start of a control plane.
+	First bool `json:"first,omitempty"`
+	// Artifacts are the directories that its failed trials have saved.
+	Artifacts []string `json:"artifacts,omitempty"`
+	Past
 }
 
 // Merge reads every record below the directories. Each of the expected jobs that left no result fails.
-// With no jobs given, the other shards of those that are found are expected.
+// With no jobs given, those that a [Parent] has planned are expected, and the other shards of those that are found.
 func Merge(dirs []string, expected []Place) (*Report, error) {
 	records, err := readRecords(dirs)
 	if err != nil {
@@ -98,6 +109,9 @@ func Merge(dirs []string, expected []Place) (*Report, error) {
 	}
 	if len(expected) == 0 {
 		expected = siblingShards(matrices)
+		for _, r := range processes {
+			expected = append(expected, r.Jobs...)
+		}
 	}
 	jobs := map[Place]*Job{}
 	job := func(p Place) *Job {
@@ -120,6 +134,11 @@ func Merge(dirs []string, expected []Place) (*Report, error) {
 
 	suites, filtered := mergeSuites(matrices)
 	report := &Report{Jobs: []Job{}, Suites: suites, Notes: notes(processes, matrices, filtered)}
+	for _, r := range processes {
+		if r.Watcher == Parent {
+			job(r.Place).takeFiles(r, matrices)
+		}
+	}
 	notRun := map[Place]int{}
 	for _, suite := range report.Suites {
 		for _, c := range suite.Cases {
@@ -191,7 +210,7 @@ func siblingShards(records []record) []Place {
 		if places[r.Place] {
 			continue
 		}
-		_, count := r.shard()
+		_, count := r.Part()
 		for i := 0; i < count && len(places) < maxShards; i++ {
 			places[Place{r.Backend, r.K8sVersion, fmt.Sprintf("%d/%d", i+1, count)}] = true
 		}
@@ -199,14 +218,15 @@ func siblingShards(records []record) []Place {
 	return slices.Collect(maps.Keys(places))
 }
 
-func (p Place) shard() (index, count int) {
+// Part returns the index of the shard, from 1, and the number of shards.
+func (p Place) Part() (index, count int) {
 	_, _ = fmt.Sscanf(p.Shard, "%d/%d", &index, &count) // no shard is 0 of 0
 	return index, count
 }
 
 func comparePlaces(a, b Place) int {
-	i, _ := a.shard()
-	j, _ := b.shard()
+	i, _ := a.Part()
+	j, _ := b.Part()
 	return cmp.Or(cmp.Compare(a.Backend, b.Backend), CompareNaturally(a.K8sVersion, b.K8sVersion),
 		cmp.Compare(i, j), cmp.Compare(a.Shard, b.Shard))
 }

@@ -103,6 +103,17 @@ func (p *Process) Problem(message string) error {
 	return p.log.Problem(message)
 }
 
+// Unexplained records a failure outside the cases whose cause only the tests' output has. A [Parent] that gives causes replaces it.
+func (p *Process) Unexplained(message string) error {
+	if p == nil {
+		return nil
+	}
+	return p.log.append(event{Status: Fail, Message: message, Vague: true})
+}
+
+// Artifacts records the directories in which the job's failed trials have saved their state, in cases or outside them.
+func (p *Process) Artifacts(dirs []string) error { return p.log.Artifacts("", dirs) }
+
 // Note records something that the report must show, and that is no failure.
 func (p *Process) Note(message string) error {
 	if p == nil {
@@ -158,7 +169,10 @@ func processProblems(processes, matrices []record) []problem {
 			earliest[r.binary()] = &matrices[i]
 		}
 	}
-	exitSeen := placesWithParent(processes)
+	explained := map[Place]bool{}
+	for _, r := range processes {
+		explained[r.Place] = explained[r.Place] || r.Watcher == Parent && len(r.problems) > 0
+	}
 	var problems []problem
 	add := func(r record, format string, args ...any) {
 		problems = append(problems, problem{r.Place, fmt.Sprintf(format, args...)})
@@ -168,16 +182,21 @@ func processProblems(processes, matrices []record) []problem {
 		for _, text := range r.problems {
 			add(r, "%s", text)
 		}
+		if r.vague != "" && !explained[r.Place] {
+			add(r, "%s", r.vague)
+		}
 		switch before := earliest[r.binary()]; {
 		case len(r.crash) > 0:
 			add(r, "The tests of %s crashed:\n%s", r.Package, strings.Join(r.crash, "\n"))
-		case r.Due && r.Filter == "" && !exitSeen[r.Place]:
+		case r.Due && r.Filter == "" && !explained[r.Place]:
 			add(r, "The tests of %s declare a matrix and never reached one: their set-up failed, or they were skipped before it. "+
 				"See the output of go test, and skip inside the cases if that is meant.", r.Package)
 		case r.Watcher == Unwatched:
 			if before != nil && before.Began.Before(r.Began) && r.Filter == "" {
 				add(r, "The tests of %s ran again and reached no matrix, so their results are those of an earlier run.", r.Package)
 			}
+		case !r.ended && r.Watcher == Parent:
+			add(r, "The job did not reach its end: it was killed, or is still running.")
 		case !r.ended:
 			add(r, "The tests of %s did not reach their end: the process was killed, exited early, or is still running.", r.Package)
 		case written[r.Process] < r.records:

@@ -35,8 +35,15 @@ type record struct {
 	Plan
 	outcomes map[string]event
 	problems []string
+	// dir is where the file is.
+	dir string
+	// artifacts are by case, and under "" for the job.
+	artifacts map[string][]string
+	// first holds the cases that began before any had ended.
+	first map[string]bool
 
 	// The rest is for the record of a Process.
+	vague   string
 	notes   []string
 	crash   []string // the first lines that the Go runtime wrote as the process died
 	ended   bool
@@ -86,7 +93,7 @@ func readRecord(path string) (record, error) {
 
 // parseRecord keeps all that it can read. Damage becomes a problem of the job, so that it cannot hide a failure.
 func parseRecord(path string, content io.Reader) (record, error) {
-	p := &parser{record: record{outcomes: map[string]event{}}, path: path}
+	p := &parser{record: record{dir: filepath.Dir(path), outcomes: map[string]event{}, artifacts: map[string][]string{}, first: map[string]bool{}}, path: path}
 	lines := bufio.NewScanner(decoded(content))
 	lines.Buffer(nil, maxLine)
 	lines.Split(scanLinesOnce())
@@ -126,6 +133,7 @@ type parser struct {
 	path        string
 	line, stray int
 	planned     map[string]bool // nil until the plan has been read
+	warm        bool            // a case has ended
 }
 
 // parse takes the next line, and reports whether to go on.
@@ -156,6 +164,12 @@ func (p *parser) take(e event) bool {
 		for _, c := range p.Cases {
 			p.planned[c.Name] = true
 		}
+	case p.Watcher != "" && e.Case == "" && e.Status == Fail && e.Vague:
+		p.vague = e.Message
+	case e.Status == saved && (p.planned[e.Case] || p.Watcher != "" && e.Case == ""):
+		for _, path := range e.Paths {
+			p.artifacts[e.Case] = append(p.artifacts[e.Case], filepath.Join(p.dir, filepath.FromSlash(path)))
+		}
 	case e.Case == "" && e.Status == Fail:
 		p.problems = append(p.problems, e.Message)
 	case p.Watcher != "" && e.Status == noted:
@@ -163,6 +177,10 @@ func (p *parser) take(e event) bool {
 	case p.Watcher != "" && e.Status == ended:
 		p.ended, p.records = true, e.Records
 	case p.planned[e.Case] && weight(e.Status) > 0 && e.Seconds >= 0 && e.Seconds < maxSeconds:
+		if e.Status == started {
+			p.first[e.Case] = !p.warm
+		}
+		p.warm = p.warm || e.Status == Pass || e.Status == Fail
 		if earlier := p.outcomes[e.Case]; earlier.Status == Fail {
 			earlier.Flaky = earlier.Flaky || e.Status == Pass
 			e = earlier
@@ -205,7 +223,8 @@ func (p *Plan) sound() bool {
 	short := func(texts ...string) bool {
 		return !slices.ContainsFunc(texts, func(text string) bool { return len(text) > maxName })
 	}
-	return p.Place.sound() && short(p.Package, p.Test, p.Matrix) && short(p.Axes...) &&
+	return p.Place.sound() && len(p.Jobs) <= maxShards && !slices.ContainsFunc(p.Jobs, func(job Place) bool { return !job.sound() }) &&
+		short(p.Package, p.Test, p.Matrix, p.Output) && short(p.Axes...) &&
 		!slices.ContainsFunc(p.Cases, func(c Planned) bool {
 			return len(c.Values) != len(p.Axes) || !short(c.Name, c.Extra) || !short(c.Values...) || len(c.Rerun) > maxMessage
 		})

@@ -11,6 +11,9 @@ import (
 // command is one that reruns a case or replays a run.
 var command = regexp.MustCompile(`\bSEATRIAL_\w+=.*\bgo test .*`)
 
+// Scrub hides the secrets that a text gives away, as they are hidden in the records.
+func Scrub(text string) string { return scrub(text, nil) }
+
 // scrub hides the secrets that a message gives away. An axis may be named like a secret, as in token=jwt,
 // so the names of cases, seatrial's variables and its commands stay as they are.
 func scrub(message string, cases []Planned) string {

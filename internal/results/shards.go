@@ -22,7 +22,7 @@ func (n suiteName) String() string { return fmt.Sprintf("%s / %s in %s", n.test,
 func shardProblems(matrices []record) []problem {
 	divisions := map[Place]division{}
 	for i, r := range matrices {
-		_, count := r.shard()
+		_, count := r.Part()
 		if count < 2 || r.Matrix == "" {
 			continue
 		}
@@ -81,7 +81,7 @@ func distinctPlans(shards []Place, records map[Place][]*record) []*record {
 
 // shortfall says how a shard's own records fail to hold its part of what another shard planned, or returns "".
 func shortfall(name suiteName, shard Place, own, plans []*record) string {
-	index, count := shard.shard()
+	index, count := shard.Part()
 	for _, other := range plans {
 		// Cases are dealt in turn, so a shard has some only if there are as many as its number.
 		if other.Place == shard || (!other.predatesWholes() && other.Whole.Count < index) {
@@ -145,7 +145,7 @@ func misdealt(name suiteName, shards []Place, records map[Place][]*record) (prob
 func (r *record) predatesWholes() bool { return r.Began.IsZero() }
 
 func (r *record) index() string {
-	index, _ := r.shard()
+	index, _ := r.Part()
 	return fmt.Sprint(index)
 }
 

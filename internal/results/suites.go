@@ -10,10 +10,12 @@ import (
 // history is all that the records of one job say of one case. Every parallel process lists all
 // cases and has outcomes for some, and go test -count or a second run adds more.
 type history struct {
-	planned Planned
-	outcome event
-	began   time.Time // of the record that gave the outcome
-	passed  bool
+	planned   Planned
+	outcome   event
+	began     time.Time // of the record that gave the outcome
+	first     bool      // in that record
+	passed    bool
+	artifacts []string
 }
 
 // add takes the records in the order in which they began. The worst outcome counts, except that
@@ -21,6 +23,7 @@ type history struct {
 func (h *history) add(r *record, planned Planned) {
 	outcome := r.outcomes[planned.Name]
 	h.passed = h.passed || outcome.Status == Pass
+	h.artifacts = append(h.artifacts, r.artifacts[planned.Name]...)
 	skippedSince := outcome.Status == Skip && h.outcome.Status == Pass && r.Began.After(h.began)
 	if weight(outcome.Status) < weight(h.outcome.Status) && !skippedSince {
 		return
@@ -28,7 +31,7 @@ func (h *history) add(r *record, planned Planned) {
 	if h.outcome.Flaky && outcome.Status == Pass && !outcome.Flaky {
 		return
 	}
-	h.planned, h.outcome, h.began = planned, outcome, r.Began
+	h.planned, h.outcome, h.began, h.first = planned, outcome, r.Began, r.first[planned.Name] && !r.predatesWholes()
 }
 
 // mergeSuites also counts, by job, the cases that the test runner's filters left out.
@@ -95,7 +98,7 @@ func (h *history) newCase(place Place, axes []string) Case {
 	c := Case{
 		Name: planned.Name, Job: place.JobName(), Place: place, Values: map[string]string{}, Extra: planned.Extra,
 		Status: outcome.Status, Seconds: outcome.Seconds, Message: outcome.Message, Rerun: planned.Rerun,
-		Flaky: outcome.Flaky || (outcome.Status == Fail && h.passed),
+		Flaky: outcome.Flaky || (outcome.Status == Fail && h.passed), First: h.first, Artifacts: h.artifacts,
 	}
 	for i, axis := range axes {
 		c.Values[axis] = planned.Values[i]

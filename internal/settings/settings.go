@@ -48,14 +48,22 @@ type Settings struct {
 	Replay       string // SEATRIAL_REPLAY
 	UpdateGolden bool   // SEATRIAL_UPDATE_GOLDEN
 
-	Axes    map[string][]string // SEATRIAL_AXIS_<NAME>, keyed by NAME in upper case
-	Shard   Shard               // SEATRIAL_SHARD
-	Results string              // SEATRIAL_RESULTS
-	CI      bool                // CI is set to anything but a false value
+	Axes     map[string][]string // SEATRIAL_AXIS_<NAME>, keyed by NAME in upper case
+	Shard    Shard               // SEATRIAL_SHARD
+	Results  string              // SEATRIAL_RESULTS
+	Previous string              // SEATRIAL_PREVIOUS
+	Job      string              // SEATRIAL_JOB
+	CI       bool                // CI is set to anything but a false value
 }
 
 // Shard is one of Count parts of a matrix. Index starts at 1.
 type Shard struct{ Index, Count int }
+
+// AxisKey returns the name of an axis as its variable and [Settings.Axes] spell it.
+func AxisKey(axis string) string { return strings.ToUpper(strings.ReplaceAll(axis, "-", "_")) }
+
+// AxisVariable returns the variable that narrows an axis.
+func AxisVariable(axis string) string { return axisPrefix + AxisKey(axis) }
 
 // Load reads the process's environment. A test run that has called it is never replayed from go test's cache,
 // which cannot notice a variable that was not there before, nor the binaries and clusters that the variables name.
@@ -141,6 +149,8 @@ func (s *Settings) parsers() map[string]func(string) error {
 		prefix + "UPDATE_GOLDEN": into(&s.UpdateGolden, parseBool),
 		prefix + "SHARD":         into(&s.Shard, parseShard),
 		prefix + "RESULTS":       into(&s.Results, text),
+		prefix + "PREVIOUS":      into(&s.Previous, text),
+		prefix + "JOB":           into(&s.Job, text),
 	}
 }
 

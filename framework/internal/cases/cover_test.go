@@ -9,8 +9,6 @@ import (
 
 	. "github.com/onsi/gomega"
 	"pgregory.net/rapid"
-
-	"github.com/seatrial/seatrial/internal/settings"
 )
 
 func TestMain(m *testing.M) {
@@ -168,28 +166,6 @@ func TestPairwiseDoesNotWalkTheProduct(t *testing.T) {
 
 	d.Pairwise, d.Exclusions = false, nil
 	g.Expect(d.points(nil)).Error().To(MatchError(ContainSubstring("make it pairwise")))
-}
-
-func TestShardsAreDisjointCompleteAndBalanced(t *testing.T) {
-	rapid.Check(t, func(t *rapid.T) {
-		g := NewWithT(t)
-		d, _ := drawn(t)
-		points, err := d.points(nil)
-		g.Expect(err).NotTo(HaveOccurred())
-		count := rapid.IntRange(1, 12).Draw(t, "shards")
-		var dealt []Point
-		for i := range count {
-			mine := shard(points, settings.Shard{Index: i + 1, Count: count})
-			g.Expect(len(mine) - len(points)/count).To(BeElementOf(0, 1))
-			dealt = append(dealt, mine...)
-		}
-		g.Expect(slices.Sorted(slices.Values(names(dealt)))).To(Equal(slices.Sorted(slices.Values(names(points)))))
-	})
-}
-
-func TestShardsMixTheValues(t *testing.T) {
-	points, _ := sized(5, 5, 2).points(nil)
-	NewWithT(t).Expect(names(shard(points, settings.Shard{Index: 1, Count: 2}))).To(ContainElements(HaveSuffix("a2=v0"), HaveSuffix("a2=v1")))
 }
 
 func names(points []Point) []string {

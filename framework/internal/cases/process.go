@@ -90,7 +90,7 @@ func Exiting(status int, cause error) error {
 	case cause != nil:
 		return current.Problem(fmt.Sprintf("The tests of %s failed at their end: %v", pkg, cause))
 	case status != 0 && !current.Failed():
-		return current.Problem(fmt.Sprintf("The tests of %s failed outside the cases of their matrices; see the output of go test.", pkg))
+		return current.Unexplained(fmt.Sprintf("The tests of %s failed outside the cases of their matrices; see the output of go test.", pkg))
 	}
 	return nil
 }

@@ -1,8 +1,6 @@
 package cases
 
 import (
-	"bytes"
-	"crypto/sha256"
 	"errors"
 	"fmt"
 	"maps"
@@ -11,7 +9,7 @@ import (
 	"sync"
 	"sync/atomic"
 
-	"github.com/seatrial/seatrial/internal/results"
+	"github.com/seatrial/seatrial/internal/jobs"
 	"github.com/seatrial/seatrial/internal/settings"
 )
 
@@ -35,16 +33,14 @@ func (r *Registry) Add(d *Def) {
 	r.defs[d.Name] = d
 }
 
-func (r *Registry) others(d *Def) []*Def {
+func (r *Registry) all() []*Def {
 	r.mu.Lock()
 	defer r.mu.Unlock()
-	var others []*Def
-	for _, name := range slices.Sorted(maps.Keys(r.defs)) {
-		if name != d.Name && len(r.defs[name].Faults) == 0 {
-			others = append(others, r.defs[name])
-		}
-	}
-	return others
+	return slices.SortedFunc(maps.Values(r.defs), func(a, b *Def) int { return strings.Compare(a.Name, b.Name) })
+}
+
+func (r *Registry) others(d *Def) []*Def {
+	return slices.DeleteFunc(r.all(), func(other *Def) bool { return other.Name == d.Name || len(other.Faults) > 0 })
 }
 
 // ErrElsewhere marks a selection that has cases, but only in other matrices. A test skips on it.
@@ -72,21 +68,15 @@ func (r *Registry) selectPoints(d *Def, s settings.Settings) ([]Point, error) {
 		return nil, errors.Join(d.Faults...)
 	}
 	others := r.others(d)
-	if err := checkNarrowing(append([]*Def{d}, others...), s.Axes); err != nil {
+	if err := checkNarrowing(append([]*Def{d}, others...), s); err != nil {
 		return nil, err
 	}
 	points, err := d.points(s.Axes)
 	if err != nil {
 		return nil, err
 	}
-	if mine := shard(points, s.Shard); len(mine) > 0 {
-		if s.Shard.Count > 1 {
-			whole := wholeOf(points, s.Axes)
-			for i := range mine {
-				mine[i].whole = whole
-			}
-		}
-		return mine, nil
+	if mine, err := d.shard(points, s); len(mine) > 0 || err != nil {
+		return mine, err
 	}
 
 	// An empty selection is excused only by another matrix that does have cases in it.
@@ -103,46 +93,38 @@ func (r *Registry) selectPoints(d *Def, s settings.Settings) ([]Point, error) {
 			return slices.ContainsFunc(foreign, func(axis string) bool { return other.index(axis) >= 0 })
 		}
 	}
+	if s.Job != "" { // the report fails a job that has no case in any package
+		return nil, fmt.Errorf("%w of the job %s: %w", ErrElsewhere, s.Job, err)
+	}
 	for _, other := range others {
 		if !excuse(other) {
 			continue
 		}
-		if points, _ := other.points(s.Axes); len(shard(points, s.Shard)) > 0 {
+		if points, _ := other.points(s.Axes); len(points) >= max(s.Shard.Index, 1) {
 			return nil, fmt.Errorf("%w, %s: %w", ErrElsewhere, other.Name, err)
 		}
 	}
 	return nil, err
 }
 
-// checkNarrowing names every axis and value that none of the matrices knows.
-func checkNarrowing(defs []*Def, narrowed map[string][]string) error {
-	known := map[string]Axis{}
+// checkNarrowing names every axis and value that none of the matrices knows, and every new value that no case can have.
+// In a job of "seatrial nightly" the matrices of other packages count too, and the command has checked the names against them all.
+func checkNarrowing(defs []*Def, s settings.Settings) error {
+	var axes []jobs.Axis
 	for _, d := range defs {
+		axes = append(axes, d.listedAxes()...)
 		for _, axis := range d.Axes {
-			union := known[key(axis.Name)]
-			union.Name, union.Open = axis.Name, union.Open || axis.Open
-			for _, value := range axis.Values {
-				if _, narrows := narrowed[key(axis.Name)]; narrows && union.index(value) < 0 {
-					union.Values = append(union.Values, value)
+			for _, value := range s.Axes[key(axis.Name)] {
+				if err := axis.checkValue(value); axis.Open && err != nil {
+					return fmt.Errorf("%s: %w", axis.Variable(), err)
 				}
 			}
-			known[key(axis.Name)] = union
 		}
 	}
-	var errs []error
-	for _, name := range slices.Sorted(maps.Keys(narrowed)) {
-		axis, ok := known[name]
-		if !ok {
-			errs = append(errs, fmt.Errorf("%s%s: %s", variablePrefix, name, unknown("axis", name, slices.Sorted(maps.Keys(known)))))
-			continue
-		}
-		for _, value := range narrowed[name] {
-			if _, err := axis.resolve(value); err != nil {
-				errs = append(errs, fmt.Errorf("%s: %w", axis.Variable(), err))
-			}
-		}
+	if s.Job != "" {
+		return nil
 	}
-	return errors.Join(errs...)
+	return jobs.CheckNarrowing(axes, s.Axes)
 }
 
 // narrow returns the values that are wanted and that the axis takes: its own in their order, then new ones.
@@ -204,42 +186,6 @@ func (d *Def) points(narrowed map[string][]string) ([]Point, error) {
 		}
 	}
 	return points, nil
-}
-
-// shard deals the cases out in the order of their names' hashes. Dealing them in their
-// own order would give one shard all the cases of some value, and so all the slow ones.
-func shard(points []Point, s settings.Shard) []Point {
-	if s.Count <= 1 {
-		return points
-	}
-	hashes := make([][sha256.Size]byte, len(points))
-	order := make([]int, len(points))
-	for i, p := range points {
-		hashes[i], order[i] = sha256.Sum256([]byte(p.Name())), i
-	}
-	slices.SortFunc(order, func(a, b int) int { return bytes.Compare(hashes[a][:], hashes[b][:]) })
-	dealt := make([]bool, len(points))
-	for turn, i := range order {
-		dealt[i] = turn%s.Count == s.Index-1
-	}
-	var mine []Point
-	for i, p := range points {
-		if dealt[i] {
-			mine = append(mine, p)
-		}
-	}
-	return mine
-}
-
-// wholeOf identifies the cases whatever their order, which does not change what a shard gets.
-func wholeOf(points []Point, narrowed map[string][]string) *results.Whole {
-	names := make([]string, len(points))
-	for i, p := range points {
-		names[i] = p.Name()
-	}
-	slices.Sort(names)
-	sum := sha256.Sum256([]byte(strings.Join(names, "\n")))
-	return &results.Whole{Count: len(points), Digest: fmt.Sprintf("%x", sum[:6]), Narrowing: narrowing(narrowed)}
 }
 
 func narrowing(narrowed map[string][]string) string {

@@ -139,7 +139,7 @@ func TestJobs(t *testing.T) {
 		g.Expect(err).NotTo(HaveOccurred())
 		var got []string
 		for _, job := range jobs {
-			got = append(got, job.JobName())
+			got = append(got, job.Name)
 		}
 		g.Expect(strings.Join(got, " ")).To(Equal(want), variables)
 	}
@@ -176,7 +176,7 @@ func TestBadJobs(t *testing.T) {
 		variables string
 		targets   []Target
 	}{
-		"the targets are envtest 1.33; envtest v1.34; kind 1.34 os=redhat": {"K8S_VERSION=1.3", targets},
+		"the targets are envtest 1.33; envtest 1.34; kind 1.34 os=redhat": {"K8S_VERSION=1.3", targets},
 		"leave no job":       {"BACKEND=kind AXIS_OS=ubuntu", targets},
 		`unknown os "suse"`:  {"AXIS_OS=suse", targets},
 		"need a target":      {},

@@ -19,14 +19,18 @@ const PageFile = "report.html"
 
 type writeFunc func(io.Writer, *results.Report) error
 
-var files = []struct {
+type reportFile struct {
 	name  string
 	write writeFunc
-}{
-	{"junit.xml", writeJUnit},
-	{"results.json", writeJSON},
-	{"summary.md", writeMarkdown},
-	{PageFile, writeHTML},
+}
+
+func filesIn(dir string) []reportFile {
+	return []reportFile{
+		{"junit.xml", writeJUnit},
+		{results.ReportFile, writeJSON},
+		{"summary.md", writeMarkdown},
+		{PageFile, func(w io.Writer, report *results.Report) error { return writeHTML(w, dir, report) }},
+	}
 }
 
 // WriteAll writes the four files into dir, which it makes if need be. They get their names only when all
@@ -37,7 +41,7 @@ func WriteAll(ctx context.Context, dir string, report *results.Report) error {
 	if err != nil {
 		return err
 	}
-	id := rand.Text()
+	id, files, report := rand.Text(), filesIn(dir), report.RelativeTo(dir)
 	draft := func(name string) string { return filepath.Join(dir, "."+name+"."+id) }
 	for _, file := range files {
 		defer os.Remove(draft(file.name))

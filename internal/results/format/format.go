@@ -5,10 +5,7 @@ import (
 	"encoding/json"
 	"fmt"
 	"io"
-	"slices"
-	"strings"
 	"time"
-	"unicode"
 
 	"github.com/seatrial/seatrial/internal/plural"
 	"github.com/seatrial/seatrial/internal/results"
@@ -18,53 +15,6 @@ func writeJSON(w io.Writer, report *results.Report) error {
 	encoder := json.NewEncoder(w)
 	encoder.SetIndent("", "  ")
 	return encoder.Encode(report)
-}
-
-// maxListed bounds each list in the text for a terminal.
-const maxListed = 30
-
-// Text is a few lines for a terminal: the notes, the flaky cases, the failed jobs, what the failures share, and the totals.
-func Text(report *results.Report) string {
-	var notes, flaky, jobs, suspects []string
-	for _, note := range report.Notes {
-		notes = append(notes, shorten(note))
-	}
-	for _, job := range report.Jobs {
-		if job.Status != results.Fail {
-			continue
-		}
-		var problems []string
-		for _, problem := range job.Problems {
-			problems = append(problems, shorten(problem))
-		}
-		lines := append([]string{fmt.Sprintf("FAIL %s: %s", job.Name, counts(job.Counts))}, some(problems)...)
-		jobs = append(jobs, strings.ReplaceAll(strings.Join(lines, "\n"), "\n", "\n    "))
-	}
-	for _, suite := range report.Suites {
-		for _, c := range flakes(suite) {
-			flaky = append(flaky, fmt.Sprintf("FLAKY %s: %s / %s", c.Job, title(suite), c.Name))
-		}
-		for _, t := range suite.Suspects {
-			suspects = append(suspects, fmt.Sprintf("%s: all %d cases that ran and failed have %s=%s %s", title(suite), t.Failed, t.Axis, t.Value, share(t)))
-		}
-	}
-	lines := slices.Concat(some(notes), some(flaky), some(jobs), some(suspects), []string{verdict(report) + ": " + totals(report)})
-	return strings.Map(printable, strings.Join(lines, "\n")) + "\n"
-}
-
-func some(lines []string) []string {
-	if more := len(lines) - maxListed; more > 0 {
-		return append(lines[:maxListed], fmt.Sprintf("… and %d more in %s", more, PageFile))
-	}
-	return lines
-}
-
-// printable keeps recorded text from steering the terminal.
-func printable(r rune) rune {
-	if unicode.IsControl(r) && r != '\n' && r != '\t' {
-		return unicode.ReplacementChar
-	}
-	return r
 }
 
 func verdict(report *results.Report) string {
@@ -112,10 +62,6 @@ func duration(seconds float64) string {
 // failures lists the cases that ran and failed. Those that never ran are told of by their job.
 func failures(suite results.Suite) []results.Case {
 	return casesOf(suite, func(c results.Case) bool { return c.Status == results.Fail && !c.NotRun })
-}
-
-func flakes(suite results.Suite) []results.Case {
-	return casesOf(suite, func(c results.Case) bool { return c.Flaky })
 }
 
 // retried lists the flaky cases that are not among the failures.

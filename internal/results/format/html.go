@@ -20,28 +20,44 @@ var (
 	pageStyle string
 )
 
-func writeHTML(w io.Writer, report *results.Report) error {
+// maxOpen is the length of the longest list that the page shows unfolded.
+const maxOpen = 12
+
+// writeHTML takes a report whose paths start at dir.
+func writeHTML(w io.Writer, dir string, report *results.Report) error {
+	outputs := map[string]string{}
+	for _, job := range report.Jobs {
+		outputs[job.Name] = job.Output
+	}
 	page, err := template.New("page").Funcs(template.FuncMap{
-		"style":    func() template.CSS { return template.CSS(pageStyle) },
-		"verdict":  verdict,
-		"totals":   totals,
-		"counts":   counts,
-		"share":    share,
-		"plural":   plural.Of,
-		"duration": duration,
-		"title":    title,
-		"failures": failures,
-		"retried":  retried,
-		"explain":  explanation,
-		"skips":    skips,
-		"notRun":   func(s results.Suite) []*group { return groups(s, func(c results.Case) bool { return c.NotRun }) },
-		"pivot":    newPivot,
-		"tallies":  func(s results.Suite) [][]results.Tally { return s.Tallies() },
-		"rows":     func(s results.Suite, rows []pivotRow) suiteRows { return suiteRows{s, rows} },
-		"suspect":  suspect,
-		"anchor":   anchor,
-		"mark":     mark,
-		"state":    state,
+		"style":      func() template.CSS { return template.CSS(pageStyle) },
+		"verdict":    verdict,
+		"totals":     totals,
+		"counts":     counts,
+		"share":      share,
+		"plural":     plural.Of,
+		"duration":   duration,
+		"title":      title,
+		"failures":   failures,
+		"retried":    retried,
+		"explain":    explanation,
+		"skips":      skips,
+		"notRun":     func(s results.Suite) []*group { return groups(s, func(c results.Case) bool { return c.NotRun }) },
+		"pivot":      newPivot,
+		"tallies":    func(s results.Suite) [][]results.Tally { return s.Tallies() },
+		"rows":       func(s results.Suite, rows []pivotRow) suiteRows { return suiteRows{s, rows} },
+		"suspect":    suspect,
+		"anchor":     anchor,
+		"mark":       mark,
+		"state":      state,
+		"changes":    changes,
+		"since":      since,
+		"marked":     marked,
+		"changeName": func(change results.Change) string { return changeNames[change] },
+		"trail":      trail,
+		"short":      func(n int) bool { return n <= maxOpen },
+		"output":     func(job string) string { return href(outputs[job]) },
+		"folders":    func(paths []string) []folder { return folders(dir, paths) },
 	}).Parse(pageSource)
 	if err != nil {
 		return err

@@ -35,6 +35,9 @@ func (m *markdown) printf(format string, args ...any) {
 func writeMarkdown(w io.Writer, report *results.Report) error {
 	var m markdown
 	m.printf("## %s %s\n\n%s.\n\n", marks[report.Status], verdict(report), totals(report))
+	if report.Compared {
+		m.changes(changes(report))
+	}
 	if len(report.Notes) > 0 {
 		m.printf("%s\n", fence(shorten(strings.Join(report.Notes, "\n"))))
 	}
@@ -63,6 +66,27 @@ func writeMarkdown(w io.Writer, report *results.Report) error {
 	return err
 }
 
+func (m *markdown) changes(groups []changeGroup) {
+	m.printf("%s\n\n", since(groups))
+	if len(groups) == 0 {
+		return
+	}
+	m.printf("| Change | Case | Job | Latest runs |\n|---|---|---|---|\n")
+	for _, group := range groups {
+		for _, c := range group.Cases[:min(len(group.Cases), maxFailures)] {
+			var runs string
+			for _, state := range trail(c.Case) {
+				runs += mark(state)
+			}
+			m.printf("| %s | %s | %s | %s |\n", group.Name, cell(title(c.Suite)+" / "+c.Name), cell(c.Job), strings.TrimSpace(runs+" "+c.Detail))
+		}
+		if n := len(group.Cases) - maxFailures; n > 0 {
+			m.printf("| %s | %d more in %s | | |\n", group.Name, n, PageFile)
+		}
+	}
+	m.printf("\n")
+}
+
 func (m *markdown) suite(suite results.Suite) {
 	m.printf("\n### %s\n\n| Axis | Value | Passed | Failed | Skipped |\n|---|---|--:|--:|--:|\n", code(title(suite)))
 	for _, axis := range suite.Tallies() {
@@ -79,7 +103,7 @@ func (m *markdown) suite(suite results.Suite) {
 
 func (m *markdown) cases(mark, more string, cases []results.Case) {
 	for _, c := range cases[:min(len(cases), maxFailures)] {
-		m.printf("\n#### %s %s in %s\n\n%s\n%s", mark, code(c.Name), code(c.Job), fence(shorten(explanation(c))), fence(c.Rerun))
+		m.printf("\n#### %s %s in %s%s\n\n%s\n%s", mark, code(c.Name), code(c.Job), marked(c), fence(shorten(explanation(c))), fence(c.Rerun))
 	}
 	if n := len(cases) - maxFailures; n > 0 {
 		m.printf("\n%s has %s.\n", PageFile, plural.Of(n, more))

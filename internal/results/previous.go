@@ -1,0 +1,101 @@
+package results
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"io/fs"
+	"math"
+	"os"
+	"path/filepath"
+)
+
+// ReportFile is the name of a Report in its JSON form.
+const ReportFile = "results.json"
+
+const maxReportFile = 512 << 20
+
+// ReadPrevious reads the report of an earlier run, from its file or from the directory that has it.
+// It returns nil for a directory that is empty, as that is on the first night.
+func ReadPrevious(path string) (*Report, error) {
+	if entries, err := os.ReadDir(path); err == nil {
+		if len(entries) == 0 {
+			return nil, nil
+		}
+		path = filepath.Join(path, ReportFile)
+	}
+	var report Report
+	if err := readJSON(path, "the results of a run", maxReportFile, &report); errors.Is(err, fs.ErrNotExist) {
+		return nil, fmt.Errorf("%w; want the %s that seatrial report writes, or an empty directory before the first run", err, ReportFile)
+	} else if err != nil {
+		return nil, err
+	}
+	if (report.Status != Pass && report.Status != Fail) || report.Suites == nil {
+		return nil, fmt.Errorf("%s: not the results of a run: want the %s that seatrial report writes", path, ReportFile)
+	}
+	places := map[string]Place{}
+	for _, job := range report.Jobs {
+		places[job.Name] = job.Place
+	}
+	for _, suite := range report.Suites {
+		for i, c := range suite.Cases {
+			place, ok := places[c.Job]
+			if !ok || c.Seconds < 0 || c.Seconds >= maxSeconds {
+				return nil, fmt.Errorf("%s: not the results of a run: the case %q has no such job, or an impossible time", path, c.Name)
+			}
+			suite.Cases[i].Place = place
+		}
+	}
+	return &report, nil
+}
+
+// MatrixName tells one matrix of a run from the others.
+type MatrixName struct{ Package, Matrix string }
+
+// Compare orders matrices by package and name.
+func (n MatrixName) Compare(other MatrixName) int {
+	return cmp.Or(cmp.Compare(n.Package, other.Package), cmp.Compare(n.Matrix, other.Matrix))
+}
+
+// Times holds how many milliseconds each case took, in all the tests that use its matrix.
+type Times map[MatrixName]map[string]int64
+
+// Times returns the times of the cases that ran, on the backend and version that are most like those of here. A nil Report has none.
+func (r *Report) Times(here Place) Times {
+	if r == nil {
+		return nil
+	}
+	var nearest Place
+	best := -1
+	for _, job := range r.Jobs {
+		likeness := 0
+		if job.Backend == here.Backend {
+			likeness += 2
+		}
+		if job.K8sVersion == here.K8sVersion {
+			likeness++
+		}
+		if job.Seconds > 0 && likeness > best {
+			nearest, best = job.target(), likeness
+		}
+	}
+	times := Times{}
+	for _, suite := range r.Suites {
+		name := MatrixName{suite.Package, suite.Matrix}
+		for _, c := range suite.Cases {
+			if c.Place.target() != nearest || !c.ran() {
+				continue
+			}
+			if times[name] == nil {
+				times[name] = map[string]int64{}
+			}
+			times[name][c.Name] += int64(math.Round(c.Seconds * 1000))
+		}
+	}
+	return times
+}
+
+// target is the place without its shard, since a case moves between shards from run to run.
+func (p Place) target() Place { return Place{Backend: p.Backend, K8sVersion: p.K8sVersion} }
+
+func (c Case) ran() bool { return c.Status != Skip && !c.NotRun }
