@@ -76,13 +76,16 @@ e2e-kind: ## Run all that needs real kind, on Docker or Podman; TEST adds flags
 conformance-kind: ## Run only the quick specs of the conformance suite on real kind; RACE and TEST as for test
 	SEATRIAL_BACKEND=kind go test -count=1 -timeout 30m -v $(if $(RACE),-race) $(TEST) ./suites/conformance -ginkgo.label-filter='!slow'
 
+# On kind, each count of machines costs a cluster.
+nightly = go run ./cmd/seatrial nightly --backend envtest --k8s 1.32,1.33,1.34 --shards 2 \
+	--target 'kind@1.34/1 version=1.34 topology=single-node,small settings=default' $(NIGHTLY) ./suites/tinkerbell
+
 .PHONY: matrix nightly
-
 matrix: ## Print the nightly jobs as JSON (use make -s)
-	@go run ./suites/tinkerbell/nightly jobs
+	@$(nightly) --print github
 
-nightly: ## Run the nightly jobs here, and merge their results into results/nightly
-	go run ./suites/tinkerbell/nightly run
+nightly: ## Run the nightly jobs here, and merge their results into results/nightly; NIGHTLY adds flags
+	$(nightly)
 
 .PHONY: bench
 bench: ## Compare with other harnesses; BENCH='-only trial/floor -rounds 1' narrows the run

@@ -12,4 +12,4 @@ golangci=$(scripts/tool.sh github.com/golangci/golangci-lint/v2/cmd/golangci-lin
 for module in . bench; do
 	(cd "$module" && go vet ./... && "$golangci" run ./...)
 done
-"$(scripts/tool.sh github.com/rhysd/actionlint/cmd/actionlint@v1.7.12)" .github/workflows/*.yml
+"$(scripts/tool.sh github.com/rhysd/actionlint/cmd/actionlint@v1.7.12)" .github/workflows/*.yml cmd/seatrial/starter/nightly.yml

@@ -16,9 +16,10 @@ permissions:
 jobs:
   plan:
     runs-on: ubuntu-latest
-    timeout-minutes: 15
+    timeout-minutes: 30
     outputs:
       jobs: ${{ steps.matrix.outputs.jobs }}
+      previous: ${{ steps.previous.outputs.cache-matched-key }}
     steps:
       - uses: actions/checkout@v5
         with:
@@ -34,6 +35,14 @@ jobs:
         run: |
           jobs=$(make -s matrix)
           echo "jobs=$jobs" >>"$GITHUB_OUTPUT"
+      # All jobs must balance their shards by the same results, so this one chooses them.
+      - id: previous
+        uses: actions/cache/restore@v5
+        with:
+          path: previous
+          key: nightly-results-${{ github.run_id }}-${{ github.run_attempt }}
+          restore-keys: nightly-results-
+          lookup-only: true
 
   test:
     name: ${{ matrix.name }}
@@ -54,25 +63,22 @@ jobs:
         uses: ./.github/actions/binaries
         with:
           version: ${{ matrix.env.SEATRIAL_K8S_VERSION }}
+      - if: needs.plan.outputs.previous != ''
+        uses: actions/cache/restore@v5
+        with:
+          path: previous
+          key: ${{ needs.plan.outputs.previous }}
       # The job's variables narrow the run to this one job. The step ends
       # before the job does, so that what it recorded is still uploaded.
-      - run: make nightly
+      - run: mkdir -p previous && make nightly NIGHTLY='--previous previous'
         env: ${{ matrix.env }}
         timeout-minutes: 50
-      - name: Upload the results
+      - name: Upload the results, with what the failed trials saved
         if: always()
         uses: actions/upload-artifact@v6
         with:
           name: results-${{ matrix.name }}
           path: results/nightly/${{ matrix.name }}
-          overwrite: true
-      - name: Upload what the failed trials saved
-        if: failure()
-        uses: actions/upload-artifact@v6
-        with:
-          name: artifacts-${{ matrix.name }}
-          path: artifacts/nightly/${{ matrix.name }}
-          if-no-files-found: ignore
           overwrite: true
 
   # Everything that a pull request runs only in part. The tests run with and without the
@@ -193,20 +199,35 @@ jobs:
       - uses: actions/setup-go@v6
         with:
           go-version-file: go.mod
+      - if: needs.plan.outputs.previous != ''
+        uses: actions/cache/restore@v5
+        with:
+          path: previous
+          key: ${{ needs.plan.outputs.previous }}
       - uses: actions/download-artifact@v7
         with:
           pattern: results-*
-          path: results
+          path: report/jobs
       - name: Merge the results
         env:
           JOBS: ${{ needs.plan.outputs.jobs }}
         run: |
-          mkdir -p results
+          mkdir -p report previous
           printf '%s\n' "$JOBS" >jobs.json
-          go run ./cmd/seatrial report results --jobs jobs.json --out report
+          go run ./cmd/seatrial report report --jobs jobs.json --previous previous
       - name: Show the summary
+        id: summary
         if: always()
-        run: cat report/summary.md >>"$GITHUB_STEP_SUMMARY"
+        run: |
+          cat report/summary.md >>"$GITHUB_STEP_SUMMARY"
+          cp report/results.json previous
+      # A run by hand may be narrowed, and the next night would then know too few cases.
+      - name: Keep the results for the next night
+        if: always() && steps.summary.outcome == 'success' && github.event_name == 'schedule'
+        uses: actions/cache/save@v5
+        with:
+          path: previous
+          key: nightly-results-${{ github.run_id }}-${{ github.run_attempt }}
       - name: Upload the report
         if: always()
         uses: actions/upload-artifact@v6

@@ -1,14 +1,11 @@
 package main
 
 import (
-	"bytes"
-	"embed"
 	"errors"
 	"fmt"
-	"go/build"
-	"io/fs"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"al.essio.dev/pkg/shellescape"
@@ -17,97 +14,102 @@ import (
 	"github.com/seatrial/seatrial/internal/freshdir"
 )
 
-// The starter is a package of this module too, so its test runs with all the others.
-//
-//go:embed starter
-var starter embed.FS
-
-var starterFiles = []string{"cluster.yaml", "hardware.csv", "cluster_test.go"}
-
 func newInitCommand() *cobra.Command {
-	return &cobra.Command{
+	var ginkgo, workflow bool
+	command := &cobra.Command{
 		Use:   "init [DIR]",
-		Short: "Write a cluster file, a hardware inventory and a test to start from",
+		Short: "Write a cluster file, a hardware inventory and a test to start from, or a nightly workflow",
 		Long: `Init writes cluster.yaml, hardware.csv and cluster_test.go into DIR, by default the
-current directory. If any of the three exists, it writes nothing and exits 1.`,
+current directory. With --ginkgo, the test is a Ginkgo suite with a matrix.
+
+With --workflow it writes a GitHub Actions workflow that runs the matrices of DIR's
+module every night. It then writes the three files only if --ginkgo is given too.
+
+If any of the files exists, it writes nothing and exits 1.`,
 		Args: cobra.MaximumNArgs(1),
-		RunE: func(command *cobra.Command, args []string) error {
+		RunE: func(command *cobra.Command, args []string) (err error) {
 			dir := filepath.Clean(append(args, ".")[0])
-			if err := tidily(command.Context(), func() error { return writeStarter(dir) }); err != nil {
+			var files []newFile
+			tests := ginkgo || !workflow
+			if tests {
+				if files, err = starterFiles(dir, ginkgo); err != nil {
+					return err
+				}
+			}
+			if workflow {
+				file, err := workflowFile(dir)
+				if err != nil {
+					return err
+				}
+				files = append(files, file)
+			}
+			if err := tidily(command.Context(), func() error { return writeNew(files) }); err != nil {
 				return err
 			}
-			var steps []string
-			if dir != "." {
-				steps = append(steps, "cd "+shellescape.Quote(dir))
+			var names []string
+			for _, file := range files {
+				names = append(names, strings.TrimPrefix(file.path, dir+string(filepath.Separator)))
 			}
-			steps = append(steps, "seatrial check cluster.yaml --hardware hardware.csv")
-			if !inModule(dir) {
-				steps = append(steps, "go mod init example.com/cluster")
-			}
-			fmt.Fprintf(command.OutOrStdout(), "Wrote %s. Next:\n\n  %s\n",
-				strings.Join(starterFiles, ", "), strings.Join(append(steps, "go mod tidy", "go test"), "\n  "))
+			fmt.Fprintf(command.OutOrStdout(), "Wrote %s. Next:\n\n  %s\n", strings.Join(names, ", "), strings.Join(nextSteps(dir, tests, ginkgo || workflow), "\n  "))
 			return nil
 		},
 	}
+	command.Flags().BoolVar(&ginkgo, "ginkgo", false, "start with a Ginkgo suite and a matrix")
+	command.Flags().BoolVar(&workflow, "workflow", false, "write a scheduled GitHub Actions workflow for the module")
+	return command
 }
 
-// writeStarter writes all the files or none.
-func writeStarter(dir string) (err error) {
+func nextSteps(dir string, tests, nightly bool) (steps []string) {
+	if dir != "." {
+		steps = append(steps, "cd "+shellescape.Quote(dir))
+	}
+	if tests {
+		steps = append(steps, "seatrial check cluster.yaml --hardware hardware.csv")
+		if _, ok := above(dir, "go.mod"); !ok {
+			steps = append(steps, "go mod init example.com/cluster")
+		}
+		steps = append(steps, "go mod tidy")
+	}
+	if nightly {
+		return append(steps, "seatrial nightly ./...")
+	}
+	return append(steps, "go test")
+}
+
+// writeNew writes all the files or none.
+func writeNew(files []newFile) (err error) {
 	var existing []string
-	for _, name := range starterFiles {
-		if _, err := os.Lstat(filepath.Join(dir, name)); err == nil {
-			existing = append(existing, filepath.Join(dir, name))
+	for _, file := range files {
+		if _, err := os.Lstat(file.path); err == nil {
+			existing = append(existing, file.path)
 		}
 	}
 	if len(existing) > 0 {
-		return refusal{fmt.Errorf("nothing was written, so as not to overwrite %s; name another directory", strings.Join(existing, ", "))}
+		return refusal{fmt.Errorf("nothing was written, so as not to overwrite %s; move what is in the way, or name another directory", strings.Join(existing, ", "))}
 	}
-	var made []string
-	undo, err := freshdir.Make(dir)
+	var undos []func()
 	defer func() {
 		if err != nil {
-			for _, path := range made {
-				_ = os.Remove(path) // the first error is the one to tell
+			for _, undo := range slices.Backward(undos) {
+				undo()
 			}
-			undo()
 			err = fmt.Errorf("%w; nothing was written", err)
 		}
 	}()
-	if err != nil {
-		return err
-	}
-	clause := "package cluster_test"
-	if neighbours, _ := build.ImportDir(dir, 0); neighbours.Name != "" { // the name is set despite most errors
-		clause = "package " + neighbours.Name + "_test"
-	}
-	for _, name := range starterFiles {
-		content, err := starter.ReadFile("starter/" + name)
+	for _, file := range files {
+		undo, err := freshdir.Make(filepath.Dir(file.path))
+		if undos = append(undos, undo); err != nil {
+			return err
+		}
+		made, err := os.OpenFile(file.path, os.O_WRONLY|os.O_CREATE|os.O_EXCL, file.mode)
 		if err != nil {
 			return err
 		}
-		mode := fs.FileMode(0o644)
-		if name == "hardware.csv" {
-			mode = 0o600 // it is going to hold passwords
-		}
-		file, err := os.OpenFile(filepath.Join(dir, name), os.O_WRONLY|os.O_CREATE|os.O_EXCL, mode)
-		if err != nil {
-			return err
-		}
-		made = append(made, file.Name())
-		_, err = file.Write(bytes.Replace(content, []byte("package cluster_test"), []byte(clause), 1))
-		if err := errors.Join(err, file.Close()); err != nil {
+		undos = append(undos, func() { _ = os.Remove(file.path) }) // the first error is the one to tell
+		_, err = made.WriteString(file.content)
+		if err := errors.Join(err, made.Close()); err != nil {
 			return err
 		}
 	}
 	return nil
-}
-
-func inModule(dir string) bool {
-	dir, _ = filepath.Abs(dir) // without a working directory, there is no module either
-	for previous := ""; dir != previous; previous, dir = dir, filepath.Dir(dir) {
-		if _, err := os.Stat(filepath.Join(dir, "go.mod")); err == nil {
-			return true
-		}
-	}
-	return false
 }

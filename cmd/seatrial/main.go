@@ -59,7 +59,7 @@ func execute() int {
 		SilenceUsage:  true,
 	}
 	root.AddCommand(newInitCommand(), newCheckCommand(), newRenderCommand(), newRunCommand(), newVerifyCommand(), newExecCommand(),
-		newUpCommand(), newStatusCommand(), newDownCommand(), newReportCommand())
+		newUpCommand(), newStatusCommand(), newDownCommand(), newNightlyCommand(), newReportCommand())
 	root.SetOut(out)
 	stoppedBy, err := interruptibly(root.ExecuteContext)
 	switch {

@@ -6,6 +6,7 @@
 package child
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -30,10 +31,11 @@ read -r target || exit
 read -r _ || tree "${target#-}"
 case $target in -*) kill -s KILL -- "$target" ;; esac`
 
-// Run runs a command that has not been started, and returns its exit status as a shell reports it.
+// Run runs a command that has not been started, and returns its exit status as a shell reports it. The command keeps the outputs that it has.
 // When ctx ends, the command gets SIGTERM, and a little later SIGKILL.
 func Run(ctx context.Context, command *exec.Cmd) (status int, err error) {
-	command.Stdin, command.Stdout, command.Stderr = os.Stdin, os.Stdout, os.Stderr
+	command.Stdin = os.Stdin
+	command.Stdout, command.Stderr = cmp.Or(command.Stdout, io.Writer(os.Stdout)), cmp.Or(command.Stderr, io.Writer(os.Stderr))
 	return run(ctx, command, term.IsTerminal(int(os.Stdin.Fd())) || term.IsTerminal(int(os.Stderr.Fd())))
 }
 
