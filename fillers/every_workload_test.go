@@ -55,10 +55,11 @@ func workloadRows(t *testing.T) []row {
 		platform = func(fs ...fillers.ComponentSetFiller) fillers.Filler {
 			return fillers.WithComponentSet("platform", fs...)
 		}
-		override  = &appsv1.StatefulSet{Spec: appsv1.StatefulSetSpec{MinReadySeconds: 7}}
-		fiveOfAPI = v1alpha1.WorkloadOverride{Name: "api", Replicas: new(int32(5))}
-		newPort   = db(fillers.WithParameter("conf", "db.ini", "port", "6432"))
-		manifest  = tempFile(t, "manifest.yaml", "{apiVersion: v1, kind: ConfigMap, metadata: {name: more}}")
+		override      = &appsv1.StatefulSet{Spec: appsv1.StatefulSetSpec{MinReadySeconds: 7}}
+		fiveOfAPI     = v1alpha1.WorkloadOverride{Name: "api", Replicas: new(int32(5))}
+		newPort       = db(fillers.WithParameter("conf", "db.ini", "port", "6432"))
+		portFromValue = fill.Chain(fillers.WithConfigTemplate("base", "db.ini", "[db]\nport={{ .PORT }}\n"), db(fillers.WithConfigValue("conf", "PORT", 5432)))
+		manifest      = tempFile(t, "manifest.yaml", "{apiVersion: v1, kind: ConfigMap, metadata: {name: more}}")
 	)
 	return []row{
 		at(fillers.WithEtcdCluster("other")),
@@ -96,6 +97,8 @@ func workloadRows(t *testing.T) []row {
 		at(fillers.WithConfigMount("conf", "/etc/db")),
 		at(fillers.WithConfigOverlay("conf", "tuned", v1alpha1.Patch)),
 		at(fillers.RemoveConfigOverlay("conf")).after(db(fillers.WithConfigOverlay("conf", "tuned", v1alpha1.Patch))),
+		at(fillers.WithConfigValue("conf", "PORT", 6432)).after(portFromValue),
+		at(fillers.RemoveConfigValue("conf", "PORT")).after(portFromValue).decides(`no entry for key "PORT"`),
 		at(fillers.WithParameter("conf", "db.ini", "port", "6432")),
 		at(fillers.RemoveParameter("conf", "db.ini", "port")),
 

@@ -1,14 +1,19 @@
 package fillers
 
 import (
+	"encoding/json"
+	"fmt"
+	"maps"
 	"slices"
 
 	appsv1 "k8s.io/api/apps/v1"
 	corev1 "k8s.io/api/core/v1"
+	apiextensionsv1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
 
 	"github.com/seatrial/seatrial/clusters"
 	"github.com/seatrial/seatrial/clusters/api/v1alpha1"
 	"github.com/seatrial/seatrial/fillers/fill"
+	"github.com/seatrial/seatrial/internal/suggest"
 )
 
 // WorkloadFiller changes one workload. [WithWorkload] chooses which.
@@ -94,6 +99,42 @@ func WithConfigOverlay(config, template string, policy v1alpha1.MergePolicy) Wor
 // RemoveConfigOverlay leaves a config with its base template.
 func RemoveConfigOverlay(config string) WorkloadFiller {
 	return onWorkloadConfig(config, func(c *v1alpha1.WorkloadConfig) { c.Overlay = nil })
+}
+
+// WithConfigValue gives the templates of a config a value, which they read as {{ .name }}. It is
+// anything that JSON can hold, and replaces an earlier value of that name.
+func WithConfigValue(config, name string, value any) WorkloadFiller {
+	text, invalid := json.Marshal(value)
+	return fill.Func(func(w *v1alpha1.Workload) error {
+		c, err := findNamed(w.Spec.Configs, "config", config, configName)
+		switch {
+		case err != nil:
+			return err
+		case invalid != nil:
+			return fmt.Errorf("value %q: %w", name, invalid)
+		case string(text) == "null":
+			return fmt.Errorf("value %q is nil; RemoveConfigValue removes a value", name)
+		case c.Values == nil:
+			c.Values = map[string]apiextensionsv1.JSON{}
+		}
+		c.Values[name] = apiextensionsv1.JSON{Raw: slices.Clone(text)}
+		return nil
+	})
+}
+
+// RemoveConfigValue takes a value away from the templates of a config.
+func RemoveConfigValue(config, name string) WorkloadFiller {
+	return fill.Func(func(w *v1alpha1.Workload) error {
+		c, err := findNamed(w.Spec.Configs, "config", config, configName)
+		if err != nil {
+			return err
+		}
+		if _, given := c.Values[name]; !given {
+			return fmt.Errorf("config %q has no value %q%s", config, name, suggest.Hint(name, slices.Collect(maps.Keys(c.Values))))
+		}
+		delete(c.Values, name)
+		return nil
+	})
 }
 
 // WithParameter sets one parameter of a file, whatever the template and the overlay say.

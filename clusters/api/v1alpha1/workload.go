@@ -51,6 +51,9 @@ type WorkloadConfig struct {
 	ConstraintRef string `json:"constraintRef,omitempty"`
 	// Overlay is merged over the base.
 	Overlay *ConfigOverlay `json:"overlay,omitempty"`
+	// Values are what the templates of the base and the overlay see beside the built-in objects, as in
+	// {{ .SHARD_NAME }}. A name such as component.enabledLogs adds a field to .cluster or .component.
+	Values map[string]apiextensionsv1.JSON `json:"values,omitempty"`
 	// Updates are applied last, by file name.
 	Updates map[string]FileUpdate `json:"updates,omitempty"`
 	// VolumeName is the pod volume that holds the files. It defaults to Name, and is added if the pod lacks it.

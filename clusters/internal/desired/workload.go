@@ -13,7 +13,6 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/util/validation"
-	"k8s.io/utils/ptr"
 
 	"github.com/seatrial/seatrial/clusters/api/v1alpha1"
 	"github.com/seatrial/seatrial/clusters/render/configfile"
@@ -25,11 +24,11 @@ const workloadLabel = "seatrial.test/workload"
 // OfWorkload returns a ConfigMap for each config, and then the StatefulSet. If in holds the
 // objects of an earlier rendering, the pod template changes only for a config that needs a restart.
 func OfWorkload(w *v1alpha1.Workload, in Inputs) ([]*unstructured.Unstructured, error) {
-	set, err := statefulSetOf(w)
+	set, err := StatefulSetOf(w)
 	if err != nil {
 		return nil, fmt.Errorf("%s %s: %w", v1alpha1.WorkloadKind, w.Name, err)
 	}
-	values, liveSet := valuesOf(w, set), in.StatefulSet(set.Name)
+	liveSet := in.StatefulSet(set.Name)
 
 	var objects []*unstructured.Unstructured
 	for _, config := range w.Spec.Configs {
@@ -37,10 +36,12 @@ func OfWorkload(w *v1alpha1.Workload, in Inputs) ([]*unstructured.Unstructured, 
 		if err != nil {
 			return nil, err
 		}
-		input.Values = values
+		if input.Values, err = valuesOf(w, set, config); err != nil {
+			return nil, fmt.Errorf("%w: %s %s: config %s: %w", configfile.ErrRender, v1alpha1.WorkloadKind, w.Name, config.Name, err)
+		}
 		result, err := configfile.Render(input)
 		if err != nil {
-			return nil, err
+			return nil, explainValues(err, w, config)
 		}
 		files := configMap(w.Namespace, configMapName(w, config), result.Files)
 		if err := stamp(config.Name, input.Constraint, files, set, in.ConfigMap(files.Name), liveSet); err != nil {
@@ -55,7 +56,8 @@ func configMapName(w *v1alpha1.Workload, config v1alpha1.WorkloadConfig) string 
 	return strings.TrimPrefix(w.Spec.ClusterName+"-"+w.Name+"-"+config.Name, "-")
 }
 
-func statefulSetOf(w *v1alpha1.Workload) (*appsv1.StatefulSet, error) {
+// StatefulSetOf returns the StatefulSet of a workload, without the annotations that record its files.
+func StatefulSetOf(w *v1alpha1.Workload) (*appsv1.StatefulSet, error) {
 	base := w.Spec.StatefulSet.StatefulSet.DeepCopy()
 	base.Name = cmp.Or(base.Name, w.Name)
 	base.Spec.ServiceName = cmp.Or(base.Spec.ServiceName, w.Name)
@@ -116,18 +118,6 @@ func mount(pod *corev1.PodSpec, volume, configMap, path string) error {
 	return nil
 }
 
-// valuesOf returns what the templates see.
-func valuesOf(w *v1alpha1.Workload, set *appsv1.StatefulSet) map[string]any {
-	cluster := map[string]any{"name": w.Spec.ClusterName, "namespace": w.Namespace}
-	cluster["metadata"] = maps.Clone(cluster) // where KubeBlocks templates look
-	return map[string]any{
-		"cluster":       cluster,
-		"clusterDomain": cmp.Or(w.Spec.ClusterDomain, "cluster.local"),
-		"component":     map[string]any{"name": w.Name, "replicas": ptr.Deref(set.Spec.Replicas, 1), "serviceName": set.Spec.ServiceName},
-		"podSpec":       set.Spec.Template.Spec,
-	}
-}
-
 func inputOf(w *v1alpha1.Workload, config v1alpha1.WorkloadConfig, in Inputs) (input configfile.Input, err error) {
 	template := func(name string) (configfile.Template, error) {
 		source := in.ConfigMap(name)
@@ -136,7 +126,7 @@ func inputOf(w *v1alpha1.Workload, config v1alpha1.WorkloadConfig, in Inputs) (i
 		}
 		return configfile.Template{Name: "ConfigMap " + name, Files: source.Data}, nil
 	}
-	input.Name = "ConfigMap " + configMapName(w, config)
+	input.Name, input.ConfigMap = "ConfigMap "+configMapName(w, config), in.ConfigMap
 	if input.Base, err = template(config.TemplateRef); err != nil {
 		return input, err
 	}

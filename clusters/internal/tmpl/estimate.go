@@ -68,7 +68,7 @@ func estimate(name string, args []reflect.Value, weight float64) (float64, error
 		return 16 * weight, nil
 	case "toYaml":
 		return 16 * weight, nil
-	case "fromYaml":
+	case "fromYaml", "fromYamlArray":
 		if count(0, "&") > 0 && count(0, "*") > 0 { // an alias repeats what its anchor holds
 			return 16*weight + weight*weight, nil
 		}
@@ -77,9 +77,11 @@ func estimate(name string, args []reflect.Value, weight float64) (float64, error
 		return budget / 8, nil
 	case "regexMatch", "regexFind", "regexFindAll", "regexSplit":
 		return patternSize(args[0].String()) * (4*length(1) + 256), nil
+	case "regexStringSubmatch": // each step may copy the positions of all groups
+		return patternSize(args[0].String()) * (4*length(1) + 256) * (1 + count(0, "(")/8), nil
 	case "regexReplaceAll", "regexReplaceAllLiteral":
 		return patternSize(args[0].String())*(4*length(1)+256) + (length(1)+1)*length(2), nil
-	case "printf":
+	case "printf", "failed":
 		return formatted(args[0].String(), args[1].Interface().([]any), weight-length(0))
 	}
 	return 0, nil

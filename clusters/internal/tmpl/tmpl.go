@@ -46,6 +46,20 @@ func New(o Options) *Engine {
 // Refill gives the Engine its whole budget again.
 func (e *Engine) Refill() { e.meter = meter{limit: e.meter.limit} }
 
+// Charge counts work that a function does beyond reading its arguments and making its result.
+// It fails once the budget is spent.
+func (e *Engine) Charge(units int) error { return e.meter.charge(float64(units)) }
+
+// Nested runs a function that expands a template from within another, and counts that as a level of nesting.
+func (e *Engine) Nested(run func() (string, error)) (string, error) {
+	outer := e.meter.depth
+	defer func() { e.meter.depth = outer }()
+	if e.meter.depth++; e.meter.depth > maxNesting {
+		return "", errNesting
+	}
+	return run()
+}
+
 // Functions returns the names of the functions, other than those that text/template has built in.
 func (e *Engine) Functions() []string {
 	funcs := maps.Clone(library())
@@ -99,6 +113,9 @@ type Error struct {
 	Message string
 	// Undefined is the name of the function, if the fault is that it does not exist.
 	Undefined string
+	// Missing is the key that a map lacks, if that is the fault. Field is the expression that asked
+	// for it, such as .cluster.spec or $port.name.
+	Missing, Field string
 	// Exhausted says that the template ran out of its budget.
 	Exhausted bool
 }
@@ -110,6 +127,7 @@ var (
 	probeCall = regexp.MustCompile(`(?s)^at <.*>: error calling _\w+: `)
 	probeName = regexp.MustCompile(` \| _(?:use|print|range)\b`)
 	undefined = regexp.MustCompile(`^function "([^"]+)" not defined`)
+	missing   = regexp.MustCompile(`^at <(.*)>: map has no entry for key "(.*)"$`)
 )
 
 // explain rewrites an error of text/template with a line number and without the probes.
@@ -126,6 +144,9 @@ func explain(err error) error {
 		if e.Undefined = name[1]; Withheld(e.Undefined) {
 			message += ": templates cannot read the environment, the network, the clock or randomness"
 		}
+	}
+	if key := missing.FindStringSubmatch(message); key != nil && !strings.Contains(message, "error calling") {
+		e.Field, e.Missing = key[1], key[2]
 	}
 	e.Message = fmt.Sprintf("%.1000s", message)
 	return e

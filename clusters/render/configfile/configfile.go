@@ -9,6 +9,8 @@ package configfile
 import (
 	"encoding/json"
 	"errors"
+
+	corev1 "k8s.io/api/core/v1"
 )
 
 // Every error of this package matches exactly one of these under [errors.Is].
@@ -109,6 +111,9 @@ type Input struct {
 	// clusterDomain is "cluster.local", and componentResource holds the limits of podSpec's first
 	// container as memorySize (bytes) and coreNum (rounded up), 0 where there is none.
 	Values map[string]any
+	// ConfigMap finds a ConfigMap for the template functions getEnvByName and import, or returns nil if
+	// there is none. It is optional.
+	ConfigMap func(name string) *corev1.ConfigMap
 	// Updates maps file, then parameter, to a new value, or to nil to delete the parameter.
 	Updates map[string]map[string]*string
 	// Previous is the live data. It is nil on first creation, when nothing is compared.

@@ -18,8 +18,8 @@ import (
 // Render expands the templates, merges them by the policy, applies the updates, validates the managed
 // files and classifies the change from in.Previous.
 //
-// Templates have the Sprig functions, less those that read the environment, the network, the clock or
-// randomness. One that does too much work, or a result above a ConfigMap's 1 MiB, is an [ErrRender].
+// Templates have the functions of KubeBlocks and of Sprig, less those that read the environment, the network,
+// the clock or randomness. One that does too much work, or a result above a ConfigMap's 1 MiB, is an [ErrRender].
 func Render(in Input) (Result, error) {
 	policy := cmp.Or(in.Policy, PolicyNone)
 	name := cmp.Or(in.Name, "result")
@@ -30,11 +30,11 @@ func Render(in Input) (Result, error) {
 	if err != nil {
 		return Result{}, err
 	}
-	base, err := expand(cmp.Or(in.Base.Name, "base"), in.Base.Files, in.Values)
+	base, err := expand(cmp.Or(in.Base.Name, "base"), in.Base.Files, in)
 	if err != nil {
 		return Result{}, err
 	}
-	overlay, err := expand(cmp.Or(in.Overlay.Name, "overlay"), in.Overlay.Files, in.Values)
+	overlay, err := expand(cmp.Or(in.Overlay.Name, "overlay"), in.Overlay.Files, in)
 	if err != nil {
 		return Result{}, err
 	}
@@ -86,12 +86,12 @@ func (all files) sorted() []*file {
 	return slices.SortedFunc(maps.Values(all), func(a, b *file) int { return cmp.Compare(a.name, b.name) })
 }
 
-func expand(owner string, sources map[string]string, values map[string]any) (files, error) {
+func expand(owner string, sources map[string]string, in Input) (files, error) {
 	all := filesOf(owner, sources)
 	if len(all) == 0 {
 		return all, nil
 	}
-	engine, err := templating.New(values)
+	engine, err := templating.New(in.Values, in.ConfigMap)
 	if err != nil {
 		return nil, fmt.Errorf("%w: %s: values: %w", ErrRender, owner, err)
 	}

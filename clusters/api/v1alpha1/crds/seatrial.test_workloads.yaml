@@ -70,6 +70,10 @@ spec:
                             type: object
                         type: object
                       type: object
+                    values:
+                      additionalProperties:
+                        x-kubernetes-preserve-unknown-fields: true
+                      type: object
                     volumeName:
                       type: string
                   required:

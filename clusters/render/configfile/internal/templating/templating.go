@@ -6,6 +6,8 @@ import (
 	"errors"
 	"unicode/utf8"
 
+	corev1 "k8s.io/api/core/v1"
+
 	"github.com/seatrial/seatrial/clusters/internal/tmpl"
 )
 
@@ -20,15 +22,24 @@ type Engine struct {
 	values    []byte // as JSON: each file decodes its own copy, which it may change
 	templates *tmpl.Engine
 	size      int
+
+	configMap func(name string) *corev1.ConfigMap
+	library   library
+	// miss describes the last look-up that gave nil in the file being rendered.
+	miss string
 }
 
-// New returns an Engine for values.
-func New(values map[string]any) (*Engine, error) {
+// New returns an Engine for values. configMap finds the ConfigMaps that functions read, and may be nil.
+func New(values map[string]any, configMap func(name string) *corev1.ConfigMap) (*Engine, error) {
 	complete, err := withDefaults(values)
 	if err != nil {
 		return nil, err
 	}
-	e := &Engine{templates: tmpl.New(tmpl.Options{Functions: lookups})}
+	if configMap == nil {
+		configMap = func(string) *corev1.ConfigMap { return nil }
+	}
+	e := &Engine{configMap: configMap}
+	e.templates = tmpl.New(tmpl.Options{Functions: e.functions(complete)})
 	e.values, err = json.Marshal(complete)
 	return e, err
 }
@@ -41,9 +52,10 @@ func (e *Engine) Render(source string) (string, error) {
 	if !utf8.ValidString(source) {
 		return "", errors.New("the text is not UTF-8; save the file as UTF-8")
 	}
+	e.miss = ""
 	t, err := e.templates.Parse(source)
 	if err != nil {
-		return "", err
+		return "", e.withHint(err)
 	}
 	values, err := tmpl.DecodeJSON(e.values)
 	if err != nil {
@@ -54,7 +66,7 @@ func (e *Engine) Render(source string) (string, error) {
 	case errors.Is(err, tmpl.ErrTooLarge):
 		return "", ErrTooLarge
 	case err != nil:
-		return "", err
+		return "", e.withHint(err)
 	case !utf8.ValidString(text):
 		return "", errors.New("the rendered text is not UTF-8")
 	}
