@@ -17,6 +17,7 @@ import (
 	"github.com/seatrial/seatrial/clusters/hardware"
 	"github.com/seatrial/seatrial/clusters/internal/abridged"
 	"github.com/seatrial/seatrial/clusters/internal/assign"
+	"github.com/seatrial/seatrial/clusters/internal/disruption"
 )
 
 // Option gives the rules more to go on.
@@ -156,7 +157,8 @@ type pass struct {
 	shortages finding.List    // what making the plan found
 	taken     map[string]bool // the hostnames that old runs on
 
-	workflows *workflowRun // once a rule has needed it
+	workflows *workflowRun          // once a rule has needed it
+	budgets   *[]*disruption.Budget // likewise
 
 	rows  []string // the path of each machine, once one is needed
 	notes []*note  // of the rule that is running

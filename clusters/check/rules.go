@@ -85,6 +85,7 @@ var topics = []struct {
 	{"Hardware", hasPlan, hardwareRules},
 	{"Overlapping selectors", hasPlan, overlapRules},
 	{"Several clusters", hasNeighbours, fleetRules},
+	{"Disruption budgets", hasBudgets, budgetRules},
 	{"Upgrades", isUpgrade, upgradeRules},
 	{"What an upgrade may not change", isUpgrade, immutableRules},
 }

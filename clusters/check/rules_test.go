@@ -149,6 +149,7 @@ func allCases() []ruleCase {
 		fleetCases,
 		spareCases,
 		immutableCases,
+		budgetCases,
 	)
 }
 
