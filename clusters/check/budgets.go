@@ -153,7 +153,9 @@ func budgetEviction(p *pass, b *disruption.Budget) {
 			n.text += " at the minimum of " + a.Counted[i].Autoscaler
 			n.fix = "Raise that minimum, or use `maxUnavailable: 1`."
 		} else if slices.ContainsFunc(a.Counted, func(s disruption.Share) bool { return s.Path == b.Path }) { // both are an EtcdCluster's
-			n.fix = "Run at least three members, with `budget: {}` to keep a quorum."
+			if n.fix = "Use `budget: {}`, which keeps a quorum."; a.Ready < 3 {
+				n.fix = "Run at least three members, so that a quorum can spare one."
+			}
 		}
 	}
 }

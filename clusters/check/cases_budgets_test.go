@@ -136,6 +136,7 @@ var budgetCases = []ruleCase{
 	holds(eviction, manifests(dbWorkload("override: {spec: {replicas: 3}}, "), pdb("db", overDB+"minAvailable: 2"))),
 	trips(eviction, "at least three members", manifests(store("replicas: 2, budget: {}"))),
 	trips(eviction, `StatefulSet "store"`, manifests(store(""), pdb("mine", overEtcd+"minAvailable: 3"))),
+	trips(eviction, "which keeps a quorum", manifests(store("budget: {minAvailable: 3}"))),
 	holds(eviction, manifests(store("budget: {}"))),
 
 	trips("budget-overlap", `"web" and "all" both select pods of Deployment "web"`,

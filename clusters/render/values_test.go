@@ -63,7 +63,7 @@ func TestFaultsOfValues(t *testing.T) {
 		{`cluster.metadata: {name: x}`, ``, "a value can only add a field"},
 		{`component.name.first: x`, ``, "a value can only add a field"},
 		{`SHARD_NAME: x`, `{{ .SHARD_NAEM }}`, `no entry for key "SHARD_NAEM"; did you mean SHARD_NAME?`},
-		{`log: {level: info}`, `{{ with .log }}{{ .levle }}{{ end }}`, "did you mean level?"},
+		{`log: {level: info}`, `{{ with .log }}{{ .lveel }}{{ end }}`, "did you mean level?"},
 		{``, `{{ $.component.replica }}`, "did you mean replicas?"},
 		{``, `{{ .TIMEOUT }}`, "add TIMEOUT to the values of config conf of Workload db"},
 		{``, `{{ .CLUSTER_NAME }}`, "add CLUSTER_NAME to the values of config conf of Workload db"},
