@@ -120,8 +120,9 @@ func TestReadPrevious(t *testing.T) {
 	g.Expect(read(wide)).To(Equal(clean))
 
 	for content, want := range map[string]string{
-		"":                      "old.json:1: not the results of a run",
-		"{\n\"suites\": 3}":     "old.json:2: not the results of a run: unexpected number",
+		"":                  "old.json:1: not the results of a run",
+		"{\n\"suites\": 3}": "old.json:2: not the results of a run: unexpected number",
+		strings.Replace(string(released), `"skip",`, `"Skip",`, 1): `has the status "Skip"`,
 		`{"include":[]}`:        "want the results.json",
 		string(released[:1000]): "unexpected end of JSON",
 		`{"status":"pass","suites":[{"cases":[{"name":"a","job":"gone"}]}]}`: `the case "a" has no such job`,

@@ -8,6 +8,7 @@ import (
 	"math"
 	"os"
 	"path/filepath"
+	"strings"
 )
 
 // ReportFile is the name of a Report in its JSON form.
@@ -40,13 +41,28 @@ func ReadPrevious(path string) (*Report, error) {
 	for _, suite := range report.Suites {
 		for i, c := range suite.Cases {
 			place, ok := places[c.Job]
-			if !ok || c.Seconds < 0 || c.Seconds >= maxSeconds {
-				return nil, fmt.Errorf("%s: not the results of a run: the case %q has no such job, or an impossible time", path, c.Name)
+			if fault := c.fault(ok); fault != "" {
+				return nil, fmt.Errorf("%s: not the results of a run: the case %q has %s", path, c.Name, fault)
 			}
 			suite.Cases[i].Place = place
 		}
 	}
 	return &report, nil
+}
+
+// fault says what no case that seatrial has written has, or returns "".
+func (c Case) fault(knownJob bool) string {
+	switch {
+	case !knownJob:
+		return "no such job"
+	case c.Status != Pass && c.Status != Fail && c.Status != Skip:
+		return fmt.Sprintf("the status %q; want pass, fail or skip", c.Status)
+	case c.Seconds < 0 || c.Seconds >= maxSeconds:
+		return "an impossible time"
+	case strings.Trim(c.History, string([]rune{LetterPass, LetterFail, LetterRetried})) != "":
+		return fmt.Sprintf("the history %q; want the letters p, f and r", c.History)
+	}
+	return ""
 }
 
 // MatrixName tells one matrix of a run from the others.
