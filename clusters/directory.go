@@ -46,6 +46,9 @@ func (l Loader) readDirectory(s Source, seen fileSet) ([]*file, error) {
 		case err == nil && info.IsDir():
 			f.leaveOut("it is a link to a directory")
 		case !manifest.HasExtension(name) && !isTable(name):
+			if !s.CSV && !seen[realPath(name)] {
+				directory.unread = append(directory.unread, name)
+			}
 			continue
 		case err != nil || !info.Mode().IsRegular():
 			f.leaveOut("it is no regular file, or a link to none")
@@ -85,15 +88,15 @@ func (f *file) counts() bool {
 	return len(f.documents) > 0 || f.listsHardware || f.objects.Count > 0 || len(f.found.Errors()) > 0
 }
 
-const toHaveItRead = "if that is wrong, name the file itself among those of the config"
+const toHaveItRead = "; if that is wrong, name the file itself among those of the config"
 
 // leaveOut drops all that was read from the file, and says so.
 func (f *file) leaveOut(reason string) {
-	*f = file{name: f.name, found: finding.List{finding.Warnf("doc-left-out", "", "the file is left out, since %s; %s", reason, toHaveItRead).At(f.name, 0)}}
+	*f = file{name: f.name, found: finding.List{finding.Warnf("doc-left-out", "", "the file is left out, since %s%s", reason, toHaveItRead).At(f.name, 0)}}
 }
 
 // leaveOutDocuments drops the documents for which there is a reason, with one warning for each reason.
-func (f *file) leaveOutDocuments(reasonFor func(*document) string) {
+func (f *file) leaveOutDocuments(remedy string, reasonFor func(*document) string) {
 	var reasons []string
 	dropped := map[string][]*document{}
 	f.documents = slices.DeleteFunc(f.documents, func(d *document) bool {
@@ -115,9 +118,26 @@ func (f *file) leaveOutDocuments(reasonFor func(*document) string) {
 		if len(documents) > 1 {
 			verb = "are"
 		}
-		f.found = append(f.found, finding.Warnf("doc-left-out", "", "%s%s %s left out, since %s; %s",
-			plural.Of(len(documents), "document"), kindsOf(documents), verb, reason, toHaveItRead).At(f.name, documents[0].source.Line))
+		f.found = append(f.found, finding.Warnf("doc-left-out", "", "%s%s %s left out, since %s%s",
+			plural.Of(len(documents), "document"), kindsOf(documents), verb, reason, remedy).At(f.name, documents[0].source.Line))
 	}
+}
+
+// nameUnread says which files of a directory have been passed over for their names.
+func (f *file) nameUnread() {
+	const few = 10
+	if len(f.unread) == 0 {
+		return
+	}
+	var names []string
+	for _, name := range f.unread[:min(few, len(f.unread))] {
+		relative, _ := filepath.Rel(f.name, name) // the name starts with the directory's
+		names = append(names, relative)
+	}
+	if more := len(f.unread) - few; more > 0 {
+		names = append(names, fmt.Sprintf("and %d more", more))
+	}
+	f.found = append(f.found, finding.Warnf("doc-left-out", "", "only YAML, JSON and CSV files are read, which leaves out %s", strings.Join(names, ", ")).At(f.name, 0))
 }
 
 // kindsOf names the first few kinds of documents, in parentheses.

@@ -1,6 +1,7 @@
 package clusters
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 
@@ -61,7 +62,8 @@ func decode(r *yamldoc.Reader, source *yaml.Node, s *shelf) *document {
 
 // addDocuments puts the documents of one call of Load on their shelves.
 func (c *Config) addDocuments(documents []*document, strict bool) finding.List {
-	found := c.setAside(documents)
+	found := slices.Concat(c.setAside(documents), changedCRDs(manifestsOf(documents)))
+	setNamesakesAside(documents)
 	if slices.ContainsFunc(documents, func(d *document) bool { return d.shelf == clusterShelf }) {
 		c.dropMadeUpCluster()
 	}
@@ -83,7 +85,7 @@ func (c *Config) shelve(s *shelf, arrivals []*document, strict bool) finding.Lis
 	}
 	for _, d := range arrivals {
 		key, unique := s.slot(d.loaded)
-		if first := latest[key]; first != nil {
+		if first := latest[key]; first != nil && d.kind() != crdKind {
 			found.Add(duplicate(first, d, strict))
 		}
 		i, replaces := at[key]
@@ -117,6 +119,20 @@ func duplicate(first, again *document, strict bool) finding.Finding {
 		f.Severity = finding.Error
 	}
 	return f.At(again.file, again.source.Line)
+}
+
+// setNamesakesAside moves to the other documents each ConfigMap that has the name of one in another
+// namespace, since their shelf knows them by name alone.
+func setNamesakesAside(documents []*document) {
+	homes := map[string]string{}
+	for _, d := range onShelf(documents, configMaps) {
+		namespace := cmp.Or(d.loaded.GetNamespace(), corev1.NamespaceDefault)
+		if home, taken := homes[d.loaded.GetName()]; !taken {
+			homes[d.loaded.GetName()] = namespace
+		} else if home != namespace {
+			*d = *d.asOther()
+		}
+	}
 }
 
 // setAside moves to the other documents those that a Config has no place for: a second Cluster,

@@ -33,7 +33,7 @@ func LoadFleet(paths ...string) ([]*Config, error) {
 // is in all of them. The error joins the same findings as that of Load, each once. If a source cannot
 // be read, there are no Configs.
 func (l Loader) LoadFleet(sources ...Source) ([]*Config, error) {
-	files, err := l.read(sources)
+	files, err := l.read(sources, new(Config))
 	if err != nil {
 		return nil, err
 	}

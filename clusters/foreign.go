@@ -9,6 +9,7 @@ import (
 	"github.com/seatrial/seatrial/clusters/api/anywhere"
 	"github.com/seatrial/seatrial/clusters/finding"
 	"github.com/seatrial/seatrial/internal/manifest"
+	"github.com/seatrial/seatrial/internal/served"
 )
 
 // This file tells what lies in a directory without being a part of any cluster's config. None of it
@@ -88,11 +89,45 @@ func (f *file) leaveOutForeignDocuments() {
 	isConfig := slices.ContainsFunc(f.documents, func(d *document) bool {
 		return ownGroups.MatchString(d.kind().Group) && manifest.Field(d.source, "apiVersion").Kind != 0
 	})
-	f.leaveOutDocuments(func(d *document) string {
+	f.leaveOutKustomizations()
+	f.leaveOutDocuments(toHaveItRead, func(d *document) string {
 		if isConfig && d.kind().Kind == "" {
 			return ""
 		}
 		return d.foreign()
+	})
+}
+
+// leaveOutUndefined is for the repository of a cluster, which also has the resources of all that runs on it.
+func (f *file) leaveOutUndefined(kinds *catalogue) {
+	f.leaveOutDocuments(toHaveItRead, func(d *document) string {
+		group := d.kind().Group
+		if !f.inDirectory || d.shelf != others || breaks(d.found, "doc-kind") || ownGroups.MatchString(group) || builtInGroup.MatchString(group) || kinds.definesGroup(group) {
+			return ""
+		}
+		return "the custom resources of other projects are not taken from a cluster's directory without their CRD"
+	})
+}
+
+// leaveOutSettings drops the files of tools that a pattern such as *.yaml names along with the manifests.
+func (f *file) leaveOutSettings() {
+	f.leaveOutKustomizations()
+	f.leaveOutDocuments("", func(d *document) string {
+		group, bare := d.kind().Group, manifest.Field(d.source, "metadata").Kind == 0
+		if name := filepath.Base(f.name); bare && (name == "Chart.yaml" || name == "values.yaml") ||
+			bare && d.shelf == others && len(d.found) == 0 && !builtInGroup.MatchString(group) && !ownGroups.MatchString(group) {
+			return "only Kubernetes objects are read, and those have metadata"
+		}
+		return ""
+	})
+}
+
+func (f *file) leaveOutKustomizations() {
+	f.leaveOutDocuments("; to have it applied, give the output of kustomize build", func(d *document) string {
+		if group := d.kind().Group; group == "kustomize.config.k8s.io" || isKustomization(d.file) && !ownGroups.MatchString(group) && !isBuiltIn(d) {
+			return "kustomize is not run"
+		}
+		return ""
 	})
 }
 
@@ -120,18 +155,21 @@ func (d *document) foreign() string {
 	switch {
 	case ownGroups.MatchString(group):
 		return ""
-	case group == "kustomize.config.k8s.io" || isKustomization(d.file):
-		return "kustomize is not run"
-	case !has("metadata") && (d.shelf == others || !has("spec") && version == ""):
+	case !has("metadata") && !isBuiltIn(d) && (d.shelf == others || !has("spec") && version == ""):
 		return "only Kubernetes objects are read"
 	case strings.HasSuffix(group, ".fluxcd.io") || d.loaded.GetLabels()["app.kubernetes.io/part-of"] == "flux":
 		return "Flux does not run here"
 	case has("sops"):
 		return "encrypted values cannot be read"
-	case d.shelf != others || breaks(d.found, "doc-kind") || builtInGroup.MatchString(group):
-		return ""
+	case d.shelf == others && group == "skaffold":
+		return "only Kubernetes objects are read"
 	}
-	return "the custom resources of other projects are not taken from a directory"
+	return ""
+}
+
+// isBuiltIn reports whether a document is of one of Kubernetes' own kinds, and so is meant as an object whatever it lacks.
+func isBuiltIn(d *document) bool {
+	return d.shelf == others && slices.Contains(served.BuiltIn(), d.kind())
 }
 
 func isKustomization(name string) bool {

@@ -89,7 +89,7 @@ func (f *file) demandInventory() {
 // keepOnlyInventory leaves out the documents, except the Secrets that the file's own Machines refer to.
 func (f *file) keepOnlyInventory() {
 	own := pool{logins: sets.New(f.objects.SecretNames()...)}
-	f.leaveOutDocuments(func(d *document) string {
+	f.leaveOutDocuments(toHaveItRead, func(d *document) string {
 		if own.isLogin(d.loaded) {
 			return ""
 		}

@@ -36,7 +36,7 @@ type Loader struct {
 // loads all that it can, and the error joins each [finding.Finding] that kept it from loading more.
 // Warnings, and what is wrong with the values in rows, are in [Config.Findings].
 func (l Loader) Load(into *Config, sources ...Source) error {
-	files, err := l.read(sources)
+	files, err := l.read(sources, into)
 	if err != nil {
 		return err
 	}
@@ -46,10 +46,9 @@ func (l Loader) Load(into *Config, sources ...Source) error {
 func (l Loader) load(into *Config, files []*file) error {
 	pool := takeInventory(files, into.origin.logins)
 	found, names := slices.Clone(pool.found), map[string]bool{}
-	var documents []*document
+	documents := documentsOf(files)
 	for _, f := range files {
-		found, documents = append(found, f.found...), append(documents, f.documents...)
-		names[f.name] = true
+		found, names[f.name] = append(found, f.found...), true
 	}
 	found = append(found, findingsOf(documents)...)
 	found = append(found, into.addDocuments(documents, l.Strict)...)
@@ -63,7 +62,8 @@ func (l Loader) load(into *Config, files []*file) error {
 }
 
 // read reads the sources in order. A file that is named is not read again as a part of a directory.
-func (l Loader) read(sources []Source) ([]*file, error) {
+// Custom resources are checked against the CRDs of all the files, and of the config that they are for.
+func (l Loader) read(sources []Source, into *Config) ([]*file, error) {
 	isDirectory, seen := make([]bool, len(sources)), fileSet{}
 	for i, s := range sources {
 		if s.Reader != nil {
@@ -94,9 +94,32 @@ func (l Loader) read(sources []Source) ([]*file, error) {
 		}
 		if s.CSV {
 			f.demandInventory()
+		} else {
+			f.leaveOutSettings()
 		}
 		files = append(files, f)
 	}
 	leaveOutGeneratedCopies(files)
+	leaveOutWhatKubernetesMakes(files)
+	documents := documentsOf(files)
+	kinds, ofCluster := catalogueOf(into, documents), len(onShelf(documents, clusterShelf)) > 0
+	for _, f := range files {
+		if ofCluster {
+			f.leaveOutUndefined(kinds)
+		} else {
+			f.nameUnread()
+		}
+		for _, d := range f.documents {
+			d.conform(kinds, l.Strict)
+		}
+		f.nameTemplates()
+	}
 	return files, nil
+}
+
+func documentsOf(files []*file) (documents []*document) {
+	for _, f := range files {
+		documents = append(documents, f.documents...)
+	}
+	return documents
 }

@@ -144,7 +144,7 @@ func TestMistakesAreNamedWithTheirLines(t *testing.T) {
 		"no kind":                      {replace("kind: Cluster", "#"), []string{"2 error doc-kind: no kind"}},
 		"no apiVersion":                {whole("kind: Cluster\n---\nkind: Secret\n"), []string{"1 error doc-api-version: write apiVersion: anywhere.", "3 error doc-api-version: add one"}},
 		"wrong apiVersion":             {whole("kind: Cluster\napiVersion: anywhere.eks.amazonaws.com/v1\n"), []string{"2 error doc-api-version: v1alpha1"}},
-		"a foreign Cluster":            {func(s string) string { return s + "---\nkind: Cluster\napiVersion: cluster.x-k8s.io/v1beta1\n" }, nil},
+		"a foreign Cluster":            {func(s string) string { return s + "---\n" + doc("cluster.x-k8s.io/v1beta1", "Cluster", "a", "") }, nil},
 		"a second Cluster": {func(s string) string {
 			return s + "---\n" + strings.ReplaceAll(s[:strings.Index(s, "spec:")], "harbour", "dock")
 		},
@@ -202,7 +202,7 @@ func TestTheDatacenterInUseIsChosen(t *testing.T) {
 
 func TestAJSONListIsItsItems(t *testing.T) {
 	c, found := read(t, "c.json", `{"kind": "List", "items": [{"apiVersion": "v1", "kind": "ConfigMap", "data": {"a": "\ud83d\ude00\\ud83d"}}]}`)
-	expectFindings(t, found, "1 warning doc-form: List")
+	expectFindings(t, found)
 	if c.ConfigMaps[0].Data["a"] != `😀\ud83d` {
 		t.Error(c.ConfigMaps)
 	}

@@ -3,6 +3,7 @@ package clusters
 import (
 	"errors"
 	"fmt"
+	"slices"
 
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 
@@ -14,12 +15,13 @@ import (
 
 // LoadManifests reads Kubernetes objects of any kind, in order. A path is a YAML or JSON file, or a
 // directory, of which the .yaml, .yml and .json files are read at any depth and in name order, less
-// hidden ones. A List gives its items. A path that holds no object is an error.
+// hidden ones. A List gives its items. A path that holds no object is an error, and so are the
+// mistakes in a manifest for which [Load] refuses it.
 func LoadManifests(paths ...string) ([]unstructured.Unstructured, error) {
-	var manifests []unstructured.Unstructured
-	var errs []error
+	var documents []*document
+	var found finding.List
 	for _, path := range paths {
-		before, faults := len(manifests), len(errs)
+		before, faults := len(documents), len(found)
 		if err := testcache.Reads(path); err != nil {
 			return nil, err
 		}
@@ -27,51 +29,43 @@ func LoadManifests(paths ...string) ([]unstructured.Unstructured, error) {
 		if err != nil {
 			return nil, err
 		}
-		for _, file := range files {
-			found, err := readManifests(file)
-			if manifests = append(manifests, found...); err != nil {
-				errs = append(errs, err)
+		for _, name := range files {
+			f, err := readManifests(name)
+			if err != nil {
+				return nil, err
 			}
+			documents, found = append(documents, f.documents...), append(found, f.found.Errors()...)
 		}
-		if len(manifests) == before && len(errs) == faults {
-			errs = append(errs, fmt.Errorf("%s holds no manifest", path))
+		if len(documents) == before && len(found) == faults {
+			return nil, errors.Join(found.Err(), fmt.Errorf("%s holds no manifest", path))
 		}
 	}
-	if len(errs) > 0 {
-		return nil, errors.Join(errs...)
+	kinds := catalogueOf(new(Config), documents)
+	manifests := make([]unstructured.Unstructured, len(documents))
+	for i, d := range documents {
+		d.conform(kinds, false)
+		manifests[i] = *d.loaded.(*unstructured.Unstructured)
+	}
+	found = slices.Concat(found, findingsOf(documents), changedCRDs(manifestsOf(documents)))
+	if found.Sort(); found.Err() != nil {
+		return nil, found.Err()
 	}
 	return manifests, nil
 }
 
-func readManifests(path string) ([]unstructured.Unstructured, error) {
-	r := &yamldoc.Reader{File: path, Strict: true}
-	file := manifest.Reader{Report: r.ReportProblem, TypedLists: true}
-	data, err := file.Contents(path)
+// readManifests keeps every document untyped, whatever its kind.
+func readManifests(path string) (*file, error) {
+	f, r := &file{name: path}, &yamldoc.Reader{File: path, Strict: true}
+	reader := manifest.Reader{Report: r.ReportProblem, TypedLists: true}
+	data, err := reader.Contents(path)
 	if err != nil {
 		return nil, err
 	}
-	var manifests []unstructured.Unstructured
-	for document := range file.Documents(data) {
-		for _, node := range file.Objects(document) {
-			var u unstructured.Unstructured
-			r.Decode(node, "", &u.Object, false)
-			if field := missingIdentity(&u); field != "" {
-				r.Report(node.Line, finding.Errorf("doc-syntax", "", "this manifest has no %s, in that letter case and as text; add it, or move the document elsewhere", field))
-			}
-			manifests = append(manifests, u)
+	for node := range reader.Documents(data) {
+		for _, item := range reader.Objects(node) {
+			f.documents = append(f.documents, decode(r, item, others))
 		}
 	}
-	return manifests, r.Findings().Err()
-}
-
-func missingIdentity(u *unstructured.Unstructured) string {
-	switch {
-	case u.GetAPIVersion() == "":
-		return "apiVersion"
-	case u.GetKind() == "":
-		return "kind"
-	case u.GetName() == "" && u.GetGenerateName() == "":
-		return "metadata.name"
-	}
-	return ""
+	f.found = r.Findings()
+	return f, nil
 }

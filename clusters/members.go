@@ -96,10 +96,7 @@ func firstManager(members []*member) *member {
 
 // shareOut gives each document to the members that refer to it, or else to its home.
 func (f *fleet) shareOut(files []*file) {
-	var documents []*document
-	for _, file := range files {
-		documents = append(documents, file.documents...)
-	}
+	documents := documentsOf(files)
 	for i, d := range documents {
 		f.order[d] = i
 		for _, key := range f.lookups(d.kind().GroupKind(), d.loaded.GetName(), d.file, d.loaded.GetNamespace()) {

@@ -34,7 +34,8 @@ var (
 		func(c *Config) **anywhere.TinkerbellDatacenterConfig { return &c.Datacenter })
 	machineConfigs = many("machineConfigs", anywhere.GroupVersion.WithKind(anywhere.TinkerbellMachineConfigKind),
 		func(c *Config) *[]*anywhere.TinkerbellMachineConfig { return &c.MachineConfigs })
-	others = many("others", schema.GroupVersionKind{}, func(c *Config) *[]*unstructured.Unstructured { return &c.Others })
+	configMaps = many("configMaps", corev1.SchemeGroupVersion.WithKind("ConfigMap"), func(c *Config) *[]*corev1.ConfigMap { return &c.ConfigMaps })
+	others     = many("others", schema.GroupVersionKind{}, func(c *Config) *[]*unstructured.Unstructured { return &c.Others })
 
 	// shelves is in the order in which Marshal writes documents.
 	shelves = []*shelf{
@@ -55,9 +56,7 @@ var (
 			func(c *Config) *[]*v1alpha1.ConfigConstraint { return &c.Constraints }),
 		many("componentSets", v1alpha1.GroupVersion.WithKind(v1alpha1.ComponentSetKind),
 			func(c *Config) *[]*v1alpha1.ComponentSet { return &c.ComponentSets }),
-		many("configMaps", corev1.SchemeGroupVersion.WithKind("ConfigMap"),
-			func(c *Config) *[]*corev1.ConfigMap { return &c.ConfigMaps }),
-		others,
+		configMaps, others,
 	}
 )
 
@@ -109,7 +108,11 @@ func (s *shelf) slot(o object) (key string, unique bool) {
 		return "", true
 	case s == others:
 		kind := o.GetObjectKind().GroupVersionKind()
-		return strings.Join([]string{kind.Group, kind.Kind, o.GetNamespace(), o.GetName()}, "/"), o.GetName() != ""
+		namespace := o.GetNamespace()
+		if kind == crdKind { // some tools give every object one
+			namespace = ""
+		}
+		return strings.Join([]string{kind.Group, kind.Kind, namespace, o.GetName()}, "/"), o.GetName() != ""
 	}
 	return o.GetName(), o.GetName() != ""
 }

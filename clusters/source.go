@@ -49,6 +49,8 @@ type file struct {
 	emptyList     bool
 	// inDirectory says that nobody named the file itself.
 	inDirectory bool
+	// unread is for a directory. It has the files in it that are neither YAML, JSON nor CSV.
+	unread []string
 }
 
 func (l Loader) readFile(s Source) (*file, error) {

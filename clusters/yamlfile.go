@@ -43,6 +43,9 @@ func (l Loader) readDocuments(name, data string) *file {
 		r.Report(0, finding.Errorf("doc-syntax", "", "the file holds no document; check that it is the right one, and was saved"))
 	}
 	f.found, f.listsHardware = r.Findings(), len(f.objects.Rows) > 0
+	if f.objects.Count == 0 && !strings.Contains(beginning(data, len(data)), "eks.amazonaws.com/v1alpha1") {
+		f.readAsKubectlDoes()
+	}
 	// In a file of nothing but hardware, what could not be read is machines, and no document that a rule would miss.
 	if len(f.found) > 0 && strings.Contains(data, "tinkerbell.org/v1alpha1") &&
 		!strings.Contains(data, anywhere.GroupVersion.String()) && !strings.Contains(data, v1alpha1.GroupVersion.String()) {
@@ -53,6 +56,16 @@ func (l Loader) readDocuments(name, data string) *file {
 		}
 	}
 	return f
+}
+
+// readAsKubectlDoes is for a file that EKS Anywhere never gets. kubectl takes any line ends, separators and Lists.
+func (f *file) readAsKubectlDoes() {
+	f.found = slices.DeleteFunc(f.found, func(found finding.Finding) bool { return found.Rule == "doc-form" })
+	for _, d := range f.documents {
+		for i := range d.found {
+			d.found[i].Message = strings.Replace(d.found[i].Message, "which EKS Anywhere would", "which Kubernetes would", 1)
+		}
+	}
 }
 
 // readerOf returns the reader for a file, with the limits that suit it.
@@ -68,9 +81,8 @@ func readerOf(data string, report func(manifest.Problem)) manifest.Reader {
 // which is worth a warning only if it is meant to: nobody gives it an export, or Hardware objects.
 func objectsOf(node *yaml.Node, report func(manifest.Problem)) []*yaml.Node {
 	var forms []manifest.Problem
-	version := manifest.Field(node, "apiVersion").Value
 	r := manifest.Reader{
-		TypedLists: groupOf(version) == anywhere.GroupVersion.Group || strings.HasSuffix(groupOf(version), "tinkerbell.org"),
+		TypedLists: true,
 		Report: func(p manifest.Problem) {
 			if p.Class == manifest.Form {
 				forms = append(forms, p)

@@ -28,6 +28,13 @@ type Plan struct {
 	Machines map[string]Machine
 	// Warnings are logged, except for a [RuleError] that the trial waives or expects.
 	Warnings []error
+	// LeftOut is what the config has and the Objects lack. See [Subject.LeftOut].
+	LeftOut []Omission
+	// Shipped says that the Objects are manifests as people ship them:
+	//   - The API server refuses a field that it does not know, as it does for kubectl.
+	//   - An untyped custom resource whose kind nothing defines is left out, and so is a CRD that the Env has.
+	//   - An object stays in its own namespace if that is among the Objects.
+	Shipped bool
 }
 
 // Machine is a machine that a [Plan] knows of, whether or not it is among the plan's Nodes.
@@ -48,6 +55,10 @@ type PlanRequest[T any] struct {
 	Peers []Peer[T]
 	// MakesNodes is false on a backend that has nodes of its own, and ignores those of the plan.
 	MakesNodes bool
+	// RunsContainers is false on a backend that only simulates pods.
+	RunsContainers bool
+	// Namespace is the trial's first.
+	Namespace string
 }
 
 // Peer is another subject of a trial.

@@ -78,7 +78,7 @@ func apply[T any, P fill.Ptr[T]](ctx context.Context, t *Trial, base P, fillers 
 	if err != nil {
 		return nil, err
 	}
-	if len(first.Objects)+len(first.Nodes) == 0 {
+	if len(first.Objects)+len(first.Nodes)+len(first.LeftOut) == 0 {
 		return nil, errors.New("there is nothing to apply: the config has neither objects nor nodes")
 	}
 	if s.subject, err = engine.Apply(ctx, t.engine, first); err != nil {
@@ -103,6 +103,7 @@ func (s *Subject[T]) revise(from engine.Revision[*T], prev *T, fillers []fill.Fi
 	}
 	next = engine.Revision[*T]{Config: config, Writes: slices.Concat(from.Writes, writes), Plan: engine.Plan{
 		Objects: slices.Concat(planned.Fixtures, planned.Objects), Fixtures: len(planned.Fixtures),
+		Shipped: planned.Shipped, LeftOut: convert(planned.LeftOut, func(o Omission) engine.Omission { return engine.Omission(o) }),
 		Nodes: backendNodes(planned.Nodes), Stages: convert(planned.Stages, backendNodes),
 		Steps: convert(planned.Steps, func(step NodeStep) engine.NodeStep {
 			return engine.NodeStep{Join: backendNodes(step.Join), Leave: step.Leave}
@@ -132,7 +133,10 @@ func (s *Subject[T]) claim() (done func()) {
 }
 
 func (s *Subject[T]) request(prev, next *T) PlanRequest[T] {
-	r := PlanRequest[T]{Prev: prev, Next: next, Waived: s.engine.Options.Excused(), MakesNodes: s.engine.Env.Has(backend.NodeLayout)}
+	r := PlanRequest[T]{
+		Prev: prev, Next: next, Waived: s.engine.Options.Excused(), Namespace: s.Namespace(),
+		MakesNodes: s.engine.Env.Has(backend.NodeLayout), RunsContainers: s.engine.Env.Has(backend.Containers),
+	}
 	if s.planner().Pooled {
 		r.Peers = convert(engine.Peers(s.engine, s.subject), func(p engine.Peer[*T]) Peer[T] {
 			return Peer[T]{Config: s.clone(p.Config), Hostnames: p.Hostnames, Earlier: p.Earlier, Deleted: p.Deleted}

@@ -63,7 +63,7 @@ func (o *options) waives(id string) bool { return slices.Contains(o.waived, id) 
 // loading it, and are sorted by file and line.
 //
 // A config with nil Hardware is checked without the hardware rules. One that has nothing but
-// hardware, or seatrial's own kinds, needs no Cluster.
+// hardware, plain manifests or seatrial's own kinds needs no Cluster.
 func Create(config *clusters.Config, opts ...Option) finding.List {
 	return Upgrade(nil, config, opts...)
 }

@@ -5,6 +5,8 @@ import (
 	"slices"
 	"strings"
 
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+
 	"github.com/seatrial/seatrial/clusters"
 	"github.com/seatrial/seatrial/clusters/api/anywhere"
 	"github.com/seatrial/seatrial/clusters/finding"
@@ -17,13 +19,13 @@ var documentRules = []rule{
 	{id: "doc-kind", holds: "Each document has a `kind`, and it is not a misspelling of a known one. Under `seatrial.test` it is one of seatrial's kinds. A document that lacks `apiVersion`, `metadata` and `spec` too is ignored with a warning.", fix: "Add it, or correct it."},
 	{
 		id: "doc-one-cluster", run: oneCluster,
-		holds: "Each config has exactly one Cluster; the commands make [a config of each Cluster](config-files.md#several-clusters) that they are given. A config of nothing but hardware, or seatrial's own kinds, needs none.",
+		holds: "Each config has exactly one Cluster; the commands make [a config of each Cluster](config-files.md#several-clusters) that they are given. A config of nothing but hardware, plain manifests or seatrial's own kinds needs none.",
 		fix:   "Give the file that has the Cluster too.",
 	},
-	{id: "doc-unknown-field", holds: "Every field of the Cluster, the datacenter and seatrial's own kinds is known. In the other kinds and in a datacenter after the one in use, which EKS Anywhere reads leniently, an unknown field is a warning unless reading is strict.", fix: "Correct its name or its indentation, or remove it."},
-	{id: "doc-duplicate", holds: "No key of the Cluster or the datacenter is repeated, and no file has its Cluster twice. In seatrial's own kinds, no key or document is repeated with other content. Any other repeat is a warning unless reading is strict.", fix: "Remove or rename one of them."},
-	{id: "doc-left-out", severity: finding.Warning, holds: "All that a directory holds is a part of the config. A kustomization, a Helm template, a CSV that is no inventory and the like are left out.", fix: "Nothing, if it is no part of the config. To have it read all the same, name the file itself."},
-	{id: "doc-form", severity: finding.Warning, holds: "The file is in the plain form that EKS Anywhere reads. seatrial also reads CRLF, UTF-16 and comments after `---`. A number or a boolean in quotes is an error in the kinds of EKS Anywhere.", fix: "Save it as UTF-8 with LF line ends, and `---` alone on its line."},
+	{id: "doc-unknown-field", holds: "Every field of the Cluster, the datacenter and seatrial's own kinds is known, and no field of a [plain manifest](manifests.md#fields) is misspelt or misplaced. One that may be newer than seatrial is a warning. In the other kinds of EKS Anywhere and in a datacenter after the one in use, which EKS Anywhere reads leniently, an unknown field is a warning unless reading is strict.", fix: "Correct its name or its indentation, or remove it."},
+	{id: "doc-duplicate", holds: "No key of the Cluster or the datacenter is repeated, and no file has its Cluster twice. In seatrial's own kinds, no key or document is repeated with other content, and no CRD is repeated with another spec. One with the same spec is taken once. Any other repeat is a warning unless reading is strict.", fix: "Remove or rename one of them."},
+	{id: "doc-left-out", severity: finding.Warning, holds: "All that a directory or an export holds is a part of the config. A kustomization, a Helm template, a CSV that is no inventory, the exported pods of a Deployment and the like are left out.", fix: "Nothing, if it is no part of the config. To have it read all the same, name the file itself."},
+	{id: "doc-form", severity: finding.Warning, holds: "A file with kinds of EKS Anywhere is in the plain form that it reads, and text in any file has the quotes that it needs. seatrial also reads CRLF, UTF-16 and comments after `---`. A number or a boolean in quotes is an error in the kinds of EKS Anywhere.", fix: "Save it as UTF-8 with LF line ends, and `---` alone on its line."},
 }
 
 // strictRoots are the documents in which EKS Anywhere refuses unknown and repeated keys, and
@@ -89,11 +91,16 @@ func oneCluster(p *pass) {
 		p.report("fluxConfigs["+p.FluxConfigs[0].Name+"]", "there is a FluxConfig, and no Cluster").blocking = true
 	case p.old != nil:
 		p.report("cluster", "the old config has a Cluster, and the new one has none").blocking = true
-	case own == 0 && len(p.Others) > 0:
-		p.report("others[0]", "no document is a Cluster, or of one of seatrial's own kinds")
-	case own == 0 && p.Hardware == nil && len(p.read.Errors()) == 0:
+	case own == 0 && len(p.Others) > 0 && !slices.ContainsFunc(p.Others, isPlain):
+		p.report("others[0]", "no document is a Cluster, a Kubernetes object or of one of seatrial's own kinds")
+	case own == 0 && len(p.Others) == 0 && p.Hardware == nil && len(p.read.Errors()) == 0:
 		p.report("cluster", "the config is empty")
 	}
+}
+
+// isPlain tells whether a document is an object that means something without a Cluster.
+func isPlain(object *unstructured.Unstructured) bool {
+	return object.GetKind() != "" && object.GroupVersionKind().Group != anywhere.GroupVersion.Group
 }
 
 // allDocumentsRead tells whether a document that is absent was absent from the files too.

@@ -9,7 +9,9 @@ import (
 	corev1 "k8s.io/api/core/v1"
 	rbacv1 "k8s.io/api/rbac/v1"
 	apiextensionsv1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/runtime/schema"
+	"sigs.k8s.io/yaml"
 
 	"github.com/seatrial/seatrial/clusters"
 	"github.com/seatrial/seatrial/clusters/api/v1alpha1"
@@ -115,7 +117,9 @@ func TestABadManifestRefusesTheWholeChange(t *testing.T) {
 		"RFC 1123":        `{apiVersion: v1, kind: ConfigMap, metadata: {name: Bad_Name}}`,
 		"Required value":  `{apiVersion: v1, kind: Service, metadata: {name: bad}}`,
 	} {
-		c.Update(shipped(good, bad))
+		object := &unstructured.Unstructured{} // from Go, as the reader would refuse some itself
+		NewWithT(t).Expect(yaml.Unmarshal([]byte(bad), object)).To(Succeed())
+		c.Update(shipped(good), fillers.WithComponentSet("app", fillers.WithManifests(object)))
 		appOf(c).Should(report(v1alpha1.ReasonRefused, words))
 		c.ConfigMap("good").ShouldBeAbsent()
 		framework.Get[*corev1.ServiceAccount](c.Trial, "runner").Should()

@@ -5,8 +5,6 @@ import (
 	"fmt"
 	"slices"
 
-	corev1 "k8s.io/api/core/v1"
-
 	"github.com/seatrial/seatrial/clusters"
 	"github.com/seatrial/seatrial/clusters/api/anywhere"
 	"github.com/seatrial/seatrial/clusters/api/v1alpha1"
@@ -48,7 +46,11 @@ func plan(r framework.PlanRequest[clusters.Config]) (framework.Plan, error) {
 		looks.reserveFor(next.Cluster.Name)
 	}
 	var tooLarge error
-	objects := desired.Declared(next, waiting(machines)...)
+	sifter := sieve{simulated: !r.RunsContainers}
+	objects := sifter.sift(desired.Declared(next, waiting(machines)...))
+	desired.NameAll(objects)
+	objects = desired.Place(desired.ShareCRDs(objects), r.Namespace)
+	p.Shipped, p.LeftOut = true, append(sifter.leftOut, ofOtherControllers(next)...)
 	for _, object := range objects {
 		switch object := object.(type) {
 		case *anywhere.Cluster:
@@ -62,9 +64,7 @@ func plan(r framework.PlanRequest[clusters.Config]) (framework.Plan, error) {
 		if confined {
 			desired.Confine(object, next.Cluster.Name)
 		}
-		if object.GetObjectKind().GroupVersionKind() != corev1.SchemeGroupVersion.WithKind("Namespace") {
-			p.Objects = append(p.Objects, object)
-		}
+		p.Objects = append(p.Objects, object)
 	}
 	desired.Seal(objects, next.Assignments, waiting(machines))
 	p.Nodes, p.Steps = looks.nodes(machines.Assignments), looks.steps(machines)

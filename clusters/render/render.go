@@ -46,9 +46,9 @@ func Objects(config *clusters.Config, namespace string) ([]*unstructured.Unstruc
 
 	var plain, made []*unstructured.Unstructured
 	var errs []error
-	declared := desired.Declared(config)
+	declared := desired.ShareCRDs(desired.Declared(config))
 	for _, object := range declared {
-		if group := object.GetObjectKind().GroupVersionKind().Group; group != anywhere.GroupVersion.Group && group != v1alpha1.GroupVersion.Group {
+		if desired.IsPlain(object) {
 			plain = append(plain, desired.Of(object))
 			continue
 		}
@@ -65,11 +65,7 @@ func Objects(config *clusters.Config, namespace string) ([]*unstructured.Unstruc
 	} else {
 		desired.Move(slices.DeleteFunc(slices.Clone(plain), func(o *unstructured.Unstructured) bool { return o.GetNamespace() != "" }), metav1.NamespaceDefault)
 	}
-	all := slices.Concat(plain, made)
-	if err := desired.Distinct(all); err != nil {
-		return nil, err
-	}
-	return all, nil
+	return desired.Distinct(slices.Concat(plain, made))
 }
 
 func madeBy(object desired.Object, in inputs) ([]*unstructured.Unstructured, error) {

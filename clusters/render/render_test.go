@@ -129,7 +129,6 @@ func TestRefusals(t *testing.T) {
 		`container db already mounts volume tmp at /tmp`:               workload(`[{name: a, templateRef: base, mountPath: /tmp}]`),
 		`parameter "X" is both set and removed`:                        workload(`[{name: a, templateRef: base, updates: {app.env: {set: {X: ""}, remove: [X]}}}]`),
 		`StatefulSet db has no container`:                              `{OURS, kind: Workload, metadata: {name: db}}`,
-		`manifest 1 lacks an apiVersion, a kind or a name`:             set(`[{apiVersion: v1, kind: Secret}]`),
 		`two of Secret s`:                                              set(`[{apiVersion: v1, kind: Secret, metadata: {name: s, namespace: a}}, {apiVersion: v1, kind: Secret, metadata: {name: s}}]`),
 		`two of ConfigMap base`:                                        set(`[{apiVersion: v1, kind: ConfigMap, metadata: {name: base}}]`),
 	} {
@@ -138,6 +137,12 @@ func TestRefusals(t *testing.T) {
 			t.Errorf("got %d objects and %v, want none and %q", len(objects), err, want)
 		}
 	}
+}
+
+func TestAManifestFromGoNeedsAName(t *testing.T) {
+	config := load(t, &clusters.Config{}, `{OURS, kind: ComponentSet, metadata: {name: set}, spec: {manifests: [{apiVersion: v1, kind: Secret, metadata: {name: s}}]}}`)
+	config.ComponentSets[0].Spec.Manifests[0].SetName("")
+	NewWithT(t).Expect(render.Objects(config, "")).Error().To(MatchError(ContainSubstring("manifest 1 lacks an apiVersion, a kind or a name")))
 }
 
 func TestEveryFailingPartIsReportedWithItsClass(t *testing.T) {

@@ -33,6 +33,7 @@ It exits 0 with the objects, 1 with none if the config is refused, and 2 for a
 wrong call or an unreadable file.`,
 		Example: `  seatrial render cluster.yaml db.yaml --hardware hardware.csv
   seatrial render db.yaml --namespace shop | kubectl apply -f -
+  helm template shop ./chart | seatrial render -
   seatrial render hardware.csv --as-hardware`,
 		RunE: func(command *cobra.Command, files []string) error {
 			if namespace != "" && len(validation.IsDNS1123Label(namespace)) > 0 {

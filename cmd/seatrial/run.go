@@ -9,6 +9,7 @@ import (
 	"slices"
 
 	"github.com/spf13/cobra"
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 
 	"github.com/seatrial/seatrial/clusters"
 	"github.com/seatrial/seatrial/clusters/check"
@@ -19,7 +20,6 @@ import (
 	"github.com/seatrial/seatrial/framework/envtest"
 	"github.com/seatrial/seatrial/framework/existing"
 	"github.com/seatrial/seatrial/framework/kind"
-	"github.com/seatrial/seatrial/framework/match"
 )
 
 type subject = framework.Subject[clusters.Config]
@@ -30,10 +30,11 @@ func newRunCommand() *cobra.Command {
 		Use:   "run FILE...",
 		Short: "Take configs or an upgrade through a trial on a real control plane",
 		Long: `Run reads YAML and CSV files, directories of them, or standard input for -, and
-checks them. It then starts a control plane, makes Nodes of the assigned machines,
-applies each cluster and waits until all is ready. It prints the machines and the
-objects, and removes everything again. SEATRIAL_BACKEND chooses envtest, kind or
-existing.
+checks them. They may be plain manifests, such as Helm's output, and need no Cluster.
+It then starts a control plane, makes Nodes of the assigned machines, applies each
+config and waits until all is ready. It prints the machines, the objects and what it
+has left out, and removes everything again. SEATRIAL_BACKEND chooses envtest, kind
+or existing.
 
 With --from it rehearses an upgrade. It applies the running configs first, and then
 updates them to the new ones, which drains and replaces their Nodes.
@@ -42,7 +43,8 @@ It exits 0 if all gets ready, 1 if a config is refused, does not get ready or ha
 Node that cannot be drained, and 2 for a wrong call, an unreadable file or a
 control plane that does not start.`,
 		Example: `  seatrial run cluster.yaml db.yaml --hardware hardware.csv
-  seatrial run cluster.yaml db.yaml --hardware hardware.csv --from old.yaml --from db.yaml`,
+  seatrial run cluster.yaml db.yaml --hardware hardware.csv --from old.yaml --from db.yaml
+  helm template shop ./chart | seatrial run -`,
 		RunE: func(command *cobra.Command, files []string) error {
 			members, v, err := in.review(files, command.InOrStdin())
 			if err != nil {
@@ -77,7 +79,7 @@ func runTrial(ctx context.Context, members []check.Member, out io.Writer) (err e
 		err = errors.Join(err, cleanUp(context.WithoutCancel(ctx)))
 	}()
 	// The new configs have been judged and their findings printed, and the old ones are taken to be running.
-	trial, err := env.Open(ctx, framework.WaiveRules(ruleIDs()...))
+	trial, err := env.Open(ctx, append(prepare(members), framework.WaiveRules(ruleIDs()...))...)
 	if err != nil {
 		return err
 	}
@@ -87,6 +89,9 @@ func runTrial(ctx context.Context, members []check.Member, out io.Writer) (err e
 	failure := applyOld(ctx, trial, members, subjects)
 	if failure == nil {
 		failure = applyNew(ctx, trial, members, subjects)
+	}
+	if failure == nil && !slices.ContainsFunc(applied(subjects), func(s *subject) bool { return len(s.Objects()) > 0 }) {
+		failure = errors.New("nothing has been tried, since every object is left out")
 	}
 	if ctx.Err() == nil {
 		err = printObjects(ctx, applied(subjects), out)
@@ -147,9 +152,10 @@ func awaitReady(ctx context.Context, subjects []*subject) error {
 			return err
 		}
 		for _, object := range s.Objects() {
-			if getsReady(object) {
-				handle := framework.GetUnstructured(s.Trial, object.GetObjectKind().GroupVersionKind(), object.GetName())
-				if _, err := handle.TryShould(ctx, match.BeReady()); err != nil {
+			sent := object.(*unstructured.Unstructured)
+			if matcher := readiness(sent); matcher != nil {
+				handle := framework.GetUnstructured(s.Trial, sent.GroupVersionKind(), sent.GetName()).In(sent.GetNamespace())
+				if _, err := handle.TryShould(ctx, matcher); err != nil {
 					return err
 				}
 			}

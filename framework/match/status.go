@@ -17,6 +17,7 @@ import (
 
 // BeReady matches a StatefulSet, Deployment, ReplicaSet or DaemonSet whose current spec has rolled out and
 // whose pods are all ready, a complete Job, and any other object whose Ready condition is true and current.
+// A DaemonSet that selects no node is not ready.
 func BeReady() types.GomegaMatcher {
 	m := forObjects("be ready", func(obj object) (mismatches, error) {
 		if obj.get("metadata", "deletionTimestamp") != nil {
@@ -57,7 +58,9 @@ func rolledOut(obj object) (mismatches, error) {
 	want := desiredReplicas(obj)
 	if obj.kind == "DaemonSet" {
 		total, ready, updated = "currentNumberScheduled", "numberReady", "updatedNumberScheduled"
-		want = obj.number("status", "desiredNumberScheduled")
+		if want = obj.number("status", "desiredNumberScheduled"); want == 0 {
+			return mismatches{{Path: "status.desiredNumberScheduled", Want: "1 or more", Got: "0, as the DaemonSet selects no node, or tolerates none"}}, nil
+		}
 	}
 	var found mismatches
 	count := func(field string, want int64, ok func(got int64) bool) {

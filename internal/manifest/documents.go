@@ -99,18 +99,46 @@ func (r Reader) isOneObject(document *yaml.Node) bool {
 func (r Reader) Objects(document *yaml.Node) []*yaml.Node {
 	kind, items := Field(document, "kind").Value, Field(document, "items")
 	switch {
-	case items.Kind == yaml.SequenceNode && (kind == "List" || r.TypedLists && strings.HasSuffix(kind, "List")):
+	case items.Kind == yaml.SequenceNode && (kind == "List" || r.TypedLists && isTypedList(document)):
 		r.report(document.Line, Form, "the objects are the items of a List", "make each a document, with --- between them")
 		var objects []*yaml.Node
 		for _, item := range items.Content {
-			objects = append(objects, r.Objects(item)...)
+			objects = append(objects, r.Objects(withKindOf(document, item))...)
 		}
 		return objects
+	case kind == "List" && isEmptyTemplate(document):
+		return nil
 	case kind == "List":
 		r.report(document.Line, Syntax, "the List has no items", `write "items:", and "- " before each object`)
 		return nil
 	}
 	return []*yaml.Node{document}
+}
+
+// isTypedList tells a ServiceList from a custom resource such as an AllowList, which has a name.
+func isTypedList(document *yaml.Node) bool {
+	return strings.HasSuffix(Field(document, "kind").Value, "List") && Field(document, "metadata", "name").Value == ""
+}
+
+// isEmptyTemplate reports whether a List ends in "items:", as it does when a template had nothing to loop over.
+func isEmptyTemplate(list *yaml.Node) bool {
+	last := list.Content[len(list.Content)-2:]
+	return last[0].Value == "items" && IsNull(last[1])
+}
+
+// withKindOf gives an item the apiVersion and kind of its typed list if it has neither, as in an API server's answer.
+func withKindOf(list, item *yaml.Node) *yaml.Node {
+	kind := strings.TrimSuffix(Field(list, "kind").Value, "List")
+	if kind == "" || item.Kind != yaml.MappingNode || Field(item, "kind").Kind != 0 || Field(item, "apiVersion").Kind != 0 {
+		return item
+	}
+	whole := *item
+	whole.Content = nil
+	for _, text := range []string{"apiVersion", Field(list, "apiVersion").Value, "kind", kind} {
+		whole.Content = append(whole.Content, &yaml.Node{Kind: yaml.ScalarNode, Tag: "!!str", Value: text, Line: item.Line})
+	}
+	whole.Content = append(whole.Content, item.Content...)
+	return &whole
 }
 
 // secondKind returns the line on which a document's kind is repeated along with its metadata, as it

@@ -32,10 +32,7 @@ func (o Object) ToCreate() (*unstructured.Unstructured, error) {
 	if obj.GetName() == "" && obj.GetGenerateName() == "" {
 		return nil, fmt.Errorf("%s: the %s has no metadata.name", o.Place, o.Kind)
 	}
-	if obj.GetUID() != "" {
-		obj.SetOwnerReferences(nil) // they name the objects of another cluster
-		dropAddresses(obj)
-	}
+	Unbind(obj)
 	delete(obj.Object, "status")
 	for _, field := range []string{"uid", "resourceVersion", "generation", "creationTimestamp", "deletionTimestamp", "deletionGracePeriodSeconds", "managedFields", "selfLink"} {
 		unstructured.RemoveNestedField(obj.Object, "metadata", field)
@@ -52,12 +49,4 @@ type metadata struct {
 		Labels      map[string]string `json:"labels"`
 		Annotations map[string]string `json:"annotations"`
 	} `json:"metadata"`
-}
-
-// dropAddresses removes the addresses that a cluster has given to a Service.
-func dropAddresses(obj *unstructured.Unstructured) {
-	if address, _, _ := unstructured.NestedString(obj.Object, "spec", "clusterIP"); obj.GetAPIVersion() == "v1" && address != "None" {
-		unstructured.RemoveNestedField(obj.Object, "spec", "clusterIP")
-		unstructured.RemoveNestedField(obj.Object, "spec", "clusterIPs")
-	}
 }

@@ -4,15 +4,12 @@ import (
 	"cmp"
 	"math"
 	"slices"
-	"strings"
 
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
-	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/labels"
 	"k8s.io/apimachinery/pkg/runtime"
 	"k8s.io/apimachinery/pkg/runtime/schema"
-	"k8s.io/apimachinery/pkg/util/sets"
 
 	"github.com/seatrial/seatrial/clusters"
 	"github.com/seatrial/seatrial/clusters/api/anywhere"
@@ -78,29 +75,6 @@ func typed[T any, P interface {
 			object.GetObjectKind().SetGroupVersionKind(gvk)
 			object.SetFinalizers(nil)
 			objects = append(objects, object)
-		}
-	}
-	return objects
-}
-
-// plain leaves out what is no object, the kinds that only EKS Anywhere and Tinkerbell act on,
-// and the Secrets that hold BMC logins.
-func plain(documents []*unstructured.Unstructured) (objects []Object) {
-	logins := sets.New[string]()
-	for _, d := range documents {
-		if d.GroupVersionKind().Group == "bmc.tinkerbell.org" {
-			name, _, _ := unstructured.NestedString(d.Object, "spec", "connection", "authSecretRef", "name")
-			logins.Insert(name)
-		}
-	}
-	for _, d := range documents {
-		group, name := "."+d.GroupVersionKind().Group, d.GetName()
-		switch {
-		case d.GetAPIVersion() == "" || d.GetKind() == "" || name == "":
-		case strings.HasSuffix(group, ".eks.amazonaws.com") || strings.HasSuffix(group, ".tinkerbell.org") || group == "."+v1alpha1.GroupVersion.Group:
-		case d.GetKind() == "Secret" && (logins.Has(name) || strings.HasPrefix(name, "bmc-") && strings.HasSuffix(name, "-auth")):
-		default:
-			objects = append(objects, d)
 		}
 	}
 	return objects

@@ -11,6 +11,7 @@ import (
 	"strings"
 
 	autoscalingv1 "k8s.io/api/autoscaling/v1"
+	"k8s.io/apimachinery/pkg/api/equality"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	"k8s.io/apimachinery/pkg/api/meta"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
@@ -36,6 +37,8 @@ type step struct {
 	rendered *unstructured.Unstructured
 	live     *unstructured.Unstructured // nil while there is none
 	write    bool
+	// borrowed is set for a CRD that the trial or its Env has already. It is never written, and must be as it is rendered.
+	borrowed bool
 	// replacement is set when the rendering is valid only in place of the live object, not merged with it.
 	replacement *unstructured.Unstructured
 }
@@ -88,7 +91,11 @@ func (p *pass) prepare(ctx context.Context, object *unstructured.Unstructured) (
 		return s, err
 	}
 	if err := p.mayWrite(s.live); err != nil {
-		return nil, err
+		trial := s.live.GetLabels()[trialLabel]
+		if _, isCRD := desired.DefinedKind(object); !isCRD || trial != "" && trial != p.owner.GetNamespace() {
+			return nil, err
+		}
+		s.borrowed = true
 	}
 	return s, p.yieldToAutoscaler(ctx, s)
 }
@@ -124,6 +131,13 @@ func (p *pass) yieldToAutoscaler(ctx context.Context, s *step) error {
 // Only the server knows its defaults and how it spells a quantity.
 func (p *pass) dryRun(ctx context.Context, s *step) error {
 	result, err := p.send(ctx, s.rendered, client.DryRunAll)
+	if s.borrowed {
+		if err == nil && !equality.Semantic.DeepEqual(result.Object["spec"], s.live.Object["spec"]) {
+			owner, _ := p.ownerOf(s.live)
+			return apierrors.NewBadRequest("it exists already with another spec, from " + cmp.Or(owner, "outside the component sets"))
+		}
+		return err
+	}
 	if err == nil && !p.hasStrayData(s.rendered, result) {
 		s.write = s.live == nil || digest(result) != digest(s.live) || wasReplaced(s.live)
 		return nil

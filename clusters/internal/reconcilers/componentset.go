@@ -83,7 +83,11 @@ func convergeComponentSet(ctx context.Context, p *pass, set *v1alpha1.ComponentS
 	if waiting := append(notRolledOut(live), later...); len(waiting) > 0 {
 		return verdict{false, v1alpha1.ReasonComponentsNotReady, "waiting for " + strings.Join(waiting, ", ")}, nil
 	}
-	return verdict{true, v1alpha1.ReasonComponentsReady, "all objects are applied, and all workloads have rolled out"}, nil
+	message := "all objects are applied, and all workloads have rolled out"
+	if leftOut := set.Annotations[desired.LeftOutAnnotation]; leftOut != "" {
+		message = leftOut + "; all other objects are applied, and all workloads have rolled out"
+	}
+	return verdict{true, v1alpha1.ReasonComponentsReady, message + withoutPods(live)}, nil
 }
 
 // deferUndefined sets aside the objects whose CRD is in the set and not established yet. The CRD's next change brings them back.

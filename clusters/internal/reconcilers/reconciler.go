@@ -155,6 +155,8 @@ func (r *reconciler[O]) attempt(ctx context.Context, key client.ObjectKey, fresh
 	}
 	if refused, ok := errors.AsType[refusal](err); ok && fresh {
 		v = verdict{reason: refused.reason, message: err.Error()}
+	} else if fresh && isUnanswered(err) { // the last condition may be waiting for what has got ready since
+		v = verdict{reason: v1alpha1.ReasonRefused, message: err.Error()}
 	} else if err != nil {
 		return err
 	}
@@ -168,6 +170,11 @@ func (r *reconciler[O]) attempt(ctx context.Context, key client.ObjectKey, fresh
 		}
 	}
 	return err
+}
+
+// isUnanswered reports whether a write has failed for a webhook that the API server cannot reach. It is tried again soon, as the webhook may be starting.
+func isUnanswered(err error) bool {
+	return apierrors.IsInternalError(err) && strings.Contains(err.Error(), "failed calling webhook")
 }
 
 func (r *reconciler[O]) record(owner O, v verdict) {

@@ -6,6 +6,7 @@ import (
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 
 	"github.com/seatrial/seatrial/framework/match"
+	"github.com/seatrial/seatrial/internal/podless"
 )
 
 var (
@@ -19,12 +20,25 @@ var (
 func notRolledOut(objects []*unstructured.Unstructured) (names []string) {
 	for _, object := range objects {
 		if slices.Contains(workloadKinds, refOf(object).GroupKind.String()) {
-			if ready, _ := rolledOut.Match(object); !ready { // it can judge each of these kinds
+			ready, _ := rolledOut.Match(object) // it can judge each of these kinds
+			if why := podless.ByMistake(object); why != "" {
+				names = append(names, refOf(object).String()+" ("+why+")")
+			} else if !ready && (object.GetKind() != "Job" || podless.ByDesign(object) == "") {
 				names = append(names, refOf(object).String())
 			}
 		}
 	}
 	return names
+}
+
+// withoutPods names the live workloads that ask for no pod, each after a semicolon.
+func withoutPods(objects []*unstructured.Unstructured) (clauses string) {
+	for _, object := range objects {
+		if why := podless.ByDesign(object); why != "" {
+			clauses += "; " + refOf(object).String() + " has no pods, as " + why
+		}
+	}
+	return clauses
 }
 
 // serves reports whether the objects of a live CRD, which may be nil, can be applied.

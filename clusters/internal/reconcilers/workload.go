@@ -32,5 +32,5 @@ func convergeWorkload(ctx context.Context, p *pass, workload *v1alpha1.Workload)
 	if len(notRolledOut(live)) > 0 {
 		return verdict{false, v1alpha1.ReasonStatefulSetNotReady, "a pod is missing, out of date or not ready"}, nil
 	}
-	return verdict{true, v1alpha1.ReasonStatefulSetReady, "all pods are ready"}, nil
+	return verdict{true, v1alpha1.ReasonStatefulSetReady, "all pods are ready" + withoutPods(live)}, nil
 }

@@ -26,7 +26,7 @@ import (
 // The document is rewritten to the form that any reader takes the same way: keys in their proper
 // case and only once, and scalars of the type that their field has.
 func (r *Reader) Decode(document *yaml.Node, root string, target any, closed bool) {
-	d := decoder{Reader: r, root: root, closed: closed}
+	d := decoder{Reader: r, root: root, closed: closed, target: reflect.TypeOf(target)}
 	d.anywhere = strings.HasPrefix(manifest.Field(document, "apiVersion").Value, "anywhere.eks.amazonaws.com/")
 	if err := assign(d.value(document, reflect.TypeOf(target), root), target); err != nil {
 		r.Report(document.Line, finding.Errorf("doc-syntax", "", "the document does not fit its kind; compare it with one that works"))
@@ -45,6 +45,7 @@ type decoder struct {
 	*Reader
 	root   string
 	closed bool
+	target reflect.Type
 	// anywhere is true for a document that EKS Anywhere reads, to which yes and no are booleans even in an untyped block.
 	anywhere bool
 }
@@ -85,7 +86,7 @@ func (d decoder) value(n *yaml.Node, t reflect.Type, path string) any {
 		return d.value(n, schemaType, path)
 	case t == reflect.TypeFor[apiextensionsv1.JSONSchemaPropsOrArray]() && n.Kind == yaml.SequenceNode:
 		return d.value(n, reflect.SliceOf(schemaType), path)
-	case reflect.PointerTo(t).Implements(unmarshaler) || t == reflect.TypeFor[[]byte]():
+	case decodesItself(t):
 		value := d.value(n, untyped, path)
 		if assign(value, reflect.New(t).Interface()) != nil {
 			return d.refuse(n, path, "is not "+expectation(t))
@@ -185,10 +186,10 @@ func (d decoder) mapping(n *yaml.Node, t reflect.Type, path string) map[string]a
 // member returns the type and path of what key holds in a t, and corrects the key's case. The type
 // is nil for an unknown field.
 func (d decoder) member(t reflect.Type, key *yaml.Node, path string) (reflect.Type, string) {
-	switch t.Kind() {
-	case reflect.Interface:
+	switch kind := t.Kind(); {
+	case kind == reflect.Interface || kind == reflect.Map && path == d.root:
 		return untyped, path + "." + shown(key.Value)
-	case reflect.Map:
+	case kind == reflect.Map:
 		return t.Elem(), path + "[" + shown(key.Value) + "]"
 	}
 	if name, field, ok := FieldOf(t, key.Value); ok {
@@ -197,19 +198,24 @@ func (d decoder) member(t reflect.Type, key *yaml.Node, path string) (reflect.Ty
 	}
 	// A status comes from a server, which may know more fields than we do.
 	if !strings.HasPrefix(d.name(path), "status") {
-		d.unknown(key, path, fieldsOf(t))
+		d.unknown(key, path, t)
 	}
 	return nil, path + "." + shown(key.Value)
 }
 
-func (d decoder) unknown(key *yaml.Node, path string, fields map[string]reflect.StructField) {
+func (d decoder) unknown(key *yaml.Node, path string, t reflect.Type) {
 	f := finding.Finding{Rule: "doc-unknown-field", Severity: finding.Warning, File: d.File, Line: key.Line}
 	if d.Strict || d.closed {
 		f.Severity = finding.Error
 	}
 	d.found.AddLazily(f, func(f *finding.Finding) {
 		name := shown(key.Value)
-		hint := cmp.Or(suggest.Hint(name, slices.Collect(maps.Keys(fields))), "; remove it, or check its indentation")
+		hint := cmp.Or(suggest.Hint(name, slices.Collect(maps.Keys(fieldsOf(t)))), "; remove it, or check its indentation")
+		if slices.Contains(newerFieldsOf(t), name) {
+			hint = " here, though a newer Kubernetes has one; only a plain manifest or a ComponentSet can pass it on"
+		} else if d.closed {
+			hint = ShapeOf(d.target).remedy(strings.TrimPrefix(path, d.root), name)
+		}
 		f.Path, f.Message = path+"."+name, fmt.Sprintf("%s has no field %s%s", d.name(path), name, hint)
 	})
 }

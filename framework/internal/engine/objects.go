@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"reflect"
 
+	apiextensionsv1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
 	"k8s.io/apimachinery/pkg/api/meta"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/runtime"
@@ -12,7 +13,9 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/client/apiutil"
 
 	"github.com/seatrial/seatrial/framework/internal/object"
+	"github.com/seatrial/seatrial/framework/internal/object/kinds"
 	"github.com/seatrial/seatrial/framework/internal/object/trialname"
+	"github.com/seatrial/seatrial/internal/served"
 )
 
 // Objects reads and writes the objects of a trial.
@@ -41,11 +44,21 @@ func (o *Objects) mapping(kind schema.GroupVersionKind) (*meta.RESTMapping, erro
 	return mapping, err
 }
 
+// isNamespaced also knows the kinds of CRDs that have yet to be created.
+func (o *Objects) isNamespaced(kind schema.GroupVersionKind, crds []*apiextensionsv1.CustomResourceDefinition) (bool, error) {
+	if crd := served.Definition(crds, kind.GroupKind()); crd != nil {
+		return crd.Spec.Scope != apiextensionsv1.ClusterScoped, nil
+	}
+	mapping, err := o.mapping(kind)
+	return err == nil && mapping.Scope.Name() == meta.RESTScopeNameNamespace, err
+}
+
 // adopt returns copies of objects as the trial would create them: in its namespace or,
 // if they have none, with its label; without a status or anything else that a server wrote.
-func (o *Objects) adopt(objects []client.Object) ([]*unstructured.Unstructured, error) {
+// A shipped object stays in its own namespace if that is among the objects before it.
+func (o *Objects) adopt(objects []client.Object, shipped bool) ([]*unstructured.Unstructured, error) {
 	adopted := make([]*unstructured.Unstructured, len(objects))
-	seen := map[object.Ref]bool{}
+	seen, crds := map[object.Ref]bool{}, crdsAmong(objects)
 	for i, obj := range objects {
 		if obj == nil || reflect.ValueOf(obj).IsNil() {
 			return nil, fmt.Errorf("object %d is nil", i+1)
@@ -54,7 +67,7 @@ func (o *Objects) adopt(objects []client.Object) ([]*unstructured.Unstructured, 
 		if err != nil {
 			return nil, err
 		}
-		mapping, err := o.mapping(kind)
+		namespaced, err := o.isNamespaced(kind, crds)
 		if err != nil {
 			return nil, err
 		}
@@ -67,12 +80,16 @@ func (o *Objects) adopt(objects []client.Object) ([]*unstructured.Unstructured, 
 		if err := o.rehome(u); err != nil {
 			return nil, err
 		}
+		home := u.GetNamespace()
+		if !shipped || !seen[object.Ref{Kind: kinds.Namespace.WithVersion("v1"), Name: home}] {
+			home = o.Namespace
+		}
 		delete(u.Object, "status")
 		for _, field := range []string{"namespace", "uid", "resourceVersion", "generation", "creationTimestamp", "managedFields"} {
 			unstructured.RemoveNestedField(u.Object, "metadata", field)
 		}
-		if mapping.Scope.Name() == meta.RESTScopeNameNamespace {
-			u.SetNamespace(o.Namespace)
+		if namespaced {
+			u.SetNamespace(home)
 		} else {
 			o.label(u)
 		}

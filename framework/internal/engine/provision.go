@@ -66,7 +66,7 @@ func (t *Trial) provision(ctx context.Context, nodes []backend.Node) error {
 	if t.Options.LoadBalancers {
 		go t.services.serve()
 	}
-	if t.Objects.fixtures, err = t.Objects.adopt(t.Options.Objects); err != nil {
+	if t.Objects.fixtures, err = t.Objects.adopt(t.Options.Objects, false); err != nil {
 		return fmt.Errorf("fixtures: %w", err)
 	}
 	// A runner starts its process on first need, which may be to admit a fixture.

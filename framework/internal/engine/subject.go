@@ -22,6 +22,9 @@ type Plan struct {
 	Steps    []NodeStep
 	// Machines is nil unless the nodes come from a pool, to which they return when the subject is deleted.
 	Machines map[string]Machine
+	// Shipped and LeftOut are as in framework.Plan.
+	Shipped bool
+	LeftOut []Omission
 }
 
 // Revision is one config of a subject, with what it comes to.
@@ -30,6 +33,8 @@ type Revision[C any] struct {
 	// Writes are all that fillers have done to the config since its base.
 	Writes fill.Writes
 	Plan
+	// Omitted is what the plan has left out, and what the trial has. It is set once the revision is applied.
+	Omitted []Omission
 
 	adopted []*unstructured.Unstructured // the plan's objects as they were sent
 }
@@ -81,7 +86,14 @@ func (s *Subject[C]) Current() Revision[C] {
 
 func (s *Subject[C]) moveTo(ctx context.Context, next Revision[C]) (err error) {
 	t := s.trial
-	if next.adopted, err = t.Objects.adopt(next.Objects); err != nil {
+	var objects []client.Object
+	if objects, next.Omitted, err = t.Objects.applicable(ctx, next.Plan); err != nil {
+		return err
+	}
+	for _, omission := range next.Omitted {
+		t.Rules.warn(omission.String())
+	}
+	if next.adopted, err = t.Objects.adopt(objects, next.Shipped); err != nil {
 		return err
 	}
 	if err := s.rollOut(ctx, next.Plan); err != nil {
@@ -91,7 +103,7 @@ func (s *Subject[C]) moveTo(ctx context.Context, next Revision[C]) (err error) {
 	if err := s.setNodes(ctx, union(s.currentNodes(), next.Nodes)); err != nil {
 		return err
 	}
-	if err := s.setObjects(ctx, next.adopted); err != nil {
+	if err := s.setObjects(ctx, next.adopted, next.Shipped); err != nil {
 		return err
 	}
 	unlock := t.subjects.lock()

@@ -120,7 +120,7 @@ func (s *subject) beginDelete(ctx context.Context) (finish func(context.Context)
 	if err := s.trial.beginStep(ctx); err != nil {
 		return nil, err
 	}
-	if err := s.setObjects(ctx, fixtures); err != nil {
+	if err := s.setObjects(ctx, fixtures, false); err != nil {
 		return nil, err
 	}
 	defer s.trial.subjects.lock()()
@@ -145,9 +145,9 @@ func (s *subject) finishDelete(ctx context.Context, objects []*unstructured.Unst
 }
 
 // setObjects keeps each change that succeeds, so that an update after a refused one starts from what is live.
-func (s *subject) setObjects(ctx context.Context, next []*unstructured.Unstructured) error {
+func (s *subject) setObjects(ctx context.Context, next []*unstructured.Unstructured, shipped bool) error {
 	return s.trial.calls.do(ctx, func(ctx context.Context) error {
-		live, err := s.trial.Objects.change(ctx, s.Objects(), next)
+		live, err := s.trial.Objects.change(ctx, s.Objects(), next, shipped)
 		defer s.trial.subjects.lock()()
 		s.objects = live
 		return err

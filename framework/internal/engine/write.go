@@ -19,7 +19,7 @@ import (
 
 func (o *Objects) createFixtures(ctx context.Context) error {
 	for _, obj := range o.fixtures {
-		if err := o.create(ctx, obj); err != nil {
+		if err := o.create(ctx, obj, ""); err != nil {
 			return fmt.Errorf("fixtures: %w", err)
 		}
 	}
@@ -27,29 +27,48 @@ func (o *Objects) createFixtures(ctx context.Context) error {
 }
 
 // change creates, patches and deletes until the live objects are the next ones. It returns those that are live, also after an error.
-func (o *Objects) change(ctx context.Context, live, next []*unstructured.Unstructured) ([]*unstructured.Unstructured, error) {
+func (o *Objects) change(ctx context.Context, live, next []*unstructured.Unstructured, shipped bool) ([]*unstructured.Unstructured, error) {
+	var validation client.FieldValidation
+	if shipped {
+		validation = metav1.FieldValidationStrict
+	}
+	var crds []string // that have been written, and not waited for
 	for _, obj := range next {
-		i := slices.IndexFunc(live, sameObject(obj))
+		if obj.GroupVersionKind() == crdKind {
+			crds = append(crds, obj.GetName())
+		} else if err := o.establish(ctx, crds); err != nil {
+			return live, err
+		} else {
+			crds = nil
+		}
+		i := slices.IndexFunc(live, samePlace(obj))
 		if i < 0 {
-			if err := o.create(ctx, obj); err != nil {
+			if err := o.create(ctx, obj, validation); err != nil {
 				return live, err
 			}
 			live = append(live, obj)
-		} else if err := o.patch(ctx, live[i], obj); err != nil {
+		} else if err := o.patch(ctx, live[i], obj, validation); err != nil {
 			return live, err
 		} else {
 			live[i] = obj
 		}
 	}
 	for i, obj := range slices.Backward(live) {
-		if !slices.ContainsFunc(next, sameObject(obj)) {
+		if !slices.ContainsFunc(next, samePlace(obj)) {
 			if err := o.delete(ctx, obj); err != nil {
 				return live, err
 			}
 			live = slices.Delete(live, i, i+1)
 		}
 	}
-	return live, nil
+	return live, o.establish(ctx, crds)
+}
+
+// samePlace is sameObject for objects that may be in several namespaces.
+func samePlace(a *unstructured.Unstructured) func(*unstructured.Unstructured) bool {
+	return func(b *unstructured.Unstructured) bool {
+		return sameObject(a)(b) && a.GetNamespace() == b.GetNamespace()
+	}
 }
 
 // sameObject ignores the version, in which an update may differ.
@@ -59,8 +78,11 @@ func sameObject(a *unstructured.Unstructured) func(*unstructured.Unstructured) b
 	}
 }
 
-func (o *Objects) create(ctx context.Context, obj *unstructured.Unstructured) error {
-	err := o.Client().Create(ctx, obj.DeepCopy())
+func (o *Objects) create(ctx context.Context, obj *unstructured.Unstructured, validation client.FieldValidation) error {
+	err := o.Client().Create(ctx, obj.DeepCopy(), validation)
+	if apierrors.IsAlreadyExists(err) && obj.GetKind() == "ServiceAccount" && obj.GetName() == "default" { // Kubernetes was quicker
+		err = o.Client().Patch(ctx, obj.DeepCopy(), client.Merge, validation)
+	}
 	if apierrors.IsAlreadyExists(err) && obj.GetNamespace() == "" {
 		err = fmt.Errorf("%w; it is cluster-scoped, so put trial.Namespace() in its name or give the trial framework.Exclusive()", err)
 	}
@@ -71,7 +93,7 @@ func (o *Objects) create(ctx context.Context, obj *unstructured.Unstructured) er
 }
 
 // patch sends only the difference between two desired states, so that what others wrote survives.
-func (o *Objects) patch(ctx context.Context, old, next *unstructured.Unstructured) error {
+func (o *Objects) patch(ctx context.Context, old, next *unstructured.Unstructured, validation client.FieldValidation) error {
 	next = next.DeepCopy()
 	for _, field := range []string{"labels", "annotations"} {
 		// Without an empty map in its place, the patch would drop the whole map and not just our keys.
@@ -82,7 +104,7 @@ func (o *Objects) patch(ctx context.Context, old, next *unstructured.Unstructure
 	}
 	patchType, patch, err := difference(old, next)
 	if err == nil && string(patch) != "{}" {
-		err = o.forSubjects.Patch(ctx, next, client.RawPatch(patchType, patch))
+		err = o.forSubjects.Patch(ctx, next, client.RawPatch(patchType, patch), validation)
 	}
 	if err != nil {
 		return fmt.Errorf("update %s: %w", object.RefOf(old), err)
