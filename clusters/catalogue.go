@@ -1,6 +1,7 @@
 package clusters
 
 import (
+	"errors"
 	"fmt"
 	"reflect"
 	"regexp"
@@ -83,6 +84,7 @@ func (c *catalogue) shapeOf(kind schema.GroupVersionKind) (*yamldoc.Shape, error
 }
 
 var (
+	anyKindName = regexp.MustCompile(`^[A-Za-z][A-Za-z0-9-]{0,62}$`)
 	versionName = regexp.MustCompile(`^v\d+((alpha|beta)\d+)?$`)
 	// removed are the versions in which Kubernetes once served a kind that it still has, and for which there is no Go type.
 	removed = []string{"apiextensions.k8s.io/v1beta1", "apiregistration.k8s.io/v1beta1", "autoscaling/v2beta1", "autoscaling/v2beta2"}
@@ -90,8 +92,11 @@ var (
 
 // doubt lets pass what may be a kind or a version of a newer Kubernetes, or a custom resource whose CRD is elsewhere.
 func (c *catalogue) doubt(kind schema.GroupVersionKind) error {
-	if slices.Contains(served.BuiltIn(), kind) || len(kind.Kind) > 63 || len(kind.Group) > 253 {
+	if slices.Contains(served.BuiltIn(), kind) {
 		return nil
+	}
+	if !anyKindName.MatchString(kind.Kind) || len(kind.Group) > 253 {
+		return errors.New("no kind can have this name or group; write it in plain letters and digits, as in Deployment")
 	}
 	if kind.Kind == "PodSecurityPolicy" && !strings.Contains(kind.Group, ".") {
 		return fmt.Errorf("no supported Kubernetes has the kind %s; remove the document", kind.Kind)
@@ -104,7 +109,8 @@ func (c *catalogue) doubt(kind schema.GroupVersionKind) error {
 		custom := i >= len(served.BuiltIn())
 		switch sameGroup := known.Group == kind.Group; {
 		case known.Kind != kind.Kind:
-			if (sameGroup || core && !custom) && isSlipFor(kind.Kind, known.Kind) {
+			cutShort := sameGroup && core && strings.HasPrefix(known.Kind, kind.Kind)
+			if cutShort || (sameGroup || core && !custom) && isSlipFor(kind.Kind, known.Kind) {
 				meant = append(meant, known)
 			}
 		case sameGroup && (custom || core || gone), !sameGroup && (core || suggest.Slip(kind.Group, known.Group) || strings.HasPrefix(known.Group, kind.Group+".")):

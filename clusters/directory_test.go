@@ -73,7 +73,11 @@ func TestWhatLiesAboutInADirectory(t *testing.T) {
 			files: map[string]string{"a/a-eks-a-cluster.yaml": cluster("a", "eksaVersion: v0.24.0")},
 			want:  []string{"0 warning doc-left-out: the copy that eksctl anywhere makes of c.yaml"},
 		},
-		"a broken manifest":     {files: map[string]string{"s.yaml": "apiVersion: v1\nkind: [\n"}, want: []string{"2 error doc-syntax: parse"}},
+		"a broken manifest":         {files: map[string]string{"s.yaml": "apiVersion: v1\nkind: [\n"}, want: []string{"2 error doc-syntax: parse"}},
+		"a broken manifest in JSON": {files: map[string]string{"s.json": `{"apiVersion": "v1", "kind": [}`}, want: []string{"1 error doc-syntax: parse"}},
+		"a broken manifest with braces in a value": {
+			files: map[string]string{"s.yaml": "apiVersion: v1\ndata: {a: '{{ $labels.x }}'}\nkind: [\n"}, want: []string{"3 error doc-syntax: parse"},
+		},
 		"a misspelt kind":       {files: map[string]string{"s.yaml": doc("v1", "ConfigMpa", "a", "")}, want: []string{"2 error doc-kind: ConfigMap?"}, others: 1},
 		"a faulty inventory":    {files: map[string]string{"more.csv": replace("netmask", "mask")(rows)}, want: []string{"1 error csv-columns: netmask"}},
 		"an empty hardware.csv": {files: map[string]string{"b/hardware.csv": ""}, want: []string{"0 error csv-syntax: empty"}},

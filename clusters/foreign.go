@@ -22,7 +22,9 @@ var (
 	// builtInGroup matches the groups that an API server has without any CRD.
 	builtInGroup = regexp.MustCompile(`^(|apps|autoscaling|batch|policy|(rbac\.authorization|flowcontrol\.apiserver|[a-z]+)\.k8s\.io)$`)
 
-	manifestLine  = regexp.MustCompile(`(?m)^apiVersion:`)
+	manifestLine = regexp.MustCompile(`(?m)^(\{ *)?apiVersion:|"apiVersion"\s*:|^kind: *[A-Z]\w+\s*^metadata:`)
+	// bareAction is a template's action where YAML cannot have one. In quotes or within text it may be a part of a value.
+	bareAction    = regexp.MustCompile(`(?m)^\s*(- +)?([^\s#]+: +\[?)?\{[{%]`)
 	helmAction    = regexp.MustCompile(`\{\{[^}]*(\.Values|\.Release|\.Chart|include ")`)
 	otherProvider = regexp.MustCompile(`^(VSphere|CloudStack|Docker|Nutanix|Snow|AWS)DatacenterConfig$`)
 )
@@ -58,7 +60,7 @@ func (f *file) foreign(around neighbours) string {
 		return "it is beyond the limits of a config, and holds none of its kinds"
 	case !manifestLine.MatchString(text):
 		return "it holds no Kubernetes object"
-	case strings.Contains(text, "{{") || strings.Contains(text, "{%"):
+	case bareAction.MatchString(text):
 		return "it is a template that does not parse as YAML"
 	}
 	return ""

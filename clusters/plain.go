@@ -98,8 +98,8 @@ func (m plain) conform(r *yamldoc.Reader, kinds *catalogue) (rewritten bool) {
 		r.Report(m.source.Line, finding.Errorf("doc-syntax", m.path, "this manifest has no %s, in that letter case and as text; add it, or move the document elsewhere", field))
 	}
 	version, err := schema.ParseGroupVersion(m.GetAPIVersion())
-	if err != nil {
-		r.Report(manifest.Field(m.source, "apiVersion").Line, finding.Errorf("doc-api-version", m.path+".apiVersion", "the apiVersion has more than one slash; write one such as v1 or apps/v1"))
+	if err != nil || version.Empty() && m.GetAPIVersion() != "" {
+		r.Report(manifest.Field(m.source, "apiVersion").Line, finding.Errorf("doc-api-version", m.path+".apiVersion", "the apiVersion is malformed; write one such as v1 or apps/v1"))
 	}
 	if version.Empty() || m.GetKind() == "" {
 		return false
