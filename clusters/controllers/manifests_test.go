@@ -69,6 +69,15 @@ func TestSetsShareACRDThatTheyRepeat(t *testing.T) {
 	framework.List[*v1alpha1.ComponentSet](trial, "").Should(ContainElement(report(v1alpha1.ReasonRefused, "another spec, from ComponentSet")))
 }
 
+func TestACRDThatTheEnvHasIsPassedOver(t *testing.T) {
+	crd := v1alpha1.CRDs()[0]
+	text, err := yaml.Marshal(crd)
+	NewWithT(t).Expect(err).NotTo(HaveOccurred())
+	c, g := run(t, documents(string(text), account))
+	g.Expect(c.Config().Others).To(HaveLen(2))
+	g.Expect(c.Objects()).To(HaveLen(1))
+}
+
 func TestNamespacesStayApartOnlyWhereNamesClash(t *testing.T) {
 	settings := func(namespace string) string {
 		return `{apiVersion: v1, kind: ConfigMap, metadata: {name: settings, namespace: ` + namespace + `}, data: {of: ` + namespace + `}}`

@@ -8,7 +8,6 @@ import (
 	"github.com/seatrial/seatrial/clusters"
 	"github.com/seatrial/seatrial/clusters/check"
 	"github.com/seatrial/seatrial/framework"
-	"github.com/seatrial/seatrial/framework/envtest"
 	"github.com/seatrial/seatrial/internal/served"
 	"github.com/seatrial/seatrial/internal/settings"
 )
@@ -33,16 +32,10 @@ func prepare(members []check.Member) (options []framework.Option) {
 			}
 		}
 	}
-	if simulated && clusterWide && mayShareControlPlane() {
+	if simulated && clusterWide && chosen.Warm { // any other control plane of envtest is this process's own
 		options = append(options, framework.Exclusive())
 	}
 	return options
-}
-
-// mayShareControlPlane reports whether there is a warm control plane. Any other of envtest's is this process's own.
-func mayShareControlPlane() bool {
-	planes, _ := envtest.Planes() // one that cannot be listed is not used either
-	return slices.ContainsFunc(planes, func(p envtest.Plane) bool { return p.Warm })
 }
 
 // manifestsOf returns the plain objects of a config, and those of its component sets. They are no copies.
