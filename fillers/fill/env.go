@@ -68,6 +68,8 @@ type binding struct {
 	*problems
 	// through is the FromEnv that built the filler, if one did.
 	through *Origin
+	// dry is for a run that only looks for missing variables, and so goes on after a filler that fails.
+	dry bool
 }
 
 // credit gives the origin to report. A filler that FromEnv builds has no line of its own.
