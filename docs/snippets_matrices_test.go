@@ -6,9 +6,9 @@ import (
 	"testing"
 
 	. "github.com/onsi/ginkgo/v2"
+	. "github.com/onsi/gomega"
 
 	"github.com/seatrial/seatrial/clusters"
-	"github.com/seatrial/seatrial/clusters/api/anywhere"
 	"github.com/seatrial/seatrial/fillers"
 	"github.com/seatrial/seatrial/fillers/fill"
 	"github.com/seatrial/seatrial/framework"
@@ -47,12 +47,46 @@ func _() {
 	})
 }
 
+func runs(members int) func(matrix.State[cachev1.Memcached]) {
+	return func(cache matrix.State[cachev1.Memcached]) {
+		cache.StatefulSet("sample").Should(match.BeReady())
+		cache.StatefulSet("sample").Pods().Should(HaveLen(members))
+	}
+}
+
+var lives = matrix.New("lives",
+	matrix.OpenAxis("version", WithVersion, "1.5", "1.6"),
+	matrix.Axis("flow",
+		matrix.Value("grow", WithSize(1)).Then(
+			matrix.Expect("one member runs", runs(1)),
+			matrix.Update("add two members", WithSize(3)),
+			matrix.Expect("three members run", runs(3)),
+		),
+		matrix.Value("delete", WithSize(1)).Then(
+			matrix.Expect("one member runs", runs(1)),
+			matrix.Delete("delete the cache", func(cache matrix.State[cachev1.Memcached]) {
+				cache.StatefulSet("sample").ShouldBeAbsent()
+			}),
+		),
+	),
+).Base(sample)
+
+func TestLives(t *testing.T) {
+	lives.Run(t, func(t matrix.T, c matrix.Case[cachev1.Memcached]) {
+		matrix.Play(t, env, c)
+	})
+}
+
+func _(next map[string]string) matrix.Step[cachev1.Memcached] {
+	upgrade := matrix.UpdateFunc("upgrade", func(c matrix.Case[cachev1.Memcached]) fill.Filler[cachev1.Memcached] {
+		return WithVersion(next[c.Value("version")])
+	})
+	return upgrade
+}
+
 func _(machines *matrix.Matrix[clusters.Config]) *matrix.Matrix[clusters.Config] {
-	lab := machines.Requires(func(c matrix.Case[clusters.Config]) []string {
-		return []string{
-			"T_TINKERBELL_INVENTORY_CSV", "T_TINKERBELL_SSH_AUTHORIZED_KEY", "T_TINKERBELL_CP_NETWORK_CIDR",
-			fillers.Ubuntu2204.EnvVar(anywhere.KubernetesVersion(c.Value("version"))),
-		}
+	lab := machines.Base(clusters.New("prod")).Last(func(matrix.Case[clusters.Config]) fillers.Filler {
+		return fillers.FromTinkerbellEnv(fillers.Ubuntu2204)
 	})
 	return lab
 }

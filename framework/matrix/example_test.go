@@ -65,6 +65,22 @@ func Example() {
 	// size=large,version=1.6,tls=off,huge {50 1.6 false}
 }
 
+func ExampleChoice_Then() {
+	cases, err := matrix.New("growth",
+		matrix.Axis("size", matrix.Value("growing", WithSize(1)).Then(matrix.Update("add members", WithSize(3)))),
+		matrix.Axis("end", matrix.Value[Cache]("kept"), matrix.Value[Cache]("deleted").Then(matrix.Delete[Cache]("delete"))),
+	).Base(&Cache{}).Cases()
+	if err != nil {
+		log.Fatal(err)
+	}
+	for _, c := range cases {
+		fmt.Printf("%s %q\n", c.Name(), c.Steps())
+	}
+	// Output:
+	// size=growing,end=kept ["apply the config" "add members"]
+	// size=growing,end=deleted ["apply the config" "add members" "delete"]
+}
+
 func ExampleMatrix_Run() {
 	_ = func(t *testing.T) { // the body of a Test function
 		caches.Pairwise().Run(t, func(t matrix.T, c matrix.Case[Cache]) {

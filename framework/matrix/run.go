@@ -23,6 +23,7 @@ type T interface {
 
 // Run runs body in a subtest for each case, named MATRIX/CASE, and returns when all have ended.
 // A case that fails prints the command that reruns it alone. A panic fails only its own case.
+// A case with steps fails unless body gives it to [Play].
 func (m *Matrix[C]) Run(t *testing.T, body func(T, Case[C])) {
 	t.Helper()
 	process, err := watch(t)
@@ -54,7 +55,7 @@ func (m *Matrix[C]) Run(t *testing.T, body func(T, Case[C])) {
 			t.Run(c.Name(), func(t *testing.T) {
 				t.Helper()
 				ran++
-				(&caseT{T: t, session: session, point: points[i]}).run(func(t T) { body(t, c) })
+				(&caseT{T: t, session: session, point: points[i], progress: cases.ProgressOf(c)}).run(func(t T) { body(t, c) })
 			})
 			if ran == before {
 				err = errors.Join(err, session.Unselect(c.Name()))
@@ -72,8 +73,9 @@ func (m *Matrix[C]) Run(t *testing.T, body func(T, Case[C])) {
 
 type caseT struct {
 	*testing.T
-	session *cases.Session
-	point   cases.Point
+	session  *cases.Session
+	point    cases.Point
+	progress *cases.Progress
 
 	mu       sync.Mutex
 	began    time.Time
@@ -98,6 +100,9 @@ func (t *caseT) run(body func(T)) {
 
 func (t *caseT) end() {
 	t.Helper()
+	if unplayed := t.progress.Unplayed(); unplayed != "" && !t.Failed() && !t.Skipped() {
+		t.Error(unplayed)
+	}
 	t.mu.Lock()
 	defer t.mu.Unlock()
 	status, message := results.Pass, strings.Join(t.messages, "\n")
@@ -107,11 +112,14 @@ func (t *caseT) end() {
 		if message == "" {
 			message = "The case failed without a message of its own; see the output of go test."
 		}
+		if step := t.progress.Current(); step != "" {
+			t.Logf("failed in %s", step)
+		}
 		t.Logf("rerun this case alone:\n%s", t.session.Rerun(t.point))
 	case t.Skipped():
 		status = results.Skip
 	}
-	if err := t.session.End(t.point.Name(), status, time.Since(t.began), message); err != nil {
+	if err := t.session.End(t.point.Name(), status, time.Since(t.began), t.progress.Locate(message)); err != nil {
 		t.T.Error(err)
 	}
 }

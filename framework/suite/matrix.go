@@ -17,7 +17,8 @@ import (
 
 // DescribeMatrix is Ginkgo's DescribeTable for a matrix: a container, with the given decorators, that
 // has one entry for each case. An entry has the labels "axis:value", so --label-filter='os:ubuntu'
-// works. One that fails reports the command that reruns it alone.
+// works. One that fails reports the command that reruns it alone. A case with steps fails unless body gives it to
+// [matrix.Play], and each step is a By in the spec's timeline.
 //
 //	var _ = suite.DescribeMatrix("a cluster", clusterMatrix, func(c matrix.Case[clusters.Config]) {
 //		cluster := framework.Run(GinkgoTB(), env, clusters.New("prod"), c.Filler())
@@ -50,10 +51,12 @@ func DescribeMatrix[C any](text string, m *matrix.Matrix[C], body func(matrix.Ca
 			return
 		}
 
-		byName := map[string]cases.Point{}
+		byName := map[string]matrix.Case[C]{}
 		for i, p := range points {
-			byName[p.Name()] = p
+			byName[p.Name()] = all[i]
 			ginkgo.It(p.Name(), here, ginkgo.Labels(append(p.Labels(), id(p))), func() {
+				progress := cases.ProgressOf(all[i])
+				progress.Reset(func(step string) { ginkgo.By(step) })
 				if err := session.Start(p.Name()); err != nil {
 					ginkgo.Fail(err.Error())
 				}
@@ -61,10 +64,14 @@ func DescribeMatrix[C any](text string, m *matrix.Matrix[C], body func(matrix.Ca
 					stop(reason, fail)
 				}
 				body(all[i])
+				if unplayed := progress.Unplayed(); unplayed != "" {
+					ginkgo.Fail(unplayed)
+				}
 			})
 		}
 		ginkgo.ReportAfterEach(func(report ginkgo.SpecReport) {
-			if err := recordCase(session, byName[report.LeafNodeText], report); err != nil {
+			c := byName[report.LeafNodeText]
+			if err := recordCase(session, cases.Unseal(c), cases.ProgressOf(c), report); err != nil {
 				ginkgo.Fail(err.Error())
 			}
 		}, here)
@@ -84,7 +91,7 @@ func stop(reason string, fail bool) {
 	ginkgo.Skip(reason)
 }
 
-func recordCase(session *cases.Session, p cases.Point, report ginkgo.SpecReport) error {
+func recordCase(session *cases.Session, p cases.Point, progress *cases.Progress, report ginkgo.SpecReport) error {
 	config, _ := ginkgo.GinkgoConfiguration()
 	filtered := config.LabelFilter != "" || config.SemVerFilter != "" ||
 		len(config.FocusStrings)+len(config.SkipStrings)+len(config.FocusFiles)+len(config.SkipFiles) > 0
@@ -92,8 +99,11 @@ func recordCase(session *cases.Session, p cases.Point, report ginkgo.SpecReport)
 	case config.DryRun:
 		return session.Unselect(p.Name())
 	case report.Failed():
+		if step := progress.Current(); step != "" {
+			ginkgo.AddReportEntry("failed in "+step, report.LeafNodeLocation)
+		}
 		ginkgo.AddReportEntry(rerunEntry, session.Rerun(p), report.LeafNodeLocation)
-		return session.End(p.Name(), results.Fail, report.RunTime, failureText(report))
+		return session.End(p.Name(), results.Fail, report.RunTime, progress.Locate(failureText(report)))
 	case retried(report):
 		status := results.Pass
 		if report.State != types.SpecStatePassed {
@@ -104,7 +114,7 @@ func recordCase(session *cases.Session, p cases.Point, report ginkgo.SpecReport)
 	case report.State == types.SpecStatePassed:
 		return session.End(p.Name(), results.Pass, report.RunTime, "")
 	case report.State == types.SpecStatePending || report.Failure.Message != "":
-		return session.End(p.Name(), results.Skip, report.RunTime, cmp.Or(report.Failure.Message, "pending"))
+		return session.End(p.Name(), results.Skip, report.RunTime, progress.Locate(cmp.Or(report.Failure.Message, "pending")))
 	case filtered:
 		return session.Unselect(p.Name())
 	}

@@ -59,23 +59,23 @@ func checkName(what, name string) error {
 // New returns a Def with no exclusions or extra cases.
 func New(name string, axes []Axis) Def {
 	d := Def{Name: name, Axes: axes}
-	d.fault(checkName("matrix", name))
+	d.Fault(checkName("matrix", name))
 	if len(axes) == 0 {
-		d.fault(errors.New("it has no axis"))
+		d.Fault(errors.New("it has no axis"))
 	}
 	for i, axis := range axes {
-		d.fault(checkName("axis", axis.Name))
+		d.Fault(checkName("axis", axis.Name))
 		if d.index(axis.Name) != i {
-			d.fault(fmt.Errorf("two axes share the variable %s", axis.Variable()))
+			d.Fault(fmt.Errorf("two axes share the variable %s", axis.Variable()))
 		}
 		if len(axis.Values) == 0 {
-			d.fault(fmt.Errorf("axis %s has no value", axis.Name))
+			d.Fault(fmt.Errorf("axis %s has no value", axis.Name))
 		}
 		seen := map[string]bool{}
 		for _, value := range axis.Values {
-			d.fault(axis.checkValue(value))
+			d.Fault(axis.checkValue(value))
 			if seen[fold(value)] {
-				d.fault(fmt.Errorf("axis %s has the value %q twice, letter case aside", axis.Name, value))
+				d.Fault(fmt.Errorf("axis %s has the value %q twice, letter case aside", axis.Name, value))
 			}
 			seen[fold(value)] = true
 		}
@@ -83,8 +83,8 @@ func New(name string, axes []Axis) Def {
 	return d
 }
 
-// fault, like all methods that add to a Def, leaves earlier copies of it as they are.
-func (d *Def) fault(err error) {
+// Fault adds a mistake, unless err is nil. Like all methods that add to a Def, it leaves earlier copies of it as they are.
+func (d *Def) Fault(err error) {
 	if err != nil {
 		d.Faults = append(slices.Clip(d.Faults), err)
 	}
@@ -103,7 +103,7 @@ func (d *Def) Exclude(where map[string]string) {
 		}
 	}
 	if err != nil {
-		d.fault(fmt.Errorf("exclusion: %w", err))
+		d.Fault(fmt.Errorf("exclusion: %w", err))
 		return
 	}
 	d.Patterns = append(slices.Clip(d.Patterns), lists)
@@ -138,7 +138,7 @@ func (d *Def) AddExtra(name string, where map[string]string) {
 		extra.Values = append(extra.Values, list...)
 	}
 	if err != nil {
-		d.fault(fmt.Errorf("extra case %s: %w", name, err))
+		d.Fault(fmt.Errorf("extra case %s: %w", name, err))
 		return
 	}
 	d.Extras = append(slices.Clip(d.Extras), extra)

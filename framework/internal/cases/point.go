@@ -78,13 +78,19 @@ func (p Point) pairs(separator string) []string {
 	return pairs
 }
 
-// Sealed carries a Point inside a public type, where only the adapters of this module can get at it.
-type Sealed struct{ point Point }
+// Sealed carries a Point and its Progress inside a public type, where only the adapters of this module can get at them.
+type Sealed struct {
+	point    Point
+	progress *Progress
+}
 
-// Seal wraps a Point.
-func Seal(p Point) Sealed { return Sealed{p} }
+// Seal wraps a Point. The progress is nil for a case that is only looked at, as by an exclusion.
+func Seal(p Point, progress *Progress) Sealed { return Sealed{p, progress} }
 
-func (s Sealed) unseal() Point { return s.point }
+func (s Sealed) unseal() Sealed { return s }
 
 // Unseal returns the Point of a type that embeds Sealed.
-func Unseal(s interface{ unseal() Point }) Point { return s.unseal() }
+func Unseal(s interface{ unseal() Sealed }) Point { return s.unseal().point }
+
+// ProgressOf returns the Progress of a type that embeds Sealed.
+func ProgressOf(s interface{ unseal() Sealed }) *Progress { return s.unseal().progress }

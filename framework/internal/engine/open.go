@@ -50,6 +50,8 @@ type Options struct {
 	Logf func(format string, args ...any)
 	// Rerun returns the shell command that runs the test again, with that value of SEATRIAL_REPLAY. It may be nil.
 	Rerun func(replay string) string
+	// FlowStep returns the title of the step that a matrix case is in, or "". It may be nil.
+	FlowStep func() string
 	// Replays is the namespace of the trial that this one plays again. Where objects name it, they get this one's.
 	Replays string
 	// converter marks the trial, of no test, whose process serves conversions.
