@@ -34,7 +34,8 @@ var (
 	)
 )
 
-// withOwnTemplate adds a template that installs the datacenter's image, and does no more.
+// withOwnTemplate adds a template that installs an image, and does no more.
+// The image is written in when the config's version is known: see withImages.
 func withOwnTemplate() fillers.Filler {
 	return fill.Set(func(c *clusters.Config) {
 		template := &anywhere.TinkerbellTemplateConfig{}
@@ -44,7 +45,7 @@ func withOwnTemplate() fillers.Filler {
 			Actions: []anywhere.Action{
 				{
 					Name: "stream own image", Image: "127.0.0.1/embedded/image2disk", Timeout: 600,
-					Environment: map[string]string{"IMG_URL": c.Datacenter.Spec.OSImageURL, "DEST_DISK": "{{ index .Hardware.Disks 0 }}", "COMPRESSED": "true"},
+					Environment: map[string]string{"DEST_DISK": "{{ index .Hardware.Disks 0 }}", "COMPRESSED": "true"},
 				},
 				{Name: "reboot", Image: "127.0.0.1/embedded/reboot", Timeout: 90, PID: "host", Volumes: []string{"/worker:/worker"}},
 			},

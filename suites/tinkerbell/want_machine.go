@@ -3,13 +3,14 @@ package tinkerbell
 import (
 	. "github.com/onsi/gomega"
 
+	"github.com/seatrial/seatrial/clusters/api/anywhere"
 	"github.com/seatrial/seatrial/clusters/render/configfile/filematch"
 	"github.com/seatrial/seatrial/clusters/render/machinematch"
 	"github.com/seatrial/seatrial/framework/match"
 )
 
 // wantOfMachine says what a machine of a role gets in a case, and what it does not.
-func wantOfMachine(c testCase, role, version string) []OmegaMatcher {
+func wantOfMachine(c testCase, role string, version anywhere.KubernetesVersion) []OmegaMatcher {
 	settings, controlPlane := c.Value("settings"), role == "control-plane"
 	stream := "stream image to disk"
 	if settings == "tuned" {
