@@ -9,6 +9,8 @@ import (
 	"strings"
 
 	corev1 "k8s.io/api/core/v1"
+
+	"github.com/seatrial/seatrial/internal/suggest"
 )
 
 // maxReferences is how many variables may lead one to the next, as in KubeBlocks. It also ends a cycle.
@@ -29,17 +31,25 @@ type environment struct {
 	container corev1.Container
 }
 
-// variable returns the value of a container's variable, or "" if it has none of that name.
-func (e *Engine) variable(values, container map[string]any, name string) (string, error) {
+// variable returns the value of a container's variable, or absent if it has none of that name.
+func (e *Engine) variable(values, container map[string]any, name string) (any, error) {
 	if container == nil {
-		return "", errNoContainer
+		return nil, errNoContainer
 	}
 	typed, err := as[corev1.Container](container)
 	if err != nil {
-		return "", err
+		return nil, err
 	}
-	value, _, err := environment{e, values, typed}.lookUp(name, 0)
-	return value, err
+	value, set, err := environment{e, values, typed}.lookUp(name, 0)
+	if set || err != nil {
+		return value, err
+	}
+	if own, known := values[name].(string); known && slices.Contains(placeholders, name) {
+		return own, nil
+	}
+	_, others := entry(container["env"], name)
+	e.miss = fmt.Sprintf("there is no value for the variable %q%s", name, suggest.Hint(name, others))
+	return absent(""), nil
 }
 
 func (e environment) lookUp(name string, depth int) (value string, set bool, err error) {
@@ -101,16 +111,18 @@ func (e environment) fromSources(name string, depth int) (value string, set bool
 		case source.SecretRef != nil:
 			return "", false, fmt.Errorf("variable %q may come from Secret %q, which templates cannot read", name, source.SecretRef.Name)
 		case source.ConfigMapRef != nil:
-			if value, _, err = e.fromConfigMap(name, source.ConfigMapRef.Name, key, source.ConfigMapRef.Optional, depth); err != nil {
+			var has bool
+			if value, has, err = e.fromConfigMap(name, source.ConfigMapRef.Name, key, source.ConfigMapRef.Optional, depth); err != nil {
 				return "", false, err
 			}
+			set = set || has
 			if value != "" {
 				value, err = e.expand(value, depth)
 				return value, true, err
 			}
 		}
 	}
-	return "", false, nil
+	return "", set, nil
 }
 
 func (e environment) fromConfigMap(variable, name, key string, optional *bool, depth int) (value string, set bool, err error) {

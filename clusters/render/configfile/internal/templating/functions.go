@@ -24,8 +24,8 @@ func (e *Engine) functions(values map[string]any) template.FuncMap {
 		"getContainerByName":  e.containerByName,
 		"getPortByName":       e.portByName,
 		"getPVCByName":        e.volumeSourceByName,
-		"getVolumePathByName": mountPathByName,
-		"getEnvByName": func(container map[string]any, name string) (string, error) {
+		"getVolumePathByName": e.mountPathByName,
+		"getEnvByName": func(container map[string]any, name string) (any, error) {
 			return e.variable(values, container, name)
 		},
 		// KubeBlocks reads no arguments, so a template that found one here would not find it there.

@@ -25,6 +25,8 @@ func (e *Engine) withHint(err error) error {
 	case fault.Missing != "":
 		values, _ := tmpl.DecodeJSON(e.values) // anew, as the template may have tied its own copy into a loop
 		fault.Message += keyHint(fault, values)
+	case strings.Contains(fault.Message, "templating.absent"):
+		fault.Message = e.errAbsent().Error()
 	case e.miss != "" && (strings.Contains(fault.Message, "nil") || strings.Contains(fault.Message, "there is no ")):
 		fault.Message += "; " + e.miss
 	}

@@ -7,7 +7,7 @@ import (
 )
 
 // Templates test the result of a look-up to see whether a pod has a port or a volume, so finding
-// nothing is no error.
+// nothing is no error. To print that nothing is one.
 
 var errNoContainer = errors.New("there is no container to look in")
 
@@ -33,13 +33,28 @@ func (e *Engine) volumeSourceByName(volumes []any, name string) any {
 	return source
 }
 
-func mountPathByName(container map[string]any, name string) (string, error) {
+func (e *Engine) mountPathByName(container map[string]any, name string) (any, error) {
 	if container == nil {
-		return "", errNoContainer
+		return nil, errNoContainer
 	}
-	mount, _ := entry(container["volumeMounts"], name)
+	mount, found := e.orNil(container["volumeMounts"], "volume mount", name).(map[string]any)
+	if !found {
+		return absent(""), nil
+	}
 	path, _ := mount["mountPath"].(string)
 	return path, nil
+}
+
+// absent is the empty text that KubeBlocks gives for a mount or a variable that is not there. A template can test
+// and compare it. It prints as absentMark, which fails the file, so that a misspelt name cannot leave a silent gap.
+type absent string
+
+const absentMark = "seatrial-absent-7f3a9c"
+
+func (absent) String() string { return absentMark }
+
+func (e *Engine) errAbsent() error {
+	return fmt.Errorf("the template uses a look-up that found nothing: %s; test the result with if, or give it a default", e.miss)
 }
 
 // orNil returns the entry of that name. If there is none, it notes that for the error of a template that goes on to use it.

@@ -6,6 +6,8 @@ import (
 	"slices"
 
 	corev1 "k8s.io/api/core/v1"
+
+	"github.com/seatrial/seatrial/internal/suggest"
 )
 
 func resourcesOf(container map[string]any) (corev1.ResourceRequirements, error) {
@@ -46,6 +48,9 @@ func claimSizeByName(component map[string]any, name string) (int, error) {
 	claims, err := as[[]corev1.PersistentVolumeClaimTemplate](listed)
 	i := slices.IndexFunc(claims, func(c corev1.PersistentVolumeClaimTemplate) bool { return c.Name == name })
 	if err != nil || i < 0 {
+		if near := slices.IndexFunc(claims, func(c corev1.PersistentVolumeClaimTemplate) bool { return suggest.Slip(name, c.Name) }); near >= 0 {
+			err = fmt.Errorf("there is no claim template %q; did you mean %s?", name, claims[near].Name)
+		}
 		return noSize, err
 	}
 	return storageOf(claims[i]), nil
@@ -84,6 +89,9 @@ func bufferPool(container map[string]any, shared ...bool) (string, error) {
 	pool, chunk := memory*3/4, int64(128)
 	if pool > 1024 {
 		chunk = 1024
+	}
+	if pool < chunk {
+		return "", fmt.Errorf("limits of %d cores and %d MiB leave no room for a buffer pool", cores, bytes/mebibyte)
 	}
 	return fmt.Sprintf("%dM", pool-pool%chunk), nil
 }

@@ -4,6 +4,7 @@ package templating
 import (
 	"encoding/json"
 	"errors"
+	"strings"
 	"unicode/utf8"
 
 	corev1 "k8s.io/api/core/v1"
@@ -25,7 +26,7 @@ type Engine struct {
 
 	configMap func(name string) *corev1.ConfigMap
 	library   library
-	// miss describes the last look-up that gave nil in the file being rendered.
+	// miss describes the last look-up that found nothing in the file being rendered.
 	miss string
 }
 
@@ -67,6 +68,8 @@ func (e *Engine) Render(source string) (string, error) {
 		return "", ErrTooLarge
 	case err != nil:
 		return "", e.withHint(err)
+	case strings.Contains(text, absentMark):
+		return "", e.errAbsent()
 	case !utf8.ValidString(text):
 		return "", errors.New("the rendered text is not UTF-8")
 	}
