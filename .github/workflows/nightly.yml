@@ -48,7 +48,7 @@ jobs:
     name: ${{ matrix.name }}
     needs: plan
     runs-on: ubuntu-latest
-    timeout-minutes: 60
+    timeout-minutes: 90
     strategy:
       fail-fast: false
       matrix: ${{ fromJSON(needs.plan.outputs.jobs) }}
@@ -72,7 +72,7 @@ jobs:
       # before the job does, so that what it recorded is still uploaded.
       - run: mkdir -p previous && make nightly NIGHTLY='--previous previous'
         env: ${{ matrix.env }}
-        timeout-minutes: 50
+        timeout-minutes: 80
       - name: Upload the results, with what the failed trials saved
         if: always()
         uses: actions/upload-artifact@v6

@@ -62,6 +62,36 @@ func TestRunCleansUpBeforeASignalEndsIt(t *testing.T) {
 	g.Expect(os.ReadDir(tmp)).To(BeEmpty())
 }
 
+func TestNightlyLetsTheTestsTidyUpAndReports(t *testing.T) {
+	const test = `package m
+
+import (
+	"os"
+	"os/signal"
+	"testing"
+)
+
+func TestWaits(*testing.T) {
+	signals := make(chan os.Signal, 1)
+	signal.Notify(signals, os.Interrupt)
+	os.WriteFile("began", nil, 0o600)
+	<-signals
+	os.WriteFile("tidied", nil, 0o600)
+}`
+	g := NewWithT(t)
+	t.Chdir(t.TempDir())
+	g.Expect([]error{os.WriteFile("go.mod", []byte("module m"), 0o600), os.WriteFile("m_test.go", []byte(test), 0o600)}).To(HaveEach(Succeed()))
+	command, _ := start(t, nil, "nightly", "--k8s", "1.33,1.34", "--out", "out")
+	g.Eventually("began", time.Minute).Should(BeAnExistingFile())
+	g.Expect(os.ReadFile("out/results.json")).To(ContainSubstring(`"status": "fail"`), "a run that is killed must not leave an earlier pass")
+
+	g.Expect(command.Process.Signal(syscall.SIGTERM)).To(Succeed())
+	g.Expect(command.Wait()).To(MatchError("exit status 143"))
+	g.Expect("tidied").To(BeAnExistingFile())
+	g.Expect(os.ReadFile("out/summary.md")).To(ContainSubstring("The job was interrupted."))
+	g.Expect("out/default-1.34/output.log").NotTo(BeAnExistingFile())
+}
+
 func TestVerifyReportsWhatItHasFoundWhenASignalEndsIt(t *testing.T) {
 	if testing.Short() {
 		t.Skip("it runs the checks on the sample operator")

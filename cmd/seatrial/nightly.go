@@ -7,6 +7,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"io/fs"
 	"os"
 	"path/filepath"
 	"time"
@@ -17,7 +18,9 @@ import (
 	"github.com/seatrial/seatrial/cmd/seatrial/internal/nightly"
 	"github.com/seatrial/seatrial/internal/jobs"
 	"github.com/seatrial/seatrial/internal/output"
+	"github.com/seatrial/seatrial/internal/plural"
 	"github.com/seatrial/seatrial/internal/results"
+	"github.com/seatrial/seatrial/internal/results/format"
 	"github.com/seatrial/seatrial/internal/settings"
 )
 
@@ -101,7 +104,7 @@ func (c nightlyCall) execute(command *cobra.Command) error {
 	}
 	var previous baseline
 	if c.print == "" { // otherwise the path is one on the machines that run the jobs
-		if previous, err = readBaseline(c.previous); err != nil {
+		if previous, err = c.baseline(); err != nil {
 			return err
 		}
 	}
@@ -129,12 +132,31 @@ func (c nightlyCall) execute(command *cobra.Command) error {
 		}
 		return err
 	}
+	if nightly.IsSpare(targets, all, c.job) {
+		_, err := fmt.Fprintf(out, "Job %s has nothing to run, as the cases fill only %s.\n", c.job, plural.Of(len(all), "job"))
+		return err
+	}
 	return tidily(ctx, func() error { return c.run(ctx, out, tests, all, previous) })
+}
+
+func (c nightlyCall) outDir() string {
+	return cmp.Or(c.out, filepath.Join(cmp.Or(c.settings.Results, "results"), "nightly"))
+}
+
+// baseline takes the command's own report for that of the first night, if no run has written it yet.
+func (c nightlyCall) baseline() (baseline, error) {
+	previous, err := readBaseline(c.previous)
+	given, _ := filepath.Abs(c.previous) // without a working directory, go fails next
+	own, _ := filepath.Abs(c.outDir())
+	if errors.Is(err, fs.ErrNotExist) && (given == own || given == filepath.Join(own, results.ReportFile)) {
+		return previous, nil
+	}
+	return previous, err
 }
 
 // run writes the report after an interrupt too, in which the jobs that never began have failed.
 func (c nightlyCall) run(ctx context.Context, out io.Writer, tests *nightly.Tests, all []jobs.Job, previous baseline) (err error) {
-	reportDir := cmp.Or(c.out, filepath.Join(cmp.Or(c.settings.Results, "results"), "nightly"))
+	reportDir := c.outDir()
 	night := nightly.Night{Jobs: all, Out: reportDir, Artifacts: c.settings.Artifacts, Previous: previous.report, Say: func(line string) {
 		_ = printBriefly(ctx, func() error { _, err := fmt.Fprintln(out, output.Line(line)); return err }) // main reports a failed write
 	}}
@@ -158,8 +180,18 @@ func (c nightlyCall) run(ctx context.Context, out io.Writer, tests *nightly.Test
 	}
 	var dirs []string
 	var places []results.Place
-	for i, job := range chosen {
+	for _, job := range chosen {
 		dirs, places = append(dirs, night.Dir(job)), append(places, job.Place)
+	}
+	// Until the end, the report says that no job has left a result. So a run that is killed does not leave an earlier pass.
+	unfinished, err := results.Merge(dirs, places)
+	if err == nil {
+		err = format.WriteAll(ctx, reportDir, unfinished)
+	}
+	if err != nil {
+		return err
+	}
+	for i, job := range chosen {
 		if ctx.Err() == nil {
 			night.Say(fmt.Sprintf("=== job %d of %d: %s", i+1, len(chosen), job.Name))
 			if err := tests.Run(ctx, night, job); err != nil {

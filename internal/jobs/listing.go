@@ -46,18 +46,17 @@ func Answer(dir string, list func([]Narrowing) []Matrix) error {
 	return writeJSON(filepath.Join(dir, rand.Text()+answerSuffix), list(narrowings))
 }
 
-// Answers returns the matrices of the listing in dir, and the number of test binaries that have answered.
-func Answers(dir string) (matrices []Matrix, binaries int, err error) {
+// Answers returns the matrices of the listing in dir.
+func Answers(dir string) (matrices []Matrix, err error) {
 	entries, err := os.ReadDir(dir)
 	for _, entry := range entries {
 		if entry.Name() != questionFile {
 			var more []Matrix
 			err = errors.Join(err, readJSON(filepath.Join(dir, entry.Name()), &more))
 			matrices = append(matrices, more...)
-			binaries++
 		}
 	}
-	return matrices, binaries, err
+	return matrices, err
 }
 
 func writeJSON[V any](path string, value V) error {

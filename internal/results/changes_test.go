@@ -96,7 +96,17 @@ func TestTimesAreThoseOfTheNearestTarget(t *testing.T) {
 		g.Expect(log.End("b/skipped", Skip, 0, "")).To(Succeed())
 	}
 	for place, want := range map[Place]int64{{"envtest", "1.34", "2/7"}: 2000, {"kind", "1.33", ""}: 3000, {"envtest", "1.35", ""}: 1000} {
-		g.Expect(merge(t, dir).Times(place)).To(Equal(Times{{"example", "m"}: {"a/ran": want}}), place.JobName())
+		g.Expect(merge(t, dir).Times(place)).To(Equal(Times{{"example", "m"}: {"a/ran": want, "b/skipped": 0}}), place.JobName())
+	}
+}
+
+func TestAShardMaySkipAllIfAnotherTests(t *testing.T) {
+	for other, want := range map[Status]Status{Pass: Pass, Skip: Fail} {
+		g, dir := NewWithT(t), t.TempDir()
+		g.Expect(begin(t, dir, Place{Shard: "1/2"}, "a/a").End("a/a", Skip, 0, "")).To(Succeed())
+		g.Expect(begin(t, dir, Place{Shard: "2/2"}, "b/b").End("b/b", other, 0, "")).To(Succeed())
+		g.Expect(begin(t, dir, here, "a/a").End("a/a", Pass, 0, "")).To(Succeed())
+		g.Expect(merge(t, dir).Status).To(Equal(want))
 	}
 }
 

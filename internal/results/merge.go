@@ -153,8 +153,12 @@ func Merge(dirs []string, expected []Place) (*Report, error) {
 			}
 		}
 	}
+	tested := map[Place]bool{}
 	for place, j := range jobs {
-		j.conclude(notRun[place], filtered[place])
+		tested[place.division()] = tested[place.division()] || j.Skipped < j.Total()
+	}
+	for place, j := range jobs {
+		j.conclude(notRun[place], filtered[place], tested[place.division()])
 		report.Jobs = append(report.Jobs, *j)
 	}
 	slices.SortFunc(report.Jobs, func(a, b Job) int { return comparePlaces(a.Place, b.Place) })
@@ -175,7 +179,8 @@ func (r *Report) FailedJobs() (n int) {
 	return n
 }
 
-func (j *Job) conclude(notRun, filtered int) {
+// conclude takes whether any shard of the job's division has tested something, as it is chance which of them gets the cases that skip.
+func (j *Job) conclude(notRun, filtered int, tested bool) {
 	// Parallel processes all report the same problem.
 	slices.Sort(j.Problems)
 	j.Problems = slices.Compact(j.Problems)
@@ -186,7 +191,7 @@ func (j *Job) conclude(notRun, filtered int) {
 		j.Problems = slices.Insert(j.Problems, 0, "The job left no result.")
 	case notRun > 0:
 		j.Problems = slices.Insert(j.Problems, 0, fmt.Sprintf("The job ended early: it never ran %d of its %d cases.", notRun, j.Total()))
-	case j.Skipped == j.Total():
+	case !tested:
 		j.Problems = slices.Insert(j.Problems, 0, "The job tested nothing: every one of its cases was skipped.")
 	}
 	j.Status = Pass
@@ -222,6 +227,12 @@ func siblingShards(records []record) []Place {
 func (p Place) Part() (index, count int) {
 	_, _ = fmt.Sscanf(p.Shard, "%d/%d", &index, &count) // no shard is 0 of 0
 	return index, count
+}
+
+// division is the same for the shards that share one list of cases.
+func (p Place) division() Place {
+	_, count := p.Part()
+	return Place{p.Backend, p.K8sVersion, fmt.Sprint(count)}
 }
 
 func comparePlaces(a, b Place) int {

@@ -73,10 +73,10 @@ func (n MatrixName) Compare(other MatrixName) int {
 	return cmp.Or(cmp.Compare(n.Package, other.Package), cmp.Compare(n.Matrix, other.Matrix))
 }
 
-// Times holds how many milliseconds each case took, in all the tests that use its matrix.
+// Times holds how many milliseconds each case took, in all the tests that use its matrix. Only a skipped case has 0.
 type Times map[MatrixName]map[string]int64
 
-// Times returns the times of the cases that ran, on the backend and version that are most like those of here. A nil Report has none.
+// Times returns the times of the cases that ran or were skipped, on the backend and version that are most like those of here. A nil Report has none.
 func (r *Report) Times(here Place) Times {
 	if r == nil {
 		return nil
@@ -99,13 +99,17 @@ func (r *Report) Times(here Place) Times {
 	for _, suite := range r.Suites {
 		name := MatrixName{suite.Package, suite.Matrix}
 		for _, c := range suite.Cases {
-			if c.Place.target() != nearest || !c.ran() {
+			if c.Place.target() != nearest || c.NotRun {
 				continue
 			}
 			if times[name] == nil {
 				times[name] = map[string]int64{}
 			}
-			times[name][c.Name] += int64(math.Round(c.Seconds * 1000))
+			var took int64
+			if c.ran() {
+				took = max(int64(math.Round(c.Seconds*1000)), 1)
+			}
+			times[name][c.Name] += took
 		}
 	}
 	return times

@@ -26,7 +26,7 @@ func shardProblems(matrices []record) []problem {
 		if count < 2 || r.Matrix == "" {
 			continue
 		}
-		key := Place{r.Backend, r.K8sVersion, fmt.Sprint(count)}
+		key := r.division()
 		d, ok := divisions[key]
 		if !ok {
 			d = division{map[Place]bool{}, map[suiteName]map[Place][]*record{}}

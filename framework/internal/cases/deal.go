@@ -92,15 +92,19 @@ func dealByTime(names []string, shards int, self results.MatrixName, times resul
 
 // balance gives each case, the slowest first, to the shard with the least load, and adds to that load.
 // A new case counts as the median. Every shard that is to have a case gets one before any gets a second.
+// Cases that were skipped come last, so that no shard has only those, and are dealt in turn in case they now run.
 func balance(loads []int64, names []string, milliseconds map[string]int64) (shardOf []int) {
-	known := slices.Sorted(maps.Values(milliseconds))
+	median := int64(1)
+	if known := slices.DeleteFunc(slices.Sorted(maps.Values(milliseconds)), func(took int64) bool { return took == 0 }); len(known) > 0 {
+		median = known[len(known)/2]
+	}
 	cost := make([]int64, len(names))
 	for i, name := range names {
 		took, ok := milliseconds[name]
 		if !ok {
-			took = known[len(known)/2]
+			took = median
 		}
-		cost[i] = max(took, 1)
+		cost[i] = took
 	}
 	order := byHash(names)
 	slices.SortStableFunc(order, func(a, b int) int { return cmp.Compare(cost[b], cost[a]) })
@@ -114,6 +118,9 @@ func balance(loads []int64, names []string, milliseconds map[string]int64) (shar
 			if (turn >= len(loads) || !served[shard]) && (least < 0 || load < loads[least]) {
 				least = shard
 			}
+		}
+		if cost[i] == 0 && turn >= len(loads) {
+			least = turn % len(loads)
 		}
 		shardOf[i], served[least] = least, true
 		loads[least] += cost[i]

@@ -75,6 +75,14 @@ func TestTheSlowestCasesOfTwoMatricesGoToDifferentShards(t *testing.T) {
 	g.Expect(dealByTime(all, 2, b, times)).To(Equal([]int{1, 0}))
 }
 
+func TestNoShardGetsOnlyCasesThatSkip(t *testing.T) {
+	self := results.MatrixName{Matrix: "m"}
+	dealt := dealByTime([]string{"a", "b", "skips", "skips too"}, 2, self, results.Times{self: {"a": 5, "b": 1, "skips": 0, "skips too": 0}})
+	g := NewWithT(t)
+	g.Expect(dealt[:2]).To(ConsistOf(0, 1))
+	g.Expect(dealt[2:]).To(ConsistOf(0, 1))
+}
+
 func TestPreviousResultsBalanceTheShards(t *testing.T) {
 	g, d := NewWithT(t), sized(8)
 	pkg, _ := testBinary()

@@ -34,12 +34,25 @@ case $target in -*) kill -s KILL -- "$target" ;; esac`
 // Run runs a command that has not been started, and returns its exit status as a shell reports it. The command keeps the outputs that it has.
 // When ctx ends, the command gets SIGTERM, and a little later SIGKILL.
 func Run(ctx context.Context, command *exec.Cmd) (status int, err error) {
-	command.Stdin = os.Stdin
-	command.Stdout, command.Stderr = cmp.Or(command.Stdout, io.Writer(os.Stdout)), cmp.Or(command.Stderr, io.Writer(os.Stderr))
-	return run(ctx, command, term.IsTerminal(int(os.Stdin.Fd())) || term.IsTerminal(int(os.Stderr.Fd())))
+	return run(ctx, attached(command), atTerminal(), nil)
 }
 
-func run(ctx context.Context, command *exec.Cmd, atTerminal bool) (status int, err error) {
+// RunInterrupting is [Run] for a command that tidies up only after SIGINT, as go test does. It gets that in place of SIGTERM and SIGHUP.
+func RunInterrupting(ctx context.Context, command *exec.Cmd) (status int, err error) {
+	return run(ctx, attached(command), atTerminal(), map[syscall.Signal]syscall.Signal{syscall.SIGTERM: syscall.SIGINT, syscall.SIGHUP: syscall.SIGINT})
+}
+
+func attached(command *exec.Cmd) *exec.Cmd {
+	command.Stdin = os.Stdin
+	command.Stdout, command.Stderr = cmp.Or(command.Stdout, io.Writer(os.Stdout)), cmp.Or(command.Stderr, io.Writer(os.Stderr))
+	return command
+}
+
+func atTerminal() bool {
+	return term.IsTerminal(int(os.Stdin.Fd())) || term.IsTerminal(int(os.Stderr.Fd()))
+}
+
+func run(ctx context.Context, command *exec.Cmd, atTerminal bool, instead map[syscall.Signal]syscall.Signal) (status int, err error) {
 	guard, orders, err := startGuard()
 	if err != nil {
 		return 0, fmt.Errorf("start the shell that guards the command: %w", err)
@@ -75,7 +88,7 @@ func run(ctx context.Context, command *exec.Cmd, atTerminal bool) (status int, e
 			return statusOf(err)
 		case received := <-signals:
 			if fromKeyboard := (received == syscall.SIGINT || received == syscall.SIGQUIT) && keyboard.wasSignalled(); !fromKeyboard {
-				family.signal(received.(syscall.Signal))
+				family.signal(cmp.Or(instead[received.(syscall.Signal)], received.(syscall.Signal)))
 			}
 		case <-stop:
 			stop, overdue = nil, time.After(grace)

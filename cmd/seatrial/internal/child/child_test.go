@@ -43,7 +43,7 @@ func TestASignalReachesEveryDescendant(t *testing.T) {
 			command.Stdout = input
 			go func() {
 				defer input.Close()
-				code, _ := run(ctx, command, c.atTerminal) // after an error the status is wrong too
+				code, _ := run(ctx, command, c.atTerminal, nil) // after an error the status is wrong too
 				status <- code
 			}()
 			reader := bufio.NewReader(output)

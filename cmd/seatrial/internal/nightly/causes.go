@@ -29,24 +29,28 @@ func (t *transcript) packageCauses(pkg string, account results.Account) (causes 
 		return []string{quoting(broken+" does not build", t.of(build).String())}
 	}
 	tests := t.where(func(s source) bool { return s.pkg == pkg && s.test != "" })
-	hasFailedSubtest := map[string]bool{}
-	for _, s := range tests {
+	recorded := func(s source) bool {
+		p := t.sources[s]
+		return p.ginkgo && account.Ginkgo && account.Failed || p.sinceCrash > 0 && account.Crashed ||
+			slices.ContainsFunc(account.Matrices, func(matrix string) bool { return strings.HasPrefix(s.test+"/", matrix+"/") })
+	}
+	// A test fails with its subtests. What it printed itself is quoted only beside subtests that are quoted too.
+	failedBelow, quotedBelow := map[string]bool{}, map[string]bool{}
+	for _, s := range slices.Backward(tests) {
 		for i, r := range s.test {
-			if r == '/' && t.sources[s].failed {
-				hasFailedSubtest[s.test[:i]] = true
+			if parent := s.test[:i]; r == '/' && t.sources[s].failed {
+				failedBelow[parent] = true
+				quotedBelow[parent] = quotedBelow[parent] || !recorded(s) && !failedBelow[s.test]
 			}
 		}
 	}
 	var unfinished []string
 	for _, s := range tests {
-		p := t.sources[s]
-		recorded := p.ginkgo && account.Ginkgo && account.Failed || p.sinceCrash > 0 && account.Crashed ||
-			slices.ContainsFunc(account.Matrices, func(matrix string) bool { return strings.HasPrefix(s.test+"/", matrix+"/") })
-		switch {
-		case recorded:
+		switch p := t.sources[s]; {
+		case recorded(s):
 		case !p.failed && p.String() != "":
 			unfinished = append(unfinished, quoting(fmt.Sprintf("%s of %s was running when its process ended", s.test, pkg), p.String()))
-		case p.failed && (!hasFailedSubtest[s.test] || p.sinceCrash > 0):
+		case p.failed && (!failedBelow[s.test] || p.sinceCrash > 0 || quotedBelow[s.test] && p.String() != ""):
 			causes = append(causes, quoting(fmt.Sprintf("%s of %s failed", s.test, pkg), p.String()))
 		}
 	}

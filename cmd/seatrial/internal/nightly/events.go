@@ -27,7 +27,9 @@ type printed struct {
 	failed bool
 	ginkgo bool // it runs a Ginkgo suite
 	// unlogged waits for more lines, since a secret such as a private key shows only in several.
+	// Nothing reaches the log or the excerpt before its secrets are hidden.
 	unlogged strings.Builder
+	quiet    bool // it has printed nothing since the last tick
 }
 
 // logChunk is how much output of one source is held back from the log.
@@ -61,7 +63,7 @@ func (t *transcript) take(line string) {
 	p := t.of(from)
 	switch e.Action {
 	case "output", "build-output":
-		_, _ = io.WriteString(&p.excerpt, e.Output) // which never fails
+		p.quiet = false
 		p.ginkgo = p.ginkgo || strings.HasPrefix(e.Output, "Running Suite: ")
 		p.unlogged.WriteString(e.Output)
 		if p.unlogged.Len() > logChunk && (strings.TrimSpace(e.Output) == "" || p.unlogged.Len() > 32*logChunk) {
@@ -94,7 +96,9 @@ func (t *transcript) of(s source) *printed {
 }
 
 func (t *transcript) flush(p *printed) {
-	_, err := io.WriteString(t.log, results.Scrub(p.unlogged.String()))
+	text := results.Scrub(p.unlogged.String())
+	p.add(text)
+	_, err := io.WriteString(t.log, text)
 	t.logErr = cmp.Or(t.logErr, err)
 	p.unlogged.Reset()
 }
@@ -105,7 +109,17 @@ func (t *transcript) flushWhere(chosen func(source) bool) {
 	}
 }
 
-// end writes the rest of the log.
+// tick logs the lines of the sources that have fallen quiet, so that the log shows where a test hangs.
+func (t *transcript) tick() {
+	for _, p := range t.sources {
+		if p.quiet && strings.HasSuffix(p.unlogged.String(), "\n") {
+			t.flush(p)
+		}
+		p.quiet = true
+	}
+}
+
+// end writes the rest of the log, and completes the excerpts.
 func (t *transcript) end() error {
 	t.flushWhere(func(source) bool { return true })
 	return t.logErr

@@ -2,14 +2,15 @@ package nightly
 
 import (
 	"regexp"
+	"slices"
 	"strings"
 )
 
 const (
-	// An excerpt is the last lastLines lines, unless the process crashes. Then it goes on for crashLines lines,
-	// because the cause is at the start of a crash, and the rest is the stacks of other goroutines.
-	lastLines, crashLines = 60, 30
-	maxLineBytes          = 2000
+	// An excerpt is the last lastLines lines. In a crash the cause is at the start, and the rest is the stacks of other
+	// goroutines. So it then goes on for crashLines lines, and adds only the last afterCrash, in case the tests went on.
+	lastLines, crashLines, afterCrash = 60, 30, 10
+	maxLineBytes                      = 2000
 )
 
 var (
@@ -20,42 +21,36 @@ var (
 
 // excerpt keeps the part of an output that is most likely to say why it failed. Its memory is bounded.
 type excerpt struct {
-	lines      []string
-	open       string // a line without its end
-	cut        bool
-	sinceCrash int
+	lines, after []string
+	cut          bool
+	sinceCrash   int
 }
 
-func (e *excerpt) Write(p []byte) (int, error) {
-	for line := range strings.Lines(string(p)) {
-		text, ended := strings.CutSuffix(line, "\n")
-		e.open += text[:min(len(text), maxLineBytes-len(e.open))]
-		if ended {
-			e.add(e.open)
-			e.open = ""
+func (e *excerpt) add(text string) {
+	for line := range strings.Lines(text) {
+		line = strings.TrimSuffix(line[:min(len(line), maxLineBytes)], "\n")
+		if framing.MatchString(line) {
+			continue
 		}
-	}
-	return len(p), nil
-}
-
-func (e *excerpt) add(line string) {
-	switch {
-	case framing.MatchString(line):
-		return
-	case e.sinceCrash > 0 || crash.MatchString(line):
-		if e.sinceCrash++; e.sinceCrash > crashLines {
-			return
+		if e.sinceCrash > 0 || crash.MatchString(line) {
+			e.sinceCrash++
 		}
-	}
-	if e.lines = append(e.lines, line); len(e.lines) > lastLines {
-		e.lines, e.cut = e.lines[1:], true
+		if line = strings.Clone(line); e.sinceCrash > crashLines {
+			e.after = append(e.after[max(0, len(e.after)+1-afterCrash):], line)
+		} else if e.lines = append(e.lines, line); len(e.lines) > lastLines {
+			e.lines, e.cut = e.lines[1:], true
+		}
 	}
 }
 
 func (e *excerpt) String() string {
-	text := strings.Trim(strings.Join(e.lines, "\n")+"\n"+e.open, "\n")
+	const more = "… (the job's output has more)"
+	lines := e.lines
 	if e.cut {
-		text = "… (the start is in the job's output)\n" + text
+		lines = append([]string{more}, lines...)
 	}
-	return strings.ToValidUTF8(text, "\uFFFD")
+	if e.sinceCrash > crashLines+afterCrash {
+		lines = append(slices.Clip(lines), more)
+	}
+	return strings.ToValidUTF8(strings.Trim(strings.Join(slices.Concat(lines, e.after), "\n"), "\n"), "\uFFFD")
 }

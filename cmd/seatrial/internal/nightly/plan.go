@@ -1,6 +1,7 @@
 package nightly
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -13,10 +14,8 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/seatrial/seatrial/cmd/seatrial/internal/child"
 	"github.com/seatrial/seatrial/internal/jobs"
 	"github.com/seatrial/seatrial/internal/output"
-	"github.com/seatrial/seatrial/internal/results"
 	"github.com/seatrial/seatrial/internal/settings"
 	"github.com/seatrial/seatrial/internal/suggest"
 )
@@ -25,18 +24,21 @@ import (
 // If that fails, it says so in log and plans every job that is asked for, so that those report the cause.
 func (t *Tests) Plan(ctx context.Context, targets []jobs.Target, s settings.Settings, log io.Writer) ([]jobs.Job, error) {
 	var narrowings []jobs.Narrowing
-	divided := s.Shard.Count > 1
+	sharded, narrowed := s.Shard.Count > 1, false
 	for _, target := range targets {
 		narrowings = append(narrowings, target.Only, target.Narrowed(s))
-		divided = divided || target.Shards > 1 || len(target.Narrowed(s)) > 0
+		sharded, narrowed = sharded || target.Shards > 1, narrowed || len(target.Narrowed(s)) > 0
 	}
 	unbounded := func(jobs.Narrowing) (int, error) { return math.MaxInt, nil }
-	if !divided || len(t.withMatrices()) == 0 {
+	if !sharded && !narrowed || len(t.withMatrices()) == 0 {
 		return jobs.Plan(targets, s, unbounded)
 	}
 	matrices, err := t.list(ctx, narrowings)
 	if failure, ok := errors.AsType[listFailure](err); ok && ctx.Err() == nil {
-		fmt.Fprintf(log, "The matrices cannot all be listed, so the jobs are planned without them:\n%s\n", output.Lines(results.Scrub(string(failure))))
+		fmt.Fprintf(log, "The matrices cannot all be listed, so the jobs are planned without them:\n%s\n", output.Lines(string(failure)))
+		if narrowed {
+			t.unchecked = string(failure)
+		}
 		return jobs.Plan(targets, s, unbounded)
 	} else if err != nil {
 		return nil, err
@@ -71,17 +73,18 @@ func checkAxes(matrices []jobs.Matrix, targets []jobs.Target, s settings.Setting
 		}
 	}
 	if err != nil && len(matrices) == 0 {
-		return errors.New("no axis can be narrowed, as no matrix is declared at package level")
+		return errors.New("no axis can be narrowed, as no test binary has a matrix at package level")
 	}
 	return err
 }
 
-// listFailure is the output of a go test that did not get every test binary to answer.
+// listFailure is the output of a go test that failed to list the matrices.
 type listFailure string
 
 func (f listFailure) Error() string { return string(f) }
 
 // list starts each test binary that may have a matrix, and runs none of its tests.
+// One whose TestMain returns early does not answer, and has no cases to run either.
 func (t *Tests) list(ctx context.Context, narrowings []jobs.Narrowing) ([]jobs.Matrix, error) {
 	dir, err := os.MkdirTemp("", "seatrial-list-")
 	if err != nil {
@@ -93,16 +96,16 @@ func (t *Tests) list(ctx context.Context, narrowings []jobs.Narrowing) ([]jobs.M
 	}
 	paths := t.withMatrices()
 	command := exec.Command("go", slices.Concat([]string{"test", "-count=1", "-list=^$"}, paths, []string{"-" + jobs.ListFlag + "=" + dir}, t.flags)...)
-	var printed excerpt
-	command.Env, command.Stdout, command.Stderr = inherited(), &printed, &printed
-	if _, err := child.Run(ctx, command); err != nil {
+	command.Env = inherited()
+	script := newTranscript(io.Discard, nil)
+	status, err := follow(ctx, command, script)
+	if err != nil {
 		return nil, err
 	}
-	matrices, answered, err := jobs.Answers(dir)
-	if err == nil && answered < len(paths) {
-		err = listFailure(printed.String())
+	if status != 0 {
+		return nil, listFailure(cmp.Or(script.of(source{}).String(), "go test printed nothing"))
 	}
-	return matrices, err
+	return jobs.Answers(dir)
 }
 
 // Choose returns the job of that name, or of that index from 0.
@@ -115,4 +118,14 @@ func Choose(all []jobs.Job, which string) (jobs.Job, error) {
 		names = append(names, job.Name)
 	}
 	return jobs.Job{}, fmt.Errorf("no job %q: want an index from 0 to %d, or one of %s%s", which, len(all)-1, strings.Join(names, ", "), suggest.Hint(which, names))
+}
+
+// IsSpare reports whether which is the index of a job that the targets ask for, and that the plan has no cases left for.
+func IsSpare(targets []jobs.Target, all []jobs.Job, which string) bool {
+	asked := 0
+	for _, target := range targets {
+		asked += max(target.Shards, 1)
+	}
+	index, err := strconv.Atoi(which)
+	return err == nil && len(all) <= index && index < asked
 }

@@ -78,7 +78,7 @@ func (t *Tests) Run(ctx context.Context, n Night, job jobs.Job) error {
 		defer tidy()
 		command.Env = append(environ, "SEATRIAL_RESULTS="+dir, "SEATRIAL_ARTIFACTS="+artifacts)
 		// The tests have the signal themselves, and may need minutes to delete a cluster.
-		if status, err = follow(context.WithoutCancel(ctx), command, script.take); err != nil {
+		if status, err = follow(context.WithoutCancel(ctx), command, script); err != nil {
 			return err
 		}
 	}
@@ -89,12 +89,14 @@ func (t *Tests) Run(ctx context.Context, n Night, job jobs.Job) error {
 		causes = append(causes, "The job was interrupted.")
 	} else if status == 0 && len(t.withMatrices()) == 0 {
 		causes = append(causes, "The tests of no package import "+framework+"/matrix, so there is no case to run.")
+	} else if status == 0 && t.unchecked != "" {
+		causes = append(causes, quoting("The names of the axes and values are unchecked, as the matrices could not be listed", t.unchecked))
 	}
 	for _, cause := range causes {
 		err = errors.Join(err, record.Problem(cause))
 	}
 	saved := slices.DeleteFunc(subdirectories(artifacts), func(dir string) bool { return slices.Contains(earlier, dir) })
-	return errors.Join(err, script.end(), log.Close(), record.Artifacts(saved), record.End())
+	return errors.Join(err, log.Close(), record.Artifacts(saved), record.End())
 }
 
 // environment sets SEATRIAL_JOB and SEATRIAL_PREVIOUS only for a job that needs them,
@@ -132,19 +134,33 @@ func inherited() []string {
 	})
 }
 
-// follow runs a command, and gives take each line of its outputs.
-func follow(ctx context.Context, command *exec.Cmd, take func(line string)) (status int, err error) {
+// follow runs go test, and gives the transcript each line of its outputs.
+func follow(ctx context.Context, command *exec.Cmd, script *transcript) (status int, err error) {
 	reader, writer := io.Pipe()
 	command.Stdout, command.Stderr = writer, writer
 	command.WaitDelay = time.Minute // for a stray process that holds the output open
 	go func() {
-		status, err = child.Run(ctx, command)
+		status, err = child.RunInterrupting(ctx, command)
 		_ = writer.Close()
 	}()
-	for lines := bufio.NewReader(reader); ; {
-		line, end := lines.ReadString('\n')
-		if take(line); end != nil {
-			return status, err
+	lines := make(chan string)
+	go func() {
+		defer close(lines)
+		for buffered, end := bufio.NewReader(reader), error(nil); end == nil; {
+			var line string
+			line, end = buffered.ReadString('\n')
+			lines <- line
+		}
+	}()
+	for ticks := time.Tick(time.Second); ; {
+		select {
+		case <-ticks:
+			script.tick()
+		case line, more := <-lines:
+			if !more {
+				return status, errors.Join(err, script.end())
+			}
+			script.take(line)
 		}
 	}
 }

@@ -44,6 +44,8 @@ func TestEveryKindOfFailureHasItsCause(t *testing.T) {
 	g.Expect(problems).To(ConsistOf(
 		"The job left no result.",
 		cause("TestSum/carry of m/plain failed:\n", "got 3, want 4"),
+		cause("TestParent of m/plain failed:\n", "the set-up failed"),
+		"TestParent/sub of m/plain failed, and printed nothing.",
 		"TestSilent of m/plain failed, and printed nothing.",
 		cause("TestLeaks of m/plain failed:\n", "password=[redacted]"),
 		cause("Example of m/plain failed:\n", "want:\ngoodbye"),
@@ -58,7 +60,7 @@ func TestEveryKindOfFailureHasItsCause(t *testing.T) {
 		cause("example.com/absent does not build:\n", "no required module provides package"),
 	))
 	g.Expect(log).To(And(ContainSubstring("all is well"), ContainSubstring("got 3, want 4"), ContainSubstring("undefined: nowhere")))
-	g.Expect(log+strings.Join(problems, "")).NotTo(Or(ContainSubstring("hunter2hunter2"), ContainSubstring("MIIEvQIBADANBgkq")))
+	g.Expect(log + strings.Join(problems, "")).NotTo(Or(ContainSubstring("hunter2hunter2"), ContainSubstring("MIIEvQIBADANBgkq")))
 }
 
 func TestFailuresOfTheGoCommand(t *testing.T) {
@@ -72,14 +74,23 @@ func TestFailuresOfTheGoCommand(t *testing.T) {
 	}
 }
 
-func TestAnExcerptKeepsTheStartOfACrash(t *testing.T) {
+func TestAnExcerptKeepsTheStartOfACrashAndTheEnd(t *testing.T) {
 	var e excerpt
-	for _, text := range []string{strings.Repeat("early\n", 100), "last wo", "rds\npanic: boom\n", strings.Repeat("stack\n", 10_000)} {
-		_, _ = io.WriteString(&e, text)
-	}
+	e.add(strings.Repeat("early\n", 100) + "last words\npanic: boom\n" + strings.Repeat("stack\n", 10_000))
+	e.add("the child has crashed\n")
 	g := NewWithT(t)
-	g.Expect(e.String()).To(And(HavePrefix("… (the start"), ContainSubstring("early\nlast words\npanic: boom\nstack")))
-	g.Expect(strings.Count(e.String(), "\n")).To(Equal(lastLines))
+	g.Expect(e.String()).To(And(HavePrefix("… (the job's"), ContainSubstring("early\nlast words\npanic: boom\nstack"), HaveSuffix("stack\nthe child has crashed")))
+	g.Expect(strings.Split(e.String(), "\n")).To(HaveLen(lastLines + afterCrash + 2))
+}
+
+func TestTheLogShowsWhereATestHangs(t *testing.T) {
+	var log strings.Builder
+	g, script := NewWithT(t), newTranscript(&log, nil)
+	script.take(`{"Action":"output","Package":"p","Test":"TestA","Output":"waiting for the lab\n"}`)
+	script.tick()
+	g.Expect(log.String()).To(BeEmpty())
+	script.tick()
+	g.Expect(log.String()).To(Equal("waiting for the lab\n"))
 }
 
 func TestPackagesWithoutAMatrixRunInOneShard(t *testing.T) {

@@ -11,6 +11,7 @@ import (
 	"encoding/json"
 	"fmt"
 	"os/exec"
+	"path"
 	"slices"
 	"strings"
 )
@@ -21,6 +22,8 @@ const framework = "github.com/seatrial/seatrial/framework"
 type Tests struct {
 	packages []testPackage
 	flags    []string
+	// unchecked is the output of a listing that failed, if there were axes to check against it.
+	unchecked string
 }
 
 type testPackage struct {
@@ -45,7 +48,7 @@ func Find(ctx context.Context, patterns, flags []string) (*Tests, error) {
 		}
 		return tests, ctx.Err()
 	}
-	deps := map[string][]string{}
+	deps, unmatched := map[string][]string{}, slices.Clone(patterns)
 	for decoder := json.NewDecoder(bytes.NewReader(listed)); decoder.More(); {
 		var p struct {
 			ImportPath, ForTest string
@@ -56,12 +59,15 @@ func Find(ctx context.Context, patterns, flags []string) (*Tests, error) {
 			return nil, fmt.Errorf("read the output of go list: %w", err)
 		}
 		deps[p.ImportPath] = p.Deps
+		unmatched = slices.DeleteFunc(unmatched, func(pattern string) bool {
+			return slices.ContainsFunc(p.Match, func(matched string) bool { return path.Clean(matched) == path.Clean(pattern) })
+		})
 		if len(p.Match) > 0 && p.ForTest == "" {
 			tests.packages = append(tests.packages, testPackage{path: p.ImportPath, divides: p.Error != nil})
 		}
 	}
-	if len(tests.packages) == 0 {
-		return nil, fmt.Errorf("no package matches %s", strings.Join(patterns, " "))
+	if len(unmatched) > 0 {
+		return nil, fmt.Errorf("no package matches %s; if its files have a build tag, add -- -tags NAME", strings.Join(unmatched, " "))
 	}
 	for i := range tests.packages {
 		p := &tests.packages[i]
