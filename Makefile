@@ -78,7 +78,7 @@ conformance-kind: ## Run only the quick specs of the conformance suite on real k
 
 # On kind, each count of machines costs a cluster.
 nightly = go run ./cmd/seatrial nightly --backend envtest --k8s 1.32,1.33,1.34 --shards 2 \
-	--target 'kind@1.34/1 version=1.34 topology=single-node,small settings=default' $(NIGHTLY) ./suites/tinkerbell
+	--target 'kind@1.34/1 version=1.34 topology=single-node,small settings=default flow=create,create-older-workers,create-autoscaled,enable-ha' $(NIGHTLY) ./suites/tinkerbell
 
 .PHONY: matrix nightly
 matrix: ## Print the nightly jobs as JSON (use make -s)

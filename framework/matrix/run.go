@@ -119,7 +119,8 @@ func (t *caseT) end() {
 	case t.Skipped():
 		status = results.Skip
 	}
-	if err := t.session.End(t.point.Name(), status, time.Since(t.began), t.progress.Locate(message)); err != nil {
+	linked := t.session.Link(t.point, t.Name())
+	if err := errors.Join(linked, t.session.End(t.point.Name(), status, time.Since(t.began), t.progress.Locate(message))); err != nil {
 		t.T.Error(err)
 	}
 }

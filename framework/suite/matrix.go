@@ -71,7 +71,8 @@ func DescribeMatrix[C any](text string, m *matrix.Matrix[C], body func(matrix.Ca
 		}
 		ginkgo.ReportAfterEach(func(report ginkgo.SpecReport) {
 			c := byName[report.LeafNodeText]
-			if err := recordCase(session, cases.Unseal(c), cases.ProgressOf(c), report); err != nil {
+			linked := session.Link(cases.Unseal(c), report.FullText())
+			if err := errors.Join(linked, recordCase(session, cases.Unseal(c), cases.ProgressOf(c), report)); err != nil {
 				ginkgo.Fail(err.Error())
 			}
 		}, here)

@@ -1,4 +1,4 @@
-// Package tinkerbell is seatrial's own matrix of bare-metal clusters, and the targets of its nightly run.
+// Package tinkerbell is seatrial's own matrix of bare-metal clusters, which "make nightly" runs.
 package tinkerbell
 
 import (
@@ -62,11 +62,3 @@ var Matrix = matrix.New("tinkerbell",
 		return c.Value("os") == "bottlerocket" && err == nil && v.Minor() > 28
 	}).
 	ExcludeFunc(outOfScope)
-
-// Nightly lists where the nightly run takes the matrix. On kind, each count of machines costs a cluster.
-var Nightly = []matrix.Target{
-	{Backend: "envtest", K8sVersion: "1.32", Shards: 2},
-	{Backend: "envtest", K8sVersion: "1.33", Shards: 2},
-	{Backend: "envtest", K8sVersion: "1.34", Shards: 2},
-	{Backend: "kind", K8sVersion: "1.34", Only: matrix.Where{"version": "1.34", "topology": "single-node,small", "settings": "default"}},
-}

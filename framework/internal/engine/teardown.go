@@ -9,6 +9,7 @@ import (
 	"al.essio.dev/pkg/shellescape"
 
 	"github.com/seatrial/seatrial/framework/internal/backend"
+	"github.com/seatrial/seatrial/framework/internal/cases"
 	"github.com/seatrial/seatrial/framework/internal/traffic/ownership"
 )
 
@@ -23,6 +24,7 @@ func (t *Trial) tearDown(ctx context.Context, failed bool) error {
 		if err != nil {
 			errs = append(errs, fmt.Errorf("save artefacts: %w", err))
 		}
+		cases.Saved(t.Options.Name, dir)
 		t.Options.Logf("artefacts are in %s", dir)
 	}
 	errs = append(errs, t.closeNetwork())
