@@ -8,8 +8,8 @@ import (
 	"github.com/seatrial/seatrial/internal/secret"
 )
 
-// command is one that reruns a case or replays a run.
-var command = regexp.MustCompile(`\bSEATRIAL_\w+=.*\bgo test .*`)
+// harmless is a command that reruns a case or replays a run, or the line in which go test says PASS, which is no password.
+var harmless = regexp.MustCompile(`\bSEATRIAL_\w+=.*\bgo test .*|--- PASS: \S+ \([\d.]+s\)`)
 
 // Scrub hides the secrets that a text gives away, as they are hidden in the records.
 func Scrub(text string) string { return scrub(text, nil) }
@@ -21,7 +21,7 @@ func scrub(message string, cases []Planned) string {
 	if len(spans) == 0 {
 		return message
 	}
-	for _, line := range command.FindAllString(message, -1) {
+	for _, line := range harmless.FindAllString(message, -1) {
 		spans = secret.Outside(spans, message, line)
 	}
 	for _, c := range cases {

@@ -59,7 +59,7 @@ func TestEveryKindOfFailureHasItsCause(t *testing.T) {
 		cause("m/vetted does not build:\n", "format %d has arg"),
 		cause("example.com/absent does not build:\n", "no required module provides package"),
 	))
-	g.Expect(log).To(And(ContainSubstring("all is well"), ContainSubstring("got 3, want 4"), ContainSubstring("undefined: nowhere")))
+	g.Expect(log).To(And(ContainSubstring("all is well\n--- PASS: TestSound"), ContainSubstring("got 3, want 4"), ContainSubstring("undefined: nowhere")))
 	g.Expect(log + strings.Join(problems, "")).NotTo(Or(ContainSubstring("hunter2hunter2"), ContainSubstring("MIIEvQIBADANBgkq")))
 }
 
