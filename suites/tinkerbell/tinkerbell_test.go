@@ -19,9 +19,9 @@ var env = suite.New(envtest.Backend(), kind.Backend(), existing.Backend(), contr
 
 func TestTinkerbell(t *testing.T) {
 	// The matrix is described here and not at the top level, where the flags have not been read yet.
-	cases := Matrix
+	cases := clusterMatrix
 	if testing.Short() {
-		cases = Matrix.
+		cases = clusterMatrix.
 			Exclude(matrix.Where{"settings": "sign-in,tuned"}). // the bare-metal suite has a spec for each
 			ExcludeFunc(leftToTheFullRun).
 			Pairwise()

@@ -1,4 +1,3 @@
-// Package tinkerbell is seatrial's own matrix of bare-metal clusters, which "make nightly" runs.
 package tinkerbell
 
 import (
@@ -16,8 +15,8 @@ type (
 	state    = matrix.State[clusters.Config]
 )
 
-// Matrix varies a cluster that runs the etcd cluster "store" and the component set "platform", and takes it through the flows.
-var Matrix = matrix.New("tinkerbell",
+// clusterMatrix varies a cluster that runs the etcd cluster "store" and the component set "platform", and takes it through the flows.
+var clusterMatrix = matrix.New("tinkerbell",
 	matrix.Axis("os",
 		matrix.Value("ubuntu", fillers.WithOsFamilyForAllTinkerbellMachines(anywhere.Ubuntu)),
 		matrix.Value("redhat", fillers.WithOsFamilyForAllTinkerbellMachines(anywhere.RedHat)),
