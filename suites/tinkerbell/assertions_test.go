@@ -1,6 +1,7 @@
 package tinkerbell
 
 import (
+	"maps"
 	"slices"
 
 	. "github.com/onsi/gomega"
@@ -30,6 +31,7 @@ func expectMachines(cluster state, w want) {
 	}
 	hosts := cluster.ConfigMap("prod-machines").Should(HaveField("Data", HaveLen(total))).Data
 	g.Expect(cluster.Nodes()).To(HaveLen(total))
+	g.Expect(inUse(cluster.Config())).To(ConsistOf(slices.Collect(maps.Keys(hosts))), "the assignments, which expectMoves goes by")
 	for hostname, entry := range hosts {
 		node := cluster.Node(hostname).Should()
 		label := node.Labels["type"]
@@ -64,10 +66,11 @@ func expectMachines(cluster state, w want) {
 
 // expectMoves compares the machines with those before the latest update. One that has left must be free.
 func expectMoves(cluster state, w want) {
+	g := NewWithT(cluster.T)
 	if cluster.Previous == nil {
+		g.Expect(w.noneLeft || w.someLeft || w.noneJoined).To(BeFalse(), "the step compares machines, but no update comes before it")
 		return
 	}
-	g := NewWithT(cluster.T)
 	before, now := inUse(cluster.Previous), inUse(cluster.Config())
 	left := slices.DeleteFunc(slices.Clone(before), func(hostname string) bool { return slices.Contains(now, hostname) })
 	if w.noneLeft {
@@ -102,12 +105,14 @@ func allIsFree(cluster state) {
 	framework.Get[*anywhere.Cluster](cluster.Trial, "prod").ShouldBeAbsent()
 	cluster.ConfigMap("prod-machines").ShouldBeAbsent()
 	cluster.StatefulSet("store").ShouldBeAbsent()
+	cluster.StatefulSet("prod-etcd").ShouldBeAbsent()
 	cluster.Deployment("controller").ShouldBeAbsent()
 	framework.List[*corev1.Node](cluster.Trial, "").Should(BeEmpty())
 	var all []string
 	for _, machine := range cluster.Previous.Hardware {
 		all = append(all, machine.Hostname)
 	}
+	NewWithT(cluster.T).Expect(all).NotTo(BeEmpty(), "the hardware before the deletion")
 	expectFree(cluster, all)
 }
 
