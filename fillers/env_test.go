@@ -18,7 +18,7 @@ func TestTheLabsVariablesAreKnownForEveryStep(t *testing.T) {
 	for _, name := range append(want, "T_CLUSTER_IP_POOL") {
 		t.Setenv(name, "")
 	}
-	missing := func(lab fillers.Filler) []string {
+	missing := func(lab fillers.Filler) ([]string, error) {
 		return fill.MissingEnv(clusters.New("prod"), fillers.WithKubernetesVersion("1.33"), lab, fillers.WithKubernetesVersion("1.34"), lab)
 	}
 	g := NewWithT(t)

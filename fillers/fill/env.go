@@ -88,6 +88,8 @@ func (b binding) credit(own Origin) Origin {
 type problems struct {
 	missing []string
 	others  []error
+	// astray says that a dry run has left out a filler, so that later ones may fail for the lack of it.
+	astray bool
 }
 
 func (p *problems) miss(name string) {

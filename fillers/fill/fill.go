@@ -168,13 +168,14 @@ func bindAll[T any](b binding, owner Origin, fs []Filler[T]) step[T] {
 	return func(target *T, done func(Origin)) error {
 		for _, run := range steps {
 			if run == nil {
-				continue // it could not be bound, so this is a dry run
+				b.astray = true // it could not be bound, so this is a dry run
+				continue
 			}
 			if err := run(target, done); err != nil {
 				if !b.dry {
 					return err
 				}
-				b.missIn(err)
+				b.passOver(err)
 				unshare(target) // the filler may have stored something of its own before it failed
 			}
 		}

@@ -87,7 +87,8 @@ func (c Case[C]) required() []string {
 		}
 	}
 	named := gather(c, func(choice Choice[C]) []string { return choice.requires })
-	return append(named, fill.MissingEnv(c.matrix.base, fillers...)...)
+	read, _ := fill.MissingEnv(c.matrix.base, fillers...)
+	return append(named, read...)
 }
 
 // gather joins one part of each of a case's values.
