@@ -84,6 +84,7 @@ func (c Choice[C]) Then(steps ...Step[C]) Choice[C] {
 }
 
 // Options returns a copy of the value for whose cases [Play] adds these options to the trial, such as [framework.Needs].
+// As with steps, such a case fails if it is not played.
 func (c Choice[C]) Options(options ...framework.Option) Choice[C] {
 	c.options = slices.Concat(c.options, options)
 	return c

@@ -2,6 +2,8 @@ package matrix
 
 import (
 	"errors"
+	"fmt"
+	"runtime/debug"
 	"slices"
 
 	"github.com/seatrial/seatrial/fillers/fill"
@@ -69,26 +71,49 @@ func (c Case[C]) last() []fill.Filler[C] {
 	return fillers
 }
 
-// check returns a mistake that shows only in the case as a whole.
-func (c Case[C]) check() error {
-	steps := c.steps()
-	if len(steps) > 0 && c.matrix.base == nil {
+// prepare says what the case has for Play to do, and returns a mistake that shows only in the case as a whole.
+func (c Case[C]) prepare(progress *cases.Progress) error {
+	// The function of an open axis may panic at a new value. It does so again in the case, and then fails no other.
+	defer func() { _ = recover() }()
+	progress.Steps, progress.HasOptions = c.Steps(), len(c.options()) > 0
+	switch {
+	case c.matrix.base == nil && len(progress.Steps) > 0:
 		return errors.New("it has steps, so the matrix needs a Base to play them on")
+	case c.matrix.base == nil && progress.HasOptions:
+		return errors.New("it has options, so the matrix needs a Base for Play to apply it to")
 	}
-	return checkSteps(steps)
+	return checkSteps(c.steps())
 }
 
-// required returns the variables that the values name, and those that the fillers of any step would miss.
+// required returns the variables that the values name.
 func (c Case[C]) required() []string {
-	fillers := []fill.Filler[C]{c.Filler()}
+	return gather(c, func(choice Choice[C]) []string { return choice.requires })
+}
+
+// missing returns the variables that the fillers of any step would miss. If there are some, the case will not run,
+// so it also returns a failure that they do not explain. Only the first apply's is certain: an update may count on a planner.
+func (c Case[C]) missing() (variables []string, broken error) {
+	fillers := []fill.Filler[C]{safely(c.Filler)}
 	for _, step := range c.steps() {
 		if step.filler != nil {
-			fillers = append(fillers, c.update(step))
+			fillers = append(fillers, safely(func() fill.Filler[C] { return c.update(step) }))
 		}
 	}
-	named := gather(c, func(choice Choice[C]) []string { return choice.requires })
-	read, _ := fill.MissingEnv(c.matrix.base, fillers...)
-	return append(named, read...)
+	if variables, _ = fill.MissingEnv(c.matrix.base, fillers...); len(variables) > 0 {
+		_, broken = fill.MissingEnv(c.matrix.base, fillers[0])
+	}
+	return variables, broken
+}
+
+// safely turns a panic of the function that makes a filler into the filler's error. It may lack a variable that the case requires.
+func safely[C any](makeFiller func() fill.Filler[C]) (filler fill.Filler[C]) {
+	defer func() {
+		if value := recover(); value != nil {
+			err := fmt.Errorf("panic: %v\n%s", value, debug.Stack())
+			filler = fill.Func(func(*C) error { return err })
+		}
+	}()
+	return makeFiller()
 }
 
 // gather joins one part of each of a case's values.

@@ -74,6 +74,7 @@ func (m *Matrix[C]) with(change func(*Matrix[C])) *Matrix[C] {
 	for _, variables := range changed.requires {
 		changed.def.Require(func(p cases.Point) []string { return variables(changed.newCase(p)) })
 	}
+	changed.def.Reads = func(p cases.Point) ([]string, error) { return changed.newCase(p).missing() }
 	cases.Matrices.Add(&changed.def)
 	return &changed
 }
@@ -92,7 +93,12 @@ func (m *Matrix[C]) Base(config *C, fillers ...fill.Filler[C]) *Matrix[C] {
 // Last adds a filler that ends the first apply and every update. It is for one that follows
 // from the rest of the config, as an image does from the version. A second use adds to the first.
 func (m *Matrix[C]) Last(filler func(Case[C]) fill.Filler[C]) *Matrix[C] {
-	return m.with(func(m *Matrix[C]) { m.last = append(slices.Clip(m.last), filler) })
+	return m.with(func(m *Matrix[C]) {
+		if filler == nil {
+			m.def.Fault(errors.New("the function of its Last is nil"))
+		}
+		m.last = append(slices.Clip(m.last), filler)
+	})
 }
 
 // Where maps axes to values, as SEATRIAL_AXIS_<NAME> does: several values are separated by commas.
@@ -151,10 +157,11 @@ func (m *Matrix[C]) Cases() ([]Case[C], error) {
 	var all []Case[C]
 	for _, p := range points {
 		c := m.newCase(p)
-		if err := c.check(); err != nil {
+		progress := new(cases.Progress)
+		if err := c.prepare(progress); err != nil {
 			return nil, fmt.Errorf("matrix %s: case %s: %w", m.Name(), c.Name(), err)
 		}
-		c.sealed = cases.Seal(p, cases.NewProgress(c.Steps()))
+		c.sealed = cases.Seal(p, progress)
 		all = append(all, c)
 	}
 	return all, err

@@ -13,41 +13,58 @@ import (
 
 // Play opens a trial with the options and those of the case's values, applies the case to the matrix's [Matrix.Base],
 // and plays its steps. It ends the test at the first step that fails, and otherwise returns the subject.
+// A case from [Matrix.Cases] is first skipped if it lacks a variable, as any other is before its body.
 //
-// If the last step is an update, Play lets the trial settle, and fails if the reconciler keeps failing.
+// If no step follows the last apply or update, Play lets the trial settle, and fails if the reconciler keeps failing.
 func Play[C any, P fill.Ptr[C]](tb framework.TB, env *framework.Env, c Case[C], options ...framework.Option) *framework.Subject[C] {
 	tb.Helper()
 	if c.matrix.base == nil {
 		tb.Fatalf("matrix %s has no config to apply its cases to; give it one with Base", c.matrix.Name())
 	}
-	steps, progress := c.steps(), cases.ProgressOf(c)
-	options = slices.Concat(options, c.options(), []framework.Option{func(o *engine.Options) { o.FlowStep = progress.Current }})
-	trial := env.Trial(tb, options...)
-	if len(steps) == 0 {
-		return framework.Apply(trial, P(c.matrix.base), c.Filler())
+	progress := cases.ProgressOf(c)
+	if !progress.HasRunner() {
+		if reason, fail := cases.Admit(cases.Unseal(c)); fail {
+			tb.Fatalf("%s", reason)
+		} else if reason != "" {
+			tb.Skipf("%s", reason)
+		}
 	}
+	play := progress.NewPlay()
+	defer func() {
+		if test, ok := tb.(interface{ Skipped() bool }); ok && test.Skipped() {
+			play.Skip()
+		}
+	}()
 
-	failedBefore := tb.Failed()
-	begin(tb, progress, 0)
+	noControllers := false
+	trial := env.Trial(tb, slices.Concat(options, c.options(), []framework.Option{func(o *engine.Options) {
+		o.FlowStep, noControllers = play.Current, o.Controllers != nil && len(o.Controllers) == 0
+	}})...)
+	steps, failedBefore := c.steps(), tb.Failed()
+	if len(steps) > 0 {
+		begin(tb, play, 0)
+	}
 	state := State[C]{Subject: framework.Apply(trial, P(c.matrix.base), c.Filler()), Case: c, T: tb}
 	for i, step := range steps {
-		begin(tb, progress, i+1)
+		begin(tb, play, i+1)
 		state.play(step)
 		if tb.Failed() && !failedBefore {
 			tb.Fatalf("the flow stops at this step") // it has failed without ending the test
 		}
 	}
-	if steps[len(steps)-1].filler != nil {
+	if len(steps) == 0 || steps[len(steps)-1].filler != nil {
 		state.Settle()
-		state.Verify(reconcilerIsWell)
+		if !noControllers {
+			state.Verify(reconcilerIsWell)
+		}
 	}
-	progress.Finish()
+	play.Finish()
 	return state.Subject
 }
 
-func begin(tb framework.TB, progress *cases.Progress, index int) {
+func begin(tb framework.TB, play *cases.Play, index int) {
 	tb.Helper()
-	if title, announce := progress.Begin(index); announce != nil {
+	if title, announce := play.Begin(index); announce != nil {
 		announce(title)
 	} else {
 		tb.Logf("%s", title)

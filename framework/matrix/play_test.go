@@ -14,6 +14,7 @@ func TestFlows(t *testing.T) {
 	binary := build(t, "flows")
 	t.Run("under go test", func(t *testing.T) { testFlows(t, with(binary, "-test.run=TestPlain"), `\.go:\d+: `) })
 	t.Run("under Ginkgo", func(t *testing.T) { testFlows(t, with(binary, "-test.run=TestSpecs", "-ginkgo.no-color"), "STEP: ") })
+	t.Run("at the edges", func(t *testing.T) { testEdges(t, binary) })
 }
 
 // testFlows holds both adapters to the same behaviour. The timeline is what comes before each step in the output.
@@ -84,5 +85,42 @@ These steps can be left out:
 		again := execute(t, []string{"sh", "-c", failed[0].Rerun})
 		g.Expect(again.cases).To(ConsistOf(HaveField("Message", HavePrefix("step 5 of 6 (version is 2)"))), again.output)
 		g.Expect(again.output).To(ContainSubstring("step 2 of 6 (write new)"))
+	})
+}
+
+func testEdges(t *testing.T, binary []string) {
+	o := execute(t, with(binary, "-test.v", "-test.run=TestEdges|TestByHand|TestSpecs", "-ginkgo.focus=a retry"),
+		"SAMPLE_RETRY=1", "SEATRIAL_AXIS_NUMBER=1,panic")
+	const missing = "required variables are not set: "
+	for edge, want := range map[string]struct {
+		status results.Status
+		text   string
+	}{
+		"no-steps":         {results.Pass, "^$"},
+		"no-steps-chokes":  {results.Fail, "the reconciler keeps failing"},
+		"no-controllers":   {results.Pass, "^$"},
+		"untended":         {results.Fail, "no controller has reconciled"},
+		"options-unplayed": {results.Fail, "^the case has options that no trial was given"},
+		"broken":           {results.Fail, "a refusal\n.*" + missing + "SAMPLE_LATER"},
+		"broken-for-lack":  {results.Skip, "^" + missing + "SAMPLE_NAMED$"},
+		"update-panics":    {results.Skip, "^" + missing + "SAMPLE_LATER, SAMPLE_NAMED$"},
+		"subtest-skips":    {results.Skip, `^step 2 of 2 \(skip\): The subtest`},
+		"twice":            {results.Fail, `^step 2 of 2 \(fail at first\)`},
+		"retried":          {results.Pass, `(?s)^step 2 of 2 \(fail at first\): .*a first failure`},
+	} {
+		t.Run(edge, func(t *testing.T) {
+			NewWithT(t).Expect(o.cases).To(ContainElement(And(
+				HaveField("Values", HaveKeyWithValue("edge", edge)), HaveField("Status", want.status), HaveField("Message", MatchRegexp(want.text)),
+			)))
+		})
+	}
+	t.Run("a panic at a new value of an open axis fails only its case", func(t *testing.T) {
+		NewWithT(t).Expect(o.cases).To(ContainElements(
+			And(HaveField("Name", "number=1"), HaveField("Status", results.Pass)),
+			And(HaveField("Name", "number=panic"), HaveField("Message", HavePrefix("panic: not a number"))),
+		))
+	})
+	t.Run("Play skips a case from Cases that lacks a variable", func(t *testing.T) {
+		NewWithT(t).Expect(o.output).To(And(ContainSubstring("--- SKIP: TestByHand"), ContainSubstring(missing+"SAMPLE_BY_HAND")))
 	})
 }

@@ -23,7 +23,7 @@ type T interface {
 
 // Run runs body in a subtest for each case, named MATRIX/CASE, and returns when all have ended.
 // A case that fails prints the command that reruns it alone. A panic fails only its own case.
-// A case with steps fails unless body gives it to [Play].
+// A case with steps or options fails unless body gives it to [Play].
 func (m *Matrix[C]) Run(t *testing.T, body func(T, Case[C])) {
 	t.Helper()
 	process, err := watch(t)
@@ -87,6 +87,7 @@ func (t *caseT) run(body func(T)) {
 	t.began = time.Now()
 	t.T.Cleanup(t.end) // first in, so it sees what the other cleanups report
 	defer t.failOnPanic()
+	t.progress.Attempt(nil)
 	if err := t.session.Start(t.point.Name()); err != nil {
 		t.Fatal(err)
 	}
@@ -118,6 +119,8 @@ func (t *caseT) end() {
 		t.Logf("rerun this case alone:\n%s", t.session.Rerun(t.point))
 	case t.Skipped():
 		status = results.Skip
+	case t.progress.Skipped():
+		status, message = results.Skip, "The subtest that plays the case was skipped; see the output of go test."
 	}
 	linked := t.session.Link(t.point, t.Name())
 	if err := errors.Join(linked, t.session.End(t.point.Name(), status, time.Since(t.began), t.progress.Locate(message))); err != nil {

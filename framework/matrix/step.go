@@ -27,7 +27,7 @@ type State[C any] struct {
 	Case Case[C]
 	// T is the test that was given to [Play].
 	T framework.TB
-	// Previous is the config as it was before the latest update or deletion. It is nil until there has been one.
+	// Previous is the config as it was before the latest step that is an update or a deletion. It is nil until there has been one.
 	Previous *C
 }
 

@@ -6,6 +6,7 @@ import (
 	. "github.com/onsi/gomega"
 
 	"github.com/seatrial/seatrial/fillers/fill"
+	"github.com/seatrial/seatrial/framework"
 	"github.com/seatrial/seatrial/framework/matrix"
 )
 
@@ -28,6 +29,8 @@ func TestSenselessFlows(t *testing.T) {
 		`the step "idle" has no assertion`:                              of(matrix.Expect[Cache]("idle")),
 		`an assertion of the step "idle" is nil`:                        of(matrix.Expect[Cache]("idle", nil)),
 		`its Base is nil`:                                               of(grow).Base(nil),
+		`the function of its Last is nil`:                               of(grow).Last(nil),
+		`case flow=odd: it has options, so the matrix needs a Base`:     matrix.New("senseless", matrix.Axis("flow", value("odd").Options(framework.Exclusive()))),
 		`extra case late: the step "grow" comes after`:                  of().ExtraValue(nil, value("late", remove, grow)),
 		`case flow=odd,late: the step "grow" comes after`:               of(remove).ExtraValue(matrix.Where{"flow": "odd"}, value("late", grow)),
 		`case end=gone,more=grow: the step "grow" comes after`:          crossed.Base(&Cache{}),

@@ -17,8 +17,8 @@ import (
 
 // DescribeMatrix is Ginkgo's DescribeTable for a matrix: a container, with the given decorators, that
 // has one entry for each case. An entry has the labels "axis:value", so --label-filter='os:ubuntu'
-// works. One that fails reports the command that reruns it alone. A case with steps fails unless body gives it to
-// [matrix.Play], and each step is a By in the spec's timeline.
+// works. One that fails reports the command that reruns it alone. A case with steps or options fails unless body
+// gives it to [matrix.Play], and each step is a By in the spec's timeline.
 //
 //	var _ = suite.DescribeMatrix("a cluster", clusterMatrix, func(c matrix.Case[clusters.Config]) {
 //		cluster := framework.Run(GinkgoTB(), env, clusters.New("prod"), c.Filler())
@@ -56,7 +56,7 @@ func DescribeMatrix[C any](text string, m *matrix.Matrix[C], body func(matrix.Ca
 			byName[p.Name()] = all[i]
 			ginkgo.It(p.Name(), here, ginkgo.Labels(append(p.Labels(), id(p))), func() {
 				progress := cases.ProgressOf(all[i])
-				progress.Reset(func(step string) { ginkgo.By(step) })
+				progress.Attempt(func(step string) { ginkgo.By(step) })
 				if err := session.Start(p.Name()); err != nil {
 					ginkgo.Fail(err.Error())
 				}
@@ -111,7 +111,7 @@ func recordCase(session *cases.Session, p cases.Point, progress *cases.Progress,
 			status = results.Skip
 		}
 		ginkgo.AddReportEntry(retriedEntry, ginkgo.ReportEntryVisibilityNever)
-		return session.EndRetried(p.Name(), status, report.RunTime, failureText(report))
+		return session.EndRetried(p.Name(), status, report.RunTime, progress.LocateEarlier(failureText(report)))
 	case report.State == types.SpecStatePassed:
 		return session.End(p.Name(), results.Pass, report.RunTime, "")
 	case report.State == types.SpecStatePending || report.Failure.Message != "":

@@ -26,7 +26,9 @@ type Def struct {
 	Exclusions []func(Point) bool
 	Extras     []Extra
 	Requires   []func(Point) []string
-	Pairwise   bool
+	// Reads returns the variables that a case's fillers miss, and a failure of theirs that those do not explain. It may be nil.
+	Reads    func(Point) (missing []string, broken error)
+	Pairwise bool
 	// Faults are the mistakes in the definition. A Def that has any selects nothing.
 	Faults []error
 }

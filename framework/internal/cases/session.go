@@ -2,11 +2,6 @@ package cases
 
 import (
 	"errors"
-	"fmt"
-	"os"
-	"regexp"
-	"slices"
-	"strings"
 
 	"github.com/seatrial/seatrial/internal/results"
 	"github.com/seatrial/seatrial/internal/settings"
@@ -44,33 +39,6 @@ func Begin(process *results.Process, matrix, test string, points []Point, select
 		return nil, errors.Join(selectErr, s.Problem(selectErr.Error()))
 	}
 	return s, selectErr
-}
-
-// variableForm refuses what could only ever skip its cases, such as "", "$TOKEN", "A,B" or "A=1".
-var variableForm = regexp.MustCompile(`^[^\s=,$]+$`)
-
-// Admit returns why a case cannot run, or "" when it can. Under CI the reason is a failure; elsewhere, a skip.
-func (s *Session) Admit(p Point) (reason string, fail bool) {
-	var missing []string
-	for _, requires := range p.def.Requires {
-		for _, name := range requires(p) {
-			if !variableForm.MatchString(name) {
-				return fmt.Sprintf("matrix %s requires %q, which is not the name of one variable", p.def.Name, name), true
-			}
-			if strings.TrimSpace(os.Getenv(name)) == "" {
-				missing = append(missing, name)
-			}
-		}
-	}
-	if len(missing) == 0 {
-		return "", false
-	}
-	slices.Sort(missing)
-	reason = "required variables are not set: " + strings.Join(slices.Compact(missing), ", ")
-	if s.settings.CI {
-		reason += " (a failure, and not a skip, because CI is set)"
-	}
-	return reason, s.settings.CI
 }
 
 // Rerun returns the shell command that runs one case alone, from any directory of the module.

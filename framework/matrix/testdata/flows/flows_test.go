@@ -6,6 +6,8 @@ import (
 	"errors"
 	"fmt"
 	"os"
+	"path/filepath"
+	"runtime"
 	"testing"
 
 	"github.com/onsi/ginkgo/v2"
@@ -30,7 +32,13 @@ type (
 	state  = matrix.State[config]
 )
 
-var env = framework.NewEnv(envtest.Backend(), framework.WithControllers(choking))
+var env = framework.NewEnv(envtest.Backend(), framework.WithControllers(choking), framework.WithCRDPaths(widgets()))
+
+// widgets is the path of a CRD. The tests run in this folder and in that of package matrix.
+func widgets() string {
+	_, file, _, _ := runtime.Caller(0)
+	return filepath.Join(filepath.Dir(file), "widgets.yaml")
+}
 
 func TestMain(m *testing.M) { os.Exit(env.Main(m)) }
 
