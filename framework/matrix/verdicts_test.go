@@ -75,8 +75,9 @@ func testVerdicts(t *testing.T, binary []string) {
 	t.Run("shards that planned different cases fail", func(t *testing.T) {
 		expectFailure(t, twoShards(t, binary, binary, "SEATRIAL_AXIS_VERSION=1.3,1.35"), "The shards planned different cases")
 	})
-	t.Run("a job that skipped every case fails", func(t *testing.T) {
-		expectFailure(t, twoShards(t, binary, binary, "SAMPLE_DO=skip"), "every one of its cases was skipped")
+	t.Run("a job that skipped every case fails, unless another shard has tested something", func(t *testing.T) {
+		expectFailure(t, execute(t, binary, "SAMPLE_DO=skip"), "every one of its cases was skipped")
+		expectPass(t, twoShards(t, binary, binary, "SAMPLE_DO=skip"))
 	})
 	for _, place := range []string{"first", "between", "in a cleanup", "last"} {
 		t.Run("a failure "+place, func(t *testing.T) {
