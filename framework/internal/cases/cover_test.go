@@ -9,6 +9,8 @@ import (
 
 	. "github.com/onsi/gomega"
 	"pgregory.net/rapid"
+
+	"github.com/seatrial/seatrial/internal/settings"
 )
 
 func TestMain(m *testing.M) {
@@ -126,7 +128,7 @@ func TestPinningEveryAxisLeavesThatCase(t *testing.T) {
 		for _, row := range allowed {
 			pins := map[string][]string{}
 			for i, axis := range d.Axes {
-				pins[key(axis.Name)] = row[i : i+1]
+				pins[settings.AxisKey(axis.Name)] = row[i : i+1]
 			}
 			NewWithT(t).Expect(rowsOf(t, d, pins)).To(Equal([][]string{row}))
 		}

@@ -15,6 +15,7 @@ import (
 	"strings"
 	"unicode"
 
+	"github.com/seatrial/seatrial/internal/settings"
 	"github.com/seatrial/seatrial/internal/suggest"
 )
 
@@ -176,7 +177,7 @@ func (d *Def) find(axis string) int {
 }
 
 func (d *Def) index(axis string) int {
-	return slices.IndexFunc(d.Axes, func(a Axis) bool { return key(a.Name) == key(axis) })
+	return slices.IndexFunc(d.Axes, func(a Axis) bool { return settings.AxisKey(a.Name) == settings.AxisKey(axis) })
 }
 
 func (d *Def) axisNames() []string {
@@ -187,12 +188,8 @@ func (d *Def) axisNames() []string {
 	return names
 }
 
-const variablePrefix = "SEATRIAL_AXIS_"
-
 // Variable is the environment variable that narrows the axis.
-func (a Axis) Variable() string { return variablePrefix + key(a.Name) }
-
-func key(axis string) string { return strings.ToUpper(strings.ReplaceAll(axis, "-", "_")) }
+func (a Axis) Variable() string { return settings.AxisVariable(a.Name) }
 
 func (a Axis) index(value string) int {
 	return slices.IndexFunc(a.Values, func(v string) bool { return strings.EqualFold(v, value) })

@@ -47,7 +47,7 @@ func (d *Def) target(t Target) (jobs.Target, error) {
 	}
 	target := jobs.Target{Backend: strings.ToLower(t.Backend), K8sVersion: version, Shards: max(t.Shards, 1), Only: jobs.Narrowing{}}
 	for i, values := range only {
-		target.Only[key(d.Axes[i].Name)] = values
+		target.Only[settings.AxisKey(d.Axes[i].Name)] = values
 	}
 	return target, err
 }

@@ -114,7 +114,7 @@ func checkNarrowing(defs []*Def, s settings.Settings) error {
 	for _, d := range defs {
 		axes = append(axes, d.listedAxes()...)
 		for _, axis := range d.Axes {
-			for _, value := range s.Axes[key(axis.Name)] {
+			for _, value := range s.Axes[settings.AxisKey(axis.Name)] {
 				if err := axis.checkValue(value); axis.Open && err != nil {
 					return fmt.Errorf("%s: %w", axis.Variable(), err)
 				}
@@ -129,7 +129,7 @@ func checkNarrowing(defs []*Def, s settings.Settings) error {
 
 // narrow returns the values that are wanted and that the axis takes: its own in their order, then new ones.
 func (a Axis) narrow(narrowed map[string][]string) []string {
-	wanted, ok := narrowed[key(a.Name)]
+	wanted, ok := narrowed[settings.AxisKey(a.Name)]
 	if !ok {
 		return a.Values
 	}
@@ -178,7 +178,7 @@ func (d *Def) points(narrowed map[string][]string) ([]Point, error) {
 	for _, extra := range d.Extras {
 		chosen := true
 		for i, axis := range d.Axes {
-			wanted, ok := narrowed[key(axis.Name)]
+			wanted, ok := narrowed[settings.AxisKey(axis.Name)]
 			chosen = chosen && (!ok || containsFold(wanted, extra.Values[i]))
 		}
 		if chosen {
@@ -191,7 +191,7 @@ func (d *Def) points(narrowed map[string][]string) ([]Point, error) {
 func narrowing(narrowed map[string][]string) string {
 	var parts []string
 	for _, name := range slices.Sorted(maps.Keys(narrowed)) {
-		parts = append(parts, variablePrefix+name+"="+strings.Join(narrowed[name], ","))
+		parts = append(parts, settings.AxisVariable(name)+"="+strings.Join(narrowed[name], ","))
 	}
 	return strings.Join(parts, " ")
 }
