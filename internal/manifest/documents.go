@@ -73,7 +73,7 @@ func (r Reader) parse(file textfile.File, p piece) []*yaml.Node {
 	switch {
 	case err != nil:
 		r.reportSyntax(err, part, offset)
-	case offset == 0 || p.list != nil || len(roots) == 0 || part[0] == '%':
+	case offset == 0 || p.list != nil || len(roots) == 0 || part[0] == '%' || startsObject(part):
 	case file.CRLF || file.CR:
 		r.report(offset+1, Form, "the --- between documents ends in a carriage return", "save the file with Unix line ends")
 	case !strings.HasPrefix(part, "---\n"):
@@ -184,7 +184,7 @@ func decodeAll(part string) ([]*yaml.Node, error) {
 		return nil, nil
 	}
 	if json.Valid([]byte(part)) {
-		part = jsonEscape.ReplaceAllStringFunc(part, joinSurrogates)
+		part = jsonEscape.ReplaceAllStringFunc(part, unescape)
 	}
 	var roots []*yaml.Node
 	for decoder := yaml.NewDecoder(strings.NewReader(part)); ; {
@@ -200,12 +200,12 @@ func decodeAll(part string) ([]*yaml.Node, error) {
 	}
 }
 
-// JSON spells a character above U+FFFF as two escapes, which YAML does not accept.
+// JSON spells a character above U+FFFF as two escapes, and may escape a slash. The YAML parser accepts neither.
 var jsonEscape = regexp.MustCompile(`(?i)\\ud[89ab]..\\ud[c-f]..|\\.`)
 
-func joinSurrogates(escape string) string {
+func unescape(escape string) string {
 	var character string
-	if len(escape) > 2 && json.Unmarshal([]byte(`"`+escape+`"`), &character) == nil {
+	if (len(escape) > 2 || escape == `\/`) && json.Unmarshal([]byte(`"`+escape+`"`), &character) == nil {
 		return character
 	}
 	return escape

@@ -40,6 +40,8 @@ func TestAFileGivesTheSameObjectsHoweverItWasSaved(t *testing.T) {
 		"a kustomize patch":    plain + "---\n- {op: remove, path: /spec}\n",
 		"a merge key":          "kind: Role\n---\n{a: &a {kind: Secret}, <<: *a}\n",
 		"a List":               "{kind: List, items: [{kind: Role},\n\n {kind: List, items: [{kind: Secret}]}]}",
+		"JSON with a slash":    `{"kind": "List", "items": [{"kind": "Role"},` + "\n\n" + `{"kind": "Secret", "a": "\/ \\/"}]}`,
+		"a stream of JSON":     "{\"kind\": \"Role\"\n}\n{\"kind\": \"Secret\"}\n",
 		"JSON with surrogates": "{\"kind\": \"List\", \"items\": [{\"kind\": \"Role\"},\n\n{\"kind\": \"Secret\", \"a\": \"\\ud83d\\ude00\"}]}",
 	} {
 		t.Run(name, func(t *testing.T) {

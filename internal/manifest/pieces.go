@@ -24,23 +24,43 @@ type piece struct {
 func (r Reader) pieces(content string) iter.Seq[piece] {
 	return func(yield func(piece) bool) {
 		for offset, part := range parts(content) {
-			all := []piece{{text: part, offset: offset}}
-			if r.Bulk != nil && len(part) > longList {
-				all = r.cutList(all[0])
-			}
-			for _, p := range all {
-				if !yield(p) {
-					return
+			for _, document := range cutStream(piece{text: part, offset: offset}) {
+				all := []piece{document}
+				if r.Bulk != nil && len(document.text) > longList {
+					all = r.cutList(document)
+				}
+				for _, p := range all {
+					if !yield(p) {
+						return
+					}
 				}
 			}
 		}
 	}
 }
 
+// cutStream returns the JSON objects that follow one another in a piece, as jq prints them, or else the piece.
+// All from the first that is no JSON on counts as one, and so do those beyond the most that a file may have.
+func cutStream(whole piece) []piece {
+	var objects []piece
+	rest, decoder := whole, json.NewDecoder(strings.NewReader(whole.text))
+	for len(objects) <= maxDocuments && startsObject(rest.text) && decoder.Decode(new(json.RawMessage)) == nil {
+		after := whole.text[decoder.InputOffset():]
+		if !startsObject(after) {
+			break
+		}
+		object := piece{text: rest.text[:len(rest.text)-len(after)], offset: rest.offset}
+		objects, rest = append(objects, object), piece{text: after, offset: object.offset + strings.Count(object.text, "\n")}
+	}
+	return append(objects, rest)
+}
+
+func startsObject(text string) bool { return strings.HasPrefix(strings.TrimSpace(text), "{") }
+
 // cutList returns the items of a document that is a List as kubectl prints one, or else the document.
 func (r Reader) cutList(whole piece) []piece {
 	spans := yamlItems(whole.text)
-	if strings.HasPrefix(strings.TrimSpace(whole.text), "{") {
+	if startsObject(whole.text) {
 		spans = jsonItems(whole.text)
 	}
 	// Items that may share anchors have to be parsed together, as long as the limits allow it.
