@@ -109,9 +109,7 @@ func (l Loader) read(sources []Source, into *Config) ([]*file, error) {
 		} else {
 			f.nameUnread()
 		}
-		for _, d := range f.documents {
-			d.conform(kinds, l.Strict)
-		}
+		f.conform(kinds, l.Strict)
 		f.nameTemplates()
 	}
 	return files, nil

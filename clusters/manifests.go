@@ -18,6 +18,7 @@ import (
 // hidden ones. A List gives its items. A path that holds no object is an error, and so are the
 // mistakes in a manifest for which [Load] refuses it.
 func LoadManifests(paths ...string) ([]unstructured.Unstructured, error) {
+	var read []*file
 	var documents []*document
 	var found finding.List
 	for _, path := range paths {
@@ -34,16 +35,18 @@ func LoadManifests(paths ...string) ([]unstructured.Unstructured, error) {
 			if err != nil {
 				return nil, err
 			}
-			documents, found = append(documents, f.documents...), append(found, f.found.Errors()...)
+			read, documents, found = append(read, f), append(documents, f.documents...), append(found, f.found.Errors()...)
 		}
 		if len(documents) == before && len(found) == faults {
 			return nil, errors.Join(found.Err(), fmt.Errorf("%s holds no manifest", path))
 		}
 	}
 	kinds := catalogueOf(new(Config), documents)
+	for _, f := range read {
+		f.conform(kinds, false)
+	}
 	manifests := make([]unstructured.Unstructured, len(documents))
 	for i, d := range documents {
-		d.conform(kinds, false)
 		manifests[i] = *d.loaded.(*unstructured.Unstructured)
 	}
 	found = slices.Concat(found, findingsOf(documents), changedCRDs(manifestsOf(documents)))

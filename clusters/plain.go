@@ -64,12 +64,21 @@ func catalogueOf(c *Config, documents []*document) *catalogue {
 	return newCatalogue(objects)
 }
 
-// conform adds the findings about the fields of the document's manifests.
-func (d *document) conform(kinds *catalogue, strict bool) {
+// conform adds to the file's documents the findings about the fields of their manifests.
+func (f *file) conform(kinds *catalogue, strict bool) {
+	unknown := 0
+	for _, d := range f.documents {
+		r := &yamldoc.Reader{File: d.file, Strict: strict, UnknownFields: unknown}
+		d.conform(r, kinds)
+		unknown = r.UnknownFields
+	}
+}
+
+func (d *document) conform(r *yamldoc.Reader, kinds *catalogue) {
 	if d.shelf == others && (breaks(d.found, "doc-kind") || breaks(d.found, "doc-api-version")) {
 		return
 	}
-	r, rewritten := &yamldoc.Reader{File: d.file, Strict: strict}, false
+	rewritten := false
 	for _, m := range d.manifests() {
 		rewritten = m.conform(r, kinds) || rewritten
 	}

@@ -1,6 +1,7 @@
 package clusters_test
 
 import (
+	"fmt"
 	"strings"
 	"testing"
 
@@ -58,7 +59,8 @@ func TestMistakesInPlainManifests(t *testing.T) {
 		object("shop.io/v1", "Crat", "") + carts:                                     {"2 error doc-kind: did you mean Cart?"},
 		carts + strings.Replace(carts, "integer", "string", 1):                       {"7 error doc-duplicate: also defined at a.yaml:2, with another spec"},
 
-		pods("{quantumScheduling: true}"): {"4 warning doc-unknown-field: it is passed on"},
+		pods("{quantumScheduling: true}"): {"4 warning doc-unknown-field: waive this rule to pass it on"},
+		pods("{workloadRef: {name: a}}"):  nil,
 		carts + carts:                     nil,
 		object("shop.io/v1", "Cart", "spec: {port: 1, free: {a: {b: 1}}, tags: {a: b}, items: [{price: 1}]}\nstatus: {a: b}") + carts: nil,
 		object("shop.io/v1", "Cart", "spec: {szie: 1}"):                                         nil,
@@ -120,4 +122,16 @@ func TestManifestFilesOfASetAreCheckedToo(t *testing.T) {
 	if _, err := clusters.LoadManifests("a.yaml"); err == nil || !strings.Contains(err.Error(), "a.yaml:4: error: spec.template.spec has no field nodeSelecter") {
 		t.Error(err)
 	}
+}
+
+func TestUnknownFieldsAreReportedUpToALimitForEachFile(t *testing.T) {
+	var spec, text strings.Builder
+	for i := range 400 {
+		fmt.Fprintf(&spec, "quantum%d: 1, ", i)
+	}
+	for _, name := range []string{"a", "b", "c", "d"} {
+		text.WriteString(strings.Replace(pods("{"+spec.String()+"}"), "name: a", "name: "+name, 1) + "---\n")
+	}
+	_, found := read(t, "a.yaml", text.String())
+	expectFindings(t, found.Errors(), "14 error doc-limit: more than 1000 unknown fields")
 }

@@ -108,7 +108,7 @@ func Review(old, next *clusters.Config, opts ...Option) Result {
 
 // applyRules takes what was found in reading next.
 func applyRules(old, next *clusters.Config, read finding.List, o options) Result {
-	p := &pass{options: o, pool: poolOf(old, next, &o), read: asEKSAnywhereReads(next, read)}
+	p := &pass{options: o, pool: poolOf(old, next, &o), read: asKubernetesReads(asEKSAnywhereReads(next, read))}
 	p.unread = unread(p.read)
 	if len(p.pool.brought) > 0 {
 		p.ownRows = make(map[string]bool, len(next.Hardware))

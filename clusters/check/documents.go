@@ -14,7 +14,7 @@ import (
 
 var documentRules = []rule{
 	{id: "doc-syntax", holds: "The file is YAML, and each value has the type of its field.", fix: "Check the indentation, colons and quotes near that line."},
-	{id: "doc-limit", holds: "The file is within the limits on size, nesting and aliases.", fix: "Split it, or write out what the aliases stand for."},
+	{id: "doc-limit", holds: "The file is within the limits on size, nesting, aliases and unknown fields.", fix: "Split it, or write out what the aliases stand for."},
 	{id: "doc-api-version", holds: "A document with a `kind` has the `apiVersion` that goes with it.", fix: "Add it, or correct it."},
 	{id: "doc-kind", holds: "Each document has a `kind`, and it is not a misspelling of a known one. Under `seatrial.test` it is one of seatrial's kinds. A document that lacks `apiVersion`, `metadata` and `spec` too is ignored with a warning.", fix: "Add it, or correct it."},
 	{
@@ -22,10 +22,10 @@ var documentRules = []rule{
 		holds: "Each config has exactly one Cluster; the commands make [a config of each Cluster](config-files.md#several-clusters) that they are given. A config of nothing but hardware, plain manifests or seatrial's own kinds needs none.",
 		fix:   "Give the file that has the Cluster too.",
 	},
-	{id: "doc-unknown-field", holds: "Every field of the Cluster, the datacenter and seatrial's own kinds is known, and no field of a [plain manifest](config-files.md#fields) is misspelt or misplaced. One that may be newer than seatrial is a warning. In the other kinds of EKS Anywhere and in a datacenter after the one in use, which EKS Anywhere reads leniently, an unknown field is a warning unless reading is strict.", fix: "Correct its name or its indentation, or remove it."},
+	{id: "doc-unknown-field", holds: "Every field of the Cluster, the datacenter, seatrial's own kinds and [plain manifests](config-files.md#fields) is known. In the other kinds of EKS Anywhere and in a datacenter after the one in use, which EKS Anywhere reads leniently, an unknown field is a warning unless reading is strict.", fix: "Correct its name or its indentation, or remove it."},
 	{id: "doc-duplicate", holds: "No key of the Cluster or the datacenter is repeated, and no file has its Cluster twice. In seatrial's own kinds, no key or document is repeated with other content, and no CRD is repeated with another spec. One with the same spec is taken once. Any other repeat is a warning unless reading is strict.", fix: "Remove or rename one of them."},
 	{id: "doc-left-out", severity: finding.Warning, holds: "All that a directory or an export holds is a part of the config. A kustomization, a Helm template, a CSV that is no inventory, the exported pods of a Deployment and the like are left out.", fix: "Nothing, if it is no part of the config. To have it read all the same, name the file itself."},
-	{id: "doc-form", severity: finding.Warning, holds: "A file with kinds of EKS Anywhere is in the plain form that it reads, and text in any file has the quotes that it needs. seatrial also reads CRLF, UTF-16 and comments after `---`. A number or a boolean in quotes is an error in the kinds of EKS Anywhere.", fix: "Save it as UTF-8 with LF line ends, and `---` alone on its line."},
+	{id: "doc-form", severity: finding.Warning, holds: "A file with kinds of EKS Anywhere is in the plain form that it reads, and text in any file has the quotes that it needs. seatrial also reads CRLF, UTF-16 and comments after `---`. A number or a boolean in quotes is an error in the kinds of EKS Anywhere, and so is text that lacks its quotes in a plain manifest.", fix: "Save it as UTF-8 with LF line ends, and `---` alone on its line."},
 }
 
 // strictRoots are the documents in which EKS Anywhere refuses unknown and repeated keys, and
@@ -43,6 +43,23 @@ func asEKSAnywhereReads(c *clusters.Config, read finding.List) finding.List {
 	for i, f := range read {
 		lenient := f.Rule != "doc-form" && within(f.Path, "datacenter") && f.File == file && f.Line >= from
 		if !lenient && slices.ContainsFunc(roots[f.Rule], func(root string) bool { return within(f.Path, root) }) {
+			read[i].Severity = finding.Error
+		}
+	}
+	return read
+}
+
+// manifestRoots are, for each rule, the documents in which an API server refuses what the loader only warns of.
+// The form of a component set does not matter, as only seatrial reads it.
+var manifestRoots = map[string][]string{
+	"doc-unknown-field": {"others", "configMaps", "componentSets"},
+	"doc-form":          {"others", "configMaps"},
+}
+
+// asKubernetesReads makes errors of those warnings. Unlike the loader's own errors, a trial can waive them.
+func asKubernetesReads(read finding.List) finding.List {
+	for i, f := range read {
+		if slices.ContainsFunc(manifestRoots[f.Rule], func(root string) bool { return within(f.Path, root) }) {
 			read[i].Severity = finding.Error
 		}
 	}

@@ -44,6 +44,37 @@ func TestWhatEKSAnywhereReadsStrictlyIsAnErrorAndStillLoads(t *testing.T) {
 	}
 }
 
+func TestWhatAnAPIServerRefusesIsAnErrorAndStillLoads(t *testing.T) {
+	const configMap, pod = "apiVersion: v1\nkind: ConfigMap\nmetadata: {name: a}\n", "apiVersion: v1\nkind: Pod\nmetadata: {name: a}\n"
+	const set = "apiVersion: seatrial.test/v1alpha1\nkind: ComponentSet\nmetadata: {name: a}\n"
+	for text, rule := range map[string]string{
+		pod + "spec: {instances: 4}":             "doc-unknown-field",
+		pod + "spec: {nodeSelector: {ssd: yes}}": "doc-form",
+		configMap + "settings: {a: b}":           "doc-unknown-field",
+		configMap + "Data: {a: b}":               "doc-unknown-field",
+		configMap + "data: {port: 8080}":         "doc-form",
+		configMap + "data: {debug: true}":        "doc-form",
+		configMap + "data: {debug: off}":         "doc-form",
+		set + "spec: {manifests: [{apiVersion: v1, kind: Pod, metadata: {name: a}, spec: {instances: 4}}]}": "doc-unknown-field",
+
+		configMap + `data: {a: "1", b: !!str 2, c: 2026-01-02, d: 1.2.3, e: null}`: "",
+	} {
+		t.Run(text, func(t *testing.T) {
+			config := new(clusters.Config)
+			if err := (clusters.Loader{}).Load(config, clusters.Source{Name: "a.yaml", Reader: strings.NewReader(text)}); err != nil {
+				t.Fatal(err)
+			}
+			found := check.Create(config)
+			if rule == "" && len(found) == 0 {
+				return
+			}
+			if len(found) != 1 || found[0].Rule != rule || found[0].Severity != finding.Error || !found[0].Waivable() || found[0].Line != 4 {
+				t.Errorf("want one error of %q on line 4 that can be waived, got %q", rule, found)
+			}
+		})
+	}
+}
+
 func TestWhatAServerAddsIsNoFinding(t *testing.T) {
 	yaml, csv := files(t, build(t))
 	exported := strings.ReplaceAll(yaml, "\nmetadata:\n", `

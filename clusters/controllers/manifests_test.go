@@ -121,7 +121,7 @@ func TestASetNamesAWebhookThatDoesNotAnswer(t *testing.T) {
 
 func TestTheAPIServerJudgesAFieldThatTheReaderDoesNotKnow(t *testing.T) {
 	t.Parallel()
-	_, err := framework.TryApply(t.Context(), env.Trial(t), &clusters.Config{}, fill.Func(func(c *clusters.Config) error {
+	_, err := framework.TryApply(t.Context(), env.Trial(t, framework.WaiveRules("doc-unknown-field")), &clusters.Config{}, fill.Func(func(c *clusters.Config) error {
 		return clusters.Loader{}.Load(c, clusters.Source{Name: "a.yaml", Reader: strings.NewReader(`{apiVersion: v1, kind: ServiceAccount, metadata: {name: a}, quantumTokens: true}`)})
 	}))
 	NewWithT(t).Expect(err).To(MatchError(ContainSubstring(`unknown field "quantumTokens"`)))

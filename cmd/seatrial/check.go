@@ -13,7 +13,7 @@ func newCheckCommand() *cobra.Command {
 	var output string
 	command := &cobra.Command{
 		Use:   "check FILE...",
-		Short: "Find the mistakes in bare-metal configs, their hardware or an upgrade",
+		Short: "Find the mistakes in manifests, bare-metal configs, their hardware or an upgrade",
 		Long: `Check reads YAML and CSV files, directories of them, or standard input for -. They
 may hold several Clusters, which then share the machines. It reports every broken
 rule with its file and line, then which machine takes which role. With --from it

@@ -92,7 +92,16 @@ func (c *conformer) object(n *yaml.Node, s *Shape, path string) {
 	}
 }
 
+// mostUnknownFields bounds the work on a file, as each unknown field is compared with all known ones.
+const mostUnknownFields = 1000
+
 func (c *conformer) unknown(key *yaml.Node, s *Shape, path string) {
+	if c.UnknownFields++; c.UnknownFields > mostUnknownFields {
+		if c.UnknownFields == mostUnknownFields+1 {
+			c.Report(key.Line, finding.Errorf("doc-limit", "", "the file has more than %d unknown fields, and none is reported from here on; mend those above", mostUnknownFields))
+		}
+		return
+	}
 	f := finding.Finding{Rule: "doc-unknown-field", Severity: finding.Warning, File: c.File, Line: key.Line}
 	if c.Strict || s.isMistake(key.Value, c.whole) {
 		f.Severity = finding.Error
@@ -103,7 +112,7 @@ func (c *conformer) unknown(key *yaml.Node, s *Shape, path string) {
 		if f.Severity == finding.Error {
 			f.Message = fmt.Sprintf("%s has no field %s%s", c.name(path), name, c.whole.remedy(strings.TrimPrefix(path, c.root), name))
 		} else {
-			f.Message = fmt.Sprintf("%s has no field %s that seatrial knows; it is passed on, since a newer Kubernetes may have it", c.name(path), name)
+			f.Message = fmt.Sprintf("%s has no field %s in any Kubernetes that seatrial knows; remove it, or waive this rule to pass it on to a newer one", c.name(path), name)
 		}
 	})
 }

@@ -11,6 +11,7 @@ import (
 	"strings"
 
 	"go.yaml.in/yaml/v3"
+	corev1 "k8s.io/api/core/v1"
 	apiextensionsv1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
 	utiljson "k8s.io/apimachinery/pkg/util/json"
 
@@ -28,6 +29,7 @@ import (
 func (r *Reader) Decode(document *yaml.Node, root string, target any, closed bool) {
 	d := decoder{Reader: r, root: root, closed: closed, target: reflect.TypeOf(target)}
 	d.anywhere = strings.HasPrefix(manifest.Field(document, "apiVersion").Value, "anywhere.eks.amazonaws.com/")
+	d.verbatim = d.target == reflect.TypeFor[*corev1.ConfigMap]()
 	if err := assign(d.value(document, reflect.TypeOf(target), root), target); err != nil {
 		r.Report(document.Line, finding.Errorf("doc-syntax", "", "the document does not fit its kind; compare it with one that works"))
 	}
@@ -48,6 +50,8 @@ type decoder struct {
 	target reflect.Type
 	// anywhere is true for a document that EKS Anywhere reads, to which yes and no are booleans even in an untyped block.
 	anywhere bool
+	// verbatim is true for a document that an API server reads, which converts no value and minds the case of keys.
+	verbatim bool
 }
 
 // name is a path as the author of the document sees it.
@@ -193,6 +197,9 @@ func (d decoder) member(t reflect.Type, key *yaml.Node, path string) (reflect.Ty
 		return t.Elem(), path + "[" + shown(key.Value) + "]"
 	}
 	if name, field, ok := FieldOf(t, key.Value); ok {
+		if d.verbatim && key.Value != name {
+			d.Report(key.Line, finding.Warnf("doc-unknown-field", path+"."+name, "%s has no field %s; did you mean %s?", d.name(path), key.Value, name))
+		}
 		key.Value = name
 		return field.Type, path + "." + name
 	}
@@ -211,8 +218,8 @@ func (d decoder) unknown(key *yaml.Node, path string, t reflect.Type) {
 	d.found.AddLazily(f, func(f *finding.Finding) {
 		name := shown(key.Value)
 		hint := cmp.Or(suggest.Hint(name, slices.Collect(maps.Keys(fieldsOf(t)))), "; remove it, or check its indentation")
-		if slices.Contains(newerFieldsOf(t), name) {
-			hint = " here, though a newer Kubernetes has one; only a plain manifest or a ComponentSet can pass it on"
+		if slices.Contains(fieldsOfSomeVersions(t), name) {
+			hint = " here, though some versions of Kubernetes have one; only a plain manifest or a ComponentSet can pass it on"
 		} else if d.closed {
 			hint = ShapeOf(d.target).remedy(strings.TrimPrefix(path, d.root), name)
 		}

@@ -14,6 +14,8 @@ type Reader struct {
 	File string
 	// Strict makes errors of unknown and repeated keys.
 	Strict bool
+	// UnknownFields counts those that [Reader.Conform] has met in the file.
+	UnknownFields int
 
 	found     abridged.Findings
 	tolerated map[string]bool

@@ -7,6 +7,8 @@ import (
 	"strings"
 
 	"go.yaml.in/yaml/v3"
+
+	"github.com/seatrial/seatrial/clusters/finding"
 )
 
 // booleans are the words that YAML 1.1, and so Kubernetes, takes for true and false.
@@ -57,7 +59,9 @@ func (d decoder) text(n *yaml.Node, path string) any {
 		if strings.HasPrefix(n.Value, "“") || strings.HasPrefix(n.Value, "‘") {
 			return d.refuse(n, path, `is in typographic quotes, which count as part of the value; use " instead`)
 		}
-		if converted(n) != n.Value && !strings.HasSuffix(path, ".kubernetesVersion") {
+		if _, isText := Scalar(n).(string); d.verbatim && !isText {
+			d.Report(n.Line, finding.Warnf("doc-form", path, "%s is a number or a boolean to Kubernetes, which wants text; put it in quotes", d.name(path)))
+		} else if converted(n) != n.Value && !strings.HasSuffix(path, ".kubernetesVersion") {
 			d.tolerate(n.Line, "text that looks like a number or a boolean has no quotes", "put "+d.name(path)+" and the like in quotes")
 		}
 	}

@@ -2,7 +2,6 @@ package yamldoc
 
 import (
 	"reflect"
-	"strings"
 	"sync"
 
 	apiextensionsv1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
@@ -60,7 +59,7 @@ func shapeOf(t reflect.Type) *Shape {
 		for name, field := range fieldsOf(t) {
 			s.fields[name] = shapeOf(field.Type)
 		}
-		for _, name := range newerFieldsOf(t) {
+		for _, name := range fieldsOfSomeVersions(t) {
 			if _, known := s.fields[name]; !known {
 				s.fields[name] = nil
 			}
@@ -71,39 +70,6 @@ func shapeOf(t reflect.Type) *Shape {
 
 func decodesItself(t reflect.Type) bool {
 	return reflect.PointerTo(t).Implements(unmarshaler) || t == reflect.TypeFor[[]byte]()
-}
-
-// newerFields are those that the newest supported Kubernetes has, and the oldest supported Go types lack, by group and type.
-// Many have the name of a field elsewhere, and would otherwise pass for misplaced.
-var newerFields = map[string]string{
-	"batch.JobSpec":                      "scheduling",
-	"core.ClusterTrustBundleProjection":  "user",
-	"core.ConfigMapVolumeSource":         "defaultUser",
-	"core.DownwardAPIVolumeFile":         "user",
-	"core.DownwardAPIVolumeSource":       "defaultUser",
-	"core.EmptyDirVolumeSource":          "mode",
-	"core.GRPCAction":                    "mode",
-	"core.HTTPGetAction":                 "protocol",
-	"core.KeyToPath":                     "user",
-	"core.NodeSpec":                      "podPreemptionPolicy",
-	"core.PodCertificateProjection":      "user",
-	"core.PodSpec":                       "evictionResponders",
-	"core.ProjectedVolumeSource":         "defaultUser",
-	"core.SecretVolumeSource":            "defaultUser",
-	"core.ServiceAccountTokenProjection": "user",
-	"core.VolumeMount":                   "bindMountOptions",
-	"resource.BasicDevice":               "nodeAllocatableResources",
-	"resource.Device":                    "nodeAllocatableResources",
-	"resource.DeviceCounterConsumption":  "compatibilityGroups",
-	"resource.DeviceRequest":             "derivedAttributes",
-	"resource.DeviceSubRequest":          "derivedAttributes",
-	"resource.ExactDeviceRequest":        "derivedAttributes",
-	"resource.ResourceSliceSpec":         "partitionTypeAttribute skipNodeOperations",
-}
-
-func newerFieldsOf(t reflect.Type) []string {
-	group, _, _ := strings.Cut(strings.TrimPrefix(t.PkgPath(), "k8s.io/api/"), "/")
-	return strings.Fields(newerFields[group+"."+t.Name()])
 }
 
 // ShapeOfResource returns the shape of a custom resource. Without a schema, only its metadata is known.
