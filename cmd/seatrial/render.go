@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"slices"
 
 	"github.com/spf13/cobra"
 	"go.yaml.in/yaml/v2"
@@ -43,6 +44,16 @@ wrong call or an unreadable file.`,
 			if err != nil {
 				return err
 			}
+			var objects []*unstructured.Unstructured
+			switch {
+			case v.Refused():
+			case asHardware:
+				objects, err = hardwareObjects(members[0].Next.Hardware)
+			default:
+				if objects, err = objectsOf(members, namespace); err == nil && !slices.Contains(in.waived, "doc-left-out") {
+					v.Findings = append(v.Findings, unrendered(members, objects)...)
+				}
+			}
 			if complaints := v.Complaints(); complaints != nil {
 				if err := verdict.Formats["text"](complaints, command.ErrOrStderr()); err != nil {
 					return err
@@ -50,12 +61,6 @@ wrong call or an unreadable file.`,
 			}
 			if v.Refused() {
 				return errReported
-			}
-			var objects []*unstructured.Unstructured
-			if asHardware {
-				objects, err = hardwareObjects(members[0].Next.Hardware)
-			} else {
-				objects, err = objectsOf(members, namespace)
 			}
 			if err != nil {
 				return refusal{err}
