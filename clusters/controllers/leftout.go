@@ -65,6 +65,9 @@ func (s *sieve) drops(object *unstructured.Unstructured) bool {
 	if hooks := object.GetAnnotations()["helm.sh/hook"]; hooks != "" && !strings.Contains(hooks, "install") {
 		return note("", "it is a Helm hook that does not run at an install ("+hooks+")")
 	}
+	if level := object.GetLabels()["pod-security.kubernetes.io/enforce"]; object.GetKind() == "Namespace" && level != "" && level != "privileged" {
+		return note("", "a trial has its own, which does not enforce the pod security level "+level)
+	}
 	if !s.simulated {
 		return false
 	}

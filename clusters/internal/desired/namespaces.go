@@ -23,29 +23,14 @@ func Move(objects []*unstructured.Unstructured, namespace string) []*unstructure
 }
 
 // Place puts the plain objects of a config into a trial's namespace, in place, and drops their Namespaces.
-// A namespace that has an object of the same kind and name as an earlier one stays apart: it becomes a
-// further namespace of the trial, whose object comes first in the result.
+// A namespace that cannot be merged with the earlier ones stays apart: it becomes a further namespace
+// of the trial, whose object comes first in the result.
 func Place(objects []Object, trial string) []Object {
 	objects = slices.DeleteFunc(objects, isNamespace)
 	plain := slices.DeleteFunc(slices.Clone(objects), func(o Object) bool { return !IsPlain(o) })
-	namespaced := scopeAmong(plain)
-	var order []string
-	contents := map[string][]string{}
-	for _, object := range plain {
-		if home := homeOf(object.GetNamespace()); namespaced(object) {
-			if contents[home] == nil {
-				order = append(order, home)
-			}
-			contents[home] = append(contents[home], kindOf(object).String()+"/"+object.GetName())
-		}
-	}
 	var further []Object
-	taken, apart := sets.New[string](), map[string]string{}
-	for _, home := range order {
-		if !taken.HasAny(contents[home]...) {
-			taken.Insert(contents[home]...)
-			continue
-		}
+	apart := map[string]string{}
+	for _, home := range unmergeable(objects) {
 		apart[home] = strings.TrimRight(fmt.Sprintf("%.63s", trial+"-"+home), "-")
 		further = append(further, &unstructured.Unstructured{Object: map[string]any{
 			"apiVersion": "v1", "kind": "Namespace", "metadata": map[string]any{"name": apart[home]},
