@@ -8,10 +8,9 @@ import (
 
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
-	"k8s.io/apimachinery/pkg/runtime"
-	"k8s.io/apimachinery/pkg/util/sets"
 
 	"github.com/seatrial/seatrial/clusters"
+	"github.com/seatrial/seatrial/internal/manifest"
 )
 
 // madeByAnnotation marks a Secret that only holds the place of one that a container would make. Its value names the maker.
@@ -20,29 +19,31 @@ const madeByAnnotation = "seatrial.test/made-by"
 // addCertificates adds a Secret of empty files for each certificate that a pod mounts, and that the config would make
 // itself if containers ran. A webhook's pod would otherwise wait for ever. Any other Secret that is missing stays so.
 func addCertificates(config *clusters.Config) {
-	manifests, secrets := manifestsOf(config), sets.New[string]()
+	manifests := manifestsOf(config)
+	secrets := slices.DeleteFunc(slices.Clone(manifests), func(object *unstructured.Unstructured) bool { return kindName(object) != "Secret" })
 	for _, object := range manifests {
-		if kindName(object) == "Secret" {
-			secrets.Insert(object.GetName())
-		}
-	}
-	for _, object := range manifests {
-		for _, volume := range podOf(object).Volumes {
-			if volume.Secret == nil || secrets.Has(volume.Secret.SecretName) {
+		for _, volume := range manifest.PodOf(object).Volumes {
+			if volume.Secret == nil || slices.ContainsFunc(secrets, func(secret *unstructured.Unstructured) bool {
+				return secret.GetName() == volume.Secret.SecretName && mayShareNamespace(secret, object)
+			}) {
 				continue
 			}
-			if maker := makerOf(volume.Secret.SecretName, manifests); maker != nil && maker != object {
-				secrets.Insert(volume.Secret.SecretName)
-				config.Others = append(config.Others, emptyCertificate(volume.Secret, object.GetNamespace(), maker))
+			if maker := makerOf(volume.Secret.SecretName, object, manifests); maker != nil && maker != object {
+				secret := emptyCertificate(volume.Secret, object.GetNamespace(), maker)
+				secrets, config.Others = append(secrets, secret), append(config.Others, secret)
 			}
 		}
 	}
 }
 
+func mayShareNamespace(a, b *unstructured.Unstructured) bool {
+	return a.GetNamespace() == b.GetNamespace() || a.GetNamespace() == "" || b.GetNamespace() == ""
+}
+
 var notInName = regexp.MustCompile(`[^a-z0-9.-]+`)
 
-// makerOf returns the Certificate of cert-manager for a Secret or, beside a webhook, a Job that has the Secret's name among its arguments.
-func makerOf(secret string, manifests []*unstructured.Unstructured) *unstructured.Unstructured {
+// makerOf returns the Certificate of cert-manager for a Secret that user mounts or, beside a webhook, a Job that has the Secret's name among its arguments.
+func makerOf(secret string, user *unstructured.Unstructured, manifests []*unstructured.Unstructured) *unstructured.Unstructured {
 	hasWebhook := slices.ContainsFunc(manifests, func(object *unstructured.Unstructured) bool {
 		return strings.HasSuffix(object.GetKind(), "WebhookConfiguration")
 	})
@@ -51,20 +52,12 @@ func makerOf(secret string, manifests []*unstructured.Unstructured) *unstructure
 	}
 	for _, object := range manifests {
 		issued, _, _ := unstructured.NestedString(object.Object, "spec", "secretName")
-		if kind := kindName(object); kind == "Certificate.cert-manager.io" && issued == secret ||
-			kind == "Job.batch" && hasWebhook && slices.ContainsFunc(podOf(object).Containers, namesSecret) {
+		if kind := kindName(object); kind == "Certificate.cert-manager.io" && issued == secret && mayShareNamespace(object, user) ||
+			kind == "Job.batch" && hasWebhook && slices.ContainsFunc(manifest.PodOf(object).Containers, namesSecret) {
 			return object
 		}
 	}
 	return nil
-}
-
-// podOf returns the spec of a workload's pods, which is empty for any other object.
-func podOf(object *unstructured.Unstructured) (pod corev1.PodSpec) {
-	if fields, found, _ := unstructured.NestedMap(object.Object, "spec", "template", "spec"); found {
-		_ = runtime.DefaultUnstructuredConverter.FromUnstructured(fields, &pod) // a custom resource may have anything there
-	}
-	return pod
 }
 
 func emptyCertificate(volume *corev1.SecretVolumeSource, namespace string, maker *unstructured.Unstructured) *unstructured.Unstructured {

@@ -152,8 +152,18 @@ func withOmissions(rows []row, leftOut []framework.Omission) []row {
 	for _, o := range leftOut {
 		if o.Part == "" {
 			rows = append(rows, row{kind: o.Kind, name: o.Name, state: state{"left out", o.Reason}})
-		} else if i := slices.IndexFunc(rows, func(r row) bool { return r.live != nil && concerns(o, r.live) }); i >= 0 {
-			rows[i].note = "its " + o.Part + " is left out, since " + o.Reason
+			continue
+		}
+		var namesakes []*row // an omission does not say which namespace it is about
+		for i := range rows {
+			if rows[i].live != nil && concerns(o, rows[i].live) {
+				namesakes = append(namesakes, &rows[i])
+			}
+		}
+		for _, r := range namesakes {
+			if r.note = "its " + o.Part + " is left out, since " + o.Reason; len(namesakes) > 1 {
+				r.note = "here or in another namespace, " + r.note
+			}
 		}
 	}
 	return rows

@@ -132,6 +132,9 @@ func applyNew(ctx context.Context, trial *framework.Trial, members []check.Membe
 			err = sameMachines(subjects[i].Config().Assignments, m.Plan.Assignments)
 		}
 		if err != nil {
+			if m.Next != nil {
+				err = placed(err, m.Next)
+			}
 			if len(members) > 1 && m.Next != nil {
 				err = fmt.Errorf("cluster %q: %w", m.Next.Cluster.Name, err)
 			}

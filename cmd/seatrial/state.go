@@ -3,7 +3,6 @@ package main
 import (
 	"slices"
 
-	"github.com/onsi/gomega"
 	"github.com/onsi/gomega/types"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/runtime/schema"
@@ -33,7 +32,10 @@ func readiness(object *unstructured.Unstructured) types.GomegaMatcher {
 			return match.BeReady()
 		}
 	case "Pod":
-		return gomega.Or(gomega.Satisfy(hasSucceeded), match.BeReady())
+		if policy, _, _ := unstructured.NestedString(object.Object, "spec", "restartPolicy"); policy == "Never" || policy == "OnFailure" {
+			return orSucceeded{match.BeReady()}
+		}
+		return match.BeReady()
 	case "ReplicationController":
 		if replicas, set, _ := unstructured.NestedInt64(object.Object, "spec", "replicas"); set {
 			return match.HaveReadyReplicas(int(replicas))
@@ -41,6 +43,17 @@ func readiness(object *unstructured.Unstructured) types.GomegaMatcher {
 		return match.HaveReadyReplicas(1)
 	}
 	return nil
+}
+
+// orSucceeded also matches a Pod that has run to its end. It fails in the words of its matcher, where
+// Gomega's Or would print the whole Pod with the values of its variables.
+type orSucceeded struct{ types.GomegaMatcher }
+
+func (m orSucceeded) Match(actual any) (bool, error) {
+	if pod, ok := actual.(*unstructured.Unstructured); ok && hasSucceeded(pod) {
+		return true, nil
+	}
+	return m.GomegaMatcher.Match(actual)
 }
 
 func kindName(object *unstructured.Unstructured) string {
