@@ -97,10 +97,14 @@ func (t *Tests) list(ctx context.Context, narrowings []jobs.Narrowing) ([]jobs.M
 	paths := t.withMatrices()
 	command := exec.Command("go", slices.Concat([]string{"test", "-count=1", "-list=^$"}, paths, []string{"-" + jobs.ListFlag + "=" + dir}, t.flags)...)
 	command.Env = inherited()
-	script := newTranscript(io.Discard, nil)
+	var log strings.Builder
+	script := newTranscript(&log, nil)
 	status, err := follow(ctx, command, script)
 	if err != nil {
 		return nil, err
+	}
+	if strings.Contains(log.String(), "flag provided but not defined: -"+jobs.ListFlag) {
+		return nil, errors.New("shards and narrowing need a newer seatrial in the module; run: go get " + module + "@latest")
 	}
 	if status != 0 {
 		return nil, listFailure(cmp.Or(script.of(source{}).String(), "go test printed nothing"))

@@ -74,6 +74,16 @@ func TestFailuresOfTheGoCommand(t *testing.T) {
 	}
 }
 
+func TestShardsNeedASeatrialThatListsItsMatrices(t *testing.T) {
+	g, dir := NewWithT(t), t.TempDir()
+	files := "-- go.mod --\nmodule " + module + "\n-- framework/matrix/m.go --\npackage matrix\n-- a_test.go --\npackage a\nimport _ \"" + framework + "/matrix\"\n"
+	g.Expect(txtar.Write(txtar.Parse([]byte(files)), dir)).To(Succeed())
+	t.Chdir(dir)
+	tests, err := Find(t.Context(), []string{"."}, nil)
+	g.Expect(err).NotTo(HaveOccurred())
+	g.Expect(tests.Plan(t.Context(), []jobs.Target{{Shards: 2}}, settings.Settings{}, io.Discard)).Error().To(MatchError(ContainSubstring("need a newer seatrial")))
+}
+
 func TestAnExcerptKeepsTheStartOfACrashAndTheEnd(t *testing.T) {
 	var e excerpt
 	e.add(strings.Repeat("early\n", 100) + "last words\npanic: boom\n" + strings.Repeat("stack\n", 10_000))

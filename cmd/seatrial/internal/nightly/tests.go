@@ -16,7 +16,10 @@ import (
 	"strings"
 )
 
-const framework = "github.com/seatrial/seatrial/framework"
+const (
+	module    = "github.com/seatrial/seatrial"
+	framework = module + "/framework"
+)
 
 // Tests is the packages of a run, with the flags that go test gets for them.
 type Tests struct {
