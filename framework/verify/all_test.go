@@ -133,6 +133,15 @@ func TestASpentBudgetIsNoPass(t *testing.T) {
 	NewWithT(t).Expect(r.Checks).NotTo(ContainElement(HaveField("Verdict", verify.Passed)))
 }
 
+// These budgets end at different points of the first wait, also in the middle of a request.
+func TestASpentBudgetIsNamedWhereverItEnds(t *testing.T) {
+	t.Parallel()
+	subject := copier{}.apply(t, env)
+	for budget := 50 * time.Microsecond; budget < 30*time.Millisecond; budget *= 2 {
+		NewWithT(t).Expect(resultOf(t, subject, verify.Budget(budget)).Err).To(MatchError(ContainSubstring("the budget of %s is spent", budget)))
+	}
+}
+
 // cancelling ends a context when a line of progress has a text.
 type cancelling struct {
 	text   string

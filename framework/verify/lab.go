@@ -97,6 +97,7 @@ func (l *lab) examine(ctx context.Context, p property) {
 			errors.Is(err, errNoStart) && slices.ContainsFunc(l.findings, (*finding).isNew):
 			outcome.Verdict, outcome.Reason = Skipped, l.redact(err).Error()
 		default:
+			err = withCauseOfEnd(ctx, err)
 			outcome.Verdict, outcome.Reason = Inconclusive, l.redact(err).Error()
 			if !slices.ContainsFunc(l.errs, func(earlier error) bool { return errors.Is(earlier, err) }) {
 				l.fail(p.name, err)
@@ -107,6 +108,19 @@ func (l *lab) examine(ctx context.Context, p property) {
 		l.logf("%s is skipped: %s", p.name, outcome.Reason)
 	}
 	l.outcomes = append(l.outcomes, outcome)
+}
+
+// withCauseOfEnd names why ctx has ended, if it has. A request that is cut short says only "context canceled",
+// and the wait around it would blame the reconciler.
+func withCauseOfEnd(ctx context.Context, err error) error {
+	switch cause := context.Cause(ctx); {
+	case cause == nil || errors.Is(err, cause):
+		return err
+	case errors.Is(err, context.Canceled):
+		return fmt.Errorf("it was cut short: %w", cause)
+	default:
+		return fmt.Errorf("%w; %w", cause, err)
+	}
 }
 
 func (l *lab) fail(name string, err error) { l.errs = append(l.errs, fmt.Errorf("%s: %w", name, err)) }
