@@ -108,13 +108,18 @@ func (t Target) jobs(s settings.Settings, count Counter) ([]Job, error) {
 	var jobs []Job
 	for _, shard := range t.shards(s.Shard, cases) {
 		place := results.PlaceOf(settings.Settings{Backend: backend, K8sVersion: version, Shard: shard})
-		env := map[string]string{"SEATRIAL_BACKEND": backend, "SEATRIAL_K8S_VERSION": version, "SEATRIAL_SHARD": place.Shard}
-		for axis, values := range narrowed {
-			env[settings.AxisVariable(axis)] = strings.Join(values, ",")
-		}
-		jobs = append(jobs, Job{Name: place.JobName(), Place: place, Env: env})
+		jobs = append(jobs, Job{Name: place.JobName(), Place: place, Env: Env(place, narrowed)})
 	}
 	return jobs, nil
+}
+
+// Env returns the variables that choose a place and a narrowing. Those of the place are there even if they are empty.
+func Env(place results.Place, narrowed Narrowing) map[string]string {
+	env := map[string]string{"SEATRIAL_BACKEND": place.Backend, "SEATRIAL_K8S_VERSION": place.K8sVersion, "SEATRIAL_SHARD": place.Shard}
+	for axis, values := range narrowed {
+		env[settings.AxisVariable(axis)] = strings.Join(values, ",")
+	}
+	return env
 }
 
 // commonVersion returns the more exact of two versions, if they agree as far as both go.

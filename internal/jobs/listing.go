@@ -19,8 +19,7 @@ const (
 
 // Matrix is what a test binary says of one of its matrices.
 type Matrix struct {
-	Package, Name string
-	Axes          []Axis
+	Axes []Axis
 	// Cases has the number of cases that each narrowing leaves. It is nil for a matrix that fails when it is run.
 	Cases []int
 }

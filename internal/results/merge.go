@@ -134,9 +134,10 @@ func Merge(dirs []string, expected []Place) (*Report, error) {
 
 	suites, filtered := mergeSuites(matrices)
 	report := &Report{Jobs: []Job{}, Suites: suites, Notes: notes(processes, matrices, filtered)}
+	claimed := artifactsOfCases(matrices)
 	for _, r := range processes {
 		if r.Watcher == Parent {
-			job(r.Place).takeFiles(r, matrices)
+			job(r.Place).takeFiles(r, claimed)
 		}
 	}
 	notRun := map[Place]int{}

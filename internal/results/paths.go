@@ -6,10 +6,14 @@ import (
 )
 
 // takeFiles gives a job the output that its Parent has kept, and the artefacts that none of the cases claims.
-func (j *Job) takeFiles(parent record, matrices []record) {
+func (j *Job) takeFiles(parent record, claimed map[string]bool) {
 	if parent.Output != "" {
 		j.Output = filepath.Join(parent.dir, parent.Output)
 	}
+	j.Artifacts = slices.DeleteFunc(append(j.Artifacts, parent.artifacts[""]...), func(dir string) bool { return claimed[dir] })
+}
+
+func artifactsOfCases(matrices []record) map[string]bool {
 	claimed := map[string]bool{}
 	for _, r := range matrices {
 		for _, dirs := range r.artifacts {
@@ -18,7 +22,7 @@ func (j *Job) takeFiles(parent record, matrices []record) {
 			}
 		}
 	}
-	j.Artifacts = slices.DeleteFunc(append(j.Artifacts, parent.artifacts[""]...), func(dir string) bool { return claimed[dir] })
+	return claimed
 }
 
 // RelativeTo returns a copy of the report whose paths start at dir, so that they hold when it is moved together with the results.

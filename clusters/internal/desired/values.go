@@ -133,7 +133,7 @@ func missingValue(err error) string {
 	if !ok || fault.Missing == "" {
 		return ""
 	}
-	path, fromRoot := strings.CutPrefix(strings.TrimPrefix(fault.Field, "$"), ".")
+	path, fromRoot := fault.Path()
 	switch first, _, _ := strings.Cut(path, "."); {
 	case fromRoot && isAddedField(path):
 		return path

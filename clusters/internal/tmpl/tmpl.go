@@ -120,6 +120,11 @@ type Error struct {
 	Exhausted bool
 }
 
+// Path returns the keys of Field, joined by dots, if it starts with a dot or with $ and a dot.
+func (e *Error) Path() (path string, fromRoot bool) {
+	return strings.CutPrefix(strings.TrimPrefix(e.Field, "$"), ".")
+}
+
 func (e *Error) Error() string { return fmt.Sprintf("line %d: %s", e.Line, e.Message) }
 
 var (

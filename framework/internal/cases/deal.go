@@ -128,10 +128,11 @@ func balance(loads []int64, names []string, milliseconds map[string]int64) (shar
 	return shardOf
 }
 
-// previous holds the reports that this process has read, by path.
+// previous holds the report that this process has last read.
 var previous struct {
 	sync.Mutex
-	reports map[string]*results.Report
+	path   string
+	report *results.Report
 }
 
 func previousTimes(s settings.Settings) (results.Times, error) {
@@ -140,13 +141,12 @@ func previousTimes(s settings.Settings) (results.Times, error) {
 	}
 	previous.Lock()
 	defer previous.Unlock()
-	report, ok := previous.reports[s.Previous]
-	if !ok {
-		var err error
-		if report, err = results.ReadPrevious(s.Previous); err != nil {
+	if previous.path != s.Previous {
+		report, err := results.ReadPrevious(s.Previous)
+		if err != nil {
 			return nil, err
 		}
-		previous.reports = map[string]*results.Report{s.Previous: report}
+		previous.path, previous.report = s.Previous, report
 	}
-	return report.Times(results.PlaceOf(s)), nil
+	return previous.report.Times(results.PlaceOf(s)), nil
 }

@@ -18,10 +18,9 @@ func init() {
 }
 
 func (r *Registry) list(narrowings []jobs.Narrowing) []jobs.Matrix {
-	pkg, _ := testBinary()
 	var matrices []jobs.Matrix
 	for _, d := range r.all() {
-		matrices = append(matrices, jobs.Matrix{Package: pkg, Name: d.Name, Axes: d.listedAxes(), Cases: d.counts(narrowings)})
+		matrices = append(matrices, jobs.Matrix{Axes: d.listedAxes(), Cases: d.counts(narrowings)})
 	}
 	return matrices
 }
@@ -45,7 +44,7 @@ func (d *Def) counts(narrowings []jobs.Narrowing) []int {
 func (d *Def) listedAxes() []jobs.Axis {
 	var axes []jobs.Axis
 	for _, axis := range d.Axes {
-		axes = append(axes, jobs.Axis{Name: axis.Name, Values: axis.Values, Open: axis.Open})
+		axes = append(axes, jobs.Axis(axis))
 	}
 	return axes
 }

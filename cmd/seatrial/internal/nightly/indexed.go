@@ -68,11 +68,8 @@ func (x Indexed) Job(now time.Time) *batchv1.Job {
 }
 
 func (x Indexed) env() []corev1.EnvVar {
-	place := results.PlaceOf(x.Settings)
-	values := map[string]string{"CI": "true", "SEATRIAL_BACKEND": place.Backend, "SEATRIAL_K8S_VERSION": place.K8sVersion, "SEATRIAL_SHARD": place.Shard}
-	for axis, list := range x.Settings.Axes {
-		values[settings.AxisVariable(axis)] = strings.Join(list, ",")
-	}
+	values := jobs.Env(results.PlaceOf(x.Settings), x.Settings.Axes)
+	values["CI"] = "true"
 	env := []corev1.EnvVar{{Name: "JOB_NAME", ValueFrom: &corev1.EnvVarSource{
 		FieldRef: &corev1.ObjectFieldSelector{FieldPath: "metadata.labels['" + batchv1.JobNameLabel + "']"},
 	}}}

@@ -24,10 +24,18 @@ import (
 // If that fails, it says so in log and plans every job that is asked for, so that those report the cause.
 func (t *Tests) Plan(ctx context.Context, targets []jobs.Target, s settings.Settings, log io.Writer) ([]jobs.Job, error) {
 	var narrowings []jobs.Narrowing
+	indexOf := func(wanted jobs.Narrowing) int {
+		return slices.IndexFunc(narrowings, func(asked jobs.Narrowing) bool { return maps.EqualFunc(asked, wanted, slices.Equal) })
+	}
 	sharded, narrowed := s.Shard.Count > 1, false
 	for _, target := range targets {
-		narrowings = append(narrowings, target.Only, target.Narrowed(s))
-		sharded, narrowed = sharded || target.Shards > 1, narrowed || len(target.Narrowed(s)) > 0
+		left := target.Narrowed(s)
+		for _, narrowing := range []jobs.Narrowing{target.Only, left} {
+			if indexOf(narrowing) < 0 { // each costs the test binaries a search for the cases
+				narrowings = append(narrowings, narrowing)
+			}
+		}
+		sharded, narrowed = sharded || target.Shards > 1, narrowed || len(left) > 0
 	}
 	unbounded := func(jobs.Narrowing) (int, error) { return math.MaxInt, nil }
 	if !sharded && !narrowed || len(t.withMatrices()) == 0 {
@@ -50,7 +58,7 @@ func (t *Tests) Plan(ctx context.Context, targets []jobs.Target, s settings.Sett
 		return jobs.Plan(targets, s, unbounded)
 	}
 	return jobs.Plan(targets, s, func(narrowed jobs.Narrowing) (most int, _ error) {
-		i := slices.IndexFunc(narrowings, func(asked jobs.Narrowing) bool { return maps.EqualFunc(asked, narrowed, slices.Equal) })
+		i := indexOf(narrowed)
 		for _, m := range matrices {
 			if m.Cases == nil {
 				return unbounded(narrowed)

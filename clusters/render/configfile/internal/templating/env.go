@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	corev1 "k8s.io/api/core/v1"
+	"k8s.io/utils/ptr"
 
 	"github.com/seatrial/seatrial/internal/suggest"
 )
@@ -69,7 +70,7 @@ func (e environment) lookUp(name string, depth int) (value string, set bool, err
 	case from.ConfigMapKeyRef != nil:
 		ref := from.ConfigMapKeyRef
 		value, set, err = e.fromConfigMap(name, ref.Name, ref.Key, ref.Optional, depth)
-		if err == nil && !set && !isTrue(ref.Optional) {
+		if err == nil && !set && !ptr.Deref(ref.Optional, false) {
 			err = fmt.Errorf("variable %q comes from the key %q, which ConfigMap %q lacks", name, ref.Key, ref.Name)
 		}
 		return value, set, err
@@ -131,7 +132,7 @@ func (e environment) fromConfigMap(variable, name, key string, optional *bool, d
 	}
 	if source := e.configMap(name); source != nil {
 		value, set = source.Data[key]
-	} else if !isTrue(optional) {
+	} else if !ptr.Deref(optional, false) {
 		err = fmt.Errorf("variable %q needs ConfigMap %q, which does not exist", variable, name)
 	}
 	return value, set, err
@@ -163,5 +164,3 @@ func (e environment) fromResources(variable string, ref *corev1.ResourceFieldSel
 	}
 	return strconv.FormatInt((units+divisor-1)/divisor, 10), nil
 }
-
-func isTrue(b *bool) bool { return b != nil && *b }

@@ -36,7 +36,7 @@ func (e *Engine) withHint(err error) error {
 // keyHint names a key like the missing one. It looks in the map that the expression leads to from the root.
 // A variable, or a dot within range or with, may stand for any map, so it then takes a close match from all.
 func keyHint(fault *tmpl.Error, values any) string {
-	if path, fromRoot := strings.CutPrefix(strings.TrimPrefix(fault.Field, "$"), "."); fromRoot {
+	if path, fromRoot := fault.Path(); fromRoot {
 		object, _ := values.(map[string]any)
 		for key := range strings.SplitSeq(path, ".") {
 			next, has := object[key]
