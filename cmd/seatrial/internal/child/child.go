@@ -71,13 +71,17 @@ func run(ctx context.Context, command *exec.Cmd, atTerminal bool, instead map[sy
 		keyboard.start()
 		defer keyboard.stop()
 	}
-	if err := command.Start(); err != nil {
+	gate, err := startAtGate(command)
+	if err != nil {
 		return 0, err
 	}
 	family := family{top: command.Process.Pid, grouped: !atTerminal}
 	defer family.killTerminated()
 	fmt.Fprintln(orders, family.target())
 	defer fmt.Fprintln(orders, "ended")
+	if err := gate.open(); err != nil {
+		return 0, err
+	}
 
 	ended := make(chan error, 1)
 	go func() { ended <- command.Wait() }()
