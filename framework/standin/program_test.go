@@ -23,7 +23,7 @@ import (
 
 // store is a program that counts its starts in a volume, and passes requests on to other pods.
 func store() error {
-	greeting, err := os.ReadFile("/etc/store/greeting")
+	greeting, err := os.ReadFile(os.Getenv("greeting.file"))
 	if err != nil {
 		return err
 	}
@@ -70,6 +70,7 @@ func stores(replicas int32, listen string) *appsv1.StatefulSet {
 	main.Command, main.WorkingDir = []string{"/bin/store", listen}, "/srv/store"
 	main.Env = []corev1.EnvVar{
 		{Name: roleVariable, Value: "store"},
+		{Name: "greeting.file", Value: "/etc/store/greeting"},
 		{Name: "POD_IP", ValueFrom: &corev1.EnvVarSource{FieldRef: &corev1.ObjectFieldSelector{FieldPath: "status.podIP"}}},
 	}
 	main.VolumeMounts = []corev1.VolumeMount{{Name: "config", MountPath: "/etc/store"}, {Name: "data", MountPath: "/data"}}

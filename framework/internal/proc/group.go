@@ -113,8 +113,9 @@ func (g *Group) Start(p Program) error {
 	if err != nil {
 		return fmt.Errorf("start %s: %w", p.Name, err)
 	}
-	cmd := shell(append([]string{"supervise", g.File(p.Name), path}, p.Args...)...)
-	cmd.Dir, cmd.Env = cmp.Or(p.WorkDir, string(g.Dir)), append([]string{}, p.Env...) // nil would inherit
+	command, env := throughShell(append([]string{path}, p.Args...), p.Env)
+	cmd := shell(append([]string{"supervise", g.File(p.Name)}, command...)...)
+	cmd.Dir, cmd.Env = cmp.Or(p.WorkDir, string(g.Dir)), env
 	g.mu.Lock()
 	defer g.mu.Unlock()
 	return g.supervise(p.Name, cmd, cmp.Or[Launcher](p.Via, beside{}))
