@@ -1,41 +1,43 @@
 package proc
 
 import (
-	"bytes"
 	"fmt"
+	"os"
 	"os/exec"
 	"regexp"
 	"slices"
-	"sync"
+	"strings"
 )
 
-// shellVariable matches an entry of an environment whose name every shell knows.
+// shellVariable matches an entry of an environment whose name a shell can have. Dash and BusyBox drop all others.
 var shellVariable = regexp.MustCompile(`^[A-Za-z_][A-Za-z0-9_]*=`)
 
-// shellDropsOtherNames is true of dash, the /bin/sh of Debian and Ubuntu. The shells of macOS and Alpine pass them on.
-var shellDropsOtherNames = sync.OnceValue(func() bool {
-	const entry = "a.b=c"
-	shell := exec.Command("/bin/sh", "-c", "/usr/bin/env")
-	shell.Env = []string{entry}
-	passed, _ := shell.Output() // a shell that does not run is reported when the supervisor starts
-	return !bytes.Contains(passed, []byte(entry))
-})
+// ToolEnv returns this process's environment for a build tool, which has no use for a variable that a shell cannot have.
+func ToolEnv() []string {
+	return slices.DeleteFunc(os.Environ(), func(entry string) bool { return !shellVariable.MatchString(entry) })
+}
 
-// throughShell returns the command and environment to give the supervisor, so that the program gets all of env.
-// A container may have a variable such as discovery.type. It travels as the value of another, which env(1) unpacks
-// by itself, so no value shows in the list of processes.
-func throughShell(command, env []string) (supervised, carried []string) {
-	var unset, set string
+// throughShell returns the command and environment to give the supervisor, so that the program gets all of its variables.
+// A container may have one such as discovery.type. That travels as the value of another, which the unpacker, an env(1),
+// expands by itself, so that no value shows in the list of processes.
+func throughShell(unpacker string, command, env []string) (supervised, carried []string, err error) {
+	var unset, set, name string
 	carried = append([]string{}, env...) // nil would inherit
 	for i, entry := range env {
-		if !shellVariable.MatchString(entry) && shellDropsOtherNames() {
-			name := fmt.Sprintf("_carried%d", i)
-			carried[i], unset, set = name+"="+entry, unset+"-u "+name+" ", set+" ${"+name+"}"
+		if !shellVariable.MatchString(entry) {
+			carrier := fmt.Sprintf("_carried%d", i)
+			carried[i], unset, set = carrier+"="+entry, unset+"-u "+carrier+" ", set+" ${"+carrier+"}"
+			name, _, _ = strings.Cut(entry, "=")
 		}
 	}
 	if set == "" {
-		return command, carried
+		return command, carried, nil
 	}
-	// Without nice, which changes nothing here, env would take a path that has a = for one more variable.
-	return slices.Concat([]string{"/usr/bin/env", "-S", unset + "--" + set, "/usr/bin/nice", "-n", "0"}, command), carried
+	if err := exec.Command(unpacker, "-S", unpacker).Run(); err != nil {
+		return nil, nil, fmt.Errorf("a variable with a name such as %q needs %s -S, which fails here (%w); install GNU coreutils", name, unpacker, err)
+	}
+	if strings.Contains(command[0], "=") { // env would take it for one more variable
+		command = append([]string{"/usr/bin/nice", "-n", "0"}, command...)
+	}
+	return append([]string{unpacker, "-S", unset + "--" + set}, command...), carried, nil
 }

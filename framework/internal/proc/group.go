@@ -113,7 +113,10 @@ func (g *Group) Start(p Program) error {
 	if err != nil {
 		return fmt.Errorf("start %s: %w", p.Name, err)
 	}
-	command, env := throughShell(append([]string{path}, p.Args...), p.Env)
+	command, env, err := throughShell("/usr/bin/env", append([]string{path}, p.Args...), p.Env)
+	if err != nil {
+		return fmt.Errorf("start %s: %w", p.Name, err)
+	}
 	cmd := shell(append([]string{"supervise", g.File(p.Name)}, command...)...)
 	cmd.Dir, cmd.Env = cmp.Or(p.WorkDir, string(g.Dir)), env
 	g.mu.Lock()

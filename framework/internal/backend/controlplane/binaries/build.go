@@ -60,7 +60,7 @@ func (b build) fetch(ctx context.Context, j job) error {
 	wanted := j.wanted()
 	args := buildArgs(j.version, wanted)
 	// The user's settings for their own code, such as a workspace, a vendor directory or another GOOS, do not apply.
-	env := append(os.Environ(), "GOFLAGS=-mod=readonly", "GOWORK=off", "GO111MODULE=on", "CGO_ENABLED=0",
+	env := append(proc.ToolEnv(), "GOFLAGS=-mod=readonly", "GOWORK=off", "GO111MODULE=on", "CGO_ENABLED=0",
 		"GOOS="+b.os, "GOARCH="+b.arch, "GOTMPDIR="+string(j.scratch.Dir))
 
 	j.say("downloading the Go modules of Kubernetes %s", j.version)

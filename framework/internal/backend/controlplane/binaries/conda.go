@@ -5,7 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
-	"os"
 	"path/filepath"
 
 	"github.com/seatrial/seatrial/framework/internal/proc"
@@ -26,7 +25,7 @@ func (conda) fetch(ctx context.Context, j job) error {
 			"--override-channels", "--channel", "conda-forge", "kubernetes-server=" + j.version, "etcd",
 		},
 		// The user's variables, such as CONDARC, may hold relative paths, so the working directory stays the same.
-		Env: append(os.Environ(), "MAMBA_REGISTER_ENVS=false"), WorkDir: ".",
+		Env: append(proc.ToolEnv(), "MAMBA_REGISTER_ENVS=false"), WorkDir: ".",
 	})
 	if err != nil {
 		return fmt.Errorf("could not install kubernetes-server=%s: %w", j.version, err)
