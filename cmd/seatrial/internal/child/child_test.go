@@ -6,6 +6,7 @@ import (
 	"io"
 	"os"
 	"os/exec"
+	"os/signal"
 	"syscall"
 	"testing"
 	"time"
@@ -57,6 +58,9 @@ func TestASignalReachesEveryDescendant(t *testing.T) {
 
 func TestTheWitnessTellsOfEachSignalOnce(t *testing.T) {
 	g := NewWithT(t)
+	signals := make(chan os.Signal, 1)
+	signal.Notify(signals, syscall.SIGINT) // as run does, or a shell would inherit an ignored SIGINT
+	defer signal.Stop(signals)
 	var w witness
 	w.start()
 	defer w.stop()

@@ -1,10 +1,12 @@
 package child
 
 import (
+	"cmp"
 	"fmt"
 	"io"
 	"os"
 	"os/exec"
+	"runtime"
 	"strconv"
 	"syscall"
 
@@ -41,7 +43,7 @@ func init() {
 
 // startAtGate starts the process of a command that has no extra files.
 func startAtGate(command *exec.Cmd) (*gate, error) {
-	self, err := os.Executable()
+	self, err := thisProgram()
 	if err != nil {
 		return nil, err
 	}
@@ -64,7 +66,7 @@ func startAtGate(command *exec.Cmd) (*gate, error) {
 	command.Path, command.ExtraFiles = self, files
 	if err := command.Start(); err != nil {
 		ours.Close()
-		return nil, err
+		return nil, cmp.Or(command.Err, fmt.Errorf("start a copy of seatrial to become %s: %w", g.path, err))
 	}
 	return g, nil
 }
@@ -78,6 +80,14 @@ func (g *gate) open() error {
 		return fmt.Errorf("%s: %s", g.path, reason)
 	}
 	return nil
+}
+
+// thisProgram returns a path that, on Linux, outlasts an upgrade or a removal of the program's file.
+func thisProgram() (string, error) {
+	if runtime.GOOS == "linux" {
+		return "/proc/self/exe", nil
+	}
+	return os.Executable()
 }
 
 const firstExtraFile = 3

@@ -80,7 +80,8 @@ func TestACommandInheritsTheSameWithAGateAsWithout(t *testing.T) {
 		t.Run(name, func(t *testing.T) {
 			g := NewWithT(t)
 			outputOf := func(words ...string) string {
-				script := `ulimit -S -n 200; exec env -i PATH="$PATH" log.level=debug 'INPUT_DRY-RUN=two` + "\n" + `lines' "$@" ` + c.redirections
+				script := `exec 3>&- 4>&- 5>&- 6>&- 7>&- 8>&- 9>&-; ulimit -S -n 200
+exec env -i PATH="$PATH" log.level=debug 'INPUT_DRY-RUN=two` + "\n" + `lines' "$@" ` + c.redirections
 				output, err := exec.Command("sh", append([]string{"-c", script, "sh"}, words...)...).Output()
 				g.Expect(err).NotTo(HaveOccurred())
 				return string(output)
