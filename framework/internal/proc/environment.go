@@ -9,12 +9,17 @@ import (
 	"strings"
 )
 
-// shellVariable matches an entry of an environment whose name a shell can have. Dash and BusyBox drop all others.
-var shellVariable = regexp.MustCompile(`^[A-Za-z_][A-Za-z0-9_]*=`)
+var shellName = regexp.MustCompile(`^[A-Za-z_][A-Za-z0-9_]*$`)
 
-// ToolEnv returns this process's environment for a build tool, which has no use for a variable that a shell cannot have.
+// lostInShell reports whether a shell drops or resets an entry of its environment, as dash and BusyBox do.
+func lostInShell(entry string) bool {
+	name, _, isVariable := strings.Cut(entry, "=")
+	return isVariable && name != "" && (!shellName.MatchString(name) || slices.Contains([]string{"IFS", "OPTIND", "PPID"}, name))
+}
+
+// ToolEnv returns this process's environment for a build tool, which has no use for a variable that a shell would lose.
 func ToolEnv() []string {
-	return slices.DeleteFunc(os.Environ(), func(entry string) bool { return !shellVariable.MatchString(entry) })
+	return slices.DeleteFunc(os.Environ(), lostInShell)
 }
 
 // throughShell returns the command and environment to give the supervisor, so that the program gets all of its variables.
@@ -24,7 +29,7 @@ func throughShell(unpacker string, command, env []string) (supervised, carried [
 	var unset, set, name string
 	carried = append([]string{}, env...) // nil would inherit
 	for i, entry := range env {
-		if !shellVariable.MatchString(entry) {
+		if lostInShell(entry) {
 			carrier := fmt.Sprintf("_carried%d", i)
 			carried[i], unset, set = carrier+"="+entry, unset+"-u "+carrier+" ", set+" ${"+carrier+"}"
 			name, _, _ = strings.Cut(entry, "=")

@@ -17,7 +17,7 @@ func TestAProgramGetsVariablesOfAnyName(t *testing.T) {
 	g.Expect(os.Mkdir(filepath.Dir(path), 0o700)).To(Succeed())
 	g.Expect(os.Symlink("/usr/bin/env", path)).To(Succeed())
 	variables := []string{
-		"PLAIN=1", "discovery.type=single-node", "log-level=", "-u=a flag", "2nd=x", "größe=1",
+		"PLAIN=1", "discovery.type=single-node", "log-level=", "-u=a flag", "2nd=x", "IFS=,", "OPTIND=x", "größe=1",
 		`with space= "two" 'words' \n ${PLAIN} $(id) #=` + "\nand a line",
 	}
 	g, group := newGroup(t, proc.Program{Name: "p", Path: path, Args: []string{"-0"}, Env: variables})
