@@ -1,9 +1,9 @@
 package clusters
 
 import (
+	"errors"
 	"fmt"
 	"slices"
-	"strings"
 
 	"go.yaml.in/yaml/v3"
 	"k8s.io/apimachinery/pkg/api/equality"
@@ -15,6 +15,7 @@ import (
 	"github.com/seatrial/seatrial/clusters/internal/abridged"
 	"github.com/seatrial/seatrial/clusters/internal/yamldoc"
 	"github.com/seatrial/seatrial/internal/manifest"
+	"github.com/seatrial/seatrial/internal/served"
 )
 
 // This file checks plain manifests: the Kubernetes objects that stay untyped, so that they keep
@@ -116,7 +117,7 @@ func (m plain) conform(r *yamldoc.Reader, kinds *catalogue) (rewritten bool) {
 	shape, err := kinds.shapeOf(m.GroupVersionKind())
 	if err != nil {
 		rule, field := "doc-kind", "kind"
-		if strings.Contains(err.Error(), "apiVersion: ") {
+		if errors.As(err, new(served.VersionError)) {
 			rule, field = "doc-api-version", "apiVersion"
 		}
 		r.Report(manifest.Field(m.source, field).Line, finding.Errorf(rule, m.path+"."+field, "%v", err))

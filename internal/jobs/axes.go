@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"maps"
 	"slices"
-	"strings"
 
 	"github.com/seatrial/seatrial/internal/settings"
 	"github.com/seatrial/seatrial/internal/suggest"
@@ -20,7 +19,7 @@ func CheckNarrowing(axes []Axis, narrowed Narrowing) error {
 		union.Name, union.Open = axis.Name, union.Open || axis.Open
 		if _, narrows := narrowed[key]; narrows {
 			for _, value := range axis.Values {
-				if !containsFold(union.Values, value) {
+				if !ContainsFold(union.Values, value) {
 					union.Values = append(union.Values, value)
 				}
 			}
@@ -29,8 +28,7 @@ func CheckNarrowing(axes []Axis, narrowed Narrowing) error {
 	}
 	var errs []error
 	unknown := func(key, what, name string, choices []string) {
-		errs = append(errs, fmt.Errorf("%s: unknown %s %q (the choices are %s)%s",
-			settings.AxisVariable(key), what, name, strings.Join(choices, ", "), suggest.Hint(name, choices)))
+		errs = append(errs, fmt.Errorf("%s: %s", settings.AxisVariable(key), suggest.Unknown(what, name, choices)))
 	}
 	for _, key := range slices.Sorted(maps.Keys(narrowed)) {
 		axis, ok := known[key]
@@ -39,7 +37,7 @@ func CheckNarrowing(axes []Axis, narrowed Narrowing) error {
 			continue
 		}
 		for _, value := range narrowed[key] {
-			if !axis.Open && !containsFold(axis.Values, value) {
+			if !axis.Open && !ContainsFold(axis.Values, value) {
 				unknown(key, axis.Name, value, axis.Values)
 			}
 		}

@@ -41,12 +41,13 @@ func (t Target) Narrowed(s settings.Settings) Narrowing {
 	maps.Copy(both, s.Axes)
 	for axis, values := range t.Only {
 		wanted, ok := s.Axes[axis]
-		both[axis] = slices.DeleteFunc(slices.Clone(values), func(v string) bool { return ok && !containsFold(wanted, v) })
+		both[axis] = slices.DeleteFunc(slices.Clone(values), func(v string) bool { return ok && !ContainsFold(wanted, v) })
 	}
 	return both
 }
 
-func containsFold(list []string, value string) bool {
+// ContainsFold reports whether a list has a value. The values of an axis are compared without letter case.
+func ContainsFold(list []string, value string) bool {
 	return slices.ContainsFunc(list, func(v string) bool { return strings.EqualFold(v, value) })
 }
 

@@ -66,5 +66,15 @@ func Check(kind schema.GroupVersionKind, known []schema.GroupVersionKind) error 
 		return fmt.Errorf("unknown kind %s in %s%s", kind.Kind, kind.GroupVersion(), suggest.Hint(kind.Kind, names))
 	}
 	slices.Sort(versions)
-	return fmt.Errorf("%s has no kind %s; did you mean apiVersion: %s?", kind.GroupVersion(), kind.Kind, versions[0])
+	return VersionError{kind, versions[0]}
+}
+
+// VersionError says that a kind is served under another apiVersion.
+type VersionError struct {
+	kind  schema.GroupVersionKind
+	meant string
+}
+
+func (e VersionError) Error() string {
+	return fmt.Sprintf("%s has no kind %s; did you mean apiVersion: %s?", e.kind.GroupVersion(), e.kind.Kind, e.meant)
 }

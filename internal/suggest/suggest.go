@@ -7,6 +7,7 @@ package suggest
 
 import (
 	"cmp"
+	"fmt"
 	"slices"
 	"strings"
 	"unicode"
@@ -86,4 +87,9 @@ func Hint(name string, choices []string) string {
 		return ""
 	}
 	return "; did you mean " + near[0] + "?"
+}
+
+// Unknown says that name is none of the choices for what, lists them, and ends with the [Hint].
+func Unknown(what, name string, choices []string) string {
+	return fmt.Sprintf("unknown %s %q (the choices are %s)%s", what, name, strings.Join(choices, ", "), Hint(name, choices))
 }

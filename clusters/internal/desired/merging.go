@@ -8,6 +8,7 @@ import (
 	"k8s.io/apimachinery/pkg/util/sets"
 
 	"github.com/seatrial/seatrial/clusters/api/v1alpha1"
+	"github.com/seatrial/seatrial/internal/envrefs"
 	"github.com/seatrial/seatrial/internal/manifest"
 )
 
@@ -83,24 +84,8 @@ func needsOf(pod corev1.PodSpec) (needs []string) {
 		}
 	}
 	for _, c := range slices.Concat(pod.InitContainers, pod.Containers) {
-		for _, source := range c.EnvFrom {
-			if ref := source.ConfigMapRef; ref != nil {
-				add("ConfigMap", ref.Name, ref.Optional)
-			}
-			if ref := source.SecretRef; ref != nil {
-				add("Secret", ref.Name, ref.Optional)
-			}
-		}
-		for _, variable := range c.Env {
-			if variable.ValueFrom == nil {
-				continue
-			}
-			if ref := variable.ValueFrom.ConfigMapKeyRef; ref != nil {
-				add("ConfigMap", ref.Name, ref.Optional)
-			}
-			if ref := variable.ValueFrom.SecretKeyRef; ref != nil {
-				add("Secret", ref.Name, ref.Optional)
-			}
+		for _, ref := range envrefs.Of(c) {
+			add(ref.Kind, ref.Name, ref.Optional)
 		}
 	}
 	return needs

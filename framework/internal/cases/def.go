@@ -102,7 +102,7 @@ func (d *Def) Exclude(where map[string]string) {
 	// An open axis resolves any value, so only this shows that an exclusion can match no case.
 	for _, i := range slices.Sorted(maps.Keys(lists)) {
 		if axis := d.Axes[i]; !slices.ContainsFunc(lists[i], func(value string) bool { return axis.index(value) >= 0 }) {
-			err = errors.Join(err, fmt.Errorf("%s; ExcludeFunc can judge the values that only %s gives", unknown(axis.Name, lists[i][0], axis.Values), axis.Variable()))
+			err = errors.Join(err, fmt.Errorf("%s; ExcludeFunc can judge the values that only %s gives", suggest.Unknown(axis.Name, lists[i][0], axis.Values), axis.Variable()))
 		}
 	}
 	if err != nil {
@@ -153,7 +153,7 @@ func (d *Def) resolve(where map[string]string) (map[int][]string, error) {
 	for _, name := range slices.Sorted(maps.Keys(where)) {
 		i := d.index(name)
 		if i < 0 {
-			return nil, errors.New(unknown("axis", name, d.axisNames()))
+			return nil, errors.New(suggest.Unknown("axis", name, d.axisNames()))
 		}
 		for value := range strings.SplitSeq(where[name], ",") {
 			value, err := d.Axes[i].resolve(strings.TrimSpace(value))
@@ -203,7 +203,7 @@ func (a Axis) resolve(value string) (string, error) {
 	if a.Open {
 		return value, a.checkValue(value)
 	}
-	return "", errors.New(unknown(a.Name, value, a.Values))
+	return "", errors.New(suggest.Unknown(a.Name, value, a.Values))
 }
 
 // checkValue refuses what the axis's variable could not name, as no command could rerun such a case.
@@ -212,14 +212,6 @@ func (a Axis) checkValue(value string) error {
 		return fmt.Errorf("axis %s: value %q is empty, or has a comma, a control character or a space at either end", a.Name, value)
 	}
 	return nil
-}
-
-func unknown(what, name string, choices []string) string {
-	return fmt.Sprintf("unknown %s %q (the choices are %s)%s", what, name, strings.Join(choices, ", "), suggest.Hint(name, choices))
-}
-
-func containsFold(list []string, value string) bool {
-	return slices.ContainsFunc(list, func(v string) bool { return strings.EqualFold(v, value) })
 }
 
 // fold gives the same text for values that differ only in letter case.

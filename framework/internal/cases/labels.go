@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/seatrial/seatrial/internal/jobs"
 	"github.com/seatrial/seatrial/internal/suggest"
 )
 
@@ -37,11 +38,11 @@ func (r *Registry) CheckLabels(filter string, specLabels []string, narrowed map[
 		axis := strings.ToLower(term[1])
 		for value := range strings.SplitSeq(strings.Trim(term[2], "{}"), ",") {
 			value = strings.TrimSpace(value)
-			if strings.EqualFold(value, "isEmpty") || containsFold(known[axis], value) || hasLabel(specLabels, axis, value) {
+			if strings.EqualFold(value, "isEmpty") || jobs.ContainsFold(known[axis], value) || hasLabel(specLabels, axis, value) {
 				continue
 			}
 			if values, ok := known[axis]; ok {
-				errs = append(errs, fmt.Errorf("label filter: %s", unknown(axis, value, slices.Compact(slices.Sorted(slices.Values(values))))))
+				errs = append(errs, fmt.Errorf("label filter: %s", suggest.Unknown(axis, value, slices.Compact(slices.Sorted(slices.Values(values))))))
 			} else if meant := axesWith(known, value); len(suggest.Near(axis, meant)) > 0 {
 				errs = append(errs, fmt.Errorf("label filter: unknown axis %q%s", axis, suggest.Hint(axis, meant)))
 			}
@@ -60,7 +61,7 @@ func hasLabel(labels []string, axis, value string) bool {
 func axesWith(known map[string][]string, value string) []string {
 	var axes []string
 	for axis, values := range known {
-		if containsFold(values, value) {
+		if jobs.ContainsFold(values, value) {
 			axes = append(axes, axis)
 		}
 	}

@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"github.com/seatrial/seatrial/internal/results"
+	"github.com/seatrial/seatrial/internal/suggest"
 )
 
 // Point is one case: a value on each axis.
@@ -43,7 +44,7 @@ func (p Point) At(axis int) string {
 func (p Point) Value(axis string) string {
 	i := p.def.find(axis)
 	if i < 0 {
-		panic("matrix " + p.def.Name + ": " + unknown("axis", axis, p.def.axisNames()))
+		panic("matrix " + p.def.Name + ": " + suggest.Unknown("axis", axis, p.def.axisNames()))
 	}
 	return p.At(i)
 }

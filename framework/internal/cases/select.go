@@ -133,9 +133,9 @@ func (a Axis) narrow(narrowed map[string][]string) []string {
 	if !ok {
 		return a.Values
 	}
-	values := slices.DeleteFunc(slices.Clone(a.Values), func(v string) bool { return !containsFold(wanted, v) })
+	values := slices.DeleteFunc(slices.Clone(a.Values), func(v string) bool { return !jobs.ContainsFold(wanted, v) })
 	for _, value := range slices.Sorted(slices.Values(wanted)) {
-		if a.Open && !containsFold(values, value) {
+		if a.Open && !jobs.ContainsFold(values, value) {
 			values = append(values, value)
 		}
 	}
@@ -179,7 +179,7 @@ func (d *Def) points(narrowed map[string][]string) ([]Point, error) {
 		chosen := true
 		for i, axis := range d.Axes {
 			wanted, ok := narrowed[settings.AxisKey(axis.Name)]
-			chosen = chosen && (!ok || containsFold(wanted, extra.Values[i]))
+			chosen = chosen && (!ok || jobs.ContainsFold(wanted, extra.Values[i]))
 		}
 		if chosen {
 			points = append(points, Point{def: d, values: extra.Values, extra: extra.Name})

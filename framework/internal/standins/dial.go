@@ -12,6 +12,7 @@ import (
 	"syscall"
 
 	"github.com/seatrial/seatrial/framework/internal/proc/sandbox"
+	"github.com/seatrial/seatrial/internal/socketpair"
 )
 
 // DialFunc is the type of [net.Dialer.DialContext].
@@ -96,17 +97,10 @@ func (c pairedConn) RemoteAddr() net.Addr { return c.remote }
 
 // connectedPair makes sockets. Unlike a [net.Pipe] they have buffers, so both ends can write first, and each can be half closed.
 func connectedPair(server net.Addr) (near, far net.Conn, err error) {
-	syscall.ForkLock.RLock()
-	fds, err := syscall.Socketpair(syscall.AF_UNIX, syscall.SOCK_STREAM, 0)
-	if err == nil {
-		syscall.CloseOnExec(fds[0])
-		syscall.CloseOnExec(fds[1])
-	}
-	syscall.ForkLock.RUnlock()
+	first, second, err := socketpair.New()
 	if err != nil {
-		return nil, nil, os.NewSyscallError("socketpair", err)
+		return nil, nil, err
 	}
-	first, second := os.NewFile(uintptr(fds[0]), "caller"), os.NewFile(uintptr(fds[1]), "stand-in")
 	defer first.Close()
 	defer second.Close()
 	if near, err = net.FileConn(first); err != nil {

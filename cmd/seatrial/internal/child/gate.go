@@ -11,6 +11,8 @@ import (
 	"syscall"
 
 	"golang.org/x/sys/unix"
+
+	"github.com/seatrial/seatrial/internal/socketpair"
 )
 
 // gate holds a command back in a process that already has the command's id, so that the guard can learn the id
@@ -56,7 +58,7 @@ func startAtGate(command *exec.Cmd) (*gate, error) {
 	if err != nil {
 		return nil, err
 	}
-	ours, theirs, err := socketPair()
+	ours, theirs, err := socketpair.New()
 	if err != nil {
 		return nil, err
 	}
@@ -108,17 +110,4 @@ func inheritedFiles() (files []*os.File, err error) {
 func isInherited(fd uintptr) bool {
 	flags, err := unix.FcntlInt(fd, unix.F_GETFD, 0)
 	return err == nil && flags&unix.FD_CLOEXEC == 0
-}
-
-// socketPair returns two ends that no other child inherits. macOS cannot make them so in one call.
-func socketPair() (one, other *os.File, err error) {
-	syscall.ForkLock.RLock()
-	defer syscall.ForkLock.RUnlock()
-	ends, err := unix.Socketpair(unix.AF_UNIX, unix.SOCK_STREAM, 0)
-	if err != nil {
-		return nil, nil, err
-	}
-	unix.CloseOnExec(ends[0])
-	unix.CloseOnExec(ends[1])
-	return os.NewFile(uintptr(ends[0]), gateName), os.NewFile(uintptr(ends[1]), gateName), nil
 }

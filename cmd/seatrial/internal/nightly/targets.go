@@ -55,7 +55,7 @@ func parseTarget(text string) (target jobs.Target, err error) {
 	head, shards, sharded := strings.Cut(words[0], "/")
 	backend, version, versioned := strings.Cut(strings.ToLower(head), "@")
 	if !slices.Contains(backends, backend) {
-		return target, fmt.Errorf("unknown backend %q (the choices are %s)%s", backend, strings.Join(backends, ", "), suggest.Hint(backend, backends))
+		return target, errors.New(suggest.Unknown("backend", backend, backends))
 	}
 	if backend != defaultBackend {
 		target.Backend = backend

@@ -18,6 +18,7 @@ import (
 	"github.com/seatrial/seatrial/framework/internal/object"
 	"github.com/seatrial/seatrial/framework/internal/object/kinds"
 	"github.com/seatrial/seatrial/framework/internal/watch/replica"
+	"github.com/seatrial/seatrial/internal/envrefs"
 )
 
 // Broken is the first broken reference of a volume or of a container.
@@ -114,24 +115,8 @@ func volumeReferences(volume corev1.Volume) []reference {
 
 func envReferences(container corev1.Container) []reference {
 	var refs []reference
-	for _, from := range container.EnvFrom {
-		if c := from.ConfigMapRef; c != nil {
-			refs = append(refs, reference{referent{configMap, c.Name}, nil, c.Optional})
-		}
-		if s := from.SecretRef; s != nil {
-			refs = append(refs, reference{referent{secret, s.Name}, nil, s.Optional})
-		}
-	}
-	for _, env := range container.Env {
-		if env.ValueFrom == nil {
-			continue
-		}
-		if c := env.ValueFrom.ConfigMapKeyRef; c != nil {
-			refs = append(refs, reference{referent{configMap, c.Name}, []string{c.Key}, c.Optional})
-		}
-		if s := env.ValueFrom.SecretKeyRef; s != nil {
-			refs = append(refs, reference{referent{secret, s.Name}, []string{s.Key}, s.Optional})
-		}
+	for _, ref := range envrefs.Of(container) {
+		refs = append(refs, reference{referent{ref.Kind, ref.Name}, ref.Keys, ref.Optional})
 	}
 	return refs
 }
