@@ -208,7 +208,7 @@ func (r *rules) validate(owner string, all files) error {
 	}
 	for _, f := range all.sorted() {
 		if f.doc != nil && r.schema != nil {
-			if err := r.schema.Validate(f.doc.Subject()); err != nil {
+			if err := r.schema.Validate(f.doc.Subject(r.schema.Describes)); err != nil {
 				return f.fail(ErrSchema, err)
 			}
 		}

@@ -154,7 +154,7 @@ func (d *document) Root() *param.Node {
 	return root
 }
 
-func (d *document) Subject() *param.Node {
+func (d *document) Subject(func(string) bool) *param.Node {
 	subject := &param.Node{}
 	for l := range d.all {
 		if l.role == parameter && (d.main == "" || l.section == d.main) {

@@ -10,8 +10,9 @@ import (
 type Document interface {
 	// Root returns every parameter.
 	Root() *Node
-	// Subject returns the parameters that a schema describes.
-	Subject() *Node
+	// Subject returns the parameters that a schema describes. Where a parameter can go by several names,
+	// described says whether the top level of the schema has one, or a dotted name under it.
+	Subject(described func(name string) bool) *Node
 	// Find returns the value of a parameter, or nil.
 	Find(name string) *Node
 	// Merge sets the parameters of overlay, a document of the same format, or only the missing ones.

@@ -26,6 +26,7 @@ type shape struct {
 	bounds     []bound
 	properties map[string]*shape
 	names      map[string]string // the schema's spelling of each folded name
+	prefixes   map[string]bool   // what stands before a dot in a folded name
 	additional *shape
 	items      *shape
 }
@@ -119,13 +120,18 @@ func (s *Schema) learn(to *shape, from *spec.Schema) error {
 
 func (s *Schema) declare(to *shape, name string) (key string) {
 	if to.properties == nil {
-		to.properties = map[string]*shape{}
+		to.properties, to.prefixes = map[string]*shape{}, map[string]bool{}
 	}
 	if to.names == nil {
 		to.names = map[string]string{}
 	}
 	if key = s.fold(name); to.names[key] == "" {
 		to.names[key] = name
+	}
+	for i, c := range key {
+		if c == '.' {
+			to.prefixes[key[:i]] = true
+		}
 	}
 	return key
 }
@@ -157,4 +163,10 @@ func (s *Schema) TypeAt(path []string) string {
 		return ""
 	}
 	return h.types[0]
+}
+
+// Describes reports whether the top level of the schema has an entry for name, or a dotted name under it.
+func (s *Schema) Describes(name string) bool {
+	key := s.fold(name)
+	return s.root.properties[key] != nil || s.root.prefixes[key]
 }

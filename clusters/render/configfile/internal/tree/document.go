@@ -62,8 +62,9 @@ func parse(s syntax, original string) (*document, error) {
 	return &document{s, envelope, original, text, root, map[*param.Node]map[string]string{}}, nil
 }
 
-func (d *document) Root() *param.Node    { return d.root }
-func (d *document) Subject() *param.Node { return d.root }
+func (d *document) Root() *param.Node { return d.root }
+
+func (d *document) Subject(func(string) bool) *param.Node { return d.root }
 
 func (d *document) result() (string, error) {
 	if !d.root.Edited {
