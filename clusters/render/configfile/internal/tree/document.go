@@ -27,26 +27,13 @@ type syntax interface {
 	scalar(text string) *param.Node
 }
 
-// dotted is for a format whose names are case-sensitive paths.
-type dotted struct{}
-
-func (dotted) Fold(name string) string { return name }
-
-func (dotted) Names(path []string) []string {
-	names := strings.Split(strings.Join(path, param.Join), param.Join)
-	for i := 1; i < len(names); i++ {
-		names[i] = names[i-1] + "." + names[i]
-	}
-	return names
-}
-
 type document struct {
 	syntax
 	param.Envelope
 	original, text string
 	root           *param.Node
-	// compound caches, for each map that a name was looked up in, its compound keys by name.
-	compound map[*param.Node]map[string]string
+	// compounds has an entry for each map that a name was looked up in.
+	compounds map[*param.Node]*compounds
 }
 
 func parse(s syntax, original string) (*document, error) {
@@ -59,7 +46,7 @@ func parse(s syntax, original string) (*document, error) {
 	if err != nil {
 		return nil, err
 	}
-	return &document{s, envelope, original, text, root, map[*param.Node]map[string]string{}}, nil
+	return &document{s, envelope, original, text, root, map[*param.Node]*compounds{}}, nil
 }
 
 func (d *document) Root() *param.Node { return d.root }

@@ -2,110 +2,74 @@ package tree
 
 import (
 	"math/big"
-	"slices"
 	"strconv"
 	"strings"
 
 	"github.com/seatrial/seatrial/clusters/render/configfile/internal/param"
 )
 
-// resolve turns a dotted name into keys: at each level the longest that exists, else the next part.
-func (d *document) resolve(name string) []string {
-	var path []string
-	for n := d.root; ; {
-		end := strings.IndexByte(name+".", '.')
-		key := name[:end]
-		for i := len(name); i >= end && n != nil; i = strings.LastIndexByte(name[:i], '.') {
-			if k, ok := d.key(n, name[:i]); ok {
-				key, end = k, i
-			}
-		}
-		if path = append(path, key); end == len(name) {
-			return path
-		}
-		n, name = n.Get(key), name[end+1:]
-	}
-}
-
-func (d *document) key(n *param.Node, name string) (key string, ok bool) {
-	if n.Get(name) != nil {
-		return name, true
-	}
-	if n.Element && n.Get("@"+name) != nil {
-		return "@" + name, true
-	}
-	if d.compound[n] == nil {
-		d.compound[n] = map[string]string{}
-		for f := range n.Fields() {
-			if f.Key != f.Name {
-				d.compound[n][f.Name] = f.Key
-			}
-		}
-	}
-	key, ok = d.compound[n][name]
-	return key, ok && n.Get(key) != nil
-}
-
-func (d *document) at(path []string) *param.Node {
-	n := d.root
-	for _, key := range path {
-		n = n.Get(key)
-	}
-	return n
-}
-
-func (d *document) Find(name string) *param.Node { return d.at(d.resolve(name)) }
-
 func (d *document) Update(updates []param.Update, declared func([]string) string) (string, error) {
-	return d.update(updates, func(path []string, u param.Update) error {
+	return d.update(updates, d.locate, d.assign(declared))
+}
+
+// assign returns a function that sets a parameter to a value of the declared type.
+func (d *document) assign(declared func([]string) string) func([]string, param.Update) error {
+	return func(path []string, u param.Update) error {
 		present := d.at(path)
 		value := d.typed(*u.Value, declared(strings.Split(strings.Join(path, param.Join), param.Join)), present)
 		if !param.Equal(present, value) {
-			set(d.root, path, value)
+			d.set(path, value)
 		}
 		return nil
-	})
+	}
 }
 
 // update makes the deletions, and has assign make the other updates.
-func (d *document) update(updates []param.Update, assign func([]string, param.Update) error) (string, error) {
+func (d *document) update(updates []param.Update, locate func(string) (route, error), assign func([]string, param.Update) error) (string, error) {
 	for _, u := range updates {
 		if err := u.Check(); err != nil {
 			return "", err
 		}
-		if strings.Count(u.Name, ".") >= maxDepth {
-			return "", param.Errorf(0, u.Name, "%v", tooDeep(0))
+		r, err := locate(u.Name)
+		if err != nil {
+			return "", err
 		}
-		path := d.resolve(u.Name)
 		if u.Value == nil {
-			if d.at(path) != nil {
-				set(d.root, path, nil)
-			}
-			continue
-		}
-		if d.at(path) == nil && slices.Contains(path, "") {
-			return "", param.Errorf(0, u.Name, "a part of the name is empty")
-		}
-		for i := 1; i < len(path); i++ {
-			if n := d.at(path[:i]); n != nil && len(n.Items) > 0 {
-				return "", param.Errorf(n.Line, u.Name, "%s is a list, which can only be replaced whole", strings.Join(path[:i], "."))
-			}
-		}
-		if err := assign(path, u); err != nil {
+			d.remove(r)
+		} else if err := assign(r.keys(), u); err != nil {
 			return "", err
 		}
 	}
 	return d.result()
 }
 
-func set(n *param.Node, path []string, value *param.Node) {
-	for _, key := range path[:len(path)-1] {
-		if next := n.Get(key); next == nil || next.Kind != param.Map {
+// remove deletes a parameter, and the compound keys that start with its name.
+func (d *document) remove(r route) {
+	path := r.keys()
+	for i, n := 0, d.root; i < len(path) && n != nil; i, n = i+1, n.Get(path[i]) {
+		for _, key := range d.group(n, r[i:].String()) {
+			d.set(append(path[:i:i], key), nil)
+		}
+	}
+	if d.at(path) != nil {
+		d.set(path, nil)
+	}
+}
+
+// set changes the value at path, and makes the maps that lead to it.
+func (d *document) set(path []string, value *param.Node) {
+	n := d.root
+	for i, key := range path {
+		if c := d.compounds[n]; c != nil {
+			c.add(key)
+		}
+		if i == len(path)-1 {
+			n.Set(key, value)
+		} else if next := n.Get(key); next == nil || next.Kind != param.Map {
 			n.Set(key, &param.Node{})
 		}
 		n.Edited, n = true, n.Get(key)
 	}
-	n.Set(path[len(path)-1], value)
 }
 
 var typeNames = map[param.Kind]string{

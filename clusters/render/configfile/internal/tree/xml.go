@@ -25,8 +25,7 @@ func (f XML) Parse(text string) (param.Document, error) {
 
 // Names implements [param.Format]. An attribute also goes by its name without the @.
 func (f XML) Names(path []string) []string {
-	names := f.dotted.Names(path)
-	return append(names, strings.Replace(names[len(names)-1], ".@", ".", 1))
+	return append(f.dotted.Names(path), strings.Replace(strings.Join(path, "."), ".@", ".", 1))
 }
 
 func (XML) scalar(string) *param.Node { return nil }

@@ -30,10 +30,7 @@ func isXMLName(name string) bool {
 
 // Update sets text, whatever type a schema declares.
 func (d xmlDocument) Update(updates []param.Update, _ func([]string) string) (string, error) {
-	return d.update(updates, func(path []string, u param.Update) error {
-		if root := d.rootName(); root != "" && path[0] != root {
-			return param.Errorf(0, u.Name, "a name starts with the root element, %s", root)
-		}
+	return d.update(updates, d.locate, func(path []string, u param.Update) error {
 		if strings.Count(xmlEscaped(*u.Value), "\ufffd") != strings.Count(*u.Value, "\ufffd") {
 			return param.Errorf(0, u.Name, "the value has a control character that XML cannot hold")
 		}
@@ -49,14 +46,14 @@ func (d xmlDocument) Update(updates []param.Update, _ func([]string) string) (st
 			}
 			if next := n.Get(key); next == nil || !next.Element {
 				if n.Get(param.TextKey) != nil && len(children(n)) == 0 {
-					set(d.root, append(path[:i:i], param.TextKey), nil)
+					d.set(append(path[:i:i], param.TextKey), nil)
 				}
-				set(d.root, path[:i+1], &param.Node{Element: true})
+				d.set(path[:i+1], &param.Node{Element: true})
 			}
 			n = n.Get(key)
 		}
 		for _, key := range children(n) {
-			set(d.root, append(path, key), nil)
+			d.set(append(path, key), nil)
 		}
 		return d.setText(append(path, param.TextKey), text)
 	})
@@ -64,7 +61,20 @@ func (d xmlDocument) Update(updates []param.Update, _ func([]string) string) (st
 
 func (d xmlDocument) setText(path []string, text *param.Node) error {
 	if !param.Equal(d.at(path), text) {
-		set(d.root, path, text)
+		d.set(path, text)
 	}
 	return nil
+}
+
+func (d xmlDocument) Reach(name string) error {
+	_, err := d.locate(name)
+	return err
+}
+
+func (d xmlDocument) locate(name string) (route, error) {
+	r, err := d.document.locate(name)
+	if root := d.rootName(); err == nil && root != "" && r[0].text != root {
+		return nil, param.Errorf(0, name, "a name starts with the root element, %s", root)
+	}
+	return r, err
 }
