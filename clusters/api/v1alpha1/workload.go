@@ -110,7 +110,7 @@ type ConfigConstraint struct {
 
 // ConfigConstraintSpec describes a constraint. Nested parameters are named by dotted paths.
 type ConfigConstraintSpec struct {
-	// Format is ini, properties, props-plus, props-ultra, dotenv, redis, yaml, json, toml, hcl or xml.
+	// Format is ini, properties, props-plus, props-ultra, postgresql, php-ini, dotenv, redis, yaml, json, toml, hcl or xml.
 	Format string `json:"format,omitempty"`
 	// Section is the INI section whose keys go by their bare names.
 	Section string `json:"section,omitempty"`

@@ -29,6 +29,9 @@ func Classify(c Constraint, previous, next map[string]string) (Action, error) {
 	if err := r.parseAll(after); err != nil {
 		return "", err
 	}
+	if err := r.reach(after); err != nil {
+		return "", err
+	}
 	return r.classify("next data", previous, after)
 }
 

@@ -38,6 +38,8 @@ const (
 	Properties Format = "properties"
 	PropsPlus  Format = "props-plus"
 	PropsUltra Format = "props-ultra"
+	PostgreSQL Format = "postgresql"
+	PHPINI     Format = "php-ini"
 	Dotenv     Format = "dotenv"
 	Redis      Format = "redis"
 	YAML       Format = "yaml"

@@ -57,7 +57,7 @@ func Render(in Input) (Result, error) {
 	}
 	texts := make(map[string]string, len(result))
 	for name, f := range result {
-		texts[name] = f.text
+		texts[name] = f.served()
 	}
 	return Result{Files: texts, Action: action}, nil
 }
@@ -70,6 +70,14 @@ type file struct {
 
 func (f *file) fail(class, err error) error {
 	return fmt.Errorf("%w: %s: file %q: %w", class, f.owner, f.name, err)
+}
+
+// served returns the text without a byte order mark that the file's server would refuse.
+func (f *file) served() string {
+	if doc, ok := f.doc.(interface{ RefusesMark() bool }); ok && doc.RefusesMark() {
+		return strings.TrimPrefix(f.text, "\ufeff")
+	}
+	return f.text
 }
 
 type files map[string]*file
@@ -116,15 +124,22 @@ func compile(c Constraint, merges bool) (*rules, error) {
 	switch {
 	case c.Format != "":
 		if r.format, err = formats.Named(string(c.Format), c.Section); err == nil {
-			r.schema, err = schema.Compile(c.Schema, r.format.Fold)
+			r.schema, err = schema.Compile(c.Schema, r.format.Fold, formats.Scalars(string(c.Format)))
+		}
+		if err == nil && !formats.Nests(string(c.Format)) {
+			err = r.flatSchema()
 		}
 	case merges || len(c.Schema)+len(c.Keys)+len(c.Static)+len(c.Dynamic)+len(c.Immutable) > 0:
 		err = errors.New("there is no format, which an overlay, updates, keys, a schema and lists of parameters need")
 	}
 	if err != nil {
-		return nil, fmt.Errorf("%w: %s: %w", ErrConstraint, cmp.Or(c.Name, "constraint"), err)
+		return nil, r.fail(err)
 	}
 	return r, nil
+}
+
+func (r *rules) fail(err error) error {
+	return fmt.Errorf("%w: %s: %w", ErrConstraint, cmp.Or(r.Name, "constraint"), err)
 }
 
 func (r *rules) manages(name string) bool {
@@ -184,6 +199,9 @@ func (r *rules) update(owner string, all files, updates map[string]map[string]*s
 		if err != nil {
 			return err
 		}
+		if err := r.nearMiss(f.doc, updates[name]); err != nil {
+			return updated.fail(ErrConstraint, err)
+		}
 		var list []param.Update
 		for _, parameter := range slices.Sorted(maps.Keys(updates[name])) {
 			list = append(list, param.Update{Name: parameter, Value: updates[name][parameter]})
@@ -204,6 +222,9 @@ func (r *rules) validate(owner string, all files) error {
 		}
 	}
 	if err := r.parseAll(all); err != nil {
+		return err
+	}
+	if err := r.reach(all); err != nil {
 		return err
 	}
 	for _, f := range all.sorted() {

@@ -3,6 +3,7 @@ package configfile_test
 import (
 	"errors"
 	"fmt"
+	"slices"
 	"strings"
 	"testing"
 
@@ -15,8 +16,10 @@ var syntaxes = []struct {
 	open, line, close string
 	prefix            string // of a parameter's name
 }{
-	{configfile.INI, "# c\n[s]\n", "%s = %d\n", "", "s."},
+	{configfile.INI, "# c\n[mysqld]\n", "%s = %d\n", "", "mysqld."},
 	{configfile.Properties, "# c\n", "%s=%d\n", "", ""},
+	{configfile.PostgreSQL, "# c\n", "%s = %d\n", "", ""},
+	{configfile.PHPINI, "; c\n[s]\n", "%s = %d\n", "", ""},
 	{configfile.Dotenv, "# c\n", "%s=%d\n", "", ""},
 	{configfile.Redis, "# c\n", "%s %d\n", "", ""},
 	{configfile.YAML, "# c\ns:\n", "  %s: %d\n", "", "s."},
@@ -79,8 +82,12 @@ func TestWindowsFiles(t *testing.T) {
 			clean := render(workload(i, 8))
 			in := workload(i, 8)
 			in.Base = file(windows(in.Base.Files["f"]))
-			if got := render(in); got != windows(clean) {
-				t.Errorf("with such a base: got %q, want %q", got, windows(clean))
+			want := windows(clean)
+			if slices.Contains([]configfile.Format{configfile.INI, configfile.PostgreSQL, configfile.Redis}, s.format) {
+				want = strings.TrimPrefix(want, "\ufeff") // these servers refuse the mark
+			}
+			if got := render(in); got != want {
+				t.Errorf("with such a base: got %q, want %q", got, want)
 			}
 			in = workload(i, 8)
 			in.Overlay = file(windows(in.Overlay.Files["f"]))

@@ -21,19 +21,29 @@ import (
 	"github.com/onsi/gomega/types"
 )
 
-// INI matches the parameter section.key, or a key that stands before any section. As in MySQL, - equals _.
+// INI matches the parameter section.key, or a key that stands before any section. In a file of MySQL's,
+// it matches the value that the option ends up with, and mysqld stands for all of the server's groups.
 func INI(name string, want any) types.GomegaMatcher { return newMatcher("ini", name, want) }
 
-// Properties matches a key of a Java properties file, or of postgresql.conf.
+// Properties matches a key of a Java properties file.
 func Properties(name string, want any) types.GomegaMatcher {
 	return newMatcher("properties", name, want)
 }
 
+// PostgreSQL matches the last value of a parameter in postgresql.conf. A number is in the parameter's own unit.
+func PostgreSQL(name string, want any) types.GomegaMatcher {
+	return newMatcher("postgresql", name, want)
+}
+
+// PHPINI matches the last value of a setting in php.ini, whatever its section. A value with constants or
+// variables is its text.
+func PHPINI(name string, want any) types.GomegaMatcher { return newMatcher("php-ini", name, want) }
+
 // Dotenv matches a variable of a .env file.
 func Dotenv(name string, want any) types.GomegaMatcher { return newMatcher("dotenv", name, want) }
 
-// Redis matches a directive's arguments, joined by single spaces. For client-output-buffer-limit,
-// rename-command, user and loadmodule, the name includes the first argument.
+// Redis matches a directive's arguments, joined by single spaces. Where arguments say what a line is
+// about, they are part of the name, as in "user alice" and "sentinel down-after-milliseconds shop".
 func Redis(name string, want any) types.GomegaMatcher { return newMatcher("redis", name, want) }
 
 // YAML matches the value at a dotted path. At each level the longest key that exists is taken.

@@ -11,7 +11,7 @@ import (
 )
 
 const (
-	ini   = "top=1\n[mysqld]\nskip-name-resolve\nmode = 'a b' # c\ndb=x\ndb=y\nlog=ON\n[a.b]\nc.d=2\n"
+	ini   = "top=1\n[mysqld]\nskip-name-resolve\nmode = 'a b' # c\nbinlog-do-db=x\nbinlog-do-db=y\nlog=ON\n[a.b]\nc.d=2\n"
 	redis = "SAVE 900  1\nsave 60 5\nuser bob on\nrequirepass \"\"\n"
 	yaml  = "net:\n  port: 27017\n  ips: [a, b]\n  tls: null\na.b: {c: \"10\"}\nratio: 0.5\nok: true\n"
 	hcl   = "listener \"tcp\" {\n  port = 80\n  host = var.host\n}\n"
@@ -30,8 +30,8 @@ func TestMatches(t *testing.T) {
 		{filematch.INI, ini, "mysqld.mode", "a b", "'a b'"},
 		{filematch.INI, ini, "mysqld.mode", HavePrefix("a"), HavePrefix("b")},
 		{filematch.INI, ini, "mysqld.mode", []string{"a b"}, []string{}},
-		{filematch.INI, ini, "mysqld.db", []string{"x", "y"}, "y"},
-		{filematch.INI, ini, "mysqld.db", ContainElement("x"), ContainElement("z")},
+		{filematch.INI, ini, "mysqld.binlog-do-db", []string{"x", "y"}, "y"},
+		{filematch.INI, ini, "mysqld.binlog-do-db", ContainElement("x"), ContainElement("z")},
 		{filematch.INI, ini, "mysqld.log", true, false},
 		{filematch.INI, ini, "a.b.c.d", 2.0, 2.5},
 		{filematch.Properties, "a.b : x\\\n  y\n", "a.b", "xy", "x"},
@@ -69,7 +69,7 @@ func TestMatches(t *testing.T) {
 func TestMessages(t *testing.T) {
 	for got, want := range map[string]string{
 		filematch.YAML("a.b.c", 10).FailureMessage(yaml):                           `parameter "a.b.c" (line 5) is "10", want 10`,
-		filematch.INI("mysqld.db", "y").FailureMessage(ini):                        `parameter "mysqld.db" (line 5) is ["x", "y"], want "y"`,
+		filematch.INI("mysqld.binlog-do-db", "y").FailureMessage(ini):                        `parameter "mysqld.binlog-do-db" (line 5) is ["x", "y"], want "y"`,
 		filematch.INI("mysqld.skip-name-resolve", "").FailureMessage(ini):          `parameter "mysqld.skip-name-resolve" (line 3) is set without a value, want ""`,
 		filematch.YAML("port", 1).FailureMessage(yaml):                             `there is no parameter "port"; did you mean "net.port"?`,
 		filematch.Redis("dir", 1).FailureMessage(redis):                            `there is no parameter "dir"; the file has "SAVE", "user bob", "requirepass"`,

@@ -3,7 +3,6 @@ package filematch
 import (
 	"errors"
 	"fmt"
-	"math/big"
 	"reflect"
 	"slices"
 	"strconv"
@@ -64,7 +63,7 @@ func (m matcher) Match(actual any) (bool, error) {
 	if found == nil {
 		return false, nil
 	}
-	ok, err := matches(found, m.want)
+	ok, err := m.matches(found, m.want)
 	if err == nil {
 		return ok, nil
 	}
@@ -104,7 +103,7 @@ func (m matcher) explain(actual any, negated bool) string {
 	}
 	found := doc.Find(m.name)
 	if found == nil {
-		return fmt.Sprintf("there is no parameter %q; %s", m.name, m.alternatives(names(doc.Root(), "")))
+		return fmt.Sprintf("there is no parameter %q; %s", m.name, m.alternatives(names(doc.Root())))
 	}
 	where := fmt.Sprintf("parameter %q (line %d)", m.name, found.Line)
 	inner, isMatcher := m.want.(types.GomegaMatcher)
@@ -145,14 +144,10 @@ func (m matcher) alternatives(all []string) string {
 	return text
 }
 
-func names(n *param.Node, prefix string) []string {
+func names(root *param.Node) []string {
 	var all []string
-	for f := range n.Fields() {
-		if value := f.Value.Plain(); value.Len() > 0 {
-			all = append(all, names(value, prefix+f.Name+".")...)
-		} else {
-			all = append(all, prefix+f.Name)
-		}
+	for _, path := range root.Paths() {
+		all = append(all, strings.Join(path, "."))
 	}
 	return all
 }
@@ -190,87 +185,4 @@ func show(value any) string {
 		return "{" + strings.Join(parts, ", ") + "}"
 	}
 	return fmt.Sprintf("%+v", value)
-}
-
-func matches(n *param.Node, want any) (bool, error) {
-	if inner, ok := want.(types.GomegaMatcher); ok {
-		if err := wanted.Check(inner, n.Value()); err != nil {
-			return false, err
-		}
-		return inner.Match(n.Value())
-	}
-	if n.Element && n.Get(param.TextKey) != nil && reflect.ValueOf(want).Kind() != reflect.Map {
-		n = n.Get(param.TextKey)
-	}
-	switch n, w := n.Plain(), reflect.ValueOf(want); {
-	case want == nil:
-		return n.Kind == param.Null, nil
-	case w.Kind() == reflect.String:
-		hasText := !slices.Contains([]param.Kind{param.Map, param.List, param.Repeated, param.Valueless, param.Null}, n.Kind)
-		return hasText && n.Text == w.String(), nil
-	case w.Kind() == reflect.Bool:
-		b, ok := param.ParseBool(n.Text)
-		return n.Kind == param.Valueless && w.Bool() || ok && b == w.Bool() && (n.Kind == param.Bool || n.Kind == param.Text), nil
-	case w.CanInt(), w.CanUint(), w.CanFloat():
-		return sameNumber(n, w), nil
-	case w.Kind() == reflect.Slice, w.Kind() == reflect.Array:
-		return matchesList(n, w)
-	case w.Kind() == reflect.Map && w.Type().Key().Kind() == reflect.String:
-		return matchesMap(n.Nested(), w, n.Kind == param.Map)
-	}
-	return false, fmt.Errorf("a parameter cannot be compared with a %T", want)
-}
-
-func sameNumber(n *param.Node, want reflect.Value) bool {
-	text := n.Text
-	if n.Kind == param.Int || n.Kind == param.Float {
-		text = fmt.Sprint(n.Value())
-	} else if n.Kind != param.Text {
-		return false
-	}
-	f, isNumber := param.ParseFloat(text)
-	i, isInteger := new(big.Int).SetString(text, 10)
-	switch {
-	case want.CanInt() && isInteger:
-		return i.IsInt64() && i.Int64() == want.Int()
-	case want.CanUint() && isInteger:
-		return i.IsUint64() && i.Uint64() == want.Uint()
-	case want.Kind() == reflect.Float32:
-		return isNumber && float32(f) == float32(want.Float())
-	}
-	return isNumber && f == want.Convert(reflect.TypeFor[float64]()).Float()
-}
-
-func matchesList(n *param.Node, want reflect.Value) (bool, error) {
-	items := n.Items
-	if n.Kind == param.Text || n.Element || n.Block { // a key that could repeat
-		items = n.Each()
-	} else if n.Kind != param.List && n.Kind != param.Repeated {
-		return false, nil
-	}
-	if len(items) != want.Len() {
-		return false, nil
-	}
-	for i, item := range items {
-		if ok, err := matches(item, want.Index(i).Interface()); !ok {
-			return false, err
-		}
-	}
-	return true, nil
-}
-
-func matchesMap(n *param.Node, want reflect.Value, isMap bool) (bool, error) {
-	if !isMap || n.Len() != want.Len() {
-		return false, nil
-	}
-	for f := range n.Fields() {
-		item := want.MapIndex(reflect.ValueOf(f.Name).Convert(want.Type().Key()))
-		if !item.IsValid() {
-			return false, nil
-		}
-		if ok, err := matches(f.Value, item.Interface()); !ok {
-			return false, err
-		}
-	}
-	return true, nil
 }

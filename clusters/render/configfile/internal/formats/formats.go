@@ -9,6 +9,7 @@ import (
 
 	"github.com/seatrial/seatrial/clusters/render/configfile/internal/lines"
 	"github.com/seatrial/seatrial/clusters/render/configfile/internal/param"
+	"github.com/seatrial/seatrial/clusters/render/configfile/internal/scalars"
 	"github.com/seatrial/seatrial/clusters/render/configfile/internal/tree"
 )
 
@@ -20,6 +21,8 @@ func Named(name, section string) (param.Format, error) {
 		"props-plus":  lines.Properties{Separator: " = "},
 		"props-ultra": lines.Properties{Separator: "="},
 		"dotenv":      lines.Dotenv{},
+		"postgresql":  lines.PostgreSQL{},
+		"php-ini":     lines.PHP{},
 		"redis":       lines.Redis{},
 		"yaml":        tree.YAML{},
 		"json":        tree.JSON{},
@@ -31,4 +34,22 @@ func Named(name, section string) (param.Format, error) {
 		return format, nil
 	}
 	return nil, fmt.Errorf("format %q is not one of %s", name, strings.Join(slices.Sorted(maps.Keys(all)), ", "))
+}
+
+// Scalars returns how the server of a format reads numbers and booleans from text.
+func Scalars(name string) scalars.Reader {
+	switch name {
+	case "postgresql":
+		return scalars.PostgreSQL
+	case "php-ini":
+		return scalars.PHP
+	case "redis":
+		return scalars.Redis
+	}
+	return scalars.Common
+}
+
+// Nests reports whether the parameters of a format can be maps.
+func Nests(name string) bool {
+	return slices.Contains([]string{"yaml", "json", "toml", "hcl", "xml"}, name)
 }

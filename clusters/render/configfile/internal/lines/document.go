@@ -1,4 +1,3 @@
-// Package lines reads the formats that have a parameter a line, and edits them in place.
 package lines
 
 import (
@@ -8,64 +7,34 @@ import (
 	"github.com/seatrial/seatrial/clusters/render/configfile/internal/param"
 )
 
-const blank = " \t\f"
-
-type role int
-
-const (
-	comment role = iota // or an empty line
-	parameter
-	header
-	include
-)
-
-// line is a line of a file, together with the lines that continue it.
-type line struct {
-	role      role
-	text, eol string
-	// key is the folded name, and name the name as spelt. A header has only a name.
-	key, name string
-	// A parameter with a value is head + written + tail, and keeps head and tail when it changes.
-	head, written, tail string
-	value               *param.Node
-
-	section string
-	removed bool
-	at      *list.Element
+// naming is how the names that users give lead to the lines of a file.
+type naming interface {
+	// locate splits a name into its section and the rest.
+	locate(name string) (section, key string)
+	// under returns the lines that the removal of a name takes away.
+	under(name string) []*line
+	// rivals returns the lines in other sections that set the same thing as l, for the same reader.
+	rivals(l *line) []*line
+	Reach(name string) error
 }
 
-func (l *line) id() id { return id{l.section, l.key} }
-
-type id struct{ section, key string }
-
-// syntax is what one line format has of its own.
-type syntax interface {
-	Fold(name string) string
-	// read parses a line without its ending.
-	read(text string) (*line, error)
-	// continued reports whether a line goes on in the next; first says that it continues no other.
-	continued(text string, first bool) bool
-	// spell returns the start of a new line for name, up to where the value goes.
-	spell(name string) string
-}
-
-// singleLines is for a syntax in which no line continues.
-type singleLines struct{}
-
-func (singleLines) continued(string, bool) bool { return false }
-
+// document is a file without sections. A format with more to its names embeds it.
 type document struct {
 	syntax
 	param.Envelope
-	// main is the section whose keys go by their bare names.
-	main      string
+	names naming
+	// sectioned says that a new parameter follows the last of its section, and not the end of the file.
 	sectioned bool
+	// refusesMark says that the server does not start on a file with a byte order mark.
+	refusesMark bool
 
 	lines  list.List
 	params map[id][]*line
 	// sections holds each section's headers and parameters, in order.
-	sections    map[string][]*line
-	firstHeader *line
+	sections                map[string][]*line
+	firstHeader, lastHeader *line
+	// last is the highest number of a line, and lastLoad that of a line that reads another file.
+	last, lastLoad int
 }
 
 func parse(s syntax, text string) (*document, error) {
@@ -74,39 +43,36 @@ func parse(s syntax, text string) (*document, error) {
 		return nil, err
 	}
 	d := &document{syntax: s, Envelope: envelope, params: map[id][]*line{}, sections: map[string][]*line{}}
+	d.names = d
 	section := ""
 	for number := 1; rest != ""; {
-		text, eol := cut(s, rest)
-		rest = rest[len(text)+len(eol):]
+		text := rest[:s.length(rest)]
+		end := len(text) + strings.IndexByte(rest[len(text):], '\n') + 1
 		l, err := s.read(text)
 		if err != nil {
 			return nil, param.Errorf(number, l.name, "%v", err)
 		}
 		if l.role == header {
-			section = l.name
+			section = l.key
 		}
-		if l.value != nil {
-			l.value.Line = number
+		for _, part := range l.parts {
+			part.within, part.eol = l, d.Endings("\n")
+			d.place(part, section, number)
 		}
-		l.text, l.eol, l.section = text, eol, section
-		d.record(l, d.lines.PushBack(l))
+		l.text, l.eol, rest = text, rest[len(text):end], rest[end:]
+		d.place(l, section, number)
 		number += 1 + strings.Count(text, "\n")
 	}
 	return d, nil
 }
 
-// cut returns the first line of rest, with those that continue it, and its ending.
-func cut(s syntax, rest string) (text, eol string) {
-	end := 0
-	for physical := range strings.Lines(rest) {
-		content := strings.TrimRight(physical, "\r\n")
-		text, eol = rest[:end+len(content)], physical[len(content):]
-		if !s.continued(content, end == 0) {
-			break
-		}
-		end += len(physical)
+// place puts a parsed line at the end.
+func (d *document) place(l *line, section string, number int) {
+	l.section, l.number, d.last = section, number, number
+	if l.value != nil {
+		l.value.Line = number
 	}
-	return text, eol
+	d.record(l, d.lines.PushBack(l))
 }
 
 func (d *document) record(l *line, at *list.Element) {
@@ -114,14 +80,19 @@ func (d *document) record(l *line, at *list.Element) {
 	if l.role == include {
 		l.section = ""
 	}
+	if l.role == include || l.repeats == loads {
+		d.lastLoad = max(d.lastLoad, l.number)
+	}
 	if l.role == parameter || l.role == include {
 		d.params[l.id()] = append(d.params[l.id()], l)
 	}
 	if l.role == parameter || l.role == header {
 		d.sections[l.section] = append(d.sections[l.section], l)
 	}
-	if l.role == header && d.firstHeader == nil {
-		d.firstHeader = l
+	if l.role == header {
+		if d.lastHeader = l; d.firstHeader == nil {
+			d.firstHeader = l
+		}
 	}
 }
 
@@ -131,46 +102,13 @@ func (d *document) all(yield func(*line) bool) {
 	}
 }
 
-// name is how users spell a parameter.
-func (d *document) name(l *line) string {
-	if l.section == d.main || l.section == "" {
-		return l.name
-	}
-	return l.section + "." + l.name
-}
-
-func (d *document) Root() *param.Node {
-	root := &param.Node{}
+// groups yields the lines of each parameter, in the order of their first.
+func (d *document) groups(yield func([]*line) bool) {
 	for l := range d.all {
-		if l.role == include && l != d.params[l.id()][0] {
-			continue
-		}
-		if l.value != nil && d.sectioned {
-			root.Declare(l.section+param.Join+l.key, d.name(l), l.value)
-		} else if l.value != nil {
-			root.Declare(l.key, l.name, l.value)
+		if group := d.params[l.id()]; l.role == parameter && l == group[0] && !yield(group) {
+			return
 		}
 	}
-	return root
-}
-
-func (d *document) Subject(func(string) bool) *param.Node {
-	subject := &param.Node{}
-	for l := range d.all {
-		if l.role == parameter && (d.main == "" || l.section == d.main) {
-			subject.Declare(d.Fold(d.name(l)), d.name(l), l.value)
-		}
-	}
-	return subject
-}
-
-func (d *document) Find(name string) *param.Node {
-	section, key := d.locate(name)
-	found := &param.Node{}
-	for _, l := range d.params[id{section, d.Fold(key)}] {
-		found.Declare(name, name, l.value)
-	}
-	return found.Get(name)
 }
 
 // text returns the file as it now stands.
@@ -178,7 +116,11 @@ func (d *document) text() string {
 	var b strings.Builder
 	b.WriteString(d.BOM)
 	for l := range d.all {
-		b.WriteString(l.text + l.eol)
+		if l.within != nil && !l.within.removed {
+			continue
+		}
+		b.WriteString(l.text)
+		b.WriteString(l.eol)
 		if l.at.Next() == nil {
 			break
 		}
@@ -193,18 +135,36 @@ func (d *document) text() string {
 	return b.String()
 }
 
-func (d *document) dangles(text string) bool {
-	last := strings.LastIndexByte(text, '\n')
-	return d.continued(text[last+1:], last < 0)
-}
+func (d *document) plain() *document { return d }
 
-// unquote strips one pair of quotes.
-func unquote(s string) string {
-	if len(s) >= 2 && (s[0] == '"' || s[0] == '\'') && s[len(s)-1] == s[0] {
-		return s[1 : len(s)-1]
+func (d *document) RefusesMark() bool { return d.refusesMark }
+
+func (d *document) Root() *param.Node {
+	root := &param.Node{}
+	for group := range d.groups {
+		root.Declare(group[0].key, group[0].name, valueOf(group))
 	}
-	return s
+	return root
 }
 
-// skip returns the index of the first byte of s, at or after i, that is not blank.
-func skip(s string, i int) int { return len(s) - len(strings.TrimLeft(s[i:], blank)) }
+func (d *document) Subject(func(string) bool) *param.Node { return d.Root() }
+
+func (d *document) Find(name string) *param.Node { return found(d.names.under(name)) }
+
+func (d *document) Reach(name string) error {
+	_, key := d.names.locate(name)
+	bare, err := d.read(d.spell(key) + d.quote(key, ""))
+	if err != nil || bare.role != parameter || bare.key != d.fold(key) || strings.ContainsAny(name, "\r\n") {
+		return param.Errorf(0, name, "this format cannot spell the name")
+	}
+	return nil
+}
+
+func (*document) locate(name string) (section, key string) { return "", name }
+
+func (d *document) under(name string) []*line {
+	section, key := d.names.locate(name)
+	return d.params[id{section, d.fold(key)}]
+}
+
+func (*document) rivals(*line) []*line { return nil }

@@ -2,164 +2,159 @@ package lines
 
 import (
 	"errors"
-	"slices"
+	"fmt"
 	"strings"
 
 	"github.com/seatrial/seatrial/clusters/render/configfile/internal/param"
 )
 
 // INI is the syntax of MySQL option files. Keys of Section go by their bare names.
-type INI struct {
-	singleLines
-	Section string
-}
+type INI struct{ Section string }
 
 // Parse implements [param.Format].
 func (f INI) Parse(text string) (param.Document, error) {
-	d, err := parse(f, text)
-	if err != nil {
-		return nil, err
-	}
-	d.main, d.sectioned = f.Section, true
-	return d, nil
+	return parseINI(iniSyntax{mysql: isMySQL(f.Section, text)}, f.Section, text)
 }
 
 // Fold implements [param.Format].
-func (INI) Fold(name string) string { return strings.ReplaceAll(name, "-", "_") }
+func (f INI) Fold(name string) string {
+	name = strings.ReplaceAll(name, "-", "_")
+	group := ""
+	if strings.Contains(name, ".") {
+		group = groupPrefix.FindString(name)
+	}
+	if group != "" || onlyMySQLs(f.Section) {
+		name = strings.ToLower(name)
+	}
+	return name[:len(group)] + trimLoose(name[len(group):])
+}
 
 // Names implements [param.Format].
 func (f INI) Names(path []string) []string {
-	section, key, _ := strings.Cut(path[0], param.Join)
-	names := []string{f.Fold(section + "." + key)}
-	if section == f.Section || section == "" {
-		names = append(names, f.Fold(key))
+	scope, key, _ := strings.Cut(path[0], param.Join)
+	var names []string
+	for _, prefix := range f.prefixes(scope) {
+		name := f.Fold(prefix + key)
+		names = append(names, name)
+		if group := name[:max(0, len(name)-len(key))]; f.hasSwitches(scope) {
+			for _, sw := range switches {
+				names = append(names, group+sw+key)
+			}
+		}
 	}
 	return names
 }
 
-func (INI) spell(name string) string { return name + "=" }
+// prefixes returns what may stand before a key of a scope in its name: a section and a dot, or nothing.
+func (f INI) prefixes(scope string) []string {
+	main, server := strings.ToLower(f.Section), scope == serverScope || versioned.MatchString(scope)
+	var prefixes []string
+	switch {
+	case scope == serverScope:
+		prefixes = []string{"mysqld.", "server.", "mariadb.", "mariadbd.", "client-server.", "galera."}
+	case server:
+		prefixes = []string{scope + ".", "mysqld."}
+	case scope != "":
+		prefixes = []string{scope + "."}
+	}
+	if scope == "" || scope == f.Section || scope == main || server && serverGroups[main] {
+		prefixes = append(prefixes, "")
+	}
+	return prefixes
+}
 
-func (f INI) read(text string) (*line, error) {
+func (f INI) hasSwitches(scope string) bool {
+	return scope == serverScope || scope == "client" || scope == "mysql" || onlyMySQLs(scope) || onlyMySQLs(f.Section)
+}
+
+// iniSyntax is the grammar of option files. The rules for names that only MySQL has need mysql.
+type iniSyntax struct {
+	singleLines
+	mysql bool
+}
+
+func (s iniSyntax) fold(name string) string {
+	key, _ := s.option(name)
+	return key
+}
+
+func (iniSyntax) spell(name string) string { return name + "=" }
+
+// quote protects a value in which a # would start a comment, unless a space sets the comment apart.
+func (iniSyntax) quote(_, value string) string {
+	end := hashComment(value, 0)
+	if end == len(value) || end > 0 && strings.IndexByte(blank, value[end-1]) >= 0 {
+		return value
+	}
+	var b strings.Builder
+	for i := 0; i < len(value); i++ {
+		if value[i] == '\\' && i+1 < len(value) {
+			b.WriteByte(value[i])
+			i++
+		} else if value[i] == '\\' || value[i] == '"' {
+			b.WriteByte('\\')
+		}
+		b.WriteByte(value[i])
+	}
+	return `"` + b.String() + `"`
+}
+
+func (s iniSyntax) read(text string) (*line, error) {
 	content := strings.Trim(text, blank)
 	switch {
 	case content == "" || content[0] == '#' || content[0] == ';':
 		return &line{}, nil
 	case content[0] == '[':
-		return readHeader(content)
-	case strings.HasPrefix(content, "!include"):
-		name := strings.Join(strings.Fields(content[:commentStart(content, 0)]), " ")
+		return s.header(content)
+	case content[0] == '!':
+		words := strings.Fields(content[1:])
+		if len(words) < 2 || words[0] != "include" && words[0] != "includedir" {
+			return &line{}, nil
+		}
+		name := "!" + strings.Join(words, " ")
 		return &line{role: include, key: name, name: name, value: &param.Node{Kind: param.Valueless}}, nil
 	}
-	l, err := readAssignment(text, 0)
-	l.key = f.Fold(l.name)
-	return l, err
-}
-
-func readHeader(content string) (*line, error) {
-	name, rest, closed := strings.Cut(content[1:], "]")
-	name, rest = strings.Trim(name, blank), strings.TrimLeft(rest, blank)
-	switch {
-	case !closed:
-		return &line{}, errors.New("the section header has no closing ]")
-	case name == "":
-		return &line{}, errors.New("the section has no name")
-	case rest != "" && rest[0] != '#' && rest[0] != ';':
-		return &line{}, errors.New("only a comment may follow a section header")
+	l, err := readAssignment(text, 0, hashComment)
+	if err != nil {
+		return l, err
 	}
-	return &line{role: header, name: name}, nil
-}
-
-// readAssignment reads "key" or "key=value", and a comment, from text[start:].
-func readAssignment(text string, start int) (*line, error) {
-	equals := strings.IndexByte(text[start:], '=') + start
-	if end := commentStart(text, start); equals < start || equals > end {
-		return &line{role: parameter, name: strings.Trim(text[start:end], blank), value: &param.Node{Kind: param.Valueless}}, nil
+	if strings.Contains(l.value.Text, `\`) {
+		l.value.Text = optionEscapes.Replace(l.value.Text)
 	}
-	l := &line{role: parameter, name: strings.Trim(text[start:equals], blank)}
-	if l.name == "" {
-		return l, errors.New("there is no name before the =")
-	}
-	end := commentStart(text, equals+1)
-	from := skip(text, equals+1)
-	l.written = strings.TrimRight(text[from:end], blank)
-	l.head, l.tail = text[:from], text[from+len(l.written):]
-	if l.written == "" && end < len(text) {
-		// The comment keeps its distance, and the = gets as much room after it as it has before.
-		before := text[len(strings.TrimRight(text[:equals], blank)):equals]
-		l.head, l.tail = text[:equals+1]+before[max(0, len(before)-1):], text[equals+1:]
-	}
-	l.value = &param.Node{Kind: param.Text, Text: unquote(l.written)}
+	s.interpret(l)
 	return l, nil
 }
 
-// commentStart returns where the comment in text[from:] begins, or else len(text). A quote that is
-// never closed, or that stands inside a word as in it's, is an ordinary character.
-func commentStart(text string, from int) int {
-	unclosed := ""
+var optionEscapes = strings.NewReplacer(`\n`, "\n", `\t`, "\t", `\r`, "\r", `\b`, "\b", `\s`, " ", `\"`, `"`, `\'`, "'", `\\`, `\`)
+
+func (s iniSyntax) header(content string) (*line, error) {
+	written, err := readHeader(content)
+	name := strings.Trim(written, blank)
+	switch {
+	case err != nil:
+		return &line{}, err
+	case name == "":
+		return &line{}, errors.New("the section has no name")
+	case s.mysql && !strings.HasPrefix(written, name):
+		return &line{}, fmt.Errorf("MySQL passes over a group with a space before its name; write [%.100s]", name)
+	}
+	return &line{role: header, key: s.group(name)}, nil
+}
+
+// hashComment returns where the comment in text[from:] begins: at the first # outside quotes.
+func hashComment(text string, from int) int {
+	var quote byte
 	for i := from; i < len(text); i++ {
 		switch c := text[i]; {
-		case (c == '#' || c == ';') && i > 0 && strings.IndexByte(blank, text[i-1]) >= 0:
+		case quote == 0 && c == '#':
 			return i
-		case c == '"' || c == '\'' && (i == from || !isWordByte(text[i-1])):
-			if strings.IndexByte(unclosed, c) >= 0 {
-				continue
-			}
-			if end := closingQuote(text, i); end >= 0 {
-				i = end
-			} else if end := strings.IndexByte(text[i+1:], c); end >= 0 {
-				i += 1 + end // as in "C:\data\"
-				unclosed += string(c)
-			} else {
-				unclosed += string(c)
-			}
+		case quote == 0 && (c == '"' || c == '\''):
+			quote = c
+		case quote != 0 && c == '\\':
+			i++
+		case c == quote:
+			quote = 0
 		}
 	}
 	return len(text)
-}
-
-func isWordByte(c byte) bool {
-	return c >= 0x80 || c >= '0' && c <= '9' || c|0x20 >= 'a' && c|0x20 <= 'z'
-}
-
-// closingQuote returns the index of the quote that closes text[open], or -1.
-func closingQuote(text string, open int) int {
-	for i := open + 1; i < len(text); i++ {
-		switch text[i] {
-		case '\\':
-			i++
-		case text[open]:
-			return i
-		}
-	}
-	return -1
-}
-
-// mysqlGroups are taken for sections even in a file that lacks them.
-var mysqlGroups = []string{"client", "mariadb", "mysql", "mysqladmin", "mysqld", "mysqld_safe", "mysqldump", "server"}
-
-// locate splits a name into section and key. As both may hold dots, it prefers a parameter that exists,
-// then the longest section that is known, then the main section.
-func (d *document) locate(name string) (section, key string) {
-	exists := func(section, key string) bool { return len(d.params[id{section, d.Fold(key)}]) > 0 }
-	if !d.sectioned || exists(d.main, name) {
-		return d.main, name
-	}
-	section, key = d.main, name
-	for i := len(name) - 1; i >= 0; i-- {
-		if name[i] != '.' {
-			continue
-		}
-		prefix, rest := name[:i], name[i+1:]
-		if exists(prefix, rest) {
-			return prefix, rest
-		}
-		known := prefix == d.main || len(d.sections[prefix]) > 0 || slices.Contains(mysqlGroups, prefix)
-		if known && key == name {
-			section, key = prefix, rest
-		}
-	}
-	if first, rest, dotted := strings.Cut(name, "."); dotted && section == "" {
-		return first, rest
-	}
-	return section, key
 }

@@ -12,6 +12,7 @@ import (
 // Properties is the syntax of Java properties files. Separator goes into the lines that updates add.
 type Properties struct {
 	flat
+	asGiven
 	Separator string
 }
 
@@ -27,7 +28,25 @@ func isPropertiesComment(text string) bool {
 	return start == len(text) || text[start] == '#' || text[start] == '!'
 }
 
-func (Properties) continued(text string, first bool) bool {
+func (Properties) length(text string) int {
+	start, end := 0, 0
+	for physical := range strings.Lines(text) {
+		content := strings.TrimRight(physical, "\r\n")
+		if end = start + len(content); !continued(content, start == 0) {
+			break
+		}
+		start += len(physical)
+	}
+	return end
+}
+
+func (Properties) dangles(text string) bool {
+	last := strings.LastIndexByte(text, '\n')
+	return continued(text[last+1:], last < 0)
+}
+
+// continued reports whether a line goes on in the next; first says that it continues no other.
+func continued(text string, first bool) bool {
 	backslashes := len(text) - len(strings.TrimRight(text, `\`))
 	return backslashes%2 == 1 && (!first || !isPropertiesComment(text))
 }
@@ -58,7 +77,7 @@ func (Properties) read(text string) (*line, error) {
 	}
 	l.head, l.written = text[:from], text[from:]
 	value := strings.TrimRight(l.written, blank)
-	if (Properties{}).continued(value, false) && value != l.written {
+	if continued(value, false) && value != l.written {
 		value = l.written[:len(value)+1] // an escaped space
 	}
 	l.value = &param.Node{Kind: param.Text, Text: unquote(unescape(value))}

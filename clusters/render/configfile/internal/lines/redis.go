@@ -2,69 +2,103 @@ package lines
 
 import (
 	"errors"
+	"fmt"
+	"slices"
 	"strconv"
 	"strings"
 
 	"github.com/seatrial/seatrial/clusters/render/configfile/internal/param"
 )
 
-// Redis is the syntax of redis.conf.
+// Redis is the syntax of redis.conf and sentinel.conf.
 type Redis struct{ singleLines }
 
-// named lists the directives whose first argument is part of the name, and whether Redis ignores its case.
-var named = map[string]bool{"client-output-buffer-limit": true, "rename-command": true, "user": false, "loadmodule": false}
-
 // Parse implements [param.Format].
-func (f Redis) Parse(text string) (param.Document, error) { return parse(f, text) }
-
-// Fold implements [param.Format].
-func (Redis) Fold(name string) string {
-	directive, argument, _ := strings.Cut(name, " ")
-	directive, argument = strings.ToLower(directive), strings.TrimLeft(argument, blank)
-	if named[directive] {
-		argument = strings.ToLower(argument)
+func (f Redis) Parse(text string) (param.Document, error) {
+	plain, err := parse(f, text)
+	if err != nil {
+		return nil, err
 	}
-	if argument == "" {
-		return directive
+	d := &redisDocument{document: plain, families: map[string][]*line{}}
+	d.names, d.refusesMark = d, true
+	for l := range d.all {
+		if l.role == parameter {
+			for _, name := range f.Names([]string{l.key})[1:] {
+				d.families[name] = append(d.families[name], l)
+			}
+		}
 	}
-	return directive + " " + argument
+	return d, nil
 }
 
-// Names implements [param.Format].
+// Fold implements [param.Format].
+func (Redis) Fold(name string) string { return redisKey(strings.Fields(name)) }
+
+func (f Redis) fold(name string) string { return f.Fold(name) }
+
+// Names implements [param.Format]. It gives the longest first.
 func (Redis) Names(path []string) []string {
-	directive, _, _ := strings.Cut(path[0], " ")
-	return []string{path[0], directive}
+	names := []string{path[0]}
+	for words := strings.SplitN(path[0], " ", longestName); len(words) > 1; {
+		words = words[:len(words)-1]
+		names = append(names, strings.Join(words, " "))
+	}
+	return names
 }
 
 func (Redis) spell(name string) string { return name + " " }
+
+// quote writes an empty value as one, except where a name needs no arguments.
+func (f Redis) quote(name, value string) string {
+	if directive, _, _ := strings.Cut(f.Fold(name), " "); value == "" && !slices.Contains([]string{"user", "loadmodule", "sentinel", bufferLimit}, directive) {
+		return `""`
+	}
+	return value
+}
 
 func (f Redis) read(text string) (*line, error) {
 	if start := skip(text, 0); start == len(text) || text[start] == '#' {
 		return &line{}, nil
 	}
-	l := &line{role: parameter, value: &param.Node{Kind: param.Valueless}}
 	var words []string
-	from, end := 0, 0
-	for i, count := skip(text, 0), 0; i < len(text); i, count = skip(text, end), count+1 {
-		var word string
-		var err error
-		if word, end, err = readWord(text, i); err != nil {
-			return l, err
+	var starts []int
+	end := 0
+	for i := skip(text, 0); i < len(text); i = skip(text, end) {
+		word, next, err := readWord(text, i)
+		if err != nil {
+			return &line{name: strings.Join(words[:nameLength(words)], " ")}, err
 		}
-		if count == 0 {
-			l.name = word
-		} else if _, ok := named[strings.ToLower(l.name)]; ok && count == 1 {
-			l.name += " " + word
-		} else if words = append(words, word); len(words) == 1 {
-			from = i
-		}
+		words, starts, end = append(words, word), append(starts, i), next
 	}
-	l.key = f.Fold(l.name)
-	if len(words) > 0 {
-		l.head, l.written, l.tail = text[:from], text[from:end], text[end:]
-		l.value = &param.Node{Kind: param.Text, Text: strings.Join(words, " "), Words: words}
+	length := nameLength(words)
+	name, args := words[:length], words[length:]
+	l := &line{role: parameter, key: redisKey(name), name: strings.Join(name, " "), value: &param.Node{Kind: param.Valueless}}
+	if len(args) > 0 {
+		l.head, l.written, l.tail = text[:starts[length]], text[starts[length]:end], text[end:]
+		l.value = &param.Node{Kind: param.Text, Text: strings.Join(args, " "), Words: args}
+	}
+	l.repeats, l.item, l.clears = redisRepetition(l.key), l.value.Text, l.key == "save" && l.value.Text == ""
+	if class, isLimit := strings.CutPrefix(l.key, bufferLimit+" "); isLimit && !clientClasses[class] {
+		return l, fmt.Errorf("%.100q is none of the classes normal, replica and pubsub", class)
+	} else if isLimit && len(args) > 3 && len(words)%4 == 1 {
+		return f.readClasses(text, append(starts, len(text)))
 	}
 	return l, nil
+}
+
+// readClasses reads a line that limits the buffers of several classes of clients, with four words each.
+func (f Redis) readClasses(text string, starts []int) (*line, error) {
+	whole := &line{}
+	for i := 1; i+4 < len(starts); i += 4 {
+		own := text[:starts[1]] + strings.TrimRight(text[starts[i]:starts[i+4]], blank)
+		part, err := f.read(own)
+		if err != nil {
+			return part, err
+		}
+		part.text = own
+		whole.parts = append(whole.parts, part)
+	}
+	return whole, nil
 }
 
 // readWord reads the argument at text[i] as Redis does: a quote may open anywhere in it, and ends it.

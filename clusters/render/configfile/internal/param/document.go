@@ -13,8 +13,10 @@ type Document interface {
 	// Subject returns the parameters that a schema describes. Where a parameter can go by several names,
 	// described says whether the top level of the schema has one, or a dotted name under it.
 	Subject(described func(name string) bool) *Node
-	// Find returns the value of a parameter, or nil.
+	// Find returns the value of a parameter, or nil. A scalar that won over others has all of them as its Items.
 	Find(name string) *Node
+	// Reach says why no parameter of the file could go by a name, or returns nil.
+	Reach(name string) error
 	// Merge sets the parameters of overlay, a document of the same format, or only the missing ones.
 	Merge(overlay Document, onlyMissing bool) (string, error)
 	// Update applies updates in order. declared gives the schema's type for a path, or "".

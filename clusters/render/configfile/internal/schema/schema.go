@@ -6,23 +6,25 @@ import (
 	"errors"
 	"fmt"
 	"maps"
-	"regexp"
 	"slices"
 
 	"k8s.io/kube-openapi/pkg/validation/spec"
+
+	"github.com/seatrial/seatrial/clusters/render/configfile/internal/scalars"
 )
 
 // Schema is a compiled schema.
 type Schema struct {
 	root *shape
 	fold func(string) string
+	text scalars.Reader
 }
 
 // shape is what a schema, with its allOf, anyOf and oneOf branches, declares about a value.
 type shape struct {
 	spec       *spec.Schema
 	types      []string
-	unit       string // storage, duration or quantity
+	unit       scalars.Unit
 	bounds     []bound
 	properties map[string]*shape
 	names      map[string]string // the schema's spelling of each folded name
@@ -31,12 +33,13 @@ type shape struct {
 	items      *shape
 }
 
-// Compile reads a schema, and returns nil if there is none. fold is how the format compares names.
-func Compile(text []byte, fold func(string) string) (*Schema, error) {
+// Compile reads a schema, and returns nil if there is none. fold is how the format compares names,
+// and reader how it reads text.
+func Compile(text []byte, fold func(string) string, reader scalars.Reader) (*Schema, error) {
 	if len(text) == 0 || string(text) == "null" {
 		return nil, nil
 	}
-	s := &Schema{root: &shape{}, fold: fold}
+	s := &Schema{root: &shape{}, fold: fold, text: reader}
 	decoded, err := decodeSchema(text)
 	if err == nil {
 		err = s.learn(s.root, decoded)
@@ -45,23 +48,6 @@ func Compile(text []byte, fold func(string) string) (*Schema, error) {
 		return nil, fmt.Errorf("schema: %w", err)
 	}
 	return s, nil
-}
-
-func check(from *spec.Schema) error {
-	if from.Ref.String() != "" {
-		return errors.New("$ref is not supported")
-	}
-	for _, t := range from.Type {
-		if !slices.Contains([]string{"object", "array", "string", "integer", "number", "boolean", "null"}, t) {
-			return fmt.Errorf("unknown type %q", t)
-		}
-	}
-	for _, pattern := range append(slices.Sorted(maps.Keys(from.PatternProperties)), from.Pattern) {
-		if _, err := regexp.Compile(pattern); err != nil {
-			return err
-		}
-	}
-	return nil
 }
 
 // learn adds what from declares to a shape. It takes the units out of from, as the validator would
@@ -78,8 +64,8 @@ func (s *Schema) learn(to *shape, from *spec.Schema) error {
 		to.types = append(to.types, "number")
 	}
 	to.bounds = append(to.bounds, takeBounds(from)...)
-	if units[from.Format] != nil && !from.Type.Contains("string") {
-		to.unit, from.Format = from.Format, ""
+	if unit := scalars.Unit(from.Format); unit.Known() && !from.Type.Contains("string") {
+		to.unit, from.Format = unit, ""
 	}
 	for _, name := range slices.Sorted(maps.Keys(from.Properties)) {
 		key, property := s.declare(to, name), from.Properties[name]
@@ -110,21 +96,17 @@ func (s *Schema) learn(to *shape, from *spec.Schema) error {
 		}
 	}
 	if from.Not != nil {
-		if to.names == nil {
-			to.names = map[string]string{}
-		}
-		errs = append(errs, s.learn(&shape{names: to.names}, from.Not))
+		to.makeNames()
+		errs = append(errs, s.learn(&shape{names: to.names, prefixes: to.prefixes}, from.Not))
 	}
 	return errors.Join(errs...)
 }
 
 func (s *Schema) declare(to *shape, name string) (key string) {
 	if to.properties == nil {
-		to.properties, to.prefixes = map[string]*shape{}, map[string]bool{}
+		to.properties = map[string]*shape{}
 	}
-	if to.names == nil {
-		to.names = map[string]string{}
-	}
+	to.makeNames()
 	if key = s.fold(name); to.names[key] == "" {
 		to.names[key] = name
 	}
@@ -134,6 +116,12 @@ func (s *Schema) declare(to *shape, name string) (key string) {
 		}
 	}
 	return key
+}
+
+func (h *shape) makeNames() {
+	if h.names == nil {
+		h.names, h.prefixes = map[string]string{}, map[string]bool{}
+	}
 }
 
 var anything = &shape{spec: &spec.Schema{}}
@@ -155,18 +143,53 @@ func (s *Schema) TypeAt(path []string) string {
 	if s == nil {
 		return ""
 	}
-	h := s.root
-	for _, key := range path {
-		h = h.property(s.fold(key))
+	if h := s.at(s.root, path); len(h.types) > 0 {
+		return h.types[0]
 	}
-	if len(h.types) == 0 {
-		return ""
+	return ""
+}
+
+// at returns the shape for a path below h. At each level the longest dotted name that has a type wins.
+func (s *Schema) at(h *shape, path []string) *shape {
+	if len(path) == 0 {
+		return h
 	}
-	return h.types[0]
+	key, length := s.fold(path[0]), 1
+	names := []string{key}
+	for ; length < len(path) && h.prefixes[key]; length++ {
+		key += "." + s.fold(path[length])
+		names = append(names, key)
+	}
+	for ; length > 1; length-- {
+		if p := h.properties[names[length-1]]; p != nil {
+			if found := s.at(p, path[length:]); len(found.types) > 0 {
+				return found
+			}
+		}
+	}
+	return s.at(h.property(names[0]), path[1:])
+}
+
+// Names returns the names at the top level of the schema, as it spells them. s may be nil.
+func (s *Schema) Names() []string {
+	if s == nil {
+		return nil
+	}
+	return slices.Sorted(maps.Values(s.root.names))
+}
+
+// Nests returns a name under the entry for name, and whether that entry describes a map.
+func (s *Schema) Nests(name string) (inner string, nests bool) {
+	h := s.root.property(s.fold(name))
+	if len(h.names) > 0 {
+		inner = slices.Min(slices.Collect(maps.Values(h.names)))
+	}
+	onlyObject := h.is("object") && len(slices.Compact(slices.Clone(h.types))) == 1
+	return inner, onlyObject || len(h.types) == 0 && (inner != "" || h.additional != nil)
 }
 
 // Describes reports whether the top level of the schema has an entry for name, or a dotted name under it.
 func (s *Schema) Describes(name string) bool {
 	key := s.fold(name)
-	return s.root.properties[key] != nil || s.root.prefixes[key]
+	return s.root.names[key] != "" || s.root.prefixes[key]
 }

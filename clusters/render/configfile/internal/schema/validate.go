@@ -118,15 +118,38 @@ func (v *validation) convert(n *param.Node, h *shape, name string) any {
 	case n.Kind == param.Map:
 		v.shapes[name] = h
 		object := map[string]any{}
-		for f := range n.Nested().Fields() {
-			key := cmp.Or(h.names[f.Key], f.Name)
-			object[key] = v.convert(f.Value, h.property(f.Key), child(name, key))
-		}
+		v.fill(object, h, name, n, param.Field{}, true)
 		return object
 	case untyped, n.Kind == param.String && h.unit != "" && h.is("integer"):
 		return v.bounded(v.fromText(n, h, name), h, name)
 	}
 	return v.bounded(n.Value(), h, name)
+}
+
+// fill puts into object, which has the shape h, the entries of a map n that lies at a dotted name
+// below it. It takes all of them, or only those that h has a dotted name for, and returns the rest.
+func (v *validation) fill(object map[string]any, h *shape, name string, n *param.Node, at param.Field, all bool) *param.Node {
+	rest := &param.Node{Line: n.Line, Element: n.Element, Block: n.Block}
+	for f := range n.Nested().Fields() {
+		key, value := child(at.Key, f.Key), f.Value
+		described := h.names[key] != ""
+		if value.Kind == param.Map && h.prefixes[key] {
+			value = v.fill(object, h, name, value, param.Field{Key: key, Name: child(at.Name, f.Name)}, all && !described)
+			if !described && value.Len() == 0 {
+				continue
+			}
+		}
+		if !described && !all {
+			rest.Declare(f.Key, f.Name, value)
+			continue
+		}
+		spelt := cmp.Or(h.names[key], child(at.Name, f.Name))
+		if earlier, twice := object[spelt]; twice { // once as a key with dots, and once nested
+			v.check(h.property(key).spec, child(name, spelt), earlier)
+		}
+		object[spelt] = v.convert(value, h.property(key), child(name, spelt))
+	}
+	return rest
 }
 
 // bounded checks a number against its bounds, and returns it in a type that the validator handles.
@@ -171,28 +194,29 @@ func (v *validation) fromText(n *param.Node, h *shape, name string) any {
 		return true
 	}
 	if h.is("integer") {
-		if i, err := strconv.ParseInt(n.Text, 10, 64); err == nil {
+		if i, ok := v.text.Integer(name, n.Text, h.unit); ok {
 			return i
 		}
-		if u, err := strconv.ParseUint(n.Text, 10, 64); err == nil {
+		if u, err := strconv.ParseUint(n.Text, 10, 64); err == nil && u > math.MaxInt64 {
 			return u
-		}
-		if read := units[h.unit]; read != nil {
-			if i, ok := read(n.Text); ok {
-				return i
-			}
 		}
 	}
 	if f, ok := param.ParseFloat(n.Text); ok && h.is("number") {
 		return f
 	}
-	if b, ok := param.ParseBool(n.Text); ok && h.is("boolean") {
+	if i, ok := v.text.Integer(name, n.Text, ""); ok && h.is("number") {
+		return float64(i)
+	}
+	if b, ok := v.text.Bool(n.Text); ok && h.is("boolean") {
 		return b
 	}
 	if len(h.spec.Type) > 0 && !h.is("string") {
 		want := h.types[0]
 		if h.unit != "" {
-			want += " in the " + h.unit + " format"
+			want += " in the " + string(h.unit) + " format"
+		}
+		if hint := v.text.Hint[cmp.Or(string(h.unit), h.types[0])]; hint != "" {
+			want += " (" + hint + ")"
 		}
 		v.unreadable[name] = true
 		v.faults = append(v.faults, param.Error{Line: n.Line, Name: name, Message: fmt.Sprintf("%.100q is not of type %s", n.Text, want)})

@@ -1,4 +1,4 @@
-package schema
+package scalars
 
 import (
 	"math"
@@ -9,16 +9,28 @@ import (
 	"k8s.io/apimachinery/pkg/api/resource"
 )
 
-// units reads the formats that an integer may declare.
-var units = map[string]func(string) (int64, bool){
-	"storage": scaled(map[string]int64{
+// Unit is a format that an integer may declare in a schema.
+type Unit string
+
+// Storage is read in bytes, a Duration in milliseconds, and a Quantity as Kubernetes reads one.
+const (
+	Storage  Unit = "storage"
+	Duration Unit = "duration"
+	Quantity Unit = "quantity"
+)
+
+// Known reports whether u is one of the units.
+func (u Unit) Known() bool { return units[u] != nil }
+
+var units = map[Unit]func(string) (int64, bool){
+	Storage: scaled(map[string]int64{
 		"k": 1 << 10, "m": 1 << 20, "g": 1 << 30, "t": 1 << 40, "p": 1 << 50, "e": 1 << 60,
 		"kb": 1 << 10, "mb": 1 << 20, "gb": 1 << 30, "tb": 1 << 40, "pb": 1 << 50, "eb": 1 << 60,
 	}),
-	"duration": scaled(map[string]int64{
+	Duration: scaled(map[string]int64{
 		"ms": 1, "s": 1000, "m": 60_000, "min": 60_000, "h": 3_600_000, "hour": 3_600_000, "d": 86_400_000, "day": 86_400_000,
 	}),
-	"quantity": quantity,
+	Quantity: quantity,
 }
 
 var withUnit = regexp.MustCompile(`^([-+]?\d{1,20}) ?([a-z]+)$`)
