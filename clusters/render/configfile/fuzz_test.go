@@ -2,6 +2,7 @@ package configfile
 
 import (
 	"errors"
+	"slices"
 	"strings"
 	"testing"
 
@@ -17,9 +18,16 @@ var samples = map[Format][]string{
 		"# top\ng=1\n[s]\nflag\na = 1  # c\nb=\"x;y\" ; c\nr=1\nr=2\ne= # c\n\n[t]\na=2\n!include /x\n",
 		"[s]\na=#3\nflag=1\nr=3\ne=5\nn-1\n[u] # c\nk.k='v'\n!includedir /y",
 	},
+	PostgreSQL: {"# c\na = 1 # c\nB 'x''\\101'\na=2MB\ninclude 'x'\nd.e = .5\n", "b = on\ninclude y\nA = -1"},
+	PHPINI: {
+		"; c\n[s]\na = On ; c\nb = \"x\ny\" 'z'\nextension=x\nr[] = 1\ne = ; c\n[PATH=/p]\na = E_ALL & ~(1)\n",
+		"a=${x}/y\nflag\nextension=y.so\nr[] = 2\ne = \"c:\\\"\n[HOST=h]\nb=",
+	},
 	Properties: {"# c\\\na = 1\nb:x\\\n  y\nc d\nflag\nk\\ k=\\u00e9\n! c\n", "a=2\\\n3\nb\nc==\nz=\\"},
 	Dotenv:     {"# c\nexport a=1 # c\nb=\"$a x\"\nflag\n", "a='x y'\nb=\nc=p#w"},
-	Redis:      {"# c\na 1\nsave 1 2\nSAVE 3 4\nuser x on \"a\\x41\"\nflag\n", "save \"\"\nuser y off\na 'it\\'s'"},
+	Redis: {"# c\na 1\nsave 1 2\nSAVE 3 4\nuser x on \"a\\x41\"\nflag\n", "save \"\"\nuser y off\na 'it\\'s'",
+		"sentinel monitor m h 1 2\ninclude /x\nslaveof h 1\nclient-output-buffer-limit normal 0 0 0 pubsub 1 1 1",
+		"client-output-buffer-limit pubsub 2 2 2\ninclude /y\nsave 5 6\n"},
 	YAML: {
 		"# top\n\na: &x\n  b: 1 # c\n  c: [1, {d: ~}]\ne: *x\nf:\n  <<: *x\n  g: |\n    t\nh.i: \"on\"\nj: >\n  u\n  v\nk:\n",
 		"---\na: {b: null, z: 0755}\ne: # c\n  c:\n  - 2\nf: {c: null}\nn: &y !t v\nk: *y\n",
@@ -49,8 +57,17 @@ var samples = map[Format][]string{
 	},
 }
 
+// optionFiles are samples of INI to which MySQL's own rules apply.
+var optionFiles = []string{
+	"[mysqld]\na=1#c\nskip-b\nplugin-load-add=x\n[Server]\nloose-A='\\s#'\n[mysqld-8.0]\nb=2\n",
+	"[mariadb]\na=3\n[mysqld]\nenable-b=0\nplugin_load_add=y",
+}
+
+func FuzzMySQL(f *testing.F)      { fuzzSamples(f, INI, "mysqld", optionFiles) }
 func FuzzINI(f *testing.F)        { fuzzFormat(f, INI) }
 func FuzzProperties(f *testing.F) { fuzzFormat(f, Properties) }
+func FuzzPostgreSQL(f *testing.F) { fuzzFormat(f, PostgreSQL) }
+func FuzzPHPINI(f *testing.F)     { fuzzFormat(f, PHPINI) }
 func FuzzDotenv(f *testing.F)     { fuzzFormat(f, Dotenv) }
 func FuzzRedis(f *testing.F)      { fuzzFormat(f, Redis) }
 func FuzzYAML(f *testing.F)       { fuzzFormat(f, YAML) }
@@ -59,8 +76,10 @@ func FuzzTOML(f *testing.F)       { fuzzFormat(f, TOML) }
 func FuzzHCL(f *testing.F)        { fuzzFormat(f, HCL) }
 func FuzzXML(f *testing.F)        { fuzzFormat(f, XML) }
 
-func fuzzFormat(f *testing.F, name Format) {
-	texts := append([]string{"", "\ufeff" + strings.ReplaceAll(samples[name][0], "\n", "\r\n")}, samples[name]...)
+func fuzzFormat(f *testing.F, name Format) { fuzzSamples(f, name, "s", samples[name]) }
+
+func fuzzSamples(f *testing.F, name Format, section string, samples []string) {
+	texts := append([]string{"", "\ufeff" + strings.ReplaceAll(samples[0], "\n", "\r\n")}, samples...)
 	names := []string{"a", "a.b", "a.c.@k", "d.e", "e.b", "f.b", "i.k.l", "o.k", "p.q", "s.l.z", "x.y.z"}
 	for _, base := range texts {
 		for _, overlay := range texts {
@@ -70,7 +89,7 @@ func fuzzFormat(f *testing.F, name Format) {
 			f.Add(base, "", parameter, "[1]")
 		}
 	}
-	format, err := formats.Named(string(name), "s")
+	format, err := formats.Named(string(name), section)
 	if err != nil {
 		f.Fatal(err)
 	}
@@ -149,14 +168,21 @@ func (c invariants) merge(base, overlay string, onlyMissing bool) {
 		kept = c.parse(base).Root()
 	}
 	for _, change := range param.Diff(kept, c.parse(once).Root()) {
-		n := kept
+		n, now := kept, c.parse(once).Root()
 		for _, key := range change.Path {
-			n = n.Get(key)
+			n, now = n.Get(key), now.Get(key)
 		}
-		if n != nil && n.Kind != param.Map && (onlyMissing || n.Kind != param.Null) {
+		if n != nil && n.Kind != param.Map && (onlyMissing || n.Kind != param.Null) && !holdsAll(now, n) {
 			c.Fatalf("onlyMissing %t: %q is lost in %q", onlyMissing, change.Name, once)
 		}
 	}
+}
+
+// holdsAll reports whether the lines of a key that adds up have every one of some values.
+func holdsAll(lines, values *param.Node) bool {
+	return lines != nil && lines.Kind == param.Repeated && !slices.ContainsFunc(values.Each(), func(value *param.Node) bool {
+		return !slices.ContainsFunc(lines.Items, func(item *param.Node) bool { return param.Equal(item, value) })
+	})
 }
 
 func (c invariants) update(base string, u param.Update) {

@@ -50,10 +50,12 @@ func (m matcher) sameNumber(n *param.Node, want reflect.Value) bool {
 		text = fmt.Sprint(n.Value())
 	} else if n.Kind != param.Text {
 		return false
-	} else if i, ok := formats.Scalars(m.format).Integer(m.name, text, ""); ok && (!want.CanFloat() || !strings.ContainsAny(text, ".eE")) {
-		text = strconv.FormatInt(i, 10)
 	}
 	f, isNumber := param.ParseFloat(text)
+	isFraction := isNumber && strings.ContainsAny(text, ".eE") // which a server might round
+	if i, ok := formats.Scalars(m.format).Integer(m.name, text, ""); ok && !isFraction {
+		text, f, isNumber = strconv.FormatInt(i, 10), float64(i), true
+	}
 	i, isInteger := new(big.Int).SetString(text, 10)
 	switch {
 	case want.CanInt() && isInteger:

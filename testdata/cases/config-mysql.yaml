@@ -1,0 +1,350 @@
+# Option files, as MySQL and MariaDB read them. The format is that of config-merge.yaml.
+cases:
+- name: hash-needs-no-space
+  inputs:
+    constraint: {format: ini, section: mysqld, schema: {properties: {port: {type: integer, minimum: 3307, maximum: 3307}}}}
+    base: {f: "[mysqld]\nport=3307#main\n"}
+  expected:
+    files: {f: "[mysqld]\nport=3307#main\n"}
+
+- name: hash-in-quotes-is-data
+  inputs:
+    constraint: {format: ini, section: mysqld, schema: {properties: {a: {enum: ["x\"#y"]}}}}
+    base: {f: "[mysqld]\na=\"x\\\"#y\" # c\n"}
+  expected:
+    files: {f: "[mysqld]\na=\"x\\\"#y\" # c\n"}
+
+- name: semicolon-is-data
+  inputs:
+    constraint: {format: ini, section: mysqld}
+    policy: patch
+    base: {f: "[mysqld]\ninit_connect=SET a=0\n"}
+    overlay: {f: "[mysqld]\ninit_connect=SET a=1 ; SET b=2\n"}
+  expected:
+    files: {f: "[mysqld]\ninit_connect=SET a=1 ; SET b=2\n"}
+
+- name: change-after-a-semicolon-counts
+  inputs:
+    constraint: {format: ini, section: mysqld}
+    previous: {f: "[mysqld]\no=a=1 ; b=3\n"}
+    base: {f: "[mysqld]\no=a=1 ; b=2\n"}
+  expected:
+    action: restart
+
+- name: escapes-are-spelling
+  inputs:
+    constraint: {format: ini, section: mysqld}
+    previous: {f: "[mysqld]\na=\"x y\\\\q\"\n"}
+    base: {f: "[mysqld]\na=x\\sy\\q\n"}
+  expected:
+    action: none
+
+- name: update-with-a-hash-gets-quotes
+  inputs:
+    constraint: {format: ini, section: mysqld}
+    base: {f: "[mysqld]\na=1\n"}
+    updates: {f: {a: "p#\"w", b: "2 # why"}}
+  expected:
+    files: {f: "[mysqld]\na=\"p#\\\"w\"\nb=2 # why\n"}
+
+- name: case-does-not-count
+  inputs:
+    constraint: {format: ini, section: mysqld}
+    policy: patch
+    base: {f: "[MySQLd]\nPort=1\n"}
+    overlay: {f: "[mysqld]\nport=2\nb=1\n"}
+  expected:
+    files: {f: "[MySQLd]\nPort=2\nb=1\n"}
+
+- name: loose-is-the-same-option
+  inputs:
+    constraint: {format: ini, section: mysqld}
+    policy: patch
+    base: {f: "[mysqld]\nloose-x=1\n"}
+    overlay: {f: "[mysqld]\nx=2\n"}
+  expected:
+    files: {f: "[mysqld]\nloose-x=2\n"}
+
+- name: immutable-as-loose
+  inputs:
+    constraint: {format: ini, section: mysqld, immutable: [datadir]}
+    policy: patch
+    previous: {f: "[mysqld]\ndatadir=/a\n"}
+    base: {f: "[mysqld]\ndatadir=/a\n"}
+    overlay: {f: "[mysqld]\nloose_datadir=/b\n"}
+  expected:
+    error: immutable
+
+- name: immutable-as-other-case
+  inputs:
+    constraint: {format: ini, section: mysqld, immutable: [datadir]}
+    policy: patch
+    previous: {f: "[mysqld]\ndatadir=/a\n"}
+    base: {f: "[mysqld]\ndatadir=/a\n"}
+    overlay: {f: "[MYSQLD]\nDataDir=/b\n"}
+  expected:
+    error: immutable
+
+- name: immutable-as-switch
+  inputs:
+    constraint: {format: ini, section: mysqld, immutable: [datadir]}
+    policy: patch
+    previous: {f: "[mysqld]\ndatadir=/a\n"}
+    base: {f: "[mysqld]\ndatadir=/a\n"}
+    overlay: {f: "[mysqld]\nloose-skip-datadir\n"}
+  expected:
+    error: immutable
+
+- name: immutable-as-server-group
+  inputs:
+    constraint: {format: ini, section: mysqld, immutable: [datadir]}
+    policy: patch
+    previous: {f: "[mysqld]\ndatadir=/a\n"}
+    base: {f: "[mysqld]\ndatadir=/a\n"}
+    overlay: {f: "[server]\ndatadir=/b\n"}
+  expected:
+    error: immutable
+
+- name: immutable-as-mariadb-group
+  inputs:
+    constraint: {format: ini, section: mysqld, immutable: [datadir]}
+    policy: patch
+    previous: {f: "[mysqld]\ndatadir=/a\n"}
+    base: {f: "[mysqld]\ndatadir=/a\n"}
+    overlay: {f: "[mariadb]\ndatadir=/b\n"}
+  expected:
+    error: immutable
+
+- name: immutable-as-group-of-one-version
+  inputs:
+    constraint: {format: ini, section: mysqld, immutable: [datadir]}
+    policy: patch
+    previous: {f: "[mysqld]\ndatadir=/a\n"}
+    base: {f: "[mysqld]\ndatadir=/a\n"}
+    overlay: {f: "[mysqld-8.0]\ndatadir=/b\n"}
+  expected:
+    error: immutable
+
+- name: immutable-listed-with-a-switch
+  inputs:
+    constraint: {format: ini, section: mysqld, immutable: [skip-log-bin]}
+    previous: {f: "[mysqld]\nskip-log-bin\n"}
+    base: {f: "[mysqld]\nlog-bin=b\n"}
+  expected:
+    error: immutable
+
+- name: immutable-in-a-client-group-is-another
+  inputs:
+    constraint: {format: ini, section: mysqld, immutable: [port]}
+    previous: {f: "[mysqld]\nport=1\n[client]\nport=2\n"}
+    base: {f: "[mysqld]\nport=1\n[client]\nport=3\n"}
+  expected:
+    action: restart
+
+- name: overridden-line-is-no-change
+  inputs:
+    constraint: {format: ini, section: mysqld, immutable: [datadir]}
+    previous: {f: "[mysqld]\ndatadir=/a\n"}
+    base: {f: "[mysqld]\ndatadir=/x\n[server]\nloose-datadir=/a\n"}
+  expected:
+    action: none
+
+- name: switch-replaces-the-value
+  inputs:
+    constraint: {format: ini, section: mysqld}
+    policy: patch
+    base: {f: "[mysqld]\nlog-bin=b # c\n"}
+    overlay: {f: "[mysqld]\nskip-log-bin\n"}
+  expected:
+    files: {f: "[mysqld]\nskip-log-bin\n"}
+
+- name: value-replaces-the-switch
+  inputs:
+    constraint: {format: ini, section: mysqld}
+    policy: patch
+    base: {f: "[mysqld]\nskip-local-infile=1\n"}
+    overlay: {f: "[mysqld]\nlocal-infile=1\n"}
+  expected:
+    files: {f: "[mysqld]\nlocal-infile=1\n"}
+
+- name: switch-counts-as-present
+  inputs:
+    constraint: {format: ini, section: mysqld}
+    policy: add
+    base: {f: "[mysqld]\ndisable-log-bin\n"}
+    overlay: {f: "[mysqld]\nlog-bin=b\n"}
+  expected:
+    files: {f: "[mysqld]\ndisable-log-bin\n"}
+
+- name: switch-is-validated
+  inputs:
+    constraint: {format: ini, section: mysqld, schema: {properties: {local_infile: {type: boolean, enum: [true]}}}}
+    base: {f: "[mysqld]\nskip-local-infile\n"}
+  expected:
+    error: schema
+
+- name: schema-may-name-the-switch
+  inputs:
+    constraint: {format: ini, section: mysqld, schema: {additionalProperties: false, properties: {skip_log_bin: {type: boolean, enum: [true]}, skip_name_resolve: {type: boolean}}}}
+    base: {f: "[mysqld]\nskip-log-bin\nskip-name-resolve\n"}
+  expected:
+    files: {f: "[mysqld]\nskip-log-bin\nskip-name-resolve\n"}
+
+- name: removing-a-switch-leaves-the-value
+  inputs:
+    constraint: {format: ini, section: mysqld}
+    base: {f: "[mysqld]\nskip-log-bin\nlog-bin=b\n"}
+    updates: {f: {skip-log-bin: null}}
+  expected:
+    files: {f: "[mysqld]\nlog-bin=b\n"}
+
+- name: removal-takes-every-spelling
+  inputs:
+    constraint: {format: ini, section: mysqld}
+    base: {f: "[mysqld]\nloose-x=1\nskip-x\n[server]\nX=2\n[mysqld-8.0]\nx=3\n[client]\nx=4\n"}
+    updates: {f: {x: null}}
+  expected:
+    files: {f: "[mysqld]\n[server]\n[mysqld-8.0]\n[client]\nx=4\n"}
+
+- name: later-group-does-not-undo-an-update
+  inputs:
+    constraint: {format: ini, section: mysqld}
+    base: {f: "[mysqld]\nport=1\n[mariadb]\nport=2\n"}
+    updates: {f: {port: "3"}}
+  expected:
+    files: {f: "[mysqld]\n[mariadb]\nport=2\n[mysqld]\nport=3\n"}
+
+- name: later-group-does-not-undo-a-new-option
+  inputs:
+    constraint: {format: ini, section: mysqld}
+    policy: patch
+    base: {f: "[mysqld]\na=1\n[mysqld-8.0]\nport=2\n"}
+    overlay: {f: "[mysqld]\nport=3\n"}
+  expected:
+    files: {f: "[mysqld]\na=1\n[mysqld-8.0]\nport=2\n[mysqld]\nport=3\n"}
+
+- name: earlier-group-stays
+  inputs:
+    constraint: {format: ini, section: mysqld}
+    base: {f: "[server]\nport=1\n[mysqld]\nport=2\n"}
+    updates: {f: {port: "3"}}
+  expected:
+    files: {f: "[server]\nport=1\n[mysqld]\nport=3\n"}
+
+- name: overlay-may-set-both-groups
+  inputs:
+    constraint: {format: ini, section: mysqld}
+    policy: patch
+    base: {f: "[mysqld]\nport=1\n[mariadb]\nport=2\n"}
+    overlay: {f: "[mysqld]\nport=3\n[mariadb]\nport=4\n"}
+  expected:
+    files: {f: "[mysqld]\nport=3\n[mariadb]\nport=4\n"}
+
+- name: add-finds-the-option-in-another-group
+  inputs:
+    constraint: {format: ini, section: mysqld}
+    policy: add
+    base: {f: "[server]\nport=1\n[mysqld]\n"}
+    overlay: {f: "[mysqld]\nport=2\n"}
+  expected:
+    files: {f: "[server]\nport=1\n[mysqld]\n"}
+
+- name: schema-reaches-the-other-groups
+  inputs:
+    constraint: {format: ini, section: mysqld, schema: {properties: {port: {type: integer}}}}
+    base: {f: "[mysqld]\n[server]\nport=x\n"}
+  expected:
+    error: schema
+
+- name: last-line-after-an-include-stays-last
+  inputs:
+    constraint: {format: ini, section: mysqld}
+    base: {f: "[mysqld]\na=1\n!include /x\na=2\n"}
+    updates: {f: {a: "3"}}
+  expected:
+    files: {f: "[mysqld]\n!include /x\na=3\n"}
+
+- name: add-appends-to-keys-that-add-up
+  inputs:
+    constraint: {format: ini, section: mysqld}
+    policy: add
+    base: {f: "[mysqld]\nplugin-load-add=a.so\nreplicate-do-db=x\n"}
+    overlay: {f: "[mysqld]\nplugin_load_add=b.so\nplugin-load-add=\"a.so\"\nreplicate-do-db=x\n"}
+  expected:
+    files: {f: "[mysqld]\nplugin-load-add=a.so\nreplicate-do-db=x\nplugin_load_add=b.so\n"}
+
+- name: add-leaves-an-instrument-as-it-is
+  inputs:
+    constraint: {format: ini, section: mysqld}
+    policy: add
+    base: {f: "[mysqld]\nperformance-schema-instrument=a=ON\n"}
+    overlay: {f: "[mysqld]\nperformance-schema-instrument=a=OFF\n"}
+  expected:
+    files: {f: "[mysqld]\nperformance-schema-instrument=a=ON\n"}
+
+- name: patch-replaces-keys-that-add-up
+  inputs:
+    constraint: {format: ini, section: mysqld}
+    policy: patch
+    base: {f: "[mysqld]\nbinlog-do-db=a\n[server]\nbinlog-do-db=b\n"}
+    overlay: {f: "[mysqld]\nbinlog-do-db=c\n"}
+  expected:
+    files: {f: "[mysqld]\nbinlog-do-db=c\n[server]\n"}
+
+- name: every-line-of-flags-counts
+  inputs:
+    constraint: {format: ini, section: mysqld}
+    previous: {f: "[mysqld]\noptimizer_switch=a=off\noptimizer_switch=b=on\n"}
+    base: {f: "[mysqld]\noptimizer_switch=a=on\noptimizer_switch=b=on\n"}
+  expected:
+    action: restart
+
+- name: option-before-any-group
+  inputs:
+    constraint: {format: ini, section: mysqld}
+    policy: patch
+    base: {f: "[mysqld]\n"}
+    overlay: {f: "port=1\n"}
+  expected:
+    error: parse
+
+- name: option-before-any-group-without-a-section
+  inputs:
+    constraint: {format: ini}
+    policy: patch
+    base: {f: "[mysqld]\n"}
+    overlay: {f: "port=1\n"}
+  expected:
+    error: parse
+
+- name: space-before-a-group
+  inputs:
+    constraint: {format: ini, section: mysqld}
+    base: {f: "[ mysqld]\nport=1\n"}
+  expected:
+    error: parse
+
+- name: byte-order-mark-is-dropped
+  inputs:
+    constraint: {format: ini, section: mysqld}
+    base: {f: "\uFEFF[mysqld]\r\na=1\r\n"}
+  expected:
+    files: {f: "[mysqld]\r\na=1\r\n"}
+
+- name: overlay-for-the-server-group-alone
+  inputs:
+    constraint: {format: ini}
+    policy: add
+    base: {f: "[mysqld]\nport=1\n"}
+    overlay: {f: "[Server]\nPORT=2\n"}
+  expected:
+    files: {f: "[mysqld]\nport=1\n"}
+
+- name: other-programs-keep-their-names
+  inputs:
+    constraint: {format: ini, section: server}
+    policy: patch
+    base: {f: "[server]\nenable_gzip = false\nA = 1\n"}
+    overlay: {f: "[server]\ngzip = 1\na = 2\n"}
+  expected:
+    files: {f: "[server]\nenable_gzip = false\nA = 1\ngzip = 1\na = 2\n"}
