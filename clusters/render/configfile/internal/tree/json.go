@@ -1,8 +1,6 @@
 package tree
 
 import (
-	"bytes"
-	"cmp"
 	"encoding/json"
 	"errors"
 	"strings"
@@ -14,7 +12,31 @@ import (
 type JSON struct{ dotted }
 
 // Parse implements [param.Format].
-func (f JSON) Parse(text string) (param.Document, error) { return parse(f, text) }
+func (f JSON) Parse(text string) (param.Document, error) {
+	d, err := parse(f, text)
+	if err != nil {
+		return nil, err
+	}
+	return jsonDocument{splicedDocument{d, f.edits}}, nil
+}
+
+type jsonDocument struct{ splicedDocument }
+
+func (d jsonDocument) Merge(overlay param.Document, onlyMissing bool) (string, error) {
+	return d.keepEndings(d.document.Merge(overlay.(jsonDocument).document, onlyMissing))
+}
+
+// jsonSource is where a value stands in its file.
+type jsonSource struct {
+	text       string // the file
+	key, value span
+}
+
+// jsonOf returns nil for a value from an update.
+func jsonOf(n *param.Node) *jsonSource {
+	source, _ := n.Source.(*jsonSource)
+	return source
+}
 
 func (JSON) oneNumberType() {}
 
@@ -49,9 +71,13 @@ func readJSON(text string) (*param.Node, error) {
 	return r.value(nil)
 }
 
-// value reads the next value. Its Source is its text.
+// next returns the offset of the next token.
+func (r jsonReader) next() int {
+	return len(r.text) - len(strings.TrimLeft(r.text[r.InputOffset():], " \t\r\n,:"))
+}
+
 func (r jsonReader) value(path []string) (*param.Node, error) {
-	start := len(r.text) - len(strings.TrimLeft(r.text[r.InputOffset():], " \t\n,:"))
+	start := r.next()
 	n := &param.Node{Line: r.lines.line(start)}
 	if len(path) > maxDepth {
 		return nil, tooDeep(n.Line)
@@ -77,19 +103,20 @@ func (r jsonReader) value(path []string) (*param.Node, error) {
 	if err != nil {
 		return nil, err
 	}
-	n.Source = r.text[start:r.InputOffset()]
+	n.Source = &jsonSource{text: r.text, value: span{start, int(r.InputOffset())}}
 	return n, nil
 }
 
 func (r jsonReader) members(n *param.Node, path []string) error {
 	for r.More() {
-		key := "[]"
+		key, keyAt := "[]", span{start: r.next()}
 		if n.Kind == param.Map {
 			token, err := r.Token()
 			if err != nil {
 				return err
 			}
 			key, _ = token.(string)
+			keyAt.end = int(r.InputOffset())
 		}
 		value, err := r.value(append(path, key))
 		switch first := n.Get(key); {
@@ -100,6 +127,7 @@ func (r jsonReader) members(n *param.Node, path []string) error {
 		case first != nil:
 			return duplicate(value.Line, join(path, key), first)
 		default:
+			jsonOf(value).key = keyAt
 			n.Declare(key, key, value)
 		}
 	}
@@ -111,57 +139,7 @@ func duplicate(line int, name string, first *param.Node) error {
 	return param.Errorf(line, name, "it is already set on line %d", first.Line)
 }
 
-// write keeps the file's indentation, or keeps it on one line.
-func (JSON) write(text string, root *param.Node) (string, error) {
-	b, indented := new(strings.Builder), new(bytes.Buffer)
-	writeJSON(b, root)
-	body := strings.TrimSpace(text)
-	_, second, multiline := strings.Cut(body, "\n")
-	var err error
-	if multiline || body == "" {
-		err = json.Indent(indented, []byte(b.String()), "", cmp.Or(indentation(second), "  "))
-	} else {
-		err = json.Compact(indented, []byte(b.String()))
-	}
-	if body == "" || strings.HasSuffix(text, "\n") {
-		indented.WriteByte('\n')
-	}
-	return indented.String(), err
-}
-
 func indentation(line string) string { return line[:len(line)-len(strings.TrimLeft(line, " \t"))] }
-
-func writeJSON(b *strings.Builder, n *param.Node) {
-	if text, ok := n.Source.(string); ok && !n.Edited {
-		b.WriteString(text)
-		return
-	}
-	comma := ""
-	switch n.Kind {
-	case param.Map:
-		b.WriteByte('{')
-		for f := range n.Fields() {
-			b.WriteString(comma + quote(f.Key) + ":")
-			writeJSON(b, f.Value)
-			comma = ","
-		}
-		b.WriteByte('}')
-	case param.List:
-		b.WriteByte('[')
-		for _, item := range n.Items {
-			b.WriteString(comma)
-			writeJSON(b, item)
-			comma = ","
-		}
-		b.WriteByte(']')
-	case param.String:
-		b.WriteString(quote(n.Text))
-	case param.Null:
-		b.WriteString("null")
-	default:
-		b.WriteString(n.Text)
-	}
-}
 
 // quote returns s as a JSON string.
 func quote(s string) string {

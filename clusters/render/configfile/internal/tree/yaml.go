@@ -16,7 +16,13 @@ import (
 type YAML struct{ dotted }
 
 // Parse implements [param.Format].
-func (f YAML) Parse(text string) (param.Document, error) { return parse(f, text) }
+func (f YAML) Parse(text string) (param.Document, error) {
+	d, err := parse(f, text)
+	if err != nil {
+		return nil, err
+	}
+	return yamlDocument{splicedDocument{d, f.edits}}, nil
+}
 
 // maxAliased bounds the values that aliases may stand for.
 const maxAliased = 200_000
@@ -24,12 +30,22 @@ const maxAliased = 200_000
 // yamlSource is where a value came from. Aliases and merge keys are expanded on reading, so that a
 // change to one parameter changes no other.
 type yamlSource struct {
-	key, node *yaml.Node // node may be an alias
-	document  *yaml.Node // of the root
-	// A mapping's << entry, how many entries precede it, and the keys that it supplies.
-	merge     *param.Node
-	mergeAt   int
-	inherited map[string]bool
+	key, node *yamlNode // either may be an alias
+	merge     *yamlMerge
+}
+
+// yamlMerge is the << entry of a map.
+type yamlMerge struct {
+	value *param.Node
+	// supplied holds the keys that the entry has: true for those that the map inherits, false for those
+	// that it overrides.
+	supplied map[string]bool
+}
+
+// yamlOf returns nil for a value from an update.
+func yamlOf(n *param.Node) *yamlSource {
+	source, _ := n.Source.(*yamlSource)
+	return source
 }
 
 func (f YAML) scalar(text string) *param.Node {
@@ -71,12 +87,7 @@ func (YAML) read(text string) (*param.Node, error) {
 	if node.Kind != yaml.MappingNode {
 		return nil, param.Errorf(node.Line, "", "the root must be a map")
 	}
-	root, err := new(yamlReader).value(nil, node, nil, false)
-	if err != nil {
-		return nil, err
-	}
-	root.Source.(*yamlSource).document = &document
-	return root, nil
+	return new(yamlReader).value(nil, locateYAML(text, node), nil, false)
 }
 
 type yamlReader struct{ aliased int }
@@ -89,20 +100,13 @@ var (
 	wholeNumber = regexp.MustCompile(`^[-+]?[1-9]\d*$`)
 )
 
-func target(node *yaml.Node) *yaml.Node {
-	if node.Kind == yaml.AliasNode {
-		return node.Alias
-	}
-	return node
-}
-
-func (r *yamlReader) value(key, node *yaml.Node, path []string, aliased bool) (*param.Node, error) {
+func (r *yamlReader) value(key, node *yamlNode, path []string, aliased bool) (*param.Node, error) {
 	n := &param.Node{Line: node.Line, Source: &yamlSource{key: key, node: node}}
 	if key != nil {
 		n.Line = key.Line
 	}
 	if aliased = aliased || node.Kind == yaml.AliasNode; aliased {
-		r.aliased += 1 + len(target(node).Value)/64
+		r.aliased += 1 + len(node.target().Value)/64
 	}
 	if r.aliased > maxAliased {
 		return nil, param.Errorf(n.Line, "", "aliases stand for more than %d values", maxAliased)
@@ -110,12 +114,12 @@ func (r *yamlReader) value(key, node *yaml.Node, path []string, aliased bool) (*
 	if len(path) > maxDepth {
 		return nil, tooDeep(n.Line)
 	}
-	switch node = target(node); node.Kind {
+	switch node = node.target(); node.Kind {
 	case yaml.MappingNode:
 		return n, r.mapping(n, node, path, aliased)
 	case yaml.SequenceNode:
 		n.Kind = param.List
-		for _, element := range node.Content {
+		for _, element := range node.children {
 			item, err := r.value(nil, element, append(path, "[]"), aliased)
 			if err != nil {
 				return nil, err
@@ -138,22 +142,22 @@ func (r *yamlReader) value(key, node *yaml.Node, path []string, aliased bool) (*
 	return n, nil
 }
 
-func (r *yamlReader) mapping(n *param.Node, node *yaml.Node, path []string, aliased bool) error {
-	source := n.Source.(*yamlSource)
-	for i := 0; i < len(node.Content); i += 2 {
-		key := node.Content[i]
-		name := target(key).Value
-		if target(key).Kind != yaml.ScalarNode {
+func (r *yamlReader) mapping(n *param.Node, node *yamlNode, path []string, aliased bool) error {
+	source := yamlOf(n)
+	for i := 0; i < len(node.children); i += 2 {
+		key := node.children[i]
+		name := key.target().Value
+		if key.target().Kind != yaml.ScalarNode {
 			return param.Errorf(key.Line, strings.Join(path, "."), "a key must be a scalar")
 		}
-		value, err := r.value(key, node.Content[i+1], append(path, name), aliased)
-		switch isMerge := key.Tag == "!!merge"; {
+		value, err := r.value(key, node.children[i+1], append(path, name), aliased)
+		switch isMerge := key.isMergeKey(); {
 		case err != nil:
 			return err
 		case isMerge && source.merge != nil:
-			return duplicate(key.Line, join(path, name), source.merge)
+			return duplicate(key.Line, join(path, name), source.merge.value)
 		case isMerge:
-			source.merge, source.mergeAt, source.inherited = value, i/2, map[string]bool{}
+			source.merge = &yamlMerge{value, map[string]bool{}}
 		case n.Get(name) != nil:
 			return duplicate(key.Line, join(path, name), n.Get(name))
 		default:
@@ -164,7 +168,7 @@ func (r *yamlReader) mapping(n *param.Node, node *yaml.Node, path []string, alia
 		return nil
 	}
 	// The entry is read again, as edits to what it supplies must not show in the entry itself.
-	merge := source.merge.Source.(*yamlSource)
+	merge := yamlOf(source.merge.value)
 	supplied, err := r.value(merge.key, merge.node, append(path, "<<"), true)
 	if err != nil {
 		return err
@@ -180,9 +184,9 @@ func (r *yamlReader) mapping(n *param.Node, node *yaml.Node, path []string, alia
 		for f := range parent.Fields() {
 			if n.Get(f.Key) == nil {
 				n.Declare(f.Key, f.Name, f.Value)
-				source.inherited[f.Key] = true
-			} else if !source.inherited[f.Key] {
-				source.inherited[f.Key] = false
+				source.merge.supplied[f.Key] = true
+			} else if !source.merge.supplied[f.Key] {
+				source.merge.supplied[f.Key] = false
 			}
 		}
 	}

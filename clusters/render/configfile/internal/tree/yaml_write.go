@@ -1,9 +1,7 @@
 package tree
 
 import (
-	"cmp"
 	"regexp"
-	"slices"
 	"strings"
 
 	"go.yaml.in/yaml/v3"
@@ -11,27 +9,28 @@ import (
 	"github.com/seatrial/seatrial/clusters/render/configfile/internal/param"
 )
 
-var documentEnd = regexp.MustCompile(`(?m)^\.\.\.`)
-
-func (YAML) write(text string, root *param.Node) (string, error) {
-	w := yamlWriter{anchors: map[string]*yaml.Node{}}
-	document := yaml.Node{Kind: yaml.DocumentNode}
-	var b strings.Builder
-	if source, ok := root.Source.(*yamlSource); ok {
-		document = *source.document
-		if strings.HasPrefix(text, "---\n") {
-			b.WriteString("---\n")
-		}
-	} else {
-		b.WriteString(terminated(documentEnd.ReplaceAllString(text, ""))) // nothing but comments
+// write reads its result again, as in YAML an edit can change what the lines around it mean.
+func (f YAML) write(text string, root *param.Node) (string, error) {
+	w := editYAML(text, root)
+	if w.spent > maxYAMLWritten {
+		return "", param.Errorf(root.Line, "", "the edits would add more than %d MiB to the file", maxYAMLWritten>>20)
 	}
-	document.Content = []*yaml.Node{w.node(root)}
-	document.FootComment = comments(w.orphans, document.FootComment)
-	encoder := yaml.NewEncoder(&b)
-	encoder.SetIndent(2)
-	err := cmp.Or(encoder.Encode(&document), encoder.Close())
-	return b.String(), err
+	result := w.apply(w.file.text)
+	if w.file.size < len(w.file.text) && !w.needsFinalBreak() {
+		result = strings.TrimSuffix(result, "\n")
+	}
+	reread, err := f.read(result)
+	if err != nil {
+		return "", param.Errorf(root.Line, "", "the edited file would not parse (%v)", err)
+	}
+	if !param.Equal(root, reread) {
+		change := param.Diff(reread, root)[0]
+		return "", param.Errorf(change.Line, change.Name, "the edited file would give it another value than the one intended")
+	}
+	return result, nil
 }
+
+func (YAML) edits(text string, root *param.Node) []edit { return editYAML(text, root).edits }
 
 func terminated(text string) string {
 	if text == "" || strings.HasSuffix(text, "\n") {
@@ -40,133 +39,214 @@ func terminated(text string) string {
 	return text + "\n"
 }
 
-func comments(parts ...string) string {
-	return strings.Join(slices.DeleteFunc(parts, func(s string) bool { return s == "" }), "\n")
+// yamlEditor collects the edits to a file, or to the part of a file that is being copied. It visits the
+// nodes in the order of the text, since an alias means the last anchor of its name.
+type yamlEditor struct {
+	splicer
+	*yamlOutput
+	file *yamlFile
+	// limit is where the text ends.
+	limit int
+	// copying says that the text goes to another place, where its anchors and tags may mean other things.
+	copying bool
+	// open is the block scalar that the edited text ends in so far, if any.
+	open *yamlOpenScalar
 }
 
-type yamlWriter struct {
-	// anchors holds what each anchor written so far stands for, nil if that was edited.
-	anchors map[string]*yaml.Node
-	// orphans are the comment lines of deleted entries, which go above the next entry.
-	orphans string
+var documentEnd = regexp.MustCompile(`(?m)^\.\.\.`)
+
+func editYAML(text string, root *param.Node) *yamlEditor {
+	source, file := yamlOf(root), &yamlFile{text: terminated(text), size: len(text)}
+	if source != nil {
+		file = source.node.file
+	}
+	out := &yamlOutput{base: file, step: yamlStep(root), anchors: map[string]*yamlNode{}}
+	w := &yamlEditor{yamlOutput: out, file: file, limit: len(file.text)}
+	if source != nil {
+		w.node(root)
+	} else { // nothing but comments and document markers
+		at := len(file.text)
+		if marker := documentEnd.FindStringIndex(text); marker != nil {
+			at = marker[0]
+		}
+		w.insertLines(at, out.blockCollection(root, 0))
+	}
+	w.closeScalar(w.limit)
+	return w
 }
 
-func (w *yamlWriter) node(n *param.Node) *yaml.Node {
-	source, parsed := n.Source.(*yamlSource)
-	if !parsed {
-		return w.fill(fresh(n), n, &yamlSource{})
-	}
-	out, original := *source.node, target(source.node)
-	if out.Kind == yaml.AliasNode {
-		if !n.Edited && w.anchors[out.Value] == original {
-			return &out
+// node edits a value that stays in its place.
+func (w *yamlEditor) node(n *param.Node) {
+	node := yamlOf(n).node
+	if node.Kind == yaml.AliasNode {
+		if !w.resolves(node, n) {
+			w.replaceValue(node, n, yamlOf(n).key == nil)
 		}
-		out = *original
-		out.Anchor, out.HeadComment, out.LineComment, out.FootComment = "", source.node.HeadComment, source.node.LineComment, source.node.FootComment
-	}
-	if out.Anchor != "" {
-		if w.anchors[out.Anchor] = original; n.Edited {
-			w.anchors[out.Anchor] = nil
-		}
-	}
-	if n.Edited && len(out.Content) == 0 {
-		out.Style &^= yaml.FlowStyle
-	}
-	// The encoder adds line breaks to folded text that has indented or trailing empty lines.
-	if out.Style&yaml.FoldedStyle != 0 && strings.Contains(strings.TrimSuffix("\n"+out.Value, "\n")[min(1, len(out.Value)):], "\n") {
-		out.Style ^= yaml.FoldedStyle | yaml.LiteralStyle
-	}
-	return w.fill(&out, n, source)
-}
-
-func (w *yamlWriter) fill(out *yaml.Node, n *param.Node, source *yamlSource) *yaml.Node {
-	out.Content = nil
-	for _, item := range n.Items {
-		out.Content = append(out.Content, w.node(item))
-	}
-	// The << entry stays unless it would bring back a deleted key.
-	keepMerge := source.merge != nil && !slices.ContainsFunc(n.History(), func(f *param.Field) bool {
-		_, supplied := source.inherited[f.Key]
-		return supplied && f.Value == nil
-	})
-	for i := range len(n.History()) + 1 {
-		if keepMerge && i == source.mergeAt {
-			w.entry(out, &param.Field{Key: "<<", Old: source.merge, Value: source.merge})
-		}
-		if i < len(n.History()) {
-			if f := n.History()[i]; !keepMerge || !source.inherited[f.Key] || f.Value != f.Old || f.Value.Edited {
-				w.entry(out, f)
-			}
-		}
-	}
-	for _, child := range out.Content {
-		// In flow style the encoder would turn an empty null into an empty string.
-		if out.Style&yaml.FlowStyle != 0 {
-			spellNulls(child)
-		}
-	}
-	return out
-}
-
-func spellNulls(n *yaml.Node) {
-	if n.Tag == "!!null" && n.Value == "" {
-		n.Value = "null"
-	}
-	if n.Style&yaml.FlowStyle == 0 {
-		for _, child := range n.Content {
-			spellNulls(child)
-		}
-	}
-}
-
-func (w *yamlWriter) entry(out *yaml.Node, f *param.Field) {
-	key, old := fresh(&param.Node{Kind: param.String, Text: f.Key}), &yaml.Node{}
-	for _, n := range []*param.Node{f.Value, f.Old} {
-		if n == nil {
-			continue
-		}
-		if source, ok := n.Source.(*yamlSource); ok && source.key != nil {
-			*key, old = *target(source.key), source.node
-			key.Anchor = ""
-		}
-	}
-	if f.Value == nil {
-		w.orphans = comments(w.orphans, key.HeadComment, key.FootComment)
 		return
 	}
-	if key.Tag == "!!merge" {
-		key.Tag = "" // or the encoder spells the tag out
-	}
-	key.HeadComment, w.orphans = comments(w.orphans, key.HeadComment), ""
-	value := w.node(f.Value)
-	// The encoder wants a trailing comment on the key of a block, and on any other value itself.
-	trailing := cmp.Or(key.LineComment, old.LineComment, value.LineComment)
-	key.LineComment, value.LineComment = "", trailing
-	if len(value.Content) > 0 && value.Style&yaml.FlowStyle == 0 {
-		key.LineComment, value.LineComment = trailing, ""
-		if value.Anchor != "" || value.Style&yaml.TaggedStyle != 0 {
-			key.HeadComment, key.LineComment = comments(key.HeadComment, trailing), ""
-		}
-	}
-	out.Content = append(out.Content, key, value)
+	w.properties(node, n.Edited)
+	w.content(node, n)
 }
 
-// yaml11 matches the strings that a YAML 1.1 reader takes for booleans or base-60 numbers.
-var yaml11 = regexp.MustCompile(`^(?i:y|yes|n|no|on|off|<<|[-+]?\d[\d_]*(:[0-5]?\d)+(\.[\d_]*)?)$`)
+func (w *yamlEditor) properties(node *yamlNode, edited bool) {
+	text := w.file.text
+	switch {
+	case node.Anchor == "":
+	case !w.copying || w.isFree(node.Anchor):
+		w.define(node, edited)
+	case node.isEmpty() && node.tag.end == 0:
+		w.replace(node.anchor, "null")
+	case endsLine(text, node.anchor.end):
+		start, _ := margin(text, node.anchor.start)
+		w.replace(span{start, node.anchor.end}, "")
+	default:
+		w.replace(span{node.anchor.start, skipBlanks(text, node.anchor.end)}, "")
+	}
+	if w.copying && node.tag.end > 0 {
+		w.replace(node.tag, w.tag(node))
+	}
+}
 
-func fresh(n *param.Node) *yaml.Node {
-	out := &yaml.Node{Kind: yaml.ScalarNode, Value: n.Text}
-	switch n.Kind {
-	case param.Map:
-		out.Kind = yaml.MappingNode
-	case param.List:
-		out.Kind = yaml.SequenceNode
-	case param.Null:
-		out.Value = "null"
-	case param.String:
-		if out.Tag = "!!str"; yaml11.MatchString(n.Text) || strings.Contains(n.Text, "\n") {
-			out.Style = yaml.DoubleQuotedStyle
+// content edits what follows the properties of node, which n was read from. A key has no n.
+func (w *yamlEditor) content(node *yamlNode, n *param.Node) {
+	switch {
+	case node.block != nil:
+		w.openScalar(node)
+	case node.Kind == yaml.SequenceNode:
+		for i, item := range n.Items {
+			w.keepEntry(node.children[i])
+			w.node(item)
+		}
+	case node.isBlockCollection():
+		w.blockMap(node, n)
+	case node.Kind == yaml.MappingNode:
+		w.flowMap(node, n)
+	}
+}
+
+// yamlEntry is an entry as it stands in the text, with what becomes of it.
+type yamlEntry struct {
+	key, value *yamlNode
+	field      *param.Field
+}
+
+// yamlEntries returns the entries of node, which the map n was read from, and the fields that need a new one.
+func yamlEntries(node *yamlNode, n *param.Node) (entries []yamlEntry, added []*param.Field) {
+	merge, fields := yamlOf(n).merge, n.History()
+	// The << entry stays unless it would bring back a deleted key.
+	keepMerge := merge != nil
+	for i := 0; keepMerge && i < len(fields); i++ {
+		_, supplied := merge.supplied[fields[i].Key]
+		keepMerge = !supplied || fields[i].Value != nil
+	}
+	entries = make([]yamlEntry, len(node.children)/2)
+	for i := range entries {
+		e := yamlEntry{key: node.children[2*i], value: node.children[2*i+1]}
+		switch {
+		case !e.key.isMergeKey():
+			e.field, fields = fields[0], fields[1:]
+		case keepMerge:
+			e.field = &param.Field{Old: merge.value, Value: merge.value}
+		default:
+			e.field = &param.Field{Old: merge.value}
+		}
+		entries[i] = e
+	}
+	for _, f := range fields {
+		if f.Value != nil && (!keepMerge || f.Value != f.Old || f.Value.Edited) {
+			added = append(added, f)
 		}
 	}
-	return out
+	return entries, added
+}
+
+// entry edits an entry that stays.
+func (w *yamlEditor) entry(e yamlEntry) {
+	w.keepEntry(e.key)
+	if e.key.Kind != yaml.AliasNode {
+		w.properties(e.key, false)
+		w.content(e.key, nil)
+	} else if w.anchors[e.key.Value] != e.key.alias {
+		w.replace(e.key.span, w.key(e.field.Key, e.key, e.key.inFlow))
+	}
+	if !e.value.noColon {
+		w.closeScalar(e.value.lead)
+		w.open = nil
+	}
+	if e.field.Value == e.field.Old {
+		w.node(e.field.Value)
+	} else {
+		w.replaceValue(e.value, e.field.Value, false)
+	}
+}
+
+func (w *yamlEditor) flowMap(node *yamlNode, n *param.Node) {
+	entries, added := yamlEntries(node, n)
+	b := braces{text: w.file.text, whole: span{node.body, node.end}, gap: " "}
+	for _, e := range entries {
+		m := braceMember{span: span{e.key.entry, e.value.end}, deleted: e.field.Value == nil}
+		if e.value.isEmpty() && e.field.Value == e.field.Old {
+			m.padding = " "
+		}
+		if b.members = append(b.members, m); !m.deleted {
+			w.entry(e)
+		}
+	}
+	if n.Edited {
+		var texts []string
+		for _, f := range added {
+			texts = append(texts, w.flowEntry(f, node.indent))
+		}
+		b.edit(&w.splicer, texts)
+	}
+}
+
+func (w *yamlEditor) blockMap(node *yamlNode, n *param.Node) {
+	entries, added := yamlEntries(node, n)
+	switch {
+	case !n.Edited || n.Len() > 0:
+	case node.indent < 0: // the root
+		start, _ := margin(w.file.text, node.body)
+		w.insert(start, w.pad(node.column())+"{}\n")
+	default:
+		w.insert(node.propertiesEnd(), " {}")
+	}
+	for _, e := range entries {
+		if e.field.Value == nil {
+			w.removeEntry(e)
+		} else {
+			w.entry(e)
+		}
+	}
+	if len(added) > 0 {
+		w.insertLines(w.mapEnd(node), w.blockEntries(added, node.column()))
+	}
+}
+
+// removeEntry deletes the lines of an entry of a block map. The comment lines above and below it stay.
+func (w *yamlEditor) removeEntry(e yamlEntry) {
+	start, startsLine := margin(w.file.text, e.key.entry)
+	end := lineEnd(w.file.text, e.value.end)
+	if w.closeScalar(start); w.open != nil {
+		w.open.next = end
+	}
+	if !startsLine {
+		end--
+	}
+	w.replace(span{start, end}, "")
+}
+
+// mapEnd returns where a block map's new entries go: after its last one, and the comments indented under that.
+func (w *yamlEditor) mapEnd(node *yamlNode) int {
+	end := lineEnd(w.file.text, node.end)
+	at := end
+	for line := range strings.Lines(w.file.text[at:max(at, w.limit)]) {
+		at += len(line)
+		if indent := len(indentation(line)); line[indent] == '#' && indent > node.column() {
+			end = at
+		} else if line[indent] != '\n' {
+			break
+		}
+	}
+	return end
 }
