@@ -104,7 +104,7 @@ func (o *yamlOutput) shift(lines string, by int) string {
 func (n *yamlNode) fits(inFlow bool) bool {
 	text := n.content()
 	switch {
-	case strings.ContainsAny(text, "\u0085\u2028\u2029"): // line breaks that shift does not know
+	case strings.ContainsAny(text, yamlRareBreaks):
 		return false
 	case n.block != nil:
 		return !inFlow

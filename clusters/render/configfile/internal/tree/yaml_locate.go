@@ -33,9 +33,10 @@ func locateYAML(text string, root *yaml.Node) *yamlNode {
 }
 
 const (
-	// yamlBreaks are the line breaks of YAML 1.1, which the parser follows.
-	yamlBreaks = "\n\r\u0085\u2028\u2029"
-	yamlSpace  = " \t" + yamlBreaks
+	// yamlRareBreaks end a line for the parser, as in YAML 1.1, but not for the editor.
+	yamlRareBreaks = "\u0085\u2028\u2029"
+	yamlBreaks     = "\n\r" + yamlRareBreaks
+	yamlSpace      = " \t" + yamlBreaks
 )
 
 // skipSpace returns the first offset at or after i that holds no blank or line break.
@@ -149,7 +150,7 @@ func (l *yamlLocator) ownsBareTag(n *yamlNode) bool {
 	case n.Anchor != "" && n.anchor.end == 0:
 		return true
 	case n.isEmpty():
-		return n.inFlow || l.columnOf(start) > n.indent
+		return n.inFlow || start == n.lead || l.columnOf(start) > n.indent
 	case n.Kind == yaml.MappingNode:
 		after := l.tokenAt(start + 1)
 		return strings.HasPrefix(l.text[after:], "{") || !n.inFlow && strings.Contains(l.text[start:after], "\n")
@@ -166,9 +167,10 @@ func (l *yamlLocator) mapping(n *yamlNode) {
 	n.children = make([]*yamlNode, 0, len(n.Content))
 	for i := 0; i < len(n.Content); i += 2 {
 		before, entry := l.at, l.next()
-		if i == 0 && !inFlow {
+		if i == 0 {
 			before = n.propertiesEnd()
 		}
+		l.at = entry
 		explicit := (inFlow || l.seesWord("?")) && l.take("?")
 		key := l.node(n.Content[i], indent, inFlow)
 		key.lead, key.entry = before, entry
@@ -232,7 +234,7 @@ func (l *yamlLocator) quoted() {
 // blockScalar moves to the end of the last line that counts for the value.
 func (l *yamlLocator) blockScalar(n *yamlNode) {
 	l.at = len(l.text) - len(strings.TrimLeft(l.text[l.at:], "|>+-123456789"))
-	b := &yamlBlockScalar{header: span{n.body, l.at}, empty: true}
+	b := &yamlBlockScalar{header: span{n.body, l.at}}
 	header := b.header.of(l.text)
 	b.keep, b.strip = strings.Contains(header, "+"), strings.Contains(header, "-")
 	if digit := strings.Trim(header, "|>+-"); digit != "" {
@@ -251,14 +253,14 @@ func (l *yamlLocator) blockScalar(n *yamlNode) {
 			b.indent = spaces
 		}
 		if b.indent > 0 && spaces >= b.indent && end-start > b.indent {
-			l.at, b.empty, b.cutOff = end, false, end == l.size && !b.strip
+			l.at, b.cutOff = end, end == l.size && !b.strip
 		} else if !blank {
 			break
 		} else if b.keep && end < l.size {
 			l.at = end
 		}
 	}
-	if b.indent == 0 {
+	if b.unsettled = b.indent == 0; b.unsettled {
 		b.indent = max(n.indent, 0) + 1
 	}
 	n.block = b

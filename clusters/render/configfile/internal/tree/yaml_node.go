@@ -47,8 +47,8 @@ type yamlBlockScalar struct {
 	indent int // of its lines
 	// keep and strip are the chomping indicators + and -.
 	keep, strip bool
-	// empty says that it has no line of text.
-	empty bool
+	// unsettled says that neither its header nor a line of text fixes indent, which is then the least possible.
+	unsettled bool
 	// cutOff says that its value lacks a final line break only because the file does.
 	cutOff bool
 }

@@ -29,6 +29,9 @@ func (w *yamlEditor) replaceValue(old *yamlNode, n *param.Node, isItem bool) {
 		w.insertLines(lineEnd(text, old.end), value)
 	case old.isInline() && value.isInline() && (gap != "" || isItem):
 		w.replaceHead(old.span, value.head)
+		if !old.inFlow && old.isPlain() && strings.ContainsAny(value.head, `"'*[{`) {
+			w.dropTabs(lineEnd(text, old.end))
+		}
 	case old.inFlow:
 		w.replaceHead(span{old.lead, old.end}, spaced(value.head))
 	case old.isInline() && !strings.Contains(gap, "#"):

@@ -55,7 +55,7 @@ func (w *yamlEditor) closeScalar(limit int) {
 		case first != '\n':
 		case o.keep && o.next <= w.file.size:
 			w.replace(span{blanks.start, o.next}, "")
-		case hasTab || depth > o.indent && !o.empty:
+		case hasTab || depth > o.indent && !o.unsettled:
 			w.replace(blanks, "")
 		}
 		if text[blanks.end] != '\n' || o.next > w.file.size {
@@ -77,6 +77,22 @@ func (w *yamlEditor) insertLines(at int, value yamlText) {
 	w.insert(at, value.lines)
 	if w.open = value.open; w.open != nil {
 		w.open.next = at
+	}
+	w.dropTabs(at)
+}
+
+// dropTabs unindents the empty lines and the comment at offset at where they have tabs. The parser takes
+// those only after a plain scalar.
+func (w *yamlEditor) dropTabs(at int) {
+	for text := w.file.text; w.open == nil && at < w.limit; at = lineEnd(text, at) {
+		blanks := span{at, skipBlanks(text, at)}
+		first := text[blanks.end]
+		if (first == '\n' || first == '#') && strings.Contains(blanks.of(text), "\t") {
+			w.replace(blanks, "")
+		}
+		if first != '\n' {
+			return
+		}
 	}
 }
 

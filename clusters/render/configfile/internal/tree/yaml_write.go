@@ -2,6 +2,7 @@ package tree
 
 import (
 	"regexp"
+	"slices"
 	"strings"
 
 	"go.yaml.in/yaml/v3"
@@ -20,14 +21,17 @@ func (f YAML) write(text string, root *param.Node) (string, error) {
 		result = strings.TrimSuffix(result, "\n")
 	}
 	reread, err := f.read(result)
+	if err == nil && param.Equal(root, reread) {
+		return result, nil
+	}
+	if at := strings.IndexAny(text, yamlRareBreaks); at >= 0 {
+		return "", param.Errorf(indexLines(text).line(at), "", "U+0085, U+2028 or U+2029 ends a line, which the edits cannot keep; end it with LF or CRLF")
+	}
 	if err != nil {
 		return "", param.Errorf(root.Line, "", "the edited file would not parse (%v)", err)
 	}
-	if !param.Equal(root, reread) {
-		change := param.Diff(reread, root)[0]
-		return "", param.Errorf(change.Line, change.Name, "the edited file would give it another value than the one intended")
-	}
-	return result, nil
+	change := param.Diff(reread, root)[0]
+	return "", param.Errorf(change.Line, change.Name, "the edited file would give it another value than the one intended")
 }
 
 func (YAML) edits(text string, root *param.Node) []edit { return editYAML(text, root).edits }
@@ -185,7 +189,7 @@ func (w *yamlEditor) flowMap(node *yamlNode, n *param.Node) {
 	b := braces{text: w.file.text, whole: span{node.body, node.end}, gap: " "}
 	for _, e := range entries {
 		m := braceMember{span: span{e.key.entry, e.value.end}, deleted: e.field.Value == nil}
-		if e.value.isEmpty() && e.field.Value == e.field.Old {
+		if e.value.isEmpty() && (!e.value.noColon || e.key.isEmpty()) && e.field.Value == e.field.Old {
 			m.padding = " "
 		}
 		if b.members = append(b.members, m); !m.deleted {
@@ -204,7 +208,7 @@ func (w *yamlEditor) flowMap(node *yamlNode, n *param.Node) {
 func (w *yamlEditor) blockMap(node *yamlNode, n *param.Node) {
 	entries, added := yamlEntries(node, n)
 	switch {
-	case !n.Edited || n.Len() > 0:
+	case len(added) > 0, slices.ContainsFunc(entries, func(e yamlEntry) bool { return e.field.Value != nil }):
 	case node.indent < 0: // the root
 		start, _ := margin(w.file.text, node.body)
 		w.insert(start, w.pad(node.column())+"{}\n")
@@ -234,18 +238,23 @@ func (w *yamlEditor) removeEntry(e yamlEntry) {
 		end--
 	}
 	w.replace(span{start, end}, "")
+	w.dropTabs(lineEnd(w.file.text, e.value.end))
 }
 
-// mapEnd returns where a block map's new entries go: after its last one, and the comments indented under that.
+// mapEnd returns where a block map's new entries go: after its last one, and after the comments that belong to
+// it. Those are indented further than the entries, or as far and with no empty line before them.
 func (w *yamlEditor) mapEnd(node *yamlNode) int {
 	end := lineEnd(w.file.text, node.end)
-	at := end
+	at, least := end, node.column()
 	for line := range strings.Lines(w.file.text[at:max(at, w.limit)]) {
 		at += len(line)
-		if indent := len(indentation(line)); line[indent] == '#' && indent > node.column() {
+		switch indent := len(indentation(line)); {
+		case line[indent] == '\n':
+			least = node.column() + 1
+		case line[indent] == '#' && indent >= least:
 			end = at
-		} else if line[indent] != '\n' {
-			break
+		default:
+			return end
 		}
 	}
 	return end
