@@ -231,3 +231,10 @@ cases:
     base: {my.cnf: "[mysqld]\n"}
   expected:
     error: constraint
+
+- name: schema-with-two-names-for-a-parameter
+  inputs:
+    constraint: {format: redis, schema: {properties: {replica-priority: {type: integer, enum: [1]}, slave-priority: {type: integer}}}}
+    base: {f: "slave-priority 2\n"}
+  expected:
+    error: schema

@@ -67,15 +67,19 @@ func (s *Schema) learn(to *shape, from *spec.Schema) error {
 	if unit := scalars.Unit(from.Format); unit.Known() && !from.Type.Contains("string") {
 		to.unit, from.Format = unit, ""
 	}
-	for _, name := range slices.Sorted(maps.Keys(from.Properties)) {
-		key, property := s.declare(to, name), from.Properties[name]
+	written := from.Properties
+	from.Properties = make(map[string]spec.Schema, len(written))
+	for _, name := range slices.Sorted(maps.Keys(written)) {
+		key, property := s.declare(to, name), written[name]
 		if to.properties[key] == nil {
 			to.properties[key] = &shape{}
 		}
 		if err := s.learn(to.properties[key], &property); err != nil {
 			return fmt.Errorf("%s: %w", name, err)
 		}
-		delete(from.Properties, name)
+		if other, twice := from.Properties[to.names[key]]; twice { // under another of its names
+			property.AllOf = append(slices.Clip(property.AllOf), other)
+		}
 		from.Properties[to.names[key]] = property
 	}
 	for i, name := range from.Required {
