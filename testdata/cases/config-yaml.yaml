@@ -14,9 +14,18 @@ cases:
     constraint: {format: yaml}
     policy: patch
     base: {f: "a: 1\nb: [1]\nc: {d: 1}\n"}
-    overlay: {f: "a:\n  x:\n    y:\nb: {}\nc: {d: }\nnew:\nnewer:\n  x: {}\n"}
+    overlay: {f: "a:\n  x:\n    y:\nb: {}\nc: {d: }\nnew:\nnewer:\n  x:\n"}
   expected:
     files: {f: "a: 1\nb: [1]\nc: {d: 1}\n"}
+
+- name: yaml-empty-map-is-added-where-the-base-has-nothing
+  inputs:
+    constraint: {format: yaml}
+    policy: patch
+    base: {f: "processors:\n  filter: 1\n"}
+    overlay: {f: "processors:\n  batch: {}\n"}
+  expected:
+    files: {f: "processors:\n  filter: 1\n  batch: {}\n"}
 
 - name: yaml-empty-sections-add-nothing
   inputs:

@@ -141,7 +141,7 @@ func (s subject) randomMerge(base *generator, doc param.Document, want object) (
 		return "", "", err
 	}
 	if s.format == (tree.YAML{}) {
-		prune(values)
+		prune(values, want)
 	}
 	merge(want, values, onlyMissing)
 	text := strings.ReplaceAll(g.text(), nothing, "")
@@ -152,10 +152,15 @@ func (s subject) randomMerge(base *generator, doc param.Document, want object) (
 	return result, fmt.Sprintf("onlyMissing: %t\n%s", onlyMissing, text), err
 }
 
-func prune(o object) {
-	maps.DeleteFunc(o, func(_ string, value any) bool {
+func prune(o, base object) {
+	maps.DeleteFunc(o, func(key string, value any) bool {
 		child, isMap := value.(object)
-		prune(child)
+		old, present := base[key]
+		if isMap && len(child) == 0 && !present {
+			return false
+		}
+		below, _ := old.(object)
+		prune(child, below)
 		text, _ := value.(string)
 		return isMap && len(child) == 0 || text == unset
 	})
