@@ -120,7 +120,7 @@ func TestErrorsSayWhere(t *testing.T) {
 		{configfile.YAML, "```yaml\n", "", configfile.ErrParse, base + "line 1: found character"},
 		{configfile.JSON, "{\n\"a\": 1,\n}", "", configfile.ErrParse, base + "line 3: invalid character"},
 		{configfile.TOML, "a = 1\nb = ?\nc = 1\n", "", configfile.ErrParse, base + "line 2: "},
-		{configfile.HCL, "a = 1\na = 2\n", "", configfile.ErrParse, base + "line 2: Attribute redefined"},
+		{configfile.HCL, "a = var.x\na = 2\n", "", configfile.ErrParse, base + "line 2: Attribute redefined"},
 		{configfile.XML, "<a>\n<b>\n</a>", "", configfile.ErrParse, base + "line 3: </a> does not close"},
 		{
 			configfile.Properties, "a=1\\\n1\nb=x\nport=1\n", `{"properties": {"a": {"type": "integer", "maximum": 5}, "b": {"type": "boolean"}, "ports": {}}, "additionalProperties": false}`,

@@ -40,7 +40,10 @@ type Node struct {
 	Text string
 	// Words are the arguments or tokens that Text is made of. If there are any, they are what is compared.
 	Words []string
-	Items []*Node
+	// Spelling is an HCL string as written. HCL 1 and HCL 2 read some strings differently, and two
+	// that are spelt alike are equal whichever of them read each.
+	Spelling string
+	Items    []*Node
 	// Element marks an XML element: a Map that stands for its text when it holds nothing else.
 	Element bool
 	// Whole marks an HCL object: a Map that is an expression, and so is replaced whole.
@@ -158,6 +161,9 @@ func (n *Node) Plain() *Node {
 func Equal(a, b *Node) bool {
 	if a == nil || b == nil {
 		return a == b
+	}
+	if a.Spelling != "" && a.Spelling == b.Spelling {
+		return true
 	}
 	if a.Kind != b.Kind || a.Words == nil && a.Text != b.Text || !slices.Equal(a.Words, b.Words) || a.Len() != b.Len() {
 		return false

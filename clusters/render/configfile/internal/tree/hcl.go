@@ -1,238 +1,88 @@
 package tree
 
 import (
-	"slices"
-	"sort"
+	"errors"
 	"strings"
-
-	"github.com/hashicorp/hcl/v2"
-	"github.com/hashicorp/hcl/v2/hclsyntax"
-	"github.com/zclconf/go-cty/cty"
 
 	"github.com/seatrial/seatrial/clusters/render/configfile/internal/param"
 )
 
-// HCL is the native syntax of HCL 2.
+// HCL is the native syntax of HCL 2, and that of HCL 1, which Vault, Consul and Nomad's agent read.
 type HCL struct{ dotted }
 
 // Parse implements [param.Format].
-func (f HCL) Parse(text string) (param.Document, error) { return parse(f, text) }
-
-func (HCL) keepsNull()     {}
-func (HCL) oneNumberType() {}
-
-type hclSource struct {
-	text string // the file
-	// item runs from a name to the end of its value or block, and value is the expression in it.
-	item, value span
-	// inside is what the braces of a block or an object hold, or the whole file.
-	inside span
-	above  string // comment lines
-}
-
-func hclOf(n *param.Node) *hclSource {
-	source, _ := n.Source.(*hclSource)
-	return source
-}
-
-func (f HCL) scalar(text string) *param.Node {
-	root, _ := f.read("v = " + text)
-	return root.Get("v")
-}
-
-type hclReader struct {
-	text   string
-	tokens hclsyntax.Tokens
-}
-
-func (HCL) read(text string) (*param.Node, error) {
-	r := hclReader{text: terminated(text)}
-	r.tokens, _ = hclsyntax.LexConfig([]byte(r.text), "", hcl.InitialPos) // the parser reports the same faults
-	if err := checkNesting(r.tokens); err != nil {
+func (HCL) Parse(text string) (param.Document, error) {
+	s := &hclSyntax{}
+	d, err := parse(s, text)
+	if err != nil {
 		return nil, err
 	}
-	file, diagnostics := hclsyntax.ParseConfig([]byte(r.text), "", hcl.InitialPos)
-	if diagnostics.HasErrors() {
-		first, line := diagnostics[0], 0
-		if first.Subject != nil {
-			line = first.Subject.Start.Line
-		}
-		return nil, param.Errorf(line, "", "%s: %s", first.Summary, strings.Join(strings.Fields(first.Detail), " "))
-	}
-	root := &param.Node{Block: true, Source: &hclSource{text: r.text, inside: span{0, len(r.text)}}}
-	return root, r.body(root, file.Body.(*hclsyntax.Body))
+	return hclDocument{d, s}, nil
 }
 
-// checkNesting refuses what would exhaust the stack of the parser, which recurses without limit.
-func checkNesting(tokens hclsyntax.Tokens) error {
-	var open []int // the depth outside each open bracket
-	depth := 0
-	for _, t := range tokens {
-		switch t.Type {
-		case hclsyntax.TokenOBrace, hclsyntax.TokenOBrack, hclsyntax.TokenOParen, hclsyntax.TokenTemplateInterp, hclsyntax.TokenTemplateControl:
-			open, depth = append(open, depth), depth+1
-		case hclsyntax.TokenCBrace, hclsyntax.TokenCBrack, hclsyntax.TokenCParen, hclsyntax.TokenTemplateSeqEnd:
-			if last := len(open) - 1; last >= 0 {
-				open, depth = open[:last], open[last]
-			}
-		case hclsyntax.TokenBang, hclsyntax.TokenMinus, hclsyntax.TokenQuestion:
-			depth++
-		case hclsyntax.TokenComma, hclsyntax.TokenEqual:
-			if depth = 0; len(open) > 0 {
-				depth = open[len(open)-1] + 1
-			}
-		}
-		if depth > maxDepth {
-			return tooDeep(t.Range.Start.Line)
-		}
-	}
-	return nil
+// hclSyntax is the syntax of one file. A file that is valid in both versions is read as HCL 2.
+type hclSyntax struct {
+	// asHCL1 is the file as HCL 1 reads it, or nil if HCL 1 does not.
+	asHCL1 *param.Node
+	// onlyHCL1 says that the file is not meant as HCL 2.
+	onlyHCL1 bool
 }
 
-func spanOf(r hcl.Range) span { return span{r.Start.Byte, r.End.Byte} }
+func (*hclSyntax) keepsNull()     {}
+func (*hclSyntax) oneNumberType() {}
 
-func (r hclReader) body(n *param.Node, body *hclsyntax.Body) error {
-	var items []hclsyntax.Node
-	for _, attribute := range body.Attributes {
-		items = append(items, attribute)
+func (s *hclSyntax) read(text string) (*param.Node, error) {
+	text = terminated(text)
+	root1, common, err1 := readHCL1(text)
+	if s.asHCL1 = root1; common {
+		return root1, nil
 	}
-	for _, block := range body.Blocks {
-		items = append(items, block)
+	root2, err2 := readHCL2(text)
+	switch {
+	case err2 == nil:
+		return root2, nil
+	case err1 == nil:
+		return s.useHCL1(), nil
+	case strings.HasPrefix(strings.TrimSpace(text), "{"):
+		return nil, param.Errorf(lineOf(err1), "", "the file starts like JSON, which has a format of its own")
+	case lineOf(err1) > lineOf(err2): // the version that got further is the file's
+		return nil, err1
 	}
-	slices.SortFunc(items, func(a, b hclsyntax.Node) int { return a.Range().Start.Byte - b.Range().Start.Byte })
-	done := hclOf(n).inside.start
-	for _, item := range items {
-		var key string
-		var value *param.Node
-		switch item := item.(type) {
-		case *hclsyntax.Attribute:
-			key, value = item.Name, r.expression(item.Expr, span{skipBlanks(r.text, item.EqualsRange.End.Byte), item.SrcRange.End.Byte})
-		case *hclsyntax.Block:
-			key = strings.Join(append([]string{item.Type}, item.Labels...), param.Join)
-			inside := span{item.OpenBraceRange.End.Byte, item.CloseBraceRange.Start.Byte}
-			value = &param.Node{Block: true, Source: &hclSource{text: r.text, inside: inside}}
-			if err := r.body(value, item.Body); err != nil {
-				return err
-			}
-		}
-		source := hclOf(value)
-		source.item, value.Line = spanOf(item.Range()), item.Range().Start.Line
-		source.above, done = commentsIn(r.text[min(done, source.item.start):source.item.start]), source.lines().end
-		if first := n.Get(key); first != nil && first.Each()[0].Block != value.Block {
-			return param.Errorf(value.Line, key, "it is both an attribute and a block (see line %d)", first.Line)
-		}
-		n.Declare(key, strings.ReplaceAll(key, param.Join, "."), value)
-	}
-	return nil
+	return nil, err2
 }
 
-// lines returns the item with its indentation, and the comma, comments and line ending after it.
-func (s *hclSource) lines() span {
-	start, startsLine := margin(s.text, s.item.start)
-	end := skipBlanks(s.text, s.item.end)
-	if strings.HasPrefix(s.text[end:], ",") {
-		end = skipBlanks(s.text, end+1)
+func lineOf(err error) int {
+	if e, ok := errors.AsType[*param.Error](err); ok {
+		return e.Line
 	}
-	for strings.HasPrefix(s.text[end:], "/*") {
-		end = skipBlanks(s.text, end+2+strings.Index(s.text[end+2:], "*/")+2)
-	}
-	rest := s.text[end:]
-	if !startsLine {
-		return span{s.item.start, end}
-	}
-	if strings.HasPrefix(rest, "\n") || strings.HasPrefix(rest, "#") || strings.HasPrefix(rest, "//") {
-		end = lineEnd(s.text, end)
-	}
-	return span{start, end}
+	return 0
 }
 
-// expression reads the literals in e, and keeps the rest as written.
-func (r hclReader) expression(e hclsyntax.Expression, at span) *param.Node {
-	n := &param.Node{Kind: param.Expression, Text: at.of(r.text), Line: e.Range().Start.Line, Source: &hclSource{text: r.text, value: at}}
-	literal := e
-	if negation, ok := e.(*hclsyntax.UnaryOpExpr); ok && negation.Op == hclsyntax.OpNegate {
-		literal = negation.Val
-	}
-	switch e := e.(type) {
-	case *hclsyntax.TupleConsExpr:
-		n.Kind, n.Text = param.List, ""
-		for _, item := range e.Exprs {
-			n.Items = append(n.Items, r.expression(item, spanOf(item.Range())))
-		}
-		return n
-	case *hclsyntax.ObjectConsExpr:
-		if object := r.object(e, n); object != nil {
-			return object
-		}
-	case *hclsyntax.TemplateExpr:
-		if text, ok := literalText(e); ok {
-			n.Kind, n.Text = param.String, text
-			return n
-		}
-	}
-	if _, ok := literal.(*hclsyntax.LiteralValueExpr); ok {
-		switch _, isNumber := param.ParseFloat(n.Text); {
-		case isNumber && strings.ContainsAny(n.Text, ".eE"):
-			n.Kind = param.Float
-		case isNumber:
-			n.Kind = param.Int
-		case n.Text == "true", n.Text == "false":
-			n.Kind = param.Bool
-		case n.Text == "null":
-			n.Kind, n.Text = param.Null, ""
-		}
-	}
-	if n.Kind == param.Expression {
-		n.Words = r.words(at)
-	}
-	return n
+// useHCL1 settles that the file is HCL 1, and returns its parameters.
+func (s *hclSyntax) useHCL1() *param.Node {
+	s.onlyHCL1 = true
+	objectsToBlocks(s.asHCL1)
+	return s.asHCL1
 }
 
-func literalText(e *hclsyntax.TemplateExpr) (string, bool) {
-	var b strings.Builder
-	for _, part := range e.Parts {
-		literal, ok := part.(*hclsyntax.LiteralValueExpr)
-		if !ok || literal.Val.Type() != cty.String {
-			return "", false
-		}
-		b.WriteString(literal.Val.AsString())
+// objectsToBlocks lets the objects in n merge as blocks do, since HCL 1 does not tell the two apart.
+func objectsToBlocks(n *param.Node) {
+	if n.Whole {
+		n.Whole, n.Block = false, true
 	}
-	return b.String(), true
+	for _, item := range n.Items {
+		objectsToBlocks(item)
+	}
+	for f := range n.Fields() {
+		objectsToBlocks(f.Value)
+	}
 }
 
-// object returns nil unless the keys are distinct literals.
-func (r hclReader) object(e *hclsyntax.ObjectConsExpr, whole *param.Node) *param.Node {
-	n := &param.Node{Whole: true, Line: whole.Line, Source: whole.Source}
-	hclOf(n).inside = span{e.OpenRange.End.Byte, e.SrcRange.End.Byte - 1}
-	for _, item := range e.Items {
-		key, ok := hcl.ExprAsKeyword(item.KeyExpr), true
-		if wrapper, _ := item.KeyExpr.(*hclsyntax.ObjectConsKeyExpr); key == "" && wrapper != nil {
-			template, _ := wrapper.Wrapped.(*hclsyntax.TemplateExpr)
-			if ok = template != nil; ok {
-				key, ok = literalText(template)
-			}
-		}
-		if !ok || n.Get(key) != nil {
-			return nil
-		}
-		value := r.expression(item.ValueExpr, spanOf(item.ValueExpr.Range()))
-		hclOf(value).item = span{item.KeyExpr.Range().Start.Byte, item.ValueExpr.Range().End.Byte}
-		n.Declare(key, key, value)
+func (s *hclSyntax) scalar(text string) *param.Node {
+	text = "v = " + text + "\n"
+	root, common, _ := readHCL1(text)
+	if !common && !s.onlyHCL1 {
+		root, _ = readHCL2(text)
 	}
-	return n
-}
-
-// words returns the tokens of an expression, so that its spacing and comments do not count.
-func (r hclReader) words(at span) []string {
-	var words []string
-	first := sort.Search(len(r.tokens), func(i int) bool { return r.tokens[i].Range.Start.Byte >= at.start })
-	for _, t := range r.tokens[first:] {
-		if t.Range.Start.Byte >= at.end {
-			break
-		}
-		if t.Type != hclsyntax.TokenComment && t.Type != hclsyntax.TokenNewline {
-			words = append(words, string(t.Bytes))
-		}
-	}
-	return words
+	return root.Get("v")
 }

@@ -1,6 +1,7 @@
 package tree
 
 import (
+	"slices"
 	"strings"
 
 	"github.com/hashicorp/hcl/v2/hclsyntax"
@@ -13,12 +14,20 @@ import (
 // hclWriter edits the text by position: hclwrite searches a body for each attribute that it sets.
 type hclWriter struct {
 	splicer
-	err error
+	// hcl1 and hcl2 say which versions read the file.
+	hcl1, hcl2 bool
+	// needsHCL1 is set by a name that HCL 2 cannot spell.
+	needsHCL1 bool
+	err       error
 }
 
-func (HCL) write(text string, root *param.Node) (string, error) {
-	var w hclWriter
+func (s *hclSyntax) write(text string, root *param.Node) (string, error) {
+	w := hclWriter{hcl1: s.asHCL1 != nil, hcl2: !s.onlyHCL1}
 	w.body(root, "")
+	if w.needsHCL1 && w.hcl2 { // the strings must be written for HCL 1 too
+		w = hclWriter{hcl1: true}
+		w.body(root, "")
+	}
 	return w.apply(terminated(text)), w.err
 }
 
@@ -26,82 +35,170 @@ func (HCL) write(text string, root *param.Node) (string, error) {
 func (w *hclWriter) body(n *param.Node, indent string) {
 	source := hclOf(n)
 	var added strings.Builder
+	var deleted []*param.Node
 	grows := false
 	for _, f := range n.History() {
-		if f.Old != nil {
-			if start, startsLine := margin(source.text, hclOf(f.Old.Each()[0]).item.start); startsLine {
-				indent = indentation(source.text[start:])
+		if f.Old == nil {
+			if f.Value != nil {
+				added.WriteString(w.item(f.Key, f.Value, indent, !source.block))
 			}
+			continue
+		}
+		first := hclOf(f.Old.Each()[0])
+		if start, startsLine := margin(source.text, first.item.start); startsLine {
+			indent = indentation(source.text[start:])
 		}
 		switch {
 		case f.Value == f.Old:
-			if f.Value != nil && f.Value.Edited {
+			if f.Value.Edited {
 				w.body(f.Value, indent+"  ")
 			}
-		case f.Old == nil:
-			added.WriteString(w.item(f.Key, f.Value, indent, n.Whole))
-		case f.Value != nil && !f.Old.Each()[0].Block && (n.Whole || !f.Value.Each()[0].Block):
-			old, text := hclOf(f.Old), w.expression(f.Value, indent)
-			if w.replace(old.value, text); endsInHeredoc(text) && old.text[old.value.end] != '\n' {
-				w.insert(old.value.end, "\n")
-				grows = true
-			}
+			continue
+		case f.Value == nil:
+			deleted = append(deleted, f.Old.Each()[0])
+		case !first.block && f.Value.Kind != param.Repeated && !isHCLBlock(f.Value):
+			grows = w.value(first, w.expression(f.Value, indent)) || grows
 		default:
-			if f.Value != nil {
-				w.insert(hclOf(f.Old.Each()[0]).lines().start, w.item(f.Key, f.Value, indent, n.Whole))
-				grows = true
-			}
-			for _, old := range f.Old.Each() {
-				w.replace(hclOf(old).lines(), "")
-			}
+			w.replace(first.lines(), w.item(f.Key, f.Value, indent, !source.block))
+			w.dropComma(first)
+			grows = true
 		}
+		deleted = append(deleted, f.Old.Each()[1:]...)
 	}
-	if added.Len() == 0 && !grows {
-		return
+	w.erase(source.text, deleted)
+	if added.Len() > 0 || grows {
+		w.grow(source, added.String(), indent)
 	}
+}
+
+// value replaces the expression of an attribute, and reports whether it broke the line after it.
+func (w *hclWriter) value(old *hclSource, text string) bool {
+	rest := old.text[old.value.end:]
+	breaks := endsInHeredoc(text) && rest[0] != '\n'
+	if breaks {
+		text += "\n"
+	} else if hcl1Word(rest) != "" {
+		text += " "
+	}
+	w.replace(old.value, text)
+	return breaks
+}
+
+// grow adds lines at the end of a block or an object, and puts its closing brace on a line of its own.
+func (w *hclWriter) grow(source *hclSource, added, indent string) {
 	end, ownLine := margin(source.text, source.inside.end)
-	if !ownLine {
-		// A block on one line holds one attribute at most.
-		if first := skipBlanks(source.text, source.inside.start); first < end && n.Block {
-			w.edits = append([]edit{{span{first, first}, "\n" + indent, false}}, w.edits...)
-			w.replace(span{source.inside.start, first}, "")
-		}
-		w.replace(span{end, source.inside.end}, "\n"+added.String()+strings.TrimSuffix(indent, "  "))
+	if ownLine {
+		w.insert(end, added)
 		return
 	}
-	w.insert(end, added.String())
+	// In HCL 2, a block on one line holds one attribute at most.
+	if first := skipBlanks(source.text, source.inside.start); first < end && source.block && !endsHCLLine(source.text[first:]) {
+		w.replace(span{source.inside.start, first}, "")
+		w.insert(source.inside.start, "\n"+indent)
+	}
+	w.edits = append(w.edits, edit{span{end, source.inside.end}, "\n" + added + strings.TrimSuffix(indent, "  "), true})
+}
+
+// dropComma deletes the comma after an item, wherever it stands.
+func (w *hclWriter) dropComma(item *hclSource) {
+	if at, found := item.comma(); found {
+		w.replace(span{at, at + 1}, "")
+	}
+}
+
+// erase deletes items of one body with their commas, and the lines that they leave empty.
+func (w *hclWriter) erase(text string, items []*param.Node) {
+	slices.SortFunc(items, func(a, b *param.Node) int { return hclOf(a).item.start - hclOf(b).item.start })
+	var runs []span
+	for _, n := range items {
+		item := hclOf(n)
+		w.dropComma(item)
+		if last := len(runs) - 1; last >= 0 && runs[last].end == item.item.start {
+			runs[last].end = item.end()
+		} else {
+			runs = append(runs, span{item.item.start, item.end()})
+		}
+	}
+	for _, run := range runs {
+		start, startsLine := margin(text, run.start)
+		end, _ := margin(text, run.end)
+		endsLine := endsHCLLine(text[run.end:])
+		switch {
+		case startsLine && endsLine:
+			w.replace(span{start, lineEnd(text, run.end)}, "")
+		case startsLine:
+			w.replace(run, "")
+		case text[start-1] == ',' && text[end-1] != ',' && (endsLine || text[run.end] == '}'):
+			w.replace(span{start - 1, end}, "")
+		case endsLine:
+			w.replace(span{start, end}, "")
+		case start == run.start && !strings.Contains("{,", text[start-1:start]): // its neighbours must not touch
+			w.replace(run, " ")
+		default:
+			w.replace(run, "")
+		}
+	}
 }
 
 func endsInHeredoc(expression string) bool {
 	last := strings.LastIndexByte(expression, '\n')
-	return last >= 0 && strings.Contains(expression, "<<") && hclsyntax.ValidIdentifier(strings.TrimSpace(expression[last:]))
+	if last < 0 || !strings.Contains(expression, "<<") {
+		return false
+	}
+	mark := strings.TrimSpace(expression[last:])
+	return isHCL2Name(mark) || hcl1Word("_"+mark) == "_"+mark
 }
 
-// item returns the lines of an attribute, of an entry in an object, or of the blocks with one name.
+func isHCL2Name(name string) bool { return isASCIIName(name) || hclsyntax.ValidIdentifier(name) }
+
+// isBare reports whether a name needs no quotes.
+func (w *hclWriter) isBare(name string) bool {
+	if w.hcl2 {
+		return isHCL2Name(name)
+	}
+	return isASCIIName(name) && name != "true" && name != "false"
+}
+
+// item returns the lines of an attribute, of an entry in an object, or of the items with one name.
 func (w *hclWriter) item(key string, n *param.Node, indent string, inObject bool) string {
 	var b strings.Builder
 	for _, n := range n.Each() {
 		if source := hclOf(n); source != nil {
-			b.WriteString(source.above + indent + terminated(strings.Trim(source.lines().of(source.text), " \t")))
+			b.WriteString(source.above + indent + source.copied())
 			continue
 		}
-		name, labels, _ := strings.Cut(key, param.Join)
-		isBlock := n.Kind == param.Map && !inObject
-		if inObject && (!hclsyntax.ValidIdentifier(key) || key == "for") {
-			name = hclString(key)
-		} else if !hclsyntax.ValidIdentifier(name) || labels != "" && !isBlock {
-			w.err = param.Errorf(0, strings.ReplaceAll(key, param.Join, "."), "HCL cannot spell this as the name of an attribute")
+		parts := strings.Split(key, param.Join)
+		isBlock := n.Kind == param.Map && (len(parts) > 1 || !inObject && !w.needsObject(n))
+		name, bare := parts[0], w.isBare(parts[0])
+		if !bare || inObject && name == "for" {
+			name = w.quoted(name)
+		}
+		if !bare && !inObject || isBlock && inObject {
+			w.needsHCL1 = true
+		}
+		if w.needsHCL1 && !w.hcl1 && w.err == nil || len(parts) > 1 && !isBlock {
+			w.err = param.Errorf(0, strings.Join(parts, "."), "HCL cannot spell this as the name of an attribute")
 		}
 		if !isBlock {
 			b.WriteString(indent + name + " = " + w.expression(n, indent) + "\n")
 			continue
 		}
-		for _, label := range strings.Split(key, param.Join)[1:] {
-			name += " " + hclString(label)
+		for _, label := range parts[1:] {
+			name += " " + w.quoted(label)
 		}
 		b.WriteString(indent + name + " " + w.braces(n, indent, false) + "\n")
 	}
 	return b.String()
+}
+
+// needsObject reports whether a new map has a key that HCL 2 takes in an object but not in a block.
+func (w *hclWriter) needsObject(n *param.Node) bool {
+	for f := range n.Fields() {
+		if name, _, _ := strings.Cut(f.Key, param.Join); w.hcl2 && !isHCL2Name(name) {
+			return true
+		}
+	}
+	return false
 }
 
 func (w *hclWriter) braces(n *param.Node, indent string, isObject bool) string {
@@ -126,11 +223,19 @@ func (w *hclWriter) expression(n *param.Node, indent string) string {
 		}
 		return "[" + strings.Join(items, ", ") + "]"
 	case param.String:
-		return hclString(n.Text)
+		return w.quoted(n.Text)
 	case param.Null:
+		if !w.hcl2 {
+			w.err = param.Errorf(0, "", "HCL 1 has no null")
+		}
 		return "null"
 	}
 	return n.Text
 }
 
-func hclString(s string) string { return string(hclwrite.TokensForValue(cty.StringVal(s)).Bytes()) }
+func (w *hclWriter) quoted(s string) string {
+	if !w.hcl2 {
+		return hcl1String(s)
+	}
+	return string(hclwrite.TokensForValue(cty.StringVal(s)).Bytes())
+}

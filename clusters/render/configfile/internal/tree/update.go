@@ -81,6 +81,9 @@ var typeNames = map[param.Kind]string{
 // that type is a string.
 func (d *document) typed(text, declared string, present *param.Node) *param.Node {
 	want := declared
+	if present != nil && present.Kind == param.Repeated && present.Items[len(present.Items)-1].Kind != param.Map {
+		present = present.Items[len(present.Items)-1] // the attribute that counts
+	}
 	if present != nil && (want == "" || want == "number" && present.Kind == param.Float) {
 		want = typeNames[present.Kind]
 	}
