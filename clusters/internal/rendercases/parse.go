@@ -74,7 +74,11 @@ func exactly(value any) any {
 func parseHCL(data []byte) (any, error) {
 	file, diagnostics := hclsyntax.ParseConfig(data, "result", hcl.InitialPos)
 	if diagnostics.HasErrors() {
-		return nil, diagnostics
+		value, err := parseHCL1(string(data))
+		if err != nil {
+			return nil, fmt.Errorf("as HCL 2: %w; as HCL 1: %w", diagnostics, err)
+		}
+		return value, nil
 	}
 	return hclBody(file.Body.(*hclsyntax.Body), data), nil
 }
@@ -91,18 +95,21 @@ func hclBody(body *hclsyntax.Body, source []byte) map[string]any {
 		}
 	}
 	for _, block := range body.Blocks {
-		parent, key := object, block.Type
-		for _, label := range block.Labels {
-			child, ok := parent[key].(map[string]any)
-			if !ok {
-				child = map[string]any{}
-				add(parent, key, child)
-			}
-			parent, key = child, label
-		}
-		add(parent, key, hclBody(block.Body, source))
+		addBlock(object, block.Type, block.Labels, hclBody(block.Body, source))
 	}
 	return object
+}
+
+func addBlock(parent map[string]any, key string, labels []string, body any) {
+	for _, label := range labels {
+		child, ok := parent[key].(map[string]any)
+		if !ok {
+			child = map[string]any{}
+			add(parent, key, child)
+		}
+		parent, key = child, label
+	}
+	add(parent, key, body)
 }
 
 func parseXML(data []byte) (any, error) {

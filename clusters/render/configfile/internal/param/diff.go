@@ -37,7 +37,7 @@ func diff(changes []Change, before, after *Node, path, names []string) []Change 
 	isLeaf := func(n *Node) bool { return n != nil && n.Kind != Map }
 	// A map is a parameter in its own right only when it is empty and comes or goes.
 	emptyMap := (before == nil || after == nil) && before.Len()+after.Len() == 0
-	if emptyMap || (isLeaf(before) || isLeaf(after)) && !Equal(before, after) {
+	if emptyMap || (isLeaf(before) || isLeaf(after)) && !Equal(before, after) || reordered(before, after) {
 		c := Change{Path: slices.Clone(path), Name: strings.TrimSuffix(strings.Join(names, "."), "."+TextKey)}
 		if after != nil {
 			c.Line = after.Line
@@ -48,4 +48,15 @@ func diff(changes []Change, before, after *Node, path, names []string) []Change 
 		changes = diffFields(changes, before, after, path, names)
 	}
 	return changes
+}
+
+// reordered reports whether the keys that two Maps share, and whose order counts, stand in another order.
+func reordered(a, b *Node) bool {
+	if a == nil || b == nil {
+		return false
+	}
+	shared := func(n, other *Node) []string {
+		return slices.DeleteFunc(slices.Clone(n.Sequence), func(key string) bool { return other.Get(key) == nil })
+	}
+	return !slices.Equal(shared(a, b), shared(b, a))
 }

@@ -50,7 +50,9 @@ type Node struct {
 	Whole bool
 	// Block marks an HCL block: a Map that may be the only item of a list.
 	Block bool
-	Line  int
+	// Sequence lists the keys of a Map whose order among themselves counts.
+	Sequence []string
+	Line     int
 	// Source is what the format needs to write the node again. It is nil for a value from an update.
 	Source any
 	// Edited marks a Map with a change at or below it.
@@ -173,5 +175,5 @@ func Equal(a, b *Node) bool {
 			return false
 		}
 	}
-	return slices.EqualFunc(a.Items, b.Items, Equal)
+	return slices.Equal(a.Sequence, b.Sequence) && slices.EqualFunc(a.Items, b.Items, Equal)
 }

@@ -1,6 +1,8 @@
 package tree
 
 import (
+	"errors"
+	"fmt"
 	"regexp"
 	"slices"
 	"strings"
@@ -63,14 +65,14 @@ func (d *document) group(n *param.Node, prefix string) []string {
 	return slices.DeleteFunc(slices.Clone(d.compoundsOf(n).byPrefix[prefix]), func(key string) bool { return n.Get(key) == nil })
 }
 
-// resolve turns a name into keys: at each level the longest that exists, else the next segment.
-func (d *document) resolve(name string) (route, error) {
+// resolve turns a name into keys, one step at a time.
+func (d *document) resolve(name string, step func(*param.Node, string) (segment, error)) (route, error) {
 	if strings.Count(name, ".") >= maxDepth {
 		return nil, param.Errorf(0, name, "%v", tooDeep(0))
 	}
 	var r route
 	for n, rest := d.root, name; ; {
-		s, err := d.step(n, rest)
+		s, err := step(n, rest)
 		if err != nil {
 			return nil, param.Errorf(0, name, "%v", err)
 		}
@@ -81,7 +83,7 @@ func (d *document) resolve(name string) (route, error) {
 	}
 }
 
-// step returns the key of n that name starts with.
+// step returns the key of n that name starts with: the longest that exists, else the next segment.
 func (d *document) step(n *param.Node, name string) (segment, error) {
 	best, err := segmentAt(name, 0)
 	if n == nil {
@@ -140,7 +142,7 @@ func (d *document) existing(r route) (int, *param.Node) {
 }
 
 func (d *document) Find(name string) *param.Node {
-	r, err := d.resolve(name)
+	r, err := d.resolve(name, d.step)
 	if err != nil {
 		return nil
 	}
@@ -168,7 +170,7 @@ func (d *document) Reach(name string) error {
 
 // locate resolves a name, and refuses one that leads nowhere in any format.
 func (d *document) locate(name string) (route, error) {
-	r, err := d.resolve(name)
+	r, err := d.resolve(name, d.step)
 	if err != nil {
 		return nil, err
 	}
@@ -180,22 +182,26 @@ var subscript = regexp.MustCompile(`\[(-?\d*|\*)\]$`)
 func (d *document) checkRoute(name string, r route) error {
 	known, n := d.existing(r)
 	if known < len(r) && (len(n.Items) > 0 || n.Kind == param.List && r[known].isIndex()) {
-		return intoList(n.Line, name, r[:known].String())
+		return param.Errorf(n.Line, name, "%s is a list, which can only be replaced whole", r[:known])
 	}
-	for i := known; i < len(r); i++ {
-		switch s := r[i]; {
-		case s.quoted:
-		case s.text == "":
-			return param.Errorf(0, name, "a part of the name is empty")
-		case strings.HasSuffix(s.text, "]") && subscript.MatchString(s.text):
-			list := append(slices.Clone(r[:i]), segment{text: s.text[:strings.IndexByte(s.text, '[')]})
-			return param.Errorf(0, name, "a name cannot lead into a list; name %s as a whole, or quote %q if that is a key",
-				strings.TrimSuffix(list.String(), "."), s.text)
-		}
+	if err := checkSegments(r, known); err != nil {
+		return param.Errorf(0, name, "%v", err)
 	}
 	return nil
 }
 
-func intoList(line int, name, list string) error {
-	return param.Errorf(line, name, "%s is a list, which can only be replaced whole", list)
+// checkSegments refuses the segments from r[first] on that are empty or have a subscript, unless they are quoted.
+func checkSegments(r route, first int) error {
+	for i := first; i < len(r); i++ {
+		switch s := r[i]; {
+		case s.quoted, strings.Contains(s.text, param.Join):
+		case s.text == "":
+			return errors.New("a part of the name is empty")
+		case strings.HasSuffix(s.text, "]") && subscript.MatchString(s.text):
+			list := append(slices.Clone(r[:i]), segment{text: s.text[:strings.IndexByte(s.text, '[')]})
+			return fmt.Errorf("a name cannot lead into a list; name %s as a whole, or quote %q if that is a key",
+				strings.TrimSuffix(list.String(), "."), s.text)
+		}
+	}
+	return nil
 }

@@ -3,6 +3,7 @@ package tree
 import (
 	"cmp"
 	"regexp"
+	"slices"
 	"strings"
 
 	"github.com/seatrial/seatrial/clusters/render/configfile/internal/param"
@@ -62,7 +63,7 @@ func (w *tomlWriter) table(n *param.Node, path, prefix string, tables int) {
 		key := tomlKeyOf(f)
 		switch {
 		case f.Old != nil && f.Value != nil && tomlOf(f.Old).style == assigned:
-			w.replace(tomlOf(f.Old).value, w.inline(f.Value, path+key))
+			w.value(f, path+key)
 		case f.Value == f.Old && (f.Value.Len() > 0 || tomlOf(f.Old).style == headed):
 			w.table(f.Value, path+key+".", prefix+key+".", tables)
 		case f.Value == nil:
@@ -87,6 +88,29 @@ func (w *tomlWriter) table(n *param.Node, path, prefix string, tables int) {
 		added = "\n[" + strings.TrimSuffix(path, ".") + "]\n" + assignments.String() + added
 	}
 	w.edits = append(w.edits, edit{span{tables, tables}, added, true})
+}
+
+// value edits what stands after a key. An inline table is written anew only if its keys change.
+func (w *tomlWriter) value(f *param.Field, name string) {
+	if f.Value != f.Old || !keepsKeys(f.Value) {
+		w.replace(tomlOf(f.Old).value, w.inline(f.Value, name))
+		return
+	}
+	for inner := range f.Value.Fields() {
+		if inner.Value != inner.Old || inner.Value.Edited {
+			w.value(inner, name)
+		}
+	}
+}
+
+// keepsKeys reports whether the edits to an inline table all lie in what follows its equals signs.
+func keepsKeys(n *param.Node) bool {
+	return !slices.ContainsFunc(n.History(), func(f *param.Field) bool {
+		if f.Old == nil || f.Value == nil {
+			return f.Old != f.Value
+		}
+		return tomlOf(f.Old).style == dottedKey && (f.Value != f.Old || !keepsKeys(f.Value))
+	})
 }
 
 func (s span) empty() span { return span{s.start, s.start} }

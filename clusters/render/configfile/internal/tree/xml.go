@@ -20,13 +20,17 @@ func (f XML) Parse(text string) (param.Document, error) {
 	if err != nil {
 		return nil, err
 	}
-	return xmlDocument{d}, nil
+	d.root = keyed(d.root, strings.Join(children(d.root), ""))
+	return xmlDocument{d, settingsOf(d.root, d.text)}, nil
 }
 
-// Names implements [param.Format]. An attribute also goes by its name without the @.
-func (f XML) Names(path []string) []string {
-	return append(f.dotted.Names(path), strings.Replace(strings.Join(path, "."), ".@", ".", 1))
+// xmlDocument has a root in which the members of keyed lists go by their keys.
+type xmlDocument struct {
+	*document
+	settings settings
 }
+
+func (d xmlDocument) rootName() string { return strings.Join(children(d.root), "") }
 
 func (XML) scalar(string) *param.Node { return nil }
 
@@ -43,6 +47,12 @@ type xmlSource struct {
 	name        string
 	selfClosing bool
 	above       string // the comments before an element
+
+	// An element with a keyed list at or below it has these. listed is the element without the keys.
+	listed *param.Node
+	lists  map[string]*xmlList
+	// overridden are the siblings with the key of this one, which the reader passes over.
+	overridden []*param.Node
 }
 
 func xmlOf(n *param.Node) *xmlSource {

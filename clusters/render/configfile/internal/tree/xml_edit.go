@@ -1,80 +1,94 @@
 package tree
 
 import (
-	"encoding/xml"
+	"cmp"
 	"strings"
 
 	"github.com/seatrial/seatrial/clusters/render/configfile/internal/param"
 )
 
-type xmlDocument struct{ *document }
-
-func (d xmlDocument) rootName() string { return strings.Join(children(d.root), "") }
-
-func (d xmlDocument) Merge(overlay param.Document, onlyMissing bool) (string, error) {
-	o := overlay.(xmlDocument)
-	switch ours, theirs := d.rootName(), o.rootName(); {
-	case ours != "" && theirs != "" && ours != theirs:
-		return "", param.Errorf(o.root.Get(theirs).Line, "", "the root element is <%s>, but the base's is <%s>", theirs, ours)
-	case theirs != "" && strings.Trim(d.text, xmlSpace) == "":
-		return o.original, nil
-	}
-	return d.document.Merge(o.document, onlyMissing)
-}
-
-func isXMLName(name string) bool {
-	token, _ := xml.NewDecoder(strings.NewReader("<" + name + ">")).RawToken()
-	start, ok := token.(xml.StartElement)
-	return ok && qualified(start.Name) == name
-}
-
 // Update sets text, whatever type a schema declares.
 func (d xmlDocument) Update(updates []param.Update, _ func([]string) string) (string, error) {
-	return d.update(updates, d.locate, func(path []string, u param.Update) error {
-		if strings.Count(xmlEscaped(*u.Value), "\ufffd") != strings.Count(*u.Value, "\ufffd") {
-			return param.Errorf(0, u.Name, "the value has a control character that XML cannot hold")
-		}
-		n, text := d.root, &param.Node{Kind: param.Text, Text: *u.Value}
-		for i, key := range path {
-			leaf := i > 0 && i == len(path)-1
-			name, isAttribute := strings.CutPrefix(key, "@")
-			if leaf && (key == param.TextKey || isAttribute && isXMLName(name)) {
-				return d.setText(path, text)
-			}
-			if !isXMLName(key) {
-				return param.Errorf(0, u.Name, "%q is not the name of an XML element", key)
-			}
-			if next := n.Get(key); next == nil || !next.Element {
-				if n.Get(param.TextKey) != nil && len(children(n)) == 0 {
-					d.set(append(path[:i:i], param.TextKey), nil)
-				}
-				d.set(path[:i+1], &param.Node{Element: true})
-			}
-			n = n.Get(key)
-		}
-		for _, key := range children(n) {
-			d.set(append(path, key), nil)
-		}
-		return d.setText(append(path, param.TextKey), text)
-	})
+	return d.update(updates, d.locate, d.assign)
 }
 
-func (d xmlDocument) setText(path []string, text *param.Node) error {
-	if !param.Equal(d.at(path), text) {
-		d.set(path, text)
+func (d xmlDocument) assign(path []string, u param.Update) error {
+	if !isXMLText(*u.Value) {
+		return param.Errorf(0, u.Name, "the value has a control character that XML cannot hold")
+	}
+	n, text := d.root, &param.Node{Kind: param.Text, Text: *u.Value}
+	for i, key := range path {
+		if isAttributeOrText(key) {
+			d.setText(path, text)
+			return nil
+		}
+		tag, own, isMember := strings.Cut(key, param.Join)
+		leaf, list := i == len(path)-1, d.listIn(n, tag)
+		if leaf && !isMember && listsIn(n)[tag] != nil {
+			return param.Errorf(list.first.Line, u.Name, "it is a list; name one <%s> by its %s", tag, strings.TrimPrefix(list.key, "@"))
+		}
+		if next := n.Get(key); next == nil || !next.Element {
+			if n.Get(param.TextKey) != nil && len(children(n)) == 0 {
+				d.set(append(path[:i:i], param.TextKey), nil)
+			}
+			next = &param.Node{Element: true}
+			if isMember {
+				at, _ := d.form(n, list)
+				next.Set(at, newPart(at, own))
+			}
+			d.set(path[:i+1], next)
+		}
+		if leaf && isMember {
+			return d.assignMember(path, n, list, u)
+		}
+		n = n.Get(key)
+	}
+	for _, key := range children(n) {
+		d.set(append(path, key), nil)
+	}
+	d.setText(append(path, param.TextKey), text)
+	return nil
+}
+
+// assignMember sets the value of the member at path.
+func (d xmlDocument) assignMember(path []string, parent *param.Node, list *xmlList, u param.Update) error {
+	member := d.at(path)
+	if list.value == "" {
+		return param.Errorf(member.Line, u.Name, "it has no value of its own; name an element in it")
+	}
+	_, usual := d.form(parent, list)
+	at := cmp.Or(list.valuePart(member), usual)
+	switch old := member.Get(at); {
+	case old != nil && old.Element && holdsMarkup(old):
+		return d.assign(append(path, at), u)
+	case old == nil || old.Kind == param.Repeated || partText(old).Text != *u.Value:
+		// The element is replaced whole, since white space around the text is part of the value to Hadoop.
+		d.set(append(path, at), newPart(at, *u.Value))
 	}
 	return nil
 }
 
-func (d xmlDocument) Reach(name string) error {
-	_, err := d.locate(name)
-	return err
+// form returns where a new member of a list in parent has its key and its value.
+func (d xmlDocument) form(parent *param.Node, list *xmlList) (key, value string) {
+	if list.first == nil || d.settings.open && parent == d.root.Get(d.settings.root) {
+		return list.key, list.value
+	}
+	return part(list.first, list.key), cmp.Or(list.valuePart(list.first), list.value)
 }
 
-func (d xmlDocument) locate(name string) (route, error) {
-	r, err := d.document.locate(name)
-	if root := d.rootName(); err == nil && root != "" && r[0].text != root {
-		return nil, param.Errorf(0, name, "a name starts with the root element, %s", root)
+// newPart returns the attribute, the text or the element that holds text under key.
+func newPart(key, text string) *param.Node {
+	n := &param.Node{Kind: param.Text, Text: text}
+	if isAttributeOrText(key) {
+		return n
 	}
-	return r, err
+	element := &param.Node{Element: true}
+	element.Set(param.TextKey, n)
+	return element
+}
+
+func (d xmlDocument) setText(path []string, text *param.Node) {
+	if !param.Equal(d.at(path), text) {
+		d.set(path, text)
+	}
 }

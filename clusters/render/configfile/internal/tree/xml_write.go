@@ -39,26 +39,37 @@ func deeper(gap string) string {
 
 // change edits an entry that the file has. gap is what separates it from its siblings.
 func (w *xmlWriter) change(f *param.Field, gap string) {
-	if f.Value == f.Old {
-		if f.Value != nil && f.Value.Edited {
-			w.element(f.Value, gap)
+	if f.Value == f.Old && (f.Value == nil || !f.Value.Edited) {
+		return
+	}
+	if source := xmlOf(f.Old); source != nil {
+		for _, twin := range source.overridden { // or one of them could come into force
+			w.remove(twin)
 		}
+	}
+	if f.Value == f.Old {
+		w.element(f.Value, gap)
 		return
 	}
 	for i, old := range f.Old.Each() {
 		source := xmlOf(old)
-		switch at := source.whole; {
+		switch {
 		case i > 0 || f.Value == nil:
-			if old.Element {
-				at.start = max(0, at.start-len(lineBreak(source.text, at.start)))
-			}
-			w.replace(at, "")
+			w.remove(old)
 		case strings.HasPrefix(f.Key, "@"):
 			w.replace(source.inside, xmlQuoted(f.Value))
 		default:
-			w.replace(at, xmlContent(f.Key, f.Value, gap))
+			w.replace(source.whole, xmlContent(f.Key, f.Value, gap))
 		}
 	}
+}
+
+func (w *xmlWriter) remove(n *param.Node) {
+	at := xmlOf(n).whole
+	if n.Element {
+		at.start = max(0, at.start-len(lineBreak(xmlOf(n).text, at.start)))
+	}
+	w.replace(at, "")
 }
 
 func (w *xmlWriter) element(n *param.Node, outer string) {
@@ -72,7 +83,12 @@ func (w *xmlWriter) element(n *param.Node, outer string) {
 				gap, hasChildren = lineBreak(source.text, xmlOf(old).whole.start), hasChildren || f.Value != nil
 			}
 			w.change(f, gap)
-		case f.Value != nil:
+		case f.Value == nil:
+		case lastOfList(n, f.Key) != nil:
+			last := xmlOf(lastOfList(n, f.Key)).whole
+			own := lineBreak(source.text, last.start)
+			w.insert(last.end, own+xmlContent(f.Key, f.Value, own))
+		default:
 			hasChildren = writeXMLEntry(&attributes, &content, f, gap) || hasChildren
 		}
 	}
@@ -91,6 +107,17 @@ func (w *xmlWriter) element(n *param.Node, outer string) {
 	}
 }
 
+// lastOfList returns the element of n that a new member with this key follows, since a schema may want
+// the elements of one tag together. It returns nil for what goes last, as a property must to have the last word.
+func lastOfList(n *param.Node, key string) *param.Node {
+	tag, _, _ := strings.Cut(key, param.Join)
+	if list := listsIn(n)[tag]; list == nil || list.lastWins || isAttributeOrText(list.key) {
+		return nil
+	}
+	siblings := listed(n).Get(tag).Each()
+	return siblings[len(siblings)-1]
+}
+
 // writeXMLEntry writes a new attribute, text or child, and reports whether it was a child.
 func writeXMLEntry(attributes, content *strings.Builder, f *param.Field, gap string) bool {
 	if name, ok := strings.CutPrefix(f.Key, "@"); ok {
@@ -107,6 +134,7 @@ func writeXMLEntry(attributes, content *strings.Builder, f *param.Field, gap str
 // xmlContent returns a text, or the elements called key.
 func xmlContent(key string, n *param.Node, gap string) string {
 	var parts []string
+	tag, _, _ := strings.Cut(key, param.Join)
 	for _, n := range n.Each() {
 		switch source := xmlOf(n); {
 		case source != nil && source.above != "":
@@ -123,7 +151,7 @@ func xmlContent(key string, n *param.Node, gap string) string {
 					end = gap
 				}
 			}
-			parts = append(parts, "<"+key+attributes.String()+">"+content.String()+end+"</"+key+">")
+			parts = append(parts, "<"+tag+attributes.String()+">"+content.String()+end+"</"+tag+">")
 		}
 	}
 	if key == param.TextKey {
