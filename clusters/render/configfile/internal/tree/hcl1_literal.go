@@ -54,6 +54,8 @@ func (r *hcl1Reader) number(n *param.Node) error {
 	switch digits := strings.TrimPrefix(n.Text, "-"); {
 	case digits == "":
 		return r.unexpected("a quoted string, a number, true, false, a list or an object")
+	case strings.IndexAny(rest[len(n.Text):], "eE") == 0:
+		return param.Errorf(r.line, "", "the exponent of a number has no digits")
 	case strings.ContainsAny(digits, "xX"):
 		r.common = false
 	case strings.ContainsAny(digits, ".eE"):

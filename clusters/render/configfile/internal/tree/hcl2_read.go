@@ -26,14 +26,18 @@ func readHCL2(text string) (*param.Node, error) {
 	}
 	file, diagnostics := hclsyntax.ParseConfig([]byte(r.text), "", hcl.InitialPos)
 	if diagnostics.HasErrors() {
-		first, line := diagnostics[0], 0
-		if first.Subject != nil {
-			line = first.Subject.Start.Line
-		}
-		return nil, param.Errorf(line, "", "%s: %s", first.Summary, strings.Join(strings.Fields(first.Detail), " "))
+		first := slices.MinFunc(diagnostics, func(a, b *hcl.Diagnostic) int { return diagnosedLine(a) - diagnosedLine(b) })
+		return nil, param.Errorf(diagnosedLine(first), "", "%s: %s", first.Summary, strings.Join(strings.Fields(first.Detail), " "))
 	}
 	root := &param.Node{Block: true, Source: &hclSource{text: r.text, inside: span{0, len(r.text)}, block: true}}
 	return root, r.body(root, file.Body.(*hclsyntax.Body))
+}
+
+func diagnosedLine(d *hcl.Diagnostic) int {
+	if d.Subject == nil {
+		return 0
+	}
+	return d.Subject.Start.Line
 }
 
 // checkNesting refuses what would exhaust the stack of the parser, which recurses without limit.
@@ -156,7 +160,7 @@ func literalText(e *hclsyntax.TemplateExpr) (string, bool) {
 	return b.String(), true
 }
 
-// object returns nil unless the keys are distinct literals.
+// object returns nil unless the keys are literals.
 func (r hcl2Reader) object(e *hclsyntax.ObjectConsExpr, whole *param.Node) *param.Node {
 	n := &param.Node{Whole: true, Line: whole.Line, Source: whole.Source}
 	hclOf(n).inside = span{e.OpenRange.End.Byte, e.SrcRange.End.Byte - 1}
@@ -168,7 +172,7 @@ func (r hcl2Reader) object(e *hclsyntax.ObjectConsExpr, whole *param.Node) *para
 				key, ok = literalText(template)
 			}
 		}
-		if !ok || n.Get(key) != nil {
+		if !ok {
 			return nil
 		}
 		value := r.expression(item.ValueExpr, spanOf(item.ValueExpr.Range()))
