@@ -164,6 +164,15 @@ cases:
   expected:
     parsed: {f: {acl: {enabled: true, tokens: {agent: "x"}}}}
 
+- name: objects-of-literals-merge
+  inputs:
+    constraint: {format: hcl}
+    policy: patch
+    base: {f: "acl = {\n  enabled = true\n  down_policy = \"deny\"\n}\n"}
+    overlay: {f: "acl = {\n  down_policy = \"extend-cache\"\n}\n"}
+  expected:
+    files: {f: "acl = {\n  enabled = true\n  down_policy = \"extend-cache\"\n}\n"}
+
 - name: hcl1-objects-merge
   inputs:
     constraint: {format: hcl}

@@ -348,3 +348,29 @@ cases:
     overlay: {f: "[server]\ngzip = 1\na = 2\n"}
   expected:
     files: {f: "[server]\nenable_gzip = false\nA = 1\ngzip = 1\na = 2\n"}
+
+- name: last-line-of-the-overlay-wins-across-groups
+  inputs:
+    constraint: {format: ini, section: mysqld}
+    policy: patch
+    base: {f: ""}
+    overlay: {f: "[mysqld]\na=1\n[mariadbd]\na=2\n[mysqld]\na=3\n"}
+  expected:
+    files: {f: "[mariadbd]\na=2\n[mysqld]\na=1\na=3\n"}
+
+- name: add-takes-an-option-in-all-of-the-overlays-groups
+  inputs:
+    constraint: {format: ini, section: mysqld}
+    policy: add
+    base: {f: "[mysqld]\n"}
+    overlay: {f: "[mariadb-10.11]\na=1\n[mysqld]\na=2\n"}
+  expected:
+    files: {f: "[mysqld]\n[mariadb-10.11]\na=1\n[mysqld]\na=2\n"}
+
+- name: update-replaces-flags-in-every-group
+  inputs:
+    constraint: {format: ini, section: mysqld}
+    base: {f: "[server]\noptimizer-switch=a=off\n"}
+    updates: {f: {optimizer_switch: b=on}}
+  expected:
+    files: {f: "[server]\n[mysqld]\noptimizer_switch=b=on\n"}

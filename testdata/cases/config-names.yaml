@@ -238,3 +238,10 @@ cases:
     base: {f: "slave-priority 2\n"}
   expected:
     error: schema
+
+- name: hadoop-property-under-the-root-in-a-schema
+  inputs:
+    constraint: {format: xml, schema: {properties: {configuration: {properties: {dfs.replication: {type: integer, maximum: 3}}}}}}
+    base: {f: "<configuration><property><name>dfs.replication</name><value>4</value></property></configuration>\n"}
+  expected:
+    error: schema

@@ -346,7 +346,7 @@ cases:
   inputs:
     constraint: {format: hcl}
     policy: patch
-    base: {f: "o = { a = 1 }\n"}
+    base: {f: "o = { a = var.x }\n"}
     overlay: {f: "o = { b = 2 }\n"}
   expected:
     files: {f: "o = { b = 2 }\n"}

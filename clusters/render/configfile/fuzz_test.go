@@ -6,6 +6,8 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/hashicorp/hcl/v2"
+	"github.com/hashicorp/hcl/v2/hclsyntax"
 	"github.com/pelletier/go-toml/v2"
 
 	"github.com/seatrial/seatrial/clusters/render/configfile/internal/formats"
@@ -153,13 +155,13 @@ func (c invariants) merge(base, overlay string, onlyMissing bool) {
 	}
 	doc := c.parse(base)
 	once, err := doc.Merge(c.parse(overlay), onlyMissing)
-	if err != nil && c.name == XML { // the roots differ
+	if err != nil && (c.name == XML || c.name == HCL) { // the roots or the versions differ
 		return
 	} else if err != nil {
 		c.Fatal(err)
 	}
 	c.written(doc, once)
-	if twice, err := c.parse(once).Merge(c.parse(overlay), onlyMissing); twice != once {
+	if twice, err := c.parse(once).Merge(c.parse(overlay), onlyMissing); twice != once && !c.changesVersion(base, overlay, once) {
 		c.Fatalf("onlyMissing %t: merging once gives %q, and twice %q, %v", onlyMissing, once, twice, err)
 	}
 	// Adding changes none of the base's values, and patching leaves none of the overlay's out.
@@ -176,6 +178,15 @@ func (c invariants) merge(base, overlay string, onlyMissing bool) {
 			c.Fatalf("onlyMissing %t: %q is lost in %q", onlyMissing, change.Name, once)
 		}
 	}
+}
+
+// changesVersion reports whether a merge took the last of HCL 1 out of a file, which then reads as HCL 2.
+func (c invariants) changesVersion(base, overlay, merged string) bool {
+	isHCL2 := func(text string) bool {
+		_, faults := hclsyntax.ParseConfig([]byte(text), "", hcl.InitialPos)
+		return !faults.HasErrors()
+	}
+	return c.name == HCL && isHCL2(merged) && (!isHCL2(base) || !isHCL2(overlay))
 }
 
 // holdsAll reports whether the lines of a key that adds up have every one of some values.

@@ -12,20 +12,30 @@ import (
 func (d *document) Merge(overlay param.Document, onlyMissing bool) (string, error) {
 	o := overlay.(interface{ plain() *document }).plain()
 	d.EOL = cmp.Or(d.EOL, o.EOL)
+	// What the overlay sets in rival sections comes last, in the order in which its lines win.
+	var alone, rivalled [][]*line
 	for group := range o.groups {
-		l, last := group[0], group[len(group)-1]
-		heading := o.sections[l.section][0].text
-		switch {
-		case l.repeats == loads, l.repeats == addsUp && onlyMissing:
-			d.extend(group, heading)
-		case !onlyMissing:
-			d.set(group, heading, false, func(rival *line) bool {
-				again := o.params[rival.id()]
-				return len(again) > 0 && (l.repeats == addsUp || again[len(again)-1].number > last.number)
-			})
-		case len(d.params[l.id()])+len(d.names.rivals(l)) == 0:
-			d.add(group, heading)
+		switch l := group[0]; {
+		case onlyMissing && l.repeats != addsUp && l.repeats != loads && len(d.params[l.id()])+len(d.names.rivals(l)) > 0:
+		case len(o.names.rivals(l)) > 0:
+			rivalled = append(rivalled, group)
+		default:
+			alone = append(alone, group)
 		}
+	}
+	lastOf := func(group []*line) int { return group[len(group)-1].number }
+	slices.SortFunc(rivalled, func(a, b []*line) int { return cmp.Compare(lastOf(a), lastOf(b)) })
+	for _, group := range append(alone, rivalled...) {
+		l := group[0]
+		heading := o.sections[l.section][0].text
+		if l.repeats == loads || l.repeats == addsUp && onlyMissing {
+			d.extend(group, heading)
+			continue
+		}
+		d.set(group, heading, false, func(rival *line) bool {
+			again := o.params[rival.id()]
+			return len(again) > 0 && (l.repeats != lastWins || lastOf(again) > lastOf(group))
+		})
 	}
 	for l := range o.all {
 		if l.role == include && len(d.params[l.id()]) == 0 {
@@ -88,7 +98,7 @@ func (d *document) compose(name, value string) (*line, error) {
 func (d *document) set(group []*line, heading string, given bool, setToo func(rival *line) bool) {
 	l := group[0]
 	present, rivals := d.params[l.id()], slices.DeleteFunc(d.names.rivals(l), setToo)
-	if l.repeats == addsUp {
+	if l.repeats != lastWins {
 		d.remove(rivals)
 		rivals = nil
 	}

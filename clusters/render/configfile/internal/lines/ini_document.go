@@ -72,6 +72,7 @@ func (d *iniDocument) Merge(overlay param.Document, onlyMissing bool) (string, e
 	if err := o.strays(); err != nil && d.strays() == nil {
 		return "", err
 	}
+	d.server = slices.Compact(slices.Sorted(slices.Values(append(d.server, o.server...))))
 	return d.document.Merge(o, onlyMissing)
 }
 

@@ -11,7 +11,7 @@ type Document interface {
 	// Root returns every parameter.
 	Root() *Node
 	// Subject returns the parameters that a schema describes. Where a parameter can go by several names,
-	// described says whether the top level of the schema has one, or a dotted name under it.
+	// described says whether the schema has an entry for one, or for a name under it.
 	Subject(described func(name string) bool) *Node
 	// Find returns the value of a parameter, or nil. A scalar that won over others has all of them as its Items.
 	Find(name string) *Node

@@ -192,8 +192,17 @@ func (s *Schema) Nests(name string) (inner string, nests bool) {
 	return inner, onlyObject || len(h.types) == 0 && (inner != "" || h.additional != nil)
 }
 
-// Describes reports whether the top level of the schema has an entry for name, or a dotted name under it.
-func (s *Schema) Describes(name string) bool {
-	key := s.fold(name)
-	return s.root.names[key] != "" || s.root.prefixes[key]
+// Describes reports whether the schema has an entry for a dotted name, or for one under it.
+func (s *Schema) Describes(name string) bool { return s.root.describes(s.fold(name)) }
+
+func (h *shape) describes(key string) bool {
+	if h.names[key] != "" || h.prefixes[key] {
+		return true
+	}
+	for i, c := range key {
+		if c == '.' && h.properties[key[:i]] != nil && h.properties[key[:i]].describes(key[i+1:]) {
+			return true
+		}
+	}
+	return false
 }

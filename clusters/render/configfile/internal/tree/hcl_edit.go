@@ -15,7 +15,7 @@ type hclDocument struct {
 func (d hclDocument) Merge(overlay param.Document, onlyMissing bool) (string, error) {
 	o := overlay.(hclDocument)
 	ours, theirs := d.version, o.version
-	if ours.asHCL1 != nil && theirs.asHCL1 != nil && (ours.onlyHCL1 || theirs.onlyHCL1 || spellsBothWays(d.root, o.root)) {
+	if ours.asHCL1 != nil && theirs.asHCL1 != nil && (ours.onlyHCL1 || theirs.onlyHCL1 || objectsMeet(d.root, o.root)) {
 		d.root, o.root = ours.useHCL1(), theirs.useHCL1()
 	}
 	text, err := d.document.Merge(o.document, onlyMissing)
@@ -31,12 +31,12 @@ func (d hclDocument) Merge(overlay param.Document, onlyMissing bool) (string, er
 	return text, err
 }
 
-// spellsBothWays reports whether one file has a block where the other has an object, which only HCL 1
-// takes for the same thing.
-func spellsBothWays(base, overlay *param.Node) bool {
+// objectsMeet reports whether one file has an object where the other has an object or a block. HCL 1
+// merges the two, and Consul's files are full of them.
+func objectsMeet(base, overlay *param.Node) bool {
 	for f := range overlay.Fields() {
 		ours, theirs := base.Get(f.Key), f.Value
-		if ours != nil && ours.Kind == param.Map && theirs.Kind == param.Map && (ours.Whole != theirs.Whole || spellsBothWays(ours, theirs)) {
+		if ours != nil && ours.Kind == param.Map && theirs.Kind == param.Map && (ours.Whole || theirs.Whole || objectsMeet(ours, theirs)) {
 			return true
 		}
 	}
