@@ -16,6 +16,7 @@ func manifests(documents ...string) fillers.Filler {
 		var read clusters.Config
 		err := clusters.Loader{}.Load(&read, clusters.Source{Name: "manifests.yaml", Reader: strings.NewReader(text)})
 		c.Others, c.Workloads, c.EtcdClusters, c.ComponentSets = read.Others, read.Workloads, read.EtcdClusters, read.ComponentSets
+		c.ConfigMaps = read.ConfigMaps
 		return err
 	})
 }

@@ -17,7 +17,9 @@ import (
 	"github.com/seatrial/seatrial/clusters/hardware"
 	"github.com/seatrial/seatrial/clusters/internal/abridged"
 	"github.com/seatrial/seatrial/clusters/internal/assign"
+	"github.com/seatrial/seatrial/clusters/internal/desired"
 	"github.com/seatrial/seatrial/clusters/internal/disruption"
+	"github.com/seatrial/seatrial/clusters/internal/overrides"
 )
 
 // Option gives the rules more to go on.
@@ -109,7 +111,7 @@ func Review(old, next *clusters.Config, opts ...Option) Result {
 // applyRules takes what was found in reading next.
 func applyRules(old, next *clusters.Config, read finding.List, o options) Result {
 	p := &pass{options: o, pool: poolOf(old, next, &o), read: asKubernetesReads(asEKSAnywhereReads(next, read))}
-	p.unread = unread(p.read)
+	p.unread, p.namespaces = unread(p.read), map[string]desired.Neighbours{}
 	if len(p.pool.brought) > 0 {
 		p.ownRows = make(map[string]bool, len(next.Hardware))
 		for i := range next.Hardware {
@@ -159,6 +161,10 @@ type pass struct {
 
 	workflows *workflowRun          // once a rule has needed it
 	budgets   *[]*disruption.Budget // likewise
+	faults    *[]overrides.Fault    // likewise
+	etcds     *[]*etcdCluster       // likewise
+
+	namespaces map[string]desired.Neighbours // those that a rule has needed
 
 	rows  []string // the path of each machine, once one is needed
 	notes []*note  // of the rule that is running

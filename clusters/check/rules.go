@@ -85,6 +85,8 @@ var topics = []struct {
 	{"Hardware", hasPlan, hardwareRules},
 	{"Overlapping selectors", hasPlan, overlapRules},
 	{"Several clusters", hasNeighbours, fleetRules},
+	{"Overrides", hasFaultyOverrides, overrideRules},
+	{"etcd clusters", hasEtcdClusters, etcdRules},
 	{"Disruption budgets", hasBudgets, budgetRules},
 	{"Upgrades", isUpgrade, upgradeRules},
 	{"What an upgrade may not change", isUpgrade, immutableRules},

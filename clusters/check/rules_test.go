@@ -150,6 +150,9 @@ func allCases() []ruleCase {
 		spareCases,
 		immutableCases,
 		budgetCases,
+		overrideCases,
+		componentOverrideCases,
+		etcdCases,
 	)
 }
 

@@ -11,6 +11,7 @@ import (
 	"github.com/seatrial/seatrial/clusters/api/v1alpha1"
 	"github.com/seatrial/seatrial/fillers"
 	"github.com/seatrial/seatrial/framework"
+	"github.com/seatrial/seatrial/framework/match"
 )
 
 func store(fs ...fillers.EtcdFiller) fillers.Filler { return fillers.WithEtcdCluster("store", fs...) }
@@ -42,6 +43,23 @@ func TestFieldsThatLeaveTheRenderingLeaveTheObject(t *testing.T) {
 		HaveField("Spec.Template.Spec.Affinity", BeNil()),
 		HaveField("Spec.Template.Labels", And(Not(HaveKey("tier")), HaveKey("theirs"))),
 	)
+}
+
+func TestTheFlagsFollowTheVariablesOfALiveSecret(t *testing.T) {
+	c, _ := run(t, documents(`{apiVersion: v1, kind: Secret, metadata: {name: tuning}, stringData: {ETCD_SNAPSHOT_COUNT: "5"}}`,
+		`{OURS, kind: EtcdCluster, metadata: {name: store}, spec: {replicas: 1, override: {spec: {template: {spec: {containers: [{name: etcd, envFrom: [{secretRef: {name: tuning}}]}]}}}}}}`))
+	storeOf(c).Should(report(v1alpha1.ReasonStatefulSetReady))
+	c.StatefulSet("store").Should(HaveField("Spec.Template.Spec.Containers", ConsistOf(HaveField("Args", Not(ContainElement(HavePrefix("--snapshot-count")))))))
+
+	edit(t, c, framework.Get[*corev1.Secret](c.Trial, "tuning").Should(), `[{"op": "add", "path": "/data/ETCD_NAME", "value": "YQ=="}]`)
+	storeOf(c).Should(report(v1alpha1.ReasonInvalid, "--name", `ETCD_NAME from Secret "tuning"`))
+}
+
+func TestATrialRefusesAnOverrideThatCannotWork(t *testing.T) {
+	c, g := run(t, store(fillers.WithEtcdReplicas(1)))
+	misspelt := &appsv1.StatefulSet{}
+	misspelt.Spec.Template.Spec.Containers = []corev1.Container{{Name: "ectd"}}
+	g.Expect(c.TryUpdate(store(fillers.WithEtcdOverride(misspelt)))).To(match.BreakRule("override-image"))
 }
 
 func TestAStrategyCanShedItsDefaults(t *testing.T) {

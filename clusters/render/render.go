@@ -52,8 +52,12 @@ func Objects(config *clusters.Config, namespace string) ([]*unstructured.Unstruc
 			plain = append(plain, desired.Of(object))
 			continue
 		}
+		var sources etcd.Sources
+		if _, isEtcd := object.(*v1alpha1.EtcdCluster); isEtcd {
+			sources = desired.NeighboursOf(config, object.GetNamespace())
+		}
 		object.SetNamespace(cmp.Or(namespace, object.GetNamespace(), metav1.NamespaceDefault))
-		objects, err := madeBy(object, inputs(declared))
+		objects, err := madeBy(object, inputs(declared), sources)
 		made, errs = append(made, objects...), append(errs, err)
 	}
 	if err := errors.Join(errs...); err != nil {
@@ -68,7 +72,7 @@ func Objects(config *clusters.Config, namespace string) ([]*unstructured.Unstruc
 	return desired.Distinct(slices.Concat(plain, made))
 }
 
-func madeBy(object desired.Object, in inputs) ([]*unstructured.Unstructured, error) {
+func madeBy(object desired.Object, in inputs, sources etcd.Sources) ([]*unstructured.Unstructured, error) {
 	switch object := object.(type) {
 	case *anywhere.Cluster:
 		return desired.OfCluster(object, in)
@@ -78,7 +82,7 @@ func madeBy(object desired.Object, in inputs) ([]*unstructured.Unstructured, err
 		return desired.OfComponentSet(object)
 	case *v1alpha1.EtcdCluster:
 		object.Status = v1alpha1.EtcdClusterStatus{}
-		result, err := etcd.Render(object, etcd.Live{})
+		result, err := etcd.Render(object, etcd.Live{Sources: sources})
 		if err != nil {
 			return nil, err
 		}

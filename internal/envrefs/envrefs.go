@@ -1,4 +1,5 @@
-// Package envrefs lists the ConfigMaps and Secrets from which a container takes variables.
+// Package envrefs lists the ConfigMaps and Secrets from which a container takes variables,
+// and the variables to which a value refers.
 package envrefs
 
 import corev1 "k8s.io/api/core/v1"

@@ -32,7 +32,7 @@ cases:
               - --peer-auto-tls
               - --auto-compaction-retention=5m
               - --snapshot-count=10000
-              - --quota-backend-bytes=4080218931
+              - --quota-backend-bytes=1891483648
               ports: [{name: peer, containerPort: 2380}, {name: client, containerPort: 2379}]
               envFrom: [{configMapRef: {name: demo-cluster-state}}]
               env:
@@ -85,7 +85,7 @@ cases:
     cluster: {name: demo, storage: {size: 1Gi}, options: {strict-reconfig-check: "", log: x, log-level: debug, max-wals: 7}}
     steps: [{}]
   expected:
-    lastArgs: [--snapshot-count=10000, --log-level=debug, --log=x, --max-wals=7, --quota-backend-bytes=1020054732, --strict-reconfig-check]
+    lastArgs: [--snapshot-count=10000, --log-level=debug, --log=x, --max-wals=7, --quota-backend-bytes=216870912, --strict-reconfig-check]
 
 - name: given-quota-stands
   inputs:
@@ -99,7 +99,7 @@ cases:
     cluster: {name: demo, storage: {emptyDir: {sizeLimit: 1G}}}
     steps: [{}]
   expected:
-    lastArgs: [--quota-backend-bytes=950000000]
+    lastArgs: [--quota-backend-bytes=244000000]
     objects:
     - {kind: StatefulSet, metadata: {name: demo}, spec: {volumeClaimTemplates: null, template: {spec: {volumes: [{name: data, emptyDir: {sizeLimit: 1G}}]}}}}
 

@@ -14,7 +14,7 @@ cases:
         ETCD_INITIAL_CLUSTER_TOKEN: demo-test
     serviceName: demo
     minAvailable: 2
-    lastArgs: [--snapshot-count=10000, --quota-backend-bytes=4080218931]
+    lastArgs: [--snapshot-count=10000, --quota-backend-bytes=1891483648]
 
 - name: flips-when-all-are-ready-and-stays
   inputs:

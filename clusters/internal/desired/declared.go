@@ -94,13 +94,7 @@ func addExternalEtcd(c *clusters.Config) {
 		c.EtcdClusters = append(c.EtcdClusters, &v1alpha1.EtcdCluster{ObjectMeta: metav1.ObjectMeta{Name: name, Namespace: c.Cluster.Namespace}})
 	}
 	spec := &c.EtcdClusters[i].Spec
-	spec.Replicas = new(int32(min(external.Count, math.MaxInt32)))
-	if spec.Storage.VolumeClaim == nil && spec.Storage.EmptyDir == nil {
-		spec.Storage.EmptyDir = &corev1.EmptyDirVolumeSource{} // a claim would tie a member to a machine that an upgrade replaces
-	}
-	if spec.Budget == nil && external.Count >= 3 { // a smaller cluster could spare no member, and never be upgraded
-		spec.Budget = &v1alpha1.Budget{}
-	}
+	CompleteExternalEtcd(spec, external.Count)
 	if len(c.Assignments) == 0 {
 		return
 	}
@@ -111,4 +105,15 @@ func addExternalEtcd(c *clusters.Config) {
 	pod.Tolerations = append(pod.Tolerations, corev1.Toleration{Key: role, Operator: corev1.TolerationOpExists})
 	pod.Affinity = cmp.Or(pod.Affinity, &corev1.Affinity{})
 	pod.Affinity.PodAntiAffinity = cmp.Or(pod.Affinity.PodAntiAffinity, etcdpod.OneMemberPerNode(name))
+}
+
+// CompleteExternalEtcd gives the spec of a Cluster's external etcd its size and its defaults.
+func CompleteExternalEtcd(spec *v1alpha1.EtcdClusterSpec, members int) {
+	spec.Replicas = new(int32(min(members, math.MaxInt32)))
+	if spec.Storage.VolumeClaim == nil && spec.Storage.EmptyDir == nil {
+		spec.Storage.EmptyDir = &corev1.EmptyDirVolumeSource{} // a claim would tie a member to a machine that an upgrade replaces
+	}
+	if spec.Budget == nil && members >= 3 { // a smaller cluster could spare no member, and never be upgraded
+		spec.Budget = &v1alpha1.Budget{}
+	}
 }

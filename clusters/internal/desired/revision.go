@@ -68,9 +68,13 @@ func stamp(config string, c configfile.Constraint, files *corev1.ConfigMap, set 
 	}
 
 	metav1.SetMetaDataAnnotation(&files.ObjectMeta, revisionPrefix+config, next.files+"-"+next.restart)
-	metav1.SetMetaDataAnnotation(&set.ObjectMeta, revisionPrefix+config, next.files+"-"+next.restart)
-	metav1.SetMetaDataAnnotation(&set.Spec.Template.ObjectMeta, restartPrefix+config, next.restart)
+	next.record(config, set)
 	return nil
+}
+
+func (r revision) record(config string, set *appsv1.StatefulSet) {
+	metav1.SetMetaDataAnnotation(&set.ObjectMeta, revisionPrefix+config, r.files+"-"+r.restart)
+	metav1.SetMetaDataAnnotation(&set.Spec.Template.ObjectMeta, restartPrefix+config, r.restart)
 }
 
 // digest leaves out the namespace, so that one config has one digest in every trial.

@@ -56,8 +56,25 @@ func configMapName(w *v1alpha1.Workload, config v1alpha1.WorkloadConfig) string 
 	return strings.TrimPrefix(w.Spec.ClusterName+"-"+w.Name+"-"+config.Name, "-")
 }
 
-// StatefulSetOf returns the StatefulSet of a workload, without the annotations that record its files.
-func StatefulSetOf(w *v1alpha1.Workload) (*appsv1.StatefulSet, error) {
+// AroundOverride returns the StatefulSets of a workload without its override and with it. In the
+// second, the annotations that record the files stand for the real ones, which take a rendering of the templates.
+func AroundOverride(w *v1alpha1.Workload) (without, with *appsv1.StatefulSet, err error) {
+	if with, err = StatefulSetOf(w); err != nil {
+		return nil, nil, err
+	}
+	Clean(with)
+	for _, config := range w.Spec.Configs {
+		revision{"files", "restart"}.record(config.Name, with)
+	}
+	plain := *w
+	plain.Spec.Override = nil
+	if without, err = StatefulSetOf(&plain); err != nil {
+		without = baseOf(w) // it is whole only with the override
+	}
+	return without, with, nil
+}
+
+func baseOf(w *v1alpha1.Workload) *appsv1.StatefulSet {
 	base := w.Spec.StatefulSet.StatefulSet.DeepCopy()
 	base.Name = cmp.Or(base.Name, w.Name)
 	base.Spec.ServiceName = cmp.Or(base.Spec.ServiceName, w.Name)
@@ -65,7 +82,12 @@ func StatefulSetOf(w *v1alpha1.Workload) (*appsv1.StatefulSet, error) {
 		base.Spec.Selector = &metav1.LabelSelector{MatchLabels: map[string]string{workloadLabel: w.Name}}
 		metav1.SetMetaDataLabel(&base.Spec.Template.ObjectMeta, workloadLabel, w.Name)
 	}
-	set, err := merge.StatefulSet(base, &cmp.Or(w.Spec.Override, &v1alpha1.PartialStatefulSet{}).StatefulSet)
+	return base
+}
+
+// StatefulSetOf returns the StatefulSet of a workload, without the annotations that record its files.
+func StatefulSetOf(w *v1alpha1.Workload) (*appsv1.StatefulSet, error) {
+	set, err := merge.StatefulSet(baseOf(w), &cmp.Or(w.Spec.Override, &v1alpha1.PartialStatefulSet{}).StatefulSet)
 	if err != nil {
 		return nil, err
 	}

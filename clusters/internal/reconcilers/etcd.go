@@ -24,7 +24,8 @@ var etcdClusters = kind[*v1alpha1.EtcdCluster]{
 }
 
 func convergeEtcd(ctx context.Context, p *pass, cluster *v1alpha1.EtcdCluster) (v verdict, err error) {
-	var live etcd.Live
+	in := &inputs{ctx: ctx, pass: p}
+	live := etcd.Live{Sources: in}
 	if live.ConfigMap, err = fetch[corev1.ConfigMap](ctx, p, etcd.ConfigMapName(cluster.Name)); err != nil {
 		return v, err
 	}
@@ -32,8 +33,8 @@ func convergeEtcd(ctx context.Context, p *pass, cluster *v1alpha1.EtcdCluster) (
 		return v, err
 	}
 	result, err := etcd.Render(cluster, live)
-	if err != nil {
-		return v, invalid(err)
+	if err := in.explain(err); err != nil {
+		return v, err
 	}
 	if result.Founded {
 		cluster.Status.Members = *result.StatefulSet.Spec.Replicas

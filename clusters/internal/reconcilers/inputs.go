@@ -47,6 +47,10 @@ type pointer[T any] interface {
 
 func (in *inputs) ConfigMap(name string) *corev1.ConfigMap { return input[corev1.ConfigMap](in, name) }
 
+func (in *inputs) Secret(name string) *corev1.Secret { return input[corev1.Secret](in, name) }
+
+func (in *inputs) Service(name string) *corev1.Service { return input[corev1.Service](in, name) }
+
 func (in *inputs) StatefulSet(name string) *appsv1.StatefulSet {
 	return input[appsv1.StatefulSet](in, name)
 }

@@ -74,13 +74,13 @@ func TestWrongCasesFail(t *testing.T) {
 		},
 		`inputs: {cluster: {name: demo, budget: {}}, steps: [{}, {readyReplicas: 3}]},
 		expected: {states: [new, existing], configMap: {name: demo-cluster-state}, serviceName: demo, minAvailable: 2,
-		lastArgs: [--quota-backend-bytes=4080218931], objects: [{kind: Service, metadata: {name: demo}, spec: {clusterIP: None}}]}`: {
+		lastArgs: [--quota-backend-bytes=1891483648], objects: [{kind: Service, metadata: {name: demo}, spec: {clusterIP: None}}]}`: {
 			{"[new, existing]", "[new, new]", "states"},
 			{"demo-cluster-state", "demo-state", "configMap.name"},
 			{"name: demo-cluster-state", "data: {ETCD_INITIAL_CLUSTER_STATE: existing}", "configMap.data"},
 			{"serviceName: demo", "serviceName: other", "serviceName"},
 			{"minAvailable: 2", "minAvailable: null", "minAvailable"},
-			{"4080218931", "4080218932", "lastArgs"},
+			{"1891483648", "1891483649", "lastArgs"},
 			{"clusterIP: None", "clusterIP: null", "Service demo"},
 			{"kind: Service", "kind: Secret", "there is no Secret"},
 			{"states:", "error: invalid, states:", "got none"},

@@ -51,6 +51,9 @@ type Result struct {
 // Render renders a cluster, given what is live of it. An empty namespace means "default". The
 // objects are owned by the cluster if it has a UID. The error wraps [ErrInvalid], and for an
 // override that cannot be merged also the error of package merge.
+//
+// etcd exits when it is given both a flag and its ETCD_ variable. So a flag that is only a default
+// is left out if the override sets its variable, and any other such pair is an error.
 func Render(cluster *v1alpha1.EtcdCluster, live Live) (*Result, error) {
 	result, err := describe(cluster).render(live)
 	if err != nil {
@@ -82,19 +85,18 @@ func (d description) render(live Live) (*Result, error) {
 	if founded && members != d.replicas {
 		return nil, fmt.Errorf("replicas: the cluster was founded with %d members and cannot change to %d, as nothing adds or removes members in etcd", members, d.replicas)
 	}
-	statefulSet, err := d.statefulSet()
-	if err != nil {
-		return nil, fmt.Errorf("override: %w", err)
-	}
 	result := &Result{
 		ConfigMap:       d.configMap(founded),
 		HeadlessService: d.service(d.Spec.HeadlessServiceName, servicePort("peer", peerPort), servicePort("client", clientPort)),
 		ClientService:   d.service(d.Spec.ClientServiceName, servicePort("client", clientPort), servicePort("metrics", etcdpod.MetricsPort)),
-		StatefulSet:     statefulSet,
 		Founded:         founded,
 	}
 	result.HeadlessService.Spec.ClusterIP = corev1.ClusterIPNone
 	result.HeadlessService.Spec.PublishNotReadyAddresses = true // peers must resolve before they are ready
+	var err error
+	if result.StatefulSet, err = d.statefulSet(withOwn{live.Sources, result}); err != nil {
+		return nil, fmt.Errorf("override: %w", err)
+	}
 	if d.Spec.Budget != nil {
 		if result.Budget, result.Warnings, err = d.budget(); err != nil {
 			return nil, fmt.Errorf("budget: %w", err)

@@ -66,10 +66,10 @@ func TestMembersAreInNumericOrderBehindTheHeadlessService(t *testing.T) {
 func TestOptions(t *testing.T) {
 	for spec, want := range map[string][]string{
 		`{options: {a: z, a-b: "", quota-backend-bytes: "7"}}`:                                                                 {"--a-b", "--a=z", "--quota-backend-bytes=7"},
-		`{options: {snapshot-count: "5"}, storage: {emptyDir: {sizeLimit: 101}}}`:                                              {"--quota-backend-bytes=95", "--snapshot-count=5"},
+		`{options: {snapshot-count: "5"}, storage: {emptyDir: {sizeLimit: 101}}}`:                                              {"--quota-backend-bytes=12", "--snapshot-count=5"},
 		`{storage: {emptyDir: {}}}`:                                                                                            {},
-		`{storage: {volumeClaim: {resources: {requests: {storage: 4Ei}}}}}`:                                                    {"--quota-backend-bytes=4381101717506018508"},
-		`{override: {spec: {volumeClaimTemplates: [{metadata: {name: data}, spec: {resources: {requests: {storage: 1k}}}}]}}}`: {"--quota-backend-bytes=950"},
+		`{storage: {volumeClaim: {resources: {requests: {storage: 4Ei}}}}}`:                                                    {"--quota-backend-bytes=8589934592"},
+		`{override: {spec: {volumeClaimTemplates: [{metadata: {name: data}, spec: {resources: {requests: {storage: 1k}}}}]}}}`: {"--quota-backend-bytes=125"},
 	} {
 		args := container(render(t, demo(t, spec), etcd.Live{})).Args
 		if diff := cmp.Diff(want, args[slices.Index(args, "--snapshot-count=10000")+1:]); diff != "" {

@@ -27,6 +27,9 @@ const (
 type Live struct {
 	ConfigMap   *corev1.ConfigMap
 	StatefulSet *appsv1.StatefulSet
+	// Sources lets the renderer see the variables that the override takes from ConfigMaps and Secrets.
+	// If it is nil, only those that the override itself names are kept clear of the flags.
+	Sources Sources
 }
 
 // ConfigMapName returns the name of the ConfigMap that holds the state of the cluster with that name.

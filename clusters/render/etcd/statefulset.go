@@ -2,9 +2,7 @@ package etcd
 
 import (
 	"fmt"
-	"maps"
 	"slices"
-	"strconv"
 
 	appsv1 "k8s.io/api/apps/v1"
 	corev1 "k8s.io/api/core/v1"
@@ -18,26 +16,10 @@ import (
 )
 
 const (
-	dataVolume  = "data"
-	dataDir     = "/var/run/etcd"
-	pkiDir      = "/etc/etcd/pki/"
-	quotaOption = "quota-backend-bytes"
+	dataVolume = "data"
+	dataDir    = "/var/run/etcd"
+	pkiDir     = "/etc/etcd/pki/"
 )
-
-func (d description) statefulSet() (*appsv1.StatefulSet, error) {
-	set, err := d.overridden(d.baseStatefulSet(d.Spec.Options))
-	if err != nil {
-		return nil, err
-	}
-	// The size is read after the merge, as an override can change it.
-	size := dataSize(set)
-	if _, given := d.Spec.Options[quotaOption]; given || size <= 0 {
-		return set, nil
-	}
-	options := map[string]string{quotaOption: strconv.FormatInt(size/20*19+size%20*19/20, 10)} // 95%, without a float or an overflow
-	maps.Copy(options, d.Spec.Options)
-	return d.overridden(d.baseStatefulSet(options))
-}
 
 // overridden merges the override, which may not change what the other objects rely on.
 func (d description) overridden(base *appsv1.StatefulSet) (*appsv1.StatefulSet, error) {
@@ -63,7 +45,8 @@ func (d description) overridden(base *appsv1.StatefulSet) (*appsv1.StatefulSet, 
 	return set, nil
 }
 
-func (d description) baseStatefulSet(options map[string]string) *appsv1.StatefulSet {
+// baseStatefulSet puts args after the flags for the addresses and for TLS.
+func (d description) baseStatefulSet(args []string) *appsv1.StatefulSet {
 	set := &appsv1.StatefulSet{
 		TypeMeta:   metav1.TypeMeta{APIVersion: "apps/v1", Kind: "StatefulSet"},
 		ObjectMeta: d.meta(d.Name),
@@ -75,7 +58,7 @@ func (d description) baseStatefulSet(options map[string]string) *appsv1.Stateful
 			Selector:            &metav1.LabelSelector{MatchLabels: etcdpod.SelectorLabels(d.Name)},
 			Template: corev1.PodTemplateSpec{
 				ObjectMeta: metav1.ObjectMeta{Labels: labels.Merge(d.Spec.PodLabels, etcdpod.SelectorLabels(d.Name))},
-				Spec:       corev1.PodSpec{Containers: []corev1.Container{d.container(options)}},
+				Spec:       corev1.PodSpec{Containers: []corev1.Container{d.container(args)}},
 			},
 		},
 	}
@@ -101,7 +84,7 @@ func (d description) baseStatefulSet(options map[string]string) *appsv1.Stateful
 	return set
 }
 
-func (d description) container(options map[string]string) corev1.Container {
+func (d description) container(args []string) corev1.Container {
 	startup := probe("/readyz?serializable=false")
 	startup.FailureThreshold = 24 // two minutes to find a quorum
 	state := &corev1.ConfigMapEnvSource{LocalObjectReference: corev1.LocalObjectReference{Name: ConfigMapName(d.Name)}}
@@ -109,7 +92,7 @@ func (d description) container(options map[string]string) corev1.Container {
 		Name:           etcdpod.ContainerName,
 		Image:          d.Spec.Image,
 		Command:        []string{"etcd"},
-		Args:           slices.Concat(d.addressArgs(), d.tlsArgs(), []string{"--auto-compaction-retention=5m", "--snapshot-count=10000"}, optionArgs(options)),
+		Args:           slices.Concat(d.addressArgs(), d.tlsArgs(), args),
 		Ports:          []corev1.ContainerPort{{Name: "peer", ContainerPort: peerPort}, {Name: "client", ContainerPort: clientPort}},
 		EnvFrom:        []corev1.EnvFromSource{{ConfigMapRef: state}},
 		Env:            []corev1.EnvVar{fieldEnv("POD_NAME", "metadata.name"), fieldEnv("POD_NAMESPACE", "metadata.namespace")},
@@ -181,21 +164,6 @@ func (d description) claim() corev1.PersistentVolumeClaim {
 		spec.Resources.Requests = corev1.ResourceList{corev1.ResourceStorage: resource.MustParse("4Gi")}
 	}
 	return claim
-}
-
-// dataSize returns the size of the data volume in bytes, or 0 when it is unknown.
-func dataSize(set *appsv1.StatefulSet) int64 {
-	for _, claim := range set.Spec.VolumeClaimTemplates {
-		if claim.Name == dataVolume {
-			return claim.Spec.Resources.Requests.Storage().Value()
-		}
-	}
-	for _, volume := range set.Spec.Template.Spec.Volumes {
-		if volume.Name == dataVolume && volume.EmptyDir != nil && volume.EmptyDir.SizeLimit != nil {
-			return volume.EmptyDir.SizeLimit.Value()
-		}
-	}
-	return 0
 }
 
 func probe(path string) *corev1.Probe {

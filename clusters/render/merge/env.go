@@ -1,10 +1,11 @@
 package merge
 
 import (
-	"regexp"
 	"slices"
 
 	corev1 "k8s.io/api/core/v1"
+
+	"github.com/seatrial/seatrial/internal/envrefs"
 )
 
 func (m *merger) env(path string, base, over []corev1.EnvVar) []corev1.EnvVar {
@@ -56,9 +57,6 @@ func hoist(vars []corev1.EnvVar, overridden map[int]bool) []corev1.EnvVar {
 	return out
 }
 
-// reference matches $(NAME), and the escape $$ so that $$(NAME) is passed over.
-var reference = regexp.MustCompile(`\$\$|\$\(([^)]*)\)`)
-
 // references returns, for each variable, the positions of those that its value mentions.
 func references(vars []corev1.EnvVar) [][]int {
 	first := map[string]int{}
@@ -67,8 +65,8 @@ func references(vars []corev1.EnvVar) [][]int {
 	}
 	needs := make([][]int, len(vars))
 	for i, v := range vars {
-		for _, match := range reference.FindAllStringSubmatch(v.Value, -1) {
-			if at, ok := first[match[1]]; ok && match[1] != "" {
+		for _, name := range envrefs.Mentioned(v.Value) {
+			if at, ok := first[name]; ok {
 				needs[i] = append(needs[i], at)
 			}
 		}

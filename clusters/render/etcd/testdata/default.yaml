@@ -64,7 +64,7 @@ StatefulSet:
           - --peer-auto-tls
           - --auto-compaction-retention=5m
           - --snapshot-count=10000
-          - --quota-backend-bytes=4080218931
+          - --quota-backend-bytes=1891483648
           ports: [{name: peer, containerPort: 2380}, {name: client, containerPort: 2379}]
           envFrom: [{configMapRef: {name: demo-cluster-state}}]
           env:
