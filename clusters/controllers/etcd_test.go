@@ -59,7 +59,7 @@ func TestATrialRefusesAnOverrideThatCannotWork(t *testing.T) {
 	c, g := run(t, store(fillers.WithEtcdReplicas(1)))
 	misspelt := &appsv1.StatefulSet{}
 	misspelt.Spec.Template.Spec.Containers = []corev1.Container{{Name: "ectd"}}
-	g.Expect(c.TryUpdate(store(fillers.WithEtcdOverride(misspelt)))).To(match.BreakRule("override-image"))
+	g.Expect(c.TryUpdate(t.Context(), store(fillers.WithEtcdOverride(misspelt)))).To(match.BreakRule("override-image"))
 }
 
 func TestAStrategyCanShedItsDefaults(t *testing.T) {

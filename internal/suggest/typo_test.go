@@ -9,7 +9,7 @@ import (
 func TestTypo(t *testing.T) {
 	choices := []string{"LOG_LEVEL", "HTTP_PROXY", "MIN_CONNECTIONS", "DB_HOST", "UID", "mongod", "http", "app", "/var/lib/data", "shard-10"}
 	for name, want := range map[string]string{
-		"LOGLEVEL": "LOG_LEVEL", "LOG-LEVEL": "LOG_LEVEL", "log_level": "LOG_LEVEL", "LOG_LEVAL": "LOG_LEVEL", "LOG_LEVLE": "LOG_LEVEL",
+		"LOGLEVEL": "LOG_LEVEL", "LOG-LEVEL": "LOG_LEVEL", "log_level": "LOG_LEVEL", "LOG_LEVAL": "LOG_LEVEL", "LOG_LVEEL": "LOG_LEVEL",
 		"mongodb": "mongod", "pap": "app", "/var/lib/data/": "/var/lib/data", "HTP_PROXY": "HTTP_PROXY",
 		"LOG_LEVEL": "", "HTTPS_PROXY": "", "http_proxy": "", "MAX_CONNECTIONS": "", "DB_PORT": "", "PUID": "", "GID": "",
 		"mongos": "", "https": "", "api": "", "/var/lib/data2": "", "/var/log/data": "", "shard-20": "", "": "",
