@@ -54,7 +54,11 @@ func Objects(config *clusters.Config, namespace string) ([]*unstructured.Unstruc
 		}
 		var sources etcd.Sources
 		if _, isEtcd := object.(*v1alpha1.EtcdCluster); isEtcd {
-			sources = desired.NeighboursOf(config, object.GetNamespace())
+			home := object.GetNamespace()
+			if namespace != "" {
+				home = "" // the objects of all namespaces end up beside it
+			}
+			sources = desired.NeighboursOf(config, home)
 		}
 		object.SetNamespace(cmp.Or(namespace, object.GetNamespace(), metav1.NamespaceDefault))
 		objects, err := madeBy(object, inputs(declared), sources)
