@@ -60,32 +60,14 @@ cases:
   expected:
     files: {f: "include /a\ninclude /b\n"}
 
-- name: add-appends-a-save-point
+- name: add-leaves-the-save-points
   inputs:
     constraint: {format: redis}
     policy: add
-    base: {f: "save 1 2\n"}
-    overlay: {f: "save 1 2\nsave 3 4\n"}
+    base: {f: "save 1 2\ninclude /a\n"}
+    overlay: {f: "save 3 4\ninclude /b\n"}
   expected:
-    files: {f: "save 1 2\nsave 3 4\n"}
-
-- name: add-leaves-snapshots-off
-  inputs:
-    constraint: {format: redis}
-    policy: add
-    base: {f: "save \"\"\n"}
-    overlay: {f: "save 3 4\n"}
-  expected:
-    files: {f: "save \"\"\n"}
-
-- name: add-does-not-switch-snapshots-off
-  inputs:
-    constraint: {format: redis}
-    policy: add
-    base: {f: "save 1 2\n"}
-    overlay: {f: "save \"\"\n"}
-  expected:
-    files: {f: "save 1 2\n"}
+    files: {f: "save 1 2\ninclude /a\ninclude /b\n"}
 
 - name: cleared-save-points-are-no-change
   inputs:

@@ -113,22 +113,10 @@ func (d *document) set(group []*line, heading string, given bool, setToo func(ri
 	}
 }
 
-// extend adds the lines of group that the list which they add up to lacks. A list that is
-// cleared, on either side, is meant to hold no more than it does.
+// extend adds the lines of group that the list which they add up to lacks.
 func (d *document) extend(group []*line, heading string) {
-	present := slices.Concat(d.params[group[0].id()], d.names.rivals(group[0]))
-	if len(present) == 0 {
-		d.add(group, heading)
-		return
-	}
-	if present[len(present)-1].clears || slices.ContainsFunc(group, func(l *line) bool { return l.clears }) {
-		return
-	}
 	has := map[string]bool{}
-	for _, l := range present {
-		if l.clears {
-			clear(has)
-		}
+	for _, l := range slices.Concat(d.params[group[0].id()], d.names.rivals(group[0])) {
 		has[l.item] = true
 	}
 	d.add(slices.DeleteFunc(slices.Clone(group), func(l *line) bool { return has[l.item] }), heading)

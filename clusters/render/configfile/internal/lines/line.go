@@ -23,7 +23,7 @@ const (
 type repetition int
 
 const (
-	// listed is for a reader that is not known, so every line counts.
+	// listed is one value to which every line counts, and the choice for a reader that is not known.
 	listed repetition = iota
 	lastWins
 	// addsUp is a list with an item a line. A patch replaces it, and adding appends what it lacks.
@@ -42,8 +42,9 @@ type line struct {
 	head, written, tail string
 	value               *param.Node
 	repeats             repetition
-	// item identifies the line among those that add up. If it clears, it also voids the ones before it.
-	item   string
+	// item identifies the line among those that add up.
+	item string
+	// clears says that the line voids those before it, and counts only if no other follows.
 	clears bool
 	// parts are the parameters of a line that sets several. They stay within it until one is edited.
 	parts  []*line

@@ -61,7 +61,7 @@ func redisKey(name []string) string {
 func redisRepetition(key string) repetition {
 	switch {
 	case key == "save":
-		return addsUp
+		return listed // the lines are one schedule, to which adding must not add
 	case key == "include", strings.HasPrefix(key, "sentinel known-"):
 		return loads
 	case strings.HasPrefix(key, "user "), strings.HasPrefix(key, "loadmodule "), strings.Contains(key, "rename-command "):
