@@ -382,3 +382,51 @@ cases:
     updates: {f: {"listener.0.address": null}}
   expected:
     error: constraint
+
+- name: hcl-mixed-endings
+  inputs:
+    constraint: {format: hcl}
+    base: {f: "a = 1\nb = 2\r\nc = 3"}
+    updates: {f: {"a": "5"}}
+  expected:
+    files: {f: "a = 5\nb = 2\r\nc = 3"}
+
+- name: hcl-heredoc-gets-a-final-newline
+  inputs:
+    constraint: {format: hcl}
+    policy: patch
+    base: {f: "a = 1"}
+    overlay: {f: "a = <<E\nx\nE\n"}
+  expected:
+    files: {f: "a = <<E\nx\nE\n"}
+
+- name: hcl-update-without-the-label
+  inputs:
+    constraint: {format: hcl}
+    base: {f: "listener \"tcp\" {\n  address = \"a\"\n}\n"}
+    updates: {f: {"listener.address": "b"}}
+  expected:
+    error: constraint
+
+- name: hcl-removal-without-the-label
+  inputs:
+    constraint: {format: hcl}
+    base: {f: "listener \"tcp\" {\n  address = \"a\"\n}\n"}
+    updates: {f: {"listener.address": null}}
+  expected:
+    error: constraint
+
+- name: hcl-immutable-without-the-label
+  inputs:
+    constraint: {format: hcl, immutable: ["listener.address"]}
+    base: {f: "listener \"tcp\" {\n  address = \"a\"\n}\n"}
+  expected:
+    error: constraint
+
+- name: hcl-quoted-label-like-an-attribute
+  inputs:
+    constraint: {format: hcl}
+    base: {f: "listener \"tcp\" {\n  address = \"a\"\n}\n"}
+    updates: {f: {"listener.\"address\".a": "b"}}
+  expected:
+    files: {f: "listener \"tcp\" {\n  address = \"a\"\n}\nlistener \"address\" {\n  a = \"b\"\n}\n"}

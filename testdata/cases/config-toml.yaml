@@ -181,7 +181,7 @@ cases:
     base: {f: "t = {a=1, b=2}\n"}
     updates: {f: {"t.a": null, "t.c": "x"}}
   expected:
-    files: {f: "t = { b = 2, c = \"x\" }\n"}
+    files: {f: "t = {b=2, c = \"x\"}\n"}
 
 - name: yaml-quoted-segment
   inputs:
@@ -206,3 +206,28 @@ cases:
     updates: {f: {"a.'b.c'": "x"}}
   expected:
     parsed: {f: {a: {"b.c": "x"}}}
+
+- name: toml-inline-table-keeps-its-lines
+  inputs:
+    constraint: {format: toml}
+    base: {f: "t = {\n  a = 1, # one\n  b.x = 2,\n  b.y = 3,\n}\n"}
+    updates: {f: {"t.b.x": null, "t.b.z": "v"}}
+  expected:
+    files: {f: "t = {\n  a = 1, # one\n  b.y = 3,\n  b.z = \"v\",\n}\n"}
+
+- name: toml-mixed-endings
+  inputs:
+    constraint: {format: toml}
+    policy: patch
+    base: {f: "a = 1\r\nb = 2\nc = 3\n"}
+    overlay: {f: "b = 5\nd = 6\n"}
+  expected:
+    files: {f: "a = 1\r\nb = 5\nc = 3\nd = 6\r\n"}
+
+- name: toml-gains-no-final-newline
+  inputs:
+    constraint: {format: toml}
+    base: {f: "a = 1\nb = 2"}
+    updates: {f: {"b": "3"}}
+  expected:
+    files: {f: "a = 1\nb = 3"}

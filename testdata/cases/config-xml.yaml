@@ -964,3 +964,52 @@ cases:
     updates: {f: {'c."a.b"': "1"}}
   expected:
     parsed: {f: {c: {"a.b": "1"}}}
+
+- name: xml-mixed-endings
+  inputs:
+    constraint: {format: xml}
+    base: {f: "<c>\r\n<a>1</a>\n</c>\n"}
+    updates: {f: {"c.a": "2"}}
+  expected:
+    files: {f: "<c>\r\n<a>2</a>\n</c>\n"}
+
+- name: xml-queues-merge-by-name
+  inputs:
+    constraint: {format: xml}
+    policy: patch
+    base: {f: "<allocations><queue name=\"a\"><weight>1</weight></queue></allocations>"}
+    overlay: {f: "<allocations><queue name=\"b\"><weight>2</weight></queue></allocations>"}
+  expected:
+    files: {f: "<allocations><queue name=\"a\"><weight>1</weight></queue><queue name=\"b\"><weight>2</weight></queue></allocations>"}
+
+- name: xml-clickhouse-replaces-and-removes
+  inputs:
+    constraint: {format: xml}
+    policy: patch
+    base: {f: "<clickhouse><logger><log>/l</log></logger><users><u><password/></u></users></clickhouse>"}
+    overlay: {f: "<clickhouse><logger replace=\"replace\"><console>1</console></logger><users><u><password remove=\"remove\"/><no_password/></u></users></clickhouse>"}
+  expected:
+    files: {f: "<clickhouse><logger replace=\"replace\"><console>1</console></logger><users><u><no_password/></u></users></clickhouse>"}
+
+- name: xml-clickhouse-add-replaces-nothing
+  inputs:
+    constraint: {format: xml}
+    policy: add
+    base: {f: "<clickhouse><logger><log>/l</log></logger><users><u><password/></u></users></clickhouse>"}
+    overlay: {f: "<clickhouse><logger replace=\"replace\"><console>1</console></logger><users><u><password remove=\"remove\"/><no_password/></u></users></clickhouse>"}
+  expected:
+    files: {f: "<clickhouse><logger><log>/l</log></logger><users><u><password/><no_password/></u></users></clickhouse>"}
+
+- name: xml-schema-names-an-attribute-without-its-mark
+  inputs:
+    constraint: {format: xml, schema: {"properties": {"c.a.port": {"type": "integer"}}}}
+    base: {f: "<c><a port=\"x\"/></c>"}
+  expected:
+    error: schema
+
+- name: xml-schema-names-a-part-of-a-property
+  inputs:
+    constraint: {format: xml, schema: {"properties": {"\"a.b\".final": {"type": "boolean", "enum": [true]}}}}
+    base: {f: "<configuration><property><name>a.b</name><value>1</value><final>false</final></property></configuration>"}
+  expected:
+    error: schema

@@ -303,3 +303,19 @@ cases:
     overlay: {f: "{\"a\": 3}"}
   expected:
     files: {f: "{\r\n \"a\": 3,\n \"b\": 2\r\n}\n"}
+
+- name: yaml-name-is-found-under-a-shorter-key
+  inputs:
+    constraint: {format: yaml}
+    base: {f: "xpack.security:\n  audit: x\nxpack:\n  security:\n    enabled: true\n"}
+    updates: {f: {"xpack.security.enabled": "false"}}
+  expected:
+    files: {f: "xpack.security:\n  audit: x\nxpack:\n  security:\n    enabled: false\n"}
+
+- name: yaml-dotted-key-keeps-its-value-beside-a-longer-one
+  inputs:
+    constraint: {format: yaml}
+    base: {f: "logger.org: INFO\n"}
+    updates: {f: {"logger.org.example": "DEBUG"}}
+  expected:
+    files: {f: "logger.org: INFO\nlogger.org.example: DEBUG\n"}

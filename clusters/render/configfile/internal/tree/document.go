@@ -21,8 +21,8 @@ func tooDeep(line int) error {
 // syntax is what one tree format has of its own. Its text has LF line endings.
 type syntax interface {
 	read(text string) (*param.Node, error)
-	// write returns text, which root was read from, with the edits made to root since.
-	write(text string, root *param.Node) (string, error)
+	// write returns what the edits made to root do to text, which it was read from.
+	write(text string, root *param.Node) (revision, error)
 	// scalar reads a value as the format would after a key, or returns nil.
 	scalar(text string) *param.Node
 }
@@ -57,8 +57,11 @@ func (d *document) result() (string, error) {
 	if !d.root.Edited {
 		return d.original, nil
 	}
-	text, err := d.write(d.text, d.root)
-	return d.BOM + d.Endings(text), err
+	r, err := d.write(d.text, d.root)
+	if err != nil {
+		return "", err
+	}
+	return d.BOM + r.apply(d.original[len(d.BOM):], cmp.Or(d.EOL, "\n")), nil
 }
 
 func (d *document) Merge(overlay param.Document, onlyMissing bool) (string, error) {

@@ -75,7 +75,31 @@ func (d hclDocument) locate(name string) (route, error) {
 			return nil, param.Errorf(0, name, "HCL 2 cannot spell %q as a name; quote it in the name if the file is HCL 1", first.text)
 		}
 	}
+	if block := d.blockWith(n, r[known:]); block != "" {
+		meant := slices.Concat(r[:known], route{{text: block}}, r[known+1:])
+		return nil, param.Errorf(0, name, "the labels of the block are missing; did you mean %s? Quote %s if it is a label", meant, r[known+1].text)
+	}
 	return append(r[:known:known], d.labelled(n, r[known:])...), nil
+}
+
+// sampledBlocks bounds the blocks of one type that blockWith looks into.
+const sampledBlocks = 16
+
+// blockWith returns the key of a block in n whose type is the first level, and which holds what stands
+// in the place of its label. It returns "" if there is none.
+func (d hclDocument) blockWith(n *param.Node, levels route) string {
+	if len(levels) < 2 || levels[1].quoted {
+		return ""
+	}
+	byPrefix := d.compoundsOf(n).byPrefix
+	if blocks := byPrefix[levels[0].text]; len(byPrefix[levels[:2].String()]) == 0 {
+		for _, key := range blocks[:min(len(blocks), sampledBlocks)] {
+			if block := n.Get(key); block != nil && block.Each()[0].Get(levels[1].text) != nil {
+				return key
+			}
+		}
+	}
+	return ""
 }
 
 func (d hclDocument) inObject(r route) bool {

@@ -61,7 +61,7 @@ func TestEditedHCLSaysWhatWasEdited(t *testing.T) {
 		d = parsedAs(t, HCL{}, base)
 		if updated, err := d.Update(updates, noDeclaredType); err == nil {
 			check(d, updated)
-		} else if !strings.Contains(err.Error(), "is a list") {
+		} else if !strings.Contains(err.Error(), "is a list") && !strings.Contains(err.Error(), "labels of the block") {
 			t.Fatalf("%q with %v: %v", base, updates, err)
 		}
 		return true

@@ -21,14 +21,16 @@ type hclWriter struct {
 	err       error
 }
 
-func (s *hclSyntax) write(text string, root *param.Node) (string, error) {
+func (s *hclSyntax) write(text string, root *param.Node) (revision, error) {
 	w := hclWriter{hcl1: s.asHCL1 != nil, hcl2: !s.onlyHCL1}
 	w.body(root, "")
 	if w.needsHCL1 && w.hcl2 { // the strings must be written for HCL 1 too
 		w = hclWriter{hcl1: true}
 		w.body(root, "")
 	}
-	return w.apply(terminated(text)), w.err
+	// A heredoc is not closed without the line break after its mark.
+	endsInOne := slices.ContainsFunc(w.edits, func(e edit) bool { return e.end == len(text) && endsInHeredoc(e.text) })
+	return revision{w.edits, editsEnd(w.edits, text) || endsInOne || endsInHeredoc(text)}, w.err
 }
 
 // body edits the file, a block or an object, whose items are indented by indent.

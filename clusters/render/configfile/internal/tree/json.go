@@ -12,19 +12,7 @@ import (
 type JSON struct{ dotted }
 
 // Parse implements [param.Format].
-func (f JSON) Parse(text string) (param.Document, error) {
-	d, err := parse(f, text)
-	if err != nil {
-		return nil, err
-	}
-	return jsonDocument{splicedDocument{d, f.edits}}, nil
-}
-
-type jsonDocument struct{ splicedDocument }
-
-func (d jsonDocument) Merge(overlay param.Document, onlyMissing bool) (string, error) {
-	return d.keepEndings(d.document.Merge(overlay.(jsonDocument).document, onlyMissing))
-}
+func (f JSON) Parse(text string) (param.Document, error) { return parse(f, text) }
 
 // jsonSource is where a value stands in its file.
 type jsonSource struct {

@@ -7,12 +7,7 @@ import (
 	"github.com/seatrial/seatrial/clusters/render/configfile/internal/param"
 )
 
-func (f JSON) write(text string, root *param.Node) (string, error) {
-	s := splicer{f.edits(text, root)}
-	return s.apply(text), nil
-}
-
-func (JSON) edits(text string, root *param.Node) []edit {
+func (JSON) write(text string, root *param.Node) (revision, error) {
 	w := jsonWriter{text: text}
 	layout := jsonLayout{colon: ": ", gap: " ", step: "  ", multiline: true}
 	if source := jsonOf(root); source == nil {
@@ -25,7 +20,7 @@ func (JSON) edits(text string, root *param.Node) []edit {
 		}
 		w.object(root, layout)
 	}
-	return w.edits
+	return revision{edits: w.edits}, nil
 }
 
 type jsonWriter struct {

@@ -83,7 +83,7 @@ func (d *document) resolve(name string, step func(*param.Node, string) (segment,
 	}
 }
 
-// step returns the key of n that name starts with: the longest that exists, else the next segment.
+// step returns the key of n that name starts with: one that exists, else the next segment.
 func (d *document) step(n *param.Node, name string) (segment, error) {
 	best, err := segmentAt(name, 0)
 	if n == nil {
@@ -92,11 +92,8 @@ func (d *document) step(n *param.Node, name string) (segment, error) {
 	if key, ok := d.key(n, best.text); ok && err == nil {
 		best.text = key
 	}
-	for end := len(name); end >= best.end; end = strings.LastIndexByte(name[:end], '.') {
-		if key, ok := d.key(n, name[:end]); ok {
-			best, err = segment{text: key, end: end}, nil
-			break
-		}
+	if s, ok := d.spelt(n, name, best.end); ok {
+		best, err = s, nil
 	}
 	if byName := d.compoundsOf(n).byName; byName != nil {
 		// The parts of a compound key may be quoted one by one. The next step reports a malformed rest.
@@ -109,6 +106,42 @@ func (d *document) step(n *param.Node, name string) (segment, error) {
 	}
 	return best, err
 }
+
+// spelt returns the longest key of n that is spelt as the start of name, and is no shorter than least.
+// A shorter key wins if the whole name is found only under that.
+func (d *document) spelt(n *param.Node, name string, least int) (longest segment, found bool) {
+	for end := len(name); end >= least; end = strings.LastIndexByte(name[:end], '.') {
+		key, ok := d.key(n, name[:end])
+		if !ok {
+			continue
+		}
+		if end == len(name) || (found || end > least) && d.holds(n.Get(key), name[end+1:]) {
+			return segment{text: key, end: end}, true
+		}
+		if !found {
+			longest, found = segment{text: key, end: end}, true
+		}
+	}
+	if found && strings.Contains(longest.text, ".") && isScalar(n.Get(longest.text)) {
+		// a.b.c goes beside the key a.b, which keeps its value.
+		if all, err := segments(name); err == nil && checkSegments(all, 0) == nil {
+			return segment{text: joined(all), quoted: true, end: len(name)}, true
+		}
+	}
+	return longest, found
+}
+
+// holds reports whether name leads from n to a value.
+func (d *document) holds(n *param.Node, name string) bool {
+	for end := len(name); end >= 0; end = strings.LastIndexByte(name[:end], '.') {
+		if key, ok := d.key(n, name[:end]); ok && (end == len(name) || d.holds(n.Get(key), name[end+1:])) {
+			return true
+		}
+	}
+	return false
+}
+
+func isScalar(n *param.Node) bool { return n.Kind > param.Repeated && n.Kind != param.Null }
 
 func (d *document) key(n *param.Node, name string) (key string, ok bool) {
 	if n.Get(name) != nil {

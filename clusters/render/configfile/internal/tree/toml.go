@@ -31,8 +31,8 @@ type tomlSource struct {
 	style tomlStyle
 	text  string // the file
 	key   string // as spelt
-	// statement is the lines of an assignment or a header, and value the value in them.
-	statement, value span
+	// statement is the lines of an assignment or a header. assignment runs from a key to the end of its value.
+	statement, assignment, value span
 	// above and trailing are the statement's comments.
 	above, trailing string
 	// end is where a table's own statements end, and last where those of the tables below it do.
@@ -170,6 +170,7 @@ func (r *tomlReader) assign(table *param.Node, path []string, e *unstable.Node, 
 	source := tomlOf(table)
 	source.style = assigned
 	source.value = span{skipBlanks(r.text, skipBlanks(r.text, at.end)+len("=")), int(e.Raw.Offset + e.Raw.Length)}
+	source.assignment = span{at.start, source.value.end}
 	return table, r.value(table, e.Value(), path)
 }
 

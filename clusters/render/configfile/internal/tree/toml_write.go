@@ -3,7 +3,6 @@ package tree
 import (
 	"cmp"
 	"regexp"
-	"slices"
 	"strings"
 
 	"github.com/seatrial/seatrial/clusters/render/configfile/internal/param"
@@ -14,14 +13,13 @@ type tomlWriter struct {
 	err error
 }
 
-func (TOML) write(text string, root *param.Node) (string, error) {
+func (TOML) write(text string, root *param.Node) (revision, error) {
 	var w tomlWriter
 	w.table(root, "", "", len(terminated(text)))
-	result := w.apply(terminated(text))
 	if text == "" {
-		result = strings.TrimPrefix(result, "\n")
+		w.edits = []edit{{text: strings.TrimPrefix(w.apply(""), "\n")}}
 	}
-	return result, w.err
+	return revision{w.edits, editsEnd(w.edits, text)}, w.err
 }
 
 var bareKey = regexp.MustCompile(`^[\w-]+$`)
@@ -88,29 +86,6 @@ func (w *tomlWriter) table(n *param.Node, path, prefix string, tables int) {
 		added = "\n[" + strings.TrimSuffix(path, ".") + "]\n" + assignments.String() + added
 	}
 	w.edits = append(w.edits, edit{span{tables, tables}, added, true})
-}
-
-// value edits what stands after a key. An inline table is written anew only if its keys change.
-func (w *tomlWriter) value(f *param.Field, name string) {
-	if f.Value != f.Old || !keepsKeys(f.Value) {
-		w.replace(tomlOf(f.Old).value, w.inline(f.Value, name))
-		return
-	}
-	for inner := range f.Value.Fields() {
-		if inner.Value != inner.Old || inner.Value.Edited {
-			w.value(inner, name)
-		}
-	}
-}
-
-// keepsKeys reports whether the edits to an inline table all lie in what follows its equals signs.
-func keepsKeys(n *param.Node) bool {
-	return !slices.ContainsFunc(n.History(), func(f *param.Field) bool {
-		if f.Old == nil || f.Value == nil {
-			return f.Old != f.Value
-		}
-		return tomlOf(f.Old).style == dottedKey && (f.Value != f.Old || !keepsKeys(f.Value))
-	})
 }
 
 func (s span) empty() span { return span{s.start, s.start} }

@@ -86,6 +86,9 @@ func (XML) read(text string) (*param.Node, error) {
 			continue
 		}
 		if syntax, ok := errors.AsType[*xml.SyntaxError](err); ok {
+			if strings.HasPrefix(syntax.Msg, "invalid character entity") { // which may be the rest of a password
+				syntax.Msg = "invalid character entity; write an ampersand as &amp;"
+			}
 			return nil, param.Errorf(syntax.Line, "", "%s", syntax.Msg)
 		} else if err != nil && !errors.Is(err, io.EOF) {
 			return nil, param.Errorf(r.lines.line(start), "", "%v", err)

@@ -50,6 +50,8 @@ func knownList(root, tag string) *xmlList {
 		return &xmlList{key: tag + "-name"}
 	case (root == "settings" || root == "project") && mavenLists[tag] != "":
 		return &xmlList{key: "id", ordered: tag != "server"}
+	case root == "allocations" && (tag == "queue" || tag == "pool" || tag == "user"):
+		return &xmlList{key: "@name"}
 	case root == hadoopRoot && strings.HasSuffix(tag, ":include"):
 		return &xmlList{key: "@href", ordered: true}
 	}

@@ -14,10 +14,33 @@ func (d xmlDocument) Merge(overlay param.Document, onlyMissing bool) (string, er
 	case theirs != "" && strings.Trim(d.text, xmlSpace) == "":
 		return o.original, nil
 	}
+	if root := d.rootName(); root == "clickhouse" || root == "yandex" {
+		obeyClickHouse(d.root.Get(root), o.root.Get(root), onlyMissing)
+	}
 	if err := alignLists(d.root, o.root, onlyMissing); err != nil {
 		return "", err
 	}
 	return d.document.Merge(o.document, onlyMissing)
+}
+
+// obeyClickHouse applies the attributes replace and remove of the overlay's elements to the base's.
+// They do not say which of several siblings is meant, so a list is replaced whole.
+func obeyClickHouse(base, overlay *param.Node, onlyMissing bool) {
+	for f := range overlay.Fields() {
+		removes := f.Value.Get("@remove") != nil
+		switch ours := base.Get(f.Key); {
+		case ours == nil, ours.Kind == param.Repeated:
+		case !removes && f.Value.Get("@replace") == nil:
+			obeyClickHouse(ours, f.Value, onlyMissing)
+		case onlyMissing:
+			overlay.Set(f.Key, nil)
+		case removes && !param.Equal(ours, f.Value):
+			base.Set(f.Key, nil)
+			overlay.Set(f.Key, nil)
+		default:
+			f.Value.Whole = true
+		}
+	}
 }
 
 // alignLists prepares the lists in two elements, so that a merge key by key does the right thing.
@@ -27,7 +50,7 @@ func alignLists(base, overlay *param.Node, onlyMissing bool) error {
 	}
 	for f := range overlay.Fields() {
 		ours := base.Get(f.Key)
-		if ours == nil || ours.Kind != param.Map || f.Value.Kind != param.Map {
+		if ours == nil || ours.Kind != param.Map || f.Value.Kind != param.Map || f.Value.Whole {
 			continue
 		}
 		if tag, _, isMember := strings.Cut(f.Key, param.Join); isMember {

@@ -53,6 +53,12 @@ func (d xmlDocument) Subject(described func(string) bool) *param.Node {
 	for f := range root.Fields() {
 		if name, isSetting := strings.CutPrefix(f.Key, s.tag+param.Join); isSetting && list != nil {
 			settings = append(settings, &param.Field{Name: name, Value: list.valueOf(f.Value)})
+			for _, bare := range []string{"value", hadoopFinal} {
+				at, inner := part(f.Value, bare), name+"."+bare
+				if at != "" && root.Get(f.Key+"."+bare) == nil && (described(inner) || described(s.root+"."+inner)) {
+					settings = append(settings, &param.Field{Name: inner, Value: partText(f.Value.Get(at))})
+				}
+			}
 		}
 	}
 	flatUnderRoot := describesRoot && slices.ContainsFunc(settings, func(f *param.Field) bool { return described(s.root + "." + f.Name) })
@@ -76,9 +82,10 @@ func (d xmlDocument) Subject(described func(string) bool) *param.Node {
 	return top
 }
 
-// describedView returns an element whose lists have keys only where the schema names one of their members.
+// describedView returns an element whose lists have keys only where the schema names one of their members,
+// and whose attributes lose their @ where the schema leaves it out.
 func describedView(n *param.Node, name string, described func(string) bool) *param.Node {
-	if listed(n) == n {
+	if !n.Element || listed(n) == n && !described(name) {
 		return n
 	}
 	byKey := map[string]bool{}
@@ -90,7 +97,10 @@ func describedView(n *param.Node, name string, described func(string) bool) *par
 	view := &param.Node{Element: true, Line: n.Line}
 	for f := range n.Fields() {
 		tag, _, isMember := strings.Cut(f.Key, param.Join)
+		bare := strings.TrimPrefix(f.Key, "@")
 		switch list, inner := listsIn(n)[tag], name+"."+f.Name; {
+		case bare != f.Key && n.Get(bare) == nil && !described(inner) && described(name+"."+bare):
+			view.Declare(bare, bare, f.Value)
 		case list != nil && !byKey[tag]:
 			if view.Get(tag) == nil {
 				view.Declare(tag, tag, listed(n).Get(tag))

@@ -9,7 +9,7 @@ import (
 
 type xmlWriter struct{ splicer }
 
-func (XML) write(text string, root *param.Node) (string, error) {
+func (XML) write(text string, root *param.Node) (revision, error) {
 	var w xmlWriter
 	for _, f := range root.History() {
 		if f.Old == nil && f.Value != nil {
@@ -18,7 +18,7 @@ func (XML) write(text string, root *param.Node) (string, error) {
 			w.change(f, "\n")
 		}
 	}
-	return w.apply(text), nil
+	return revision{edits: w.edits}, nil
 }
 
 // lineBreak returns the white space that puts the node at offset on its line, or "" if it shares one.

@@ -21,7 +21,7 @@ func (f YAML) Parse(text string) (param.Document, error) {
 	if err != nil {
 		return nil, err
 	}
-	return yamlDocument{splicedDocument{d, f.edits}}, nil
+	return yamlDocument{d}, nil
 }
 
 // maxAliased bounds the values that aliases may stand for.
@@ -53,9 +53,15 @@ func (f YAML) scalar(text string) *param.Node {
 	return root.Get("v")
 }
 
-var yamlPosition = regexp.MustCompile(`^yaml: (?:line (\d+): )?`)
+var (
+	yamlPosition  = regexp.MustCompile(`^yaml: (?:line (\d+): )?`)
+	unknownAnchor = regexp.MustCompile(`unknown anchor '([\w-]+)'`)
+)
 
-func yamlError(err error) error {
+func yamlError(err error, text string) error {
+	if m := unknownAnchor.FindStringSubmatch(err.Error()); m != nil { // the name may be a password
+		return param.Errorf(aliasLine(text, m[1]), "", "an alias has an unknown anchor; quote a value that starts with *")
+	}
 	m := yamlPosition.FindStringSubmatch(err.Error())
 	if m == nil {
 		return err
@@ -67,18 +73,30 @@ func yamlError(err error) error {
 	return param.Errorf(line, "", "%s", err.Error()[len(m[0]):])
 }
 
+var yamlAliasOrComment = regexp.MustCompile(`\*[\w-]+|(?m:^|[ \t])#.*`)
+
+// aliasLine returns the first line that seems to have an alias of that name, or 0.
+func aliasLine(text, name string) int {
+	for _, at := range yamlAliasOrComment.FindAllStringIndex(text, -1) {
+		if text[at[0]:at[1]] == "*"+name {
+			return indexLines(text).line(at[0])
+		}
+	}
+	return 0
+}
+
 func (YAML) read(text string) (*param.Node, error) {
 	decoder := yaml.NewDecoder(strings.NewReader(text))
 	var document, second yaml.Node
 	if err := decoder.Decode(&document); errors.Is(err, io.EOF) {
 		return &param.Node{}, nil
 	} else if err != nil {
-		return nil, yamlError(err)
+		return nil, yamlError(err, text)
 	}
 	if err := decoder.Decode(&second); err == nil {
 		return nil, param.Errorf(second.Line, "", "a second document begins; a file may hold only one")
 	} else if !errors.Is(err, io.EOF) {
-		return nil, yamlError(err)
+		return nil, yamlError(err, text)
 	}
 	node := document.Content[0]
 	if node.Tag == "!!null" && node.Value == "" && node.Style == 0 && node.Anchor == "" {

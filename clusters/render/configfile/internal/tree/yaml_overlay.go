@@ -2,12 +2,12 @@ package tree
 
 import "github.com/seatrial/seatrial/clusters/render/configfile/internal/param"
 
-type yamlDocument struct{ splicedDocument }
+type yamlDocument struct{ *document }
 
 func (d yamlDocument) Merge(overlay param.Document, onlyMissing bool) (string, error) {
 	o := overlay.(yamlDocument)
 	dropEmptySections(o.root, d.root)
-	return d.keepEndings(d.document.Merge(o.document, onlyMissing))
+	return d.document.Merge(o.document, onlyMissing)
 }
 
 // dropEmptySections takes out of an overlay's map the keys that have nothing after them, and the maps that

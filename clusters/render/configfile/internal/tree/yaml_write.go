@@ -11,36 +11,24 @@ import (
 )
 
 // write reads its result again, as in YAML an edit can change what the lines around it mean.
-func (f YAML) write(text string, root *param.Node) (string, error) {
+func (f YAML) write(text string, root *param.Node) (revision, error) {
 	w := editYAML(text, root)
 	if w.spent > maxYAMLWritten {
-		return "", param.Errorf(root.Line, "", "the edits would add more than %d MiB to the file", maxYAMLWritten>>20)
+		return revision{}, param.Errorf(root.Line, "", "the edits would add more than %d MiB to the file", maxYAMLWritten>>20)
 	}
-	result := w.apply(w.file.text)
-	if w.file.size < len(w.file.text) && !w.needsFinalBreak() {
-		result = strings.TrimSuffix(result, "\n")
-	}
-	reread, err := f.read(result)
+	r := revision{w.edits, w.needsFinalBreak()}
+	reread, err := f.read(r.apply(text, "\n"))
 	if err == nil && param.Equal(root, reread) {
-		return result, nil
+		return r, nil
 	}
 	if at := strings.IndexAny(text, yamlRareBreaks); at >= 0 {
-		return "", param.Errorf(indexLines(text).line(at), "", "U+0085, U+2028 or U+2029 ends a line, which the edits cannot keep; end it with LF or CRLF")
+		return revision{}, param.Errorf(indexLines(text).line(at), "", "U+0085, U+2028 or U+2029 ends a line, which the edits cannot keep; end it with LF or CRLF")
 	}
 	if err != nil {
-		return "", param.Errorf(root.Line, "", "the edited file would not parse (%v)", err)
+		return revision{}, param.Errorf(root.Line, "", "the edited file would not parse (%v)", err)
 	}
 	change := param.Diff(reread, root)[0]
-	return "", param.Errorf(change.Line, change.Name, "the edited file would give it another value than the one intended")
-}
-
-func (YAML) edits(text string, root *param.Node) []edit { return editYAML(text, root).edits }
-
-func terminated(text string) string {
-	if text == "" || strings.HasSuffix(text, "\n") {
-		return text
-	}
-	return text + "\n"
+	return revision{}, param.Errorf(change.Line, change.Name, "the edited file would give it another value than the one intended")
 }
 
 // yamlEditor collects the edits to a file, or to the part of a file that is being copied. It visits the

@@ -2,7 +2,7 @@ package tree
 
 import "strings"
 
-// braces is a JSON object or a YAML flow map, whose members are to be deleted or added.
+// braces is a JSON object, a YAML flow map or a TOML inline table, whose members are to be deleted or added.
 type braces struct {
 	text    string // the file
 	whole   span
