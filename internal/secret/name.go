@@ -128,7 +128,7 @@ func suspectWords(all []string) suspicion {
 		return slices.ContainsFunc(suffixes, func(suffix string) bool { return strings.HasSuffix(last, suffix) })
 	}
 	switch {
-	case ends("password", "passwords", "passwd", "passphrase", "passcode", "masterauth", "rootpw", "bindpw", "dbpw", "userlist"),
+	case ends("password", "passwords", "passwd", "passphrase", "passcode", "masterauth", "primaryauth", "rootpw", "bindpw", "dbpw", "userlist"),
 		last == "pw", last == "psk", last == "authorization", last == "cookie" && (before == "erlang" || before == "release"):
 		return certain
 	case ends("pwd") && last != "oldpwd":

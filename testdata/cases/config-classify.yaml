@@ -130,9 +130,9 @@ cases:
   inputs:
     constraint: {format: ini}
     previous: {f: "a=1\nb-c=x\n"}
-    base: {f: "# c\nb_c = 'x' # c\na=1"}
+    base: {f: "# c\nb_c = 'x' ; c\na=1"}
   expected:
-    files: {f: "# c\nb_c = 'x' # c\na=1"}
+    files: {f: "# c\nb_c = 'x' ; c\na=1"}
     action: none
 
 - name: properties-looks-alone

@@ -4,19 +4,19 @@ cases:
   inputs:
     constraint: {format: ini}
     policy: patch
-    base: {f: "a=1 # c\nb=2\nc=\"x # y\"  # z\n"}
-    overlay: {f: "a=\"a.so;b.so\"\nb='p#w'\nc=3 # gone\n"}
+    base: {f: "a=1 ; c\nb=2\nc=\"x # y\"  # z\n"}
+    overlay: {f: "a=\"a.so;b.so\"\nb=p#w\nc=3 # gone\n"}
   expected:
-    files: {f: "a=\"a.so;b.so\" # c\nb='p#w'\nc=3  # z\n"}
+    files: {f: "a=\"a.so;b.so\" ; c\nb=p#w\nc=3  # z\n"}
 
-- name: ini-apostrophe-opens-a-quote
+- name: ini-apostrophe-is-no-quote
   inputs:
     constraint: {format: ini}
     policy: patch
-    base: {f: "a=it's # data\nb=1 # c\n"}
-    overlay: {f: "a=2\nb=it's\n"}
+    base: {f: "a=it's # it's fine\n"}
+    overlay: {f: "a=2\n"}
   expected:
-    files: {f: "a=2\nb=it's\n"}
+    files: {f: "a=2 # it's fine\n"}
 
 - name: ini-empty-value-before-a-comment
   inputs:
@@ -27,9 +27,9 @@ cases:
   expected:
     files: {f: "a=1 # c\nb = 2 # c\nc= # c\n"}
 
-- name: dotenv-value-that-would-become-a-comment
+- name: ini-value-that-would-become-a-comment
   inputs:
-    constraint: {format: dotenv}
+    constraint: {format: ini}
     policy: patch
     base: {f: "a = 1\n"}
     overlay: {f: "a=#x\n"}

@@ -374,3 +374,190 @@ cases:
     updates: {f: {optimizer_switch: b=on}}
   expected:
     files: {f: "[server]\n[mysqld]\noptimizer_switch=b=on\n"}
+
+- name: spelling-is-renamed-by-two-updates
+  inputs:
+    constraint: {format: ini, section: mysqld}
+    base: {f: "[mysqld]\nloose-x=1\n"}
+    updates: {f: {loose-x: null, X: "1"}}
+  expected:
+    files: {f: "[mysqld]\nX=1\n"}
+
+- name: two-updates-for-one-option
+  inputs:
+    constraint: {format: ini, section: mysqld}
+    base: {f: "[mysqld]\n"}
+    updates: {f: {loose-x: "2", x: "1"}}
+  expected:
+    error: constraint
+
+- name: update-brings-its-comment-once
+  inputs:
+    constraint: {format: ini, section: mysqld}
+    base: {f: "[mysqld]\nport=2 # main\n"}
+    updates: {f: {port: "2 # main"}}
+  expected:
+    files: {f: "[mysqld]\nport=2 # main\n"}
+
+- name: option-without-an-equals-sign
+  inputs:
+    constraint: {format: ini, section: mysqld}
+    base: {f: "[mysqld]\nport 1\n"}
+  expected:
+    error: parse
+
+- name: immutable-name-in-another-case
+  inputs:
+    constraint: {format: ini, section: client, immutable: [Port]}
+    previous: {f: "[client]\nPort=1\n"}
+    base: {f: "[client]\nPort=2\n"}
+  expected:
+    error: immutable
+
+- name: immutable-with-the-plugin-prefix
+  inputs:
+    constraint: {format: ini, section: mysqld, immutable: [plugin_innodb_x]}
+    previous: {f: "[mysqld]\ninnodb_x=1\n"}
+    base: {f: "[mysqld]\ninnodb_x=2\n"}
+  expected:
+    error: immutable
+
+- name: immutable-when-the-groups-change-order
+  inputs:
+    constraint: {format: ini, section: mysqld, immutable: [datadir]}
+    policy: patch
+    previous: {f: "[mysqld]\ndatadir=/a\n[mariadb-10.11]\ndatadir=/b\n"}
+    base: {f: "[mysqld]\ndatadir=/a\n[mariadb-10.11]\ndatadir=/b\n"}
+    overlay: {f: "[mysqld]\ndatadir=/a\n"}
+  expected:
+    error: immutable
+
+- name: immutable-for-a-section-of-one-version
+  inputs:
+    constraint: {format: ini, section: "mysqld-8.0", immutable: [datadir]}
+    previous: {f: "[mysqld]\ndatadir=/a\n"}
+    base: {f: "[mysqld]\ndatadir=/b\n"}
+  expected:
+    error: immutable
+
+- name: immutable-group
+  inputs:
+    constraint: {format: ini, section: mysqld, immutable: [client]}
+    previous: {f: "[client]\nport=1\n"}
+    base: {f: "[client]\nport=2\n"}
+  expected:
+    error: immutable
+
+- name: immutable-include
+  inputs:
+    constraint: {format: ini, section: mysqld, immutable: ["!includedir /x"]}
+    previous: {f: "[mysqld]\n"}
+    base: {f: "[mysqld]\n!includedir /x\n"}
+  expected:
+    error: immutable
+
+- name: list-of-one-version-leaves-the-general-one
+  inputs:
+    constraint: {format: ini, section: mysqld}
+    policy: patch
+    base: {f: "[mysqld]\nbinlog-do-db=a\n"}
+    overlay: {f: "[mysqld-5.7]\nbinlog-do-db=b\n"}
+  expected:
+    files: {f: "[mysqld]\nbinlog-do-db=a\n[mysqld-5.7]\nbinlog-do-db=b\n"}
+
+- name: add-gives-the-other-versions-a-value
+  inputs:
+    constraint: {format: ini, section: mysqld}
+    policy: add
+    base: {f: "[mysqld-5.7]\na=5\n"}
+    overlay: {f: "[mysqld]\na=500\n"}
+  expected:
+    files: {f: "[mysqld-5.7]\n[mysqld]\na=500\n[mysqld-5.7]\na=5\n"}
+
+- name: new-plugin-load-goes-first
+  inputs:
+    constraint: {format: ini, section: mysqld}
+    policy: add
+    base: {f: "[mysqld]\nplugin-load-add=a.so\n"}
+    overlay: {f: "[mysqld]\nplugin-load=b.so\n"}
+  expected:
+    files: {f: "[mysqld]\nplugin-load=b.so\nplugin-load-add=a.so\n"}
+
+- name: plugin-load-voids-what-was-added
+  inputs:
+    constraint: {format: ini, section: mysqld}
+    previous: {f: "[mysqld]\nplugin-load=b.so\nplugin-load-add=a.so\n"}
+    base: {f: "[mysqld]\nplugin-load-add=a.so\nplugin-load=b.so\n"}
+  expected:
+    action: restart
+
+- name: clients-read-client-server
+  inputs:
+    constraint: {format: ini, section: mysqld}
+    base: {f: "[client]\nsocket=/a\n[client-server]\nsocket=/b\n"}
+    updates: {f: {client.socket: "/c"}}
+  expected:
+    files: {f: "[client]\n[client-server]\nsocket=/b\n[client]\nsocket=/c\n"}
+
+- name: immutable-of-the-clients
+  inputs:
+    constraint: {format: ini, section: mysqld, immutable: ["client.port"]}
+    previous: {f: "[client-server]\nport=1\n"}
+    base: {f: "[client-server]\nport=2\n"}
+  expected:
+    error: immutable
+
+- name: yes-is-no-boolean
+  inputs:
+    constraint: {format: ini, section: mysqld, schema: {properties: {read_only: {type: boolean}}}}
+    base: {f: "[mysqld]\nread_only=yes\n"}
+  expected:
+    error: schema
+
+- name: value-is-not-the-switch
+  inputs:
+    constraint: {format: ini, section: mysqld, schema: {not: {required: [skip-log-bin]}}}
+    base: {f: "[mysqld]\nlog_bin=b\n"}
+  expected:
+    files: {f: "[mysqld]\nlog_bin=b\n"}
+
+- name: one-line-of-a-list-is-removed
+  inputs:
+    constraint: {format: ini, section: mysqld}
+    base: {f: "[mysqld]\nplugin-load-add=a.so\nplugin-load-add=b.so\n!include /x.cnf\n"}
+    updates: {f: {"plugin-load-add=a.so": null, "!include /x.cnf": null}}
+  expected:
+    files: {f: "[mysqld]\nplugin-load-add=b.so\n"}
+
+- name: group-with-a-dash-for-an-underscore
+  inputs:
+    constraint: {format: ini, section: mysqld}
+    base: {f: "[mysqld]\n[mysqld_safe]\n"}
+    updates: {f: {mysqld-safe.nice: "1"}}
+  expected:
+    files: {f: "[mysqld]\n[mysqld_safe]\nnice=1\n"}
+
+- name: other-programs-keep-their-comments
+  inputs:
+    constraint: {format: ini}
+    policy: patch
+    base: {f: "[security]\npassword = ab#1 ; c\nloose_ends=1\n"}
+    overlay: {f: "[security]\npassword=cd#2\nends=2\n"}
+  expected:
+    files: {f: "[security]\npassword = cd#2 ; c\nloose_ends=1\nends=2\n"}
+
+- name: a-section-named-after-the-server-is-not-its-own
+  inputs:
+    constraint: {format: ini, immutable: ["DEFAULT.banTime"]}
+    previous: {f: "[mysqld-auth]\n[DEFAULT]\nbanTime=1\n"}
+    base: {f: "[mysqld-auth]\n[DEFAULT]\nbanTime=2\n"}
+  expected:
+    error: immutable
+
+- name: both-sides-are-read-alike
+  inputs:
+    constraint: {format: ini, section: server, immutable: [datadir]}
+    previous: {f: "[server]\ndatadir=/a\n"}
+    base: {f: "[server]\ndatadir=/a\n[mariadb]\n"}
+  expected:
+    action: none

@@ -245,3 +245,130 @@ cases:
     base: {f: "<configuration><property><name>dfs.replication</name><value>4</value></property></configuration>\n"}
   expected:
     error: schema
+
+- name: misspelt-section-in-an-update
+  inputs:
+    constraint: {format: ini, section: mysqld}
+    base: {f: "[mysqld]\n[client]\n"}
+    updates: {f: {clinet.port: "1"}}
+  expected:
+    error: constraint
+
+- name: misspelt-removal-with-its-section
+  inputs:
+    constraint: {format: ini, section: mysqld}
+    base: {f: "[mysqld]\nmax_connections=1\n"}
+    updates: {f: {mysqld.max_conections: null}}
+  expected:
+    error: constraint
+
+- name: removal-without-its-section
+  inputs:
+    constraint: {format: ini}
+    base: {f: "[server]\nhttp_port=1\n"}
+    updates: {f: {http_port: null}}
+  expected:
+    error: constraint
+
+- name: removal-with-an-underscore-for-a-dash
+  inputs:
+    constraint: {format: redis}
+    base: {f: "maxmemory-policy x\n"}
+    updates: {f: {maxmemory_policy: null}}
+  expected:
+    error: constraint
+
+- name: removal-with-a-misspelt-level
+  inputs:
+    constraint: {format: yaml}
+    base: {f: "security:\n  keyFile: a\n"}
+    updates: {f: {securty.keyFile: null}}
+  expected:
+    error: constraint
+
+- name: removal-in-a-similar-group
+  inputs:
+    constraint: {format: ini}
+    base: {f: "[mysqld]\nmax_allowed_packet=1\n"}
+    updates: {f: {mysql.max_allowed_packet: null}}
+  expected:
+    files: {f: "[mysqld]\nmax_allowed_packet=1\n"}
+
+- name: removal-of-a-similar-command
+  inputs:
+    constraint: {format: redis}
+    base: {f: "rename-command SYNC \"\"\n"}
+    updates: {f: {"rename-command PSYNC": null}}
+  expected:
+    files: {f: "rename-command SYNC \"\"\n"}
+
+- name: misspelt-immutable-name
+  inputs:
+    constraint: {format: ini, section: mysqld, immutable: [datadri]}
+    base: {f: "[mysqld]\ndatadir=/a\n"}
+  expected:
+    error: constraint
+
+- name: immutable-name-without-its-path
+  inputs:
+    constraint: {immutable: [dbPath], format: yaml}
+    base: {f: "storage:\n  dbPath: /a\n"}
+  expected:
+    error: constraint
+
+- name: similar-names-that-are-both-listed
+  inputs:
+    constraint: {immutable: [port], static: [ports], format: yaml}
+    base: {f: "ports: 1\n"}
+  expected:
+    files: {f: "ports: 1\n"}
+
+- name: misspelt-schema-name
+  inputs:
+    constraint: {format: yaml, schema: {properties: {replcias: {type: integer}}}}
+    base: {f: "replicas: x\n"}
+  expected:
+    error: constraint
+
+- name: unit-without-a-type
+  inputs:
+    constraint: {format: redis, schema: {properties: {maxmemory: {format: storage}}}}
+    base: {f: "maxmemory banana\n"}
+  expected:
+    error: schema
+
+- name: unit-on-a-string
+  inputs:
+    constraint: {format: redis, schema: {properties: {maxmemory: {type: string, format: storage}}}}
+    base: {f: ""}
+  expected:
+    error: constraint
+
+- name: misspelt-unit
+  inputs:
+    constraint: {format: redis, schema: {properties: {maxmemory: {type: integer, format: storge}}}}
+    base: {f: ""}
+  expected:
+    error: constraint
+
+- name: nested-schema-checks-a-key-with-dots
+  inputs:
+    constraint: {format: yaml, schema: {properties: {http: {properties: {port: {type: integer}}}}}}
+    base: {f: "http.port: abc\n"}
+  expected:
+    error: schema
+
+- name: nested-schema-checks-a-hadoop-property
+  inputs:
+    constraint: {format: xml, schema: {properties: {dfs: {properties: {replication: {type: integer, maximum: 2}}}}}}
+    base: {f: "<configuration><property><name>dfs.replication</name><value>3</value></property></configuration>\n"}
+  expected:
+    error: schema
+
+- name: misspelt-removal-after-the-root
+  inputs:
+    constraint: {format: xml}
+    base: {f: "<configuration><property><name>dfs.replication</name><value>3</value></property></configuration>\n"}
+    updates: {f: {configuration.dfs.replicaton: null}}
+  expected:
+    error: constraint

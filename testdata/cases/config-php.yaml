@@ -199,3 +199,64 @@ cases:
     base: {f: "yes = 1\n"}
   expected:
     error: parse
+
+- name: closed-schema-sees-an-expression
+  inputs:
+    constraint: {format: php-ini, schema: {additionalProperties: false}}
+    base: {f: "other = E_ALL\n"}
+  expected:
+    error: schema
+
+- name: value-after-an-expression-is-checked
+  inputs:
+    constraint: {format: php-ini, schema: {properties: {a: {type: boolean, enum: [false]}}}}
+    base: {f: "a = ${X}\n[PATH=/a]\na = On\n"}
+  expected:
+    error: schema
+
+- name: name-with-a-section
+  inputs:
+    constraint: {format: php-ini}
+    base: {f: "[PHP]\nmemory_limit = 1M\n"}
+    updates: {f: {PHP.memory_limit: "1G"}}
+  expected:
+    error: constraint
+
+- name: dotted-name-with-a-section
+  inputs:
+    constraint: {format: php-ini}
+    base: {f: "[Session]\nsession.name = A\n"}
+    updates: {f: {Session.session.name: B}}
+  expected:
+    error: constraint
+
+- name: none-is-nothing
+  inputs:
+    constraint: {format: php-ini, schema: {properties: {a: {enum: [None]}}}}
+    base: {f: "a = None\n"}
+  expected:
+    error: schema
+
+- name: same-site-none-gets-quotes
+  inputs:
+    constraint: {format: php-ini}
+    base: {f: ""}
+    updates: {f: {session.cookie_samesite: None}}
+  expected:
+    files: {f: "session.cookie_samesite = \"None\"\n"}
+
+- name: removal-takes-an-array-or-one-extension
+  inputs:
+    constraint: {format: php-ini}
+    base: {f: "a[x] = 1\na[] = 2\nextension=gd.so\nextension=zip\n"}
+    updates: {f: {a: null, "extension=gd": null}}
+  expected:
+    files: {f: "extension=zip\n"}
+
+- name: removal-for-a-similar-extension
+  inputs:
+    constraint: {format: php-ini}
+    base: {f: "mysqli.allow_persistent = On\n"}
+    updates: {f: {mysql.allow_persistent: null}}
+  expected:
+    files: {f: "mysqli.allow_persistent = On\n"}

@@ -164,3 +164,10 @@ cases:
     updates: {f: {max-connections: null}}
   expected:
     error: constraint
+
+- name: real-with-a-unit
+  inputs:
+    constraint: {format: postgresql, schema: {properties: {vacuum_cost_delay: {type: number, minimum: 0, exclusiveMinimum: true, maximum: 1}}}}
+    base: {f: "vacuum_cost_delay = 400us\n"}
+  expected:
+    files: {f: "vacuum_cost_delay = 400us\n"}

@@ -161,3 +161,59 @@ cases:
     updates: {f: {requirepass: "", "loadmodule /a.so": ""}}
   expected:
     files: {f: "requirepass \"\"\nloadmodule /a.so \n"}
+
+- name: older-name-is-renamed-by-two-updates
+  inputs:
+    constraint: {format: redis}
+    base: {f: "slaveof a 1\n"}
+    updates: {f: {slaveof: null, replicaof: "a 1"}}
+  expected:
+    files: {f: "replicaof a 1\n"}
+
+- name: update-without-the-master
+  inputs:
+    constraint: {format: redis}
+    base: {f: "sentinel monitor shop 192.0.2.1 6379 2\n"}
+    updates: {f: {"sentinel down-after-milliseconds": "5000"}}
+  expected:
+    error: constraint
+
+- name: update-for-another-master
+  inputs:
+    constraint: {format: redis}
+    base: {f: "sentinel monitor shop 192.0.2.1 6379 2\n"}
+    updates: {f: {"sentinel down-after-milliseconds shpo": "5000"}}
+  expected:
+    error: constraint
+
+- name: update-without-the-user
+  inputs:
+    constraint: {format: redis}
+    base: {f: ""}
+    updates: {f: {user: ""}}
+  expected:
+    error: constraint
+
+- name: setting-stays-after-the-overlays-include
+  inputs:
+    constraint: {format: redis}
+    policy: patch
+    base: {f: "maxmemory 1gb\nport 1\n"}
+    overlay: {f: "port 2\ninclude /a\nmaxmemory 2gb\n"}
+  expected:
+    files: {f: "port 2\ninclude /a\nmaxmemory 2gb\n"}
+
+- name: one-include-is-removed
+  inputs:
+    constraint: {format: redis}
+    base: {f: "include /a\ninclude /b\n"}
+    updates: {f: {"include /a": null}}
+  expected:
+    files: {f: "include /b\n"}
+
+- name: directive-alone-is-no-yes
+  inputs:
+    constraint: {format: redis, schema: {properties: {appendonly: {type: boolean}}}}
+    base: {f: "appendonly\n"}
+  expected:
+    error: schema

@@ -21,7 +21,7 @@ import (
 // A nil previous is a first creation, and gives [ActionNone]. A previous file that does not parse needs
 // a restart, or is an [ErrParse] if that hides whether an immutable parameter changes.
 func Classify(c Constraint, previous, next map[string]string) (Action, error) {
-	r, err := compile(c, false)
+	r, err := compile(c, false, previous, next)
 	if err != nil {
 		return "", err
 	}
@@ -32,7 +32,11 @@ func Classify(c Constraint, previous, next map[string]string) (Action, error) {
 	if err := r.reach(after); err != nil {
 		return "", err
 	}
-	return r.classify("next data", previous, after)
+	action, err := r.classify("next data", previous, after)
+	if err := cmp.Or(err, r.misspeltEntry(after.parsed())); err != nil {
+		return "", err
+	}
+	return action, nil
 }
 
 func (r *rules) classify(owner string, previous map[string]string, after files) (Action, error) {

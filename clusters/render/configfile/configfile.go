@@ -84,7 +84,7 @@ type Constraint struct {
 	// Keys lists the managed files, which are parsed, merged by parameter and validated. The others are
 	// opaque text. If it is empty, all files are managed.
 	Keys []string `json:"keys,omitempty"`
-	// Schema is an OpenAPI v3 schema, as JSON, for each managed file of the result (in INI, for Section).
+	// Schema is an OpenAPI v3 schema, as JSON, for each managed file of the result. Its names may be dotted.
 	Schema json.RawMessage `json:"schema,omitempty"`
 	// Static parameters need a restart, Dynamic ones a reload, and Immutable ones may not change.
 	// Nested names are dotted paths, and the name of a map stands for all that it holds.

@@ -26,7 +26,7 @@ func Render(in Input) (Result, error) {
 	if !slices.Contains([]Policy{PolicyNone, PolicyReplace, PolicyPatch, PolicyAdd}, policy) {
 		return Result{}, fmt.Errorf("%w: %s: %q is not one of none, replace, patch, add", ErrPolicy, name, policy)
 	}
-	r, err := compile(in.Constraint, len(in.Overlay.Files)+len(in.Updates) > 0)
+	r, err := compile(in.Constraint, len(in.Overlay.Files)+len(in.Updates) > 0, in.Base.Files, in.Overlay.Files, in.Previous)
 	if err != nil {
 		return Result{}, err
 	}
@@ -52,7 +52,7 @@ func Render(in Input) (Result, error) {
 		return Result{}, err
 	}
 	action, err := r.classify(name, in.Previous, result)
-	if err != nil {
+	if err := cmp.Or(err, r.misspeltEntry(result.parsed())); err != nil {
 		return Result{}, err
 	}
 	texts := make(map[string]string, len(result))
@@ -94,6 +94,11 @@ func (all files) sorted() []*file {
 	return slices.SortedFunc(maps.Values(all), func(a, b *file) int { return cmp.Compare(a.name, b.name) })
 }
 
+// parsed returns the files that have been parsed, in order.
+func (all files) parsed() []*file {
+	return slices.DeleteFunc(all.sorted(), func(f *file) bool { return f.doc == nil })
+}
+
 func expand(owner string, sources map[string]string, in Input) (files, error) {
 	all := filesOf(owner, sources)
 	if len(all) == 0 {
@@ -118,13 +123,22 @@ type rules struct {
 	schema *schema.Schema
 }
 
-func compile(c Constraint, merges bool) (*rules, error) {
+// compile checks a constraint. All the sets of files are read by the same rules.
+func compile(c Constraint, merges bool, sets ...map[string]string) (*rules, error) {
 	r := &rules{Constraint: c}
+	var texts []string
+	for _, set := range sets {
+		for name, text := range set {
+			if len(c.Keys) == 0 || slices.Contains(c.Keys, name) {
+				texts = append(texts, text)
+			}
+		}
+	}
 	var err error
 	switch {
 	case c.Format != "":
-		if r.format, err = formats.Named(string(c.Format), c.Section); err == nil {
-			r.schema, err = schema.Compile(c.Schema, r.format.Fold, formats.Scalars(string(c.Format)))
+		if r.format, err = formats.Named(string(c.Format), c.Section, texts...); err == nil {
+			r.schema, err = schema.Compile(c.Schema, r.format.Fold, formats.Scalars(r.format))
 		}
 		if err == nil && !formats.Nests(string(c.Format)) {
 			err = r.flatSchema()
@@ -199,7 +213,7 @@ func (r *rules) update(owner string, all files, updates map[string]map[string]*s
 		if err != nil {
 			return err
 		}
-		if err := r.nearMiss(f.doc, updates[name]); err != nil {
+		if err := r.misspeltRemoval(f.doc, updates[name]); err != nil {
 			return updated.fail(ErrConstraint, err)
 		}
 		var list []param.Update
@@ -227,8 +241,8 @@ func (r *rules) validate(owner string, all files) error {
 	if err := r.reach(all); err != nil {
 		return err
 	}
-	for _, f := range all.sorted() {
-		if f.doc != nil && r.schema != nil {
+	for _, f := range all.parsed() {
+		if r.schema != nil {
 			if err := r.schema.Validate(f.doc.Subject(r.schema.Describes)); err != nil {
 				return f.fail(ErrSchema, err)
 			}

@@ -129,6 +129,10 @@ func TestErrorsSayWhere(t *testing.T) {
 				`line 4: parameter "port": the schema does not allow it (did you mean ports?)`,
 		},
 		{
+			configfile.Redis, "requirepass hunter2\n", `{"properties": {"requirepass": {"type": "integer"}}}`,
+			configfile.ErrSchema, base + `line 1: parameter "requirepass": the value is not of type integer`,
+		},
+		{
 			configfile.YAML, "a:\n  b:\n  - 1\n  - x\n", `{"properties": {"a": {"required": ["c"], "properties": {"b": {"items": {"type": "integer"}}}}}}`,
 			configfile.ErrSchema, base + `parameter "a.c": is required; line 4: parameter "a.b[1]": must be of type integer`,
 		},

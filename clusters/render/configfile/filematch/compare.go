@@ -10,12 +10,18 @@ import (
 
 	"github.com/onsi/gomega/types"
 
-	"github.com/seatrial/seatrial/clusters/render/configfile/internal/formats"
 	"github.com/seatrial/seatrial/clusters/render/configfile/internal/param"
+	"github.com/seatrial/seatrial/clusters/render/configfile/internal/scalars"
 	"github.com/seatrial/seatrial/internal/wanted"
 )
 
-func (m matcher) matches(n *param.Node, want any) (bool, error) {
+// comparer holds the values of one parameter against wanted ones, and reads text as the file's server does.
+type comparer struct {
+	name string
+	scalars.Reader
+}
+
+func (c comparer) matches(n *param.Node, want any) (bool, error) {
 	if inner, ok := want.(types.GomegaMatcher); ok {
 		if err := wanted.Check(inner, n.Value()); err != nil {
 			return false, err
@@ -32,19 +38,19 @@ func (m matcher) matches(n *param.Node, want any) (bool, error) {
 		hasText := !slices.Contains([]param.Kind{param.Map, param.List, param.Repeated, param.Valueless, param.Null}, n.Kind)
 		return hasText && n.Text == w.String(), nil
 	case w.Kind() == reflect.Bool:
-		b, ok := formats.Scalars(m.format).Bool(n.Text)
+		b, ok := c.Bool(n.Text)
 		return n.Kind == param.Valueless && w.Bool() || ok && b == w.Bool() && (n.Kind == param.Bool || n.Kind == param.Text), nil
 	case w.CanInt(), w.CanUint(), w.CanFloat():
-		return m.sameNumber(n, w), nil
+		return c.sameNumber(n, w), nil
 	case w.Kind() == reflect.Slice, w.Kind() == reflect.Array:
-		return m.matchesList(n, w)
+		return c.matchesList(n, w)
 	case w.Kind() == reflect.Map && w.Type().Key().Kind() == reflect.String:
-		return m.matchesMap(n.Nested(), w, n.Kind == param.Map)
+		return c.matchesMap(n.Nested(), w, n.Kind == param.Map)
 	}
 	return false, fmt.Errorf("a parameter cannot be compared with a %T", want)
 }
 
-func (m matcher) sameNumber(n *param.Node, want reflect.Value) bool {
+func (c comparer) sameNumber(n *param.Node, want reflect.Value) bool {
 	text := n.Text
 	if n.Kind == param.Int || n.Kind == param.Float {
 		text = fmt.Sprint(n.Value())
@@ -53,7 +59,11 @@ func (m matcher) sameNumber(n *param.Node, want reflect.Value) bool {
 	}
 	f, isNumber := param.ParseFloat(text)
 	isFraction := isNumber && strings.ContainsAny(text, ".eE") // which a server might round
-	if i, ok := formats.Scalars(m.format).Integer(m.name, text, ""); ok && !isFraction {
+	var unit scalars.Unit
+	if c.Sized {
+		unit = scalars.Storage
+	}
+	if i, ok := c.Integer(c.name, text, unit); ok && !isFraction {
 		text, f, isNumber = strconv.FormatInt(i, 10), float64(i), true
 	}
 	i, isInteger := new(big.Int).SetString(text, 10)
@@ -68,7 +78,7 @@ func (m matcher) sameNumber(n *param.Node, want reflect.Value) bool {
 	return isNumber && f == want.Convert(reflect.TypeFor[float64]()).Float()
 }
 
-func (m matcher) matchesList(n *param.Node, want reflect.Value) (bool, error) {
+func (c comparer) matchesList(n *param.Node, want reflect.Value) (bool, error) {
 	items := n.Items
 	switch {
 	case len(items) > 0, n.Kind == param.List:
@@ -81,14 +91,14 @@ func (m matcher) matchesList(n *param.Node, want reflect.Value) (bool, error) {
 		return false, nil
 	}
 	for i, item := range items {
-		if ok, err := m.matches(item, want.Index(i).Interface()); !ok {
+		if ok, err := c.matches(item, want.Index(i).Interface()); !ok {
 			return false, err
 		}
 	}
 	return true, nil
 }
 
-func (m matcher) matchesMap(n *param.Node, want reflect.Value, isMap bool) (bool, error) {
+func (c comparer) matchesMap(n *param.Node, want reflect.Value, isMap bool) (bool, error) {
 	if !isMap || n.Len() != want.Len() {
 		return false, nil
 	}
@@ -97,7 +107,7 @@ func (m matcher) matchesMap(n *param.Node, want reflect.Value, isMap bool) (bool
 		if !item.IsValid() {
 			return false, nil
 		}
-		if ok, err := m.matches(f.Value, item.Interface()); !ok {
+		if ok, err := c.matches(f.Value, item.Interface()); !ok {
 			return false, err
 		}
 	}

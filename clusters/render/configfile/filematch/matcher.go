@@ -24,10 +24,10 @@ type matcher struct {
 }
 
 func newMatcher(format, name string, want any) types.GomegaMatcher {
-	return matcher{format, name, want}
+	return matcher{format: format, name: name, want: want}
 }
 
-func (m matcher) parse(actual any) (param.Document, error) {
+func (m matcher) parse(actual any) (param.Document, comparer, error) {
 	var text string
 	switch a := actual.(type) {
 	case string:
@@ -35,17 +35,17 @@ func (m matcher) parse(actual any) (param.Document, error) {
 	case []byte:
 		text = string(a)
 	default:
-		return nil, fmt.Errorf("filematch needs the text of a file as a string or []byte, not %T", actual)
+		return nil, comparer{}, fmt.Errorf("filematch needs the text of a file as a string or []byte, not %T", actual)
 	}
-	format, err := formats.Named(m.format, "")
+	format, err := formats.Named(m.format, "", text)
 	if err != nil {
-		return nil, err
+		return nil, comparer{}, err
 	}
 	doc, err := format.Parse(text)
 	if err != nil {
-		return nil, fmt.Errorf("the file does not parse as %s: %s", m.format, secretsOf(actual).Text(err.Error()))
+		return nil, comparer{}, fmt.Errorf("the file does not parse as %s: %s", m.format, secretsOf(actual).Text(err.Error()))
 	}
-	return doc, nil
+	return doc, comparer{m.name, formats.Scalars(format)}, nil
 }
 
 func (m matcher) Match(actual any) (bool, error) {
@@ -55,7 +55,7 @@ func (m matcher) Match(actual any) (bool, error) {
 	if err := checkWant(m.want); err != nil {
 		return false, fmt.Errorf("parameter %q: %w", m.name, err)
 	}
-	doc, err := m.parse(actual)
+	doc, c, err := m.parse(actual)
 	if err != nil {
 		return false, err
 	}
@@ -63,7 +63,7 @@ func (m matcher) Match(actual any) (bool, error) {
 	if found == nil {
 		return false, nil
 	}
-	ok, err := m.matches(found, m.want)
+	ok, err := c.matches(found, m.want)
 	if err == nil {
 		return ok, nil
 	}
@@ -97,7 +97,7 @@ func (m matcher) FailureMessage(actual any) string        { return m.explain(act
 func (m matcher) NegatedFailureMessage(actual any) string { return m.explain(actual, true) }
 
 func (m matcher) explain(actual any, negated bool) string {
-	doc, err := m.parse(actual)
+	doc, _, err := m.parse(actual)
 	if err != nil {
 		return err.Error()
 	}

@@ -13,8 +13,11 @@ import (
 	"github.com/seatrial/seatrial/clusters/render/configfile/internal/tree"
 )
 
-// Named returns a format. Only INI has a use for section.
-func Named(name, section string) (param.Format, error) {
+// Named returns a format. Only INI has a use for section, and for the texts, which say whose files these are.
+func Named(name, section string, texts ...string) (param.Format, error) {
+	if name == "ini" && lines.IsMySQL(section, texts) {
+		return lines.MySQL{Section: section}, nil
+	}
 	all := map[string]param.Format{
 		"ini":         lines.INI{Section: section},
 		"properties":  lines.Properties{Separator: "="},
@@ -37,13 +40,15 @@ func Named(name, section string) (param.Format, error) {
 }
 
 // Scalars returns how the server of a format reads numbers and booleans from text.
-func Scalars(name string) scalars.Reader {
-	switch name {
-	case "postgresql":
+func Scalars(format param.Format) scalars.Reader {
+	switch format.(type) {
+	case lines.MySQL:
+		return scalars.MySQL
+	case lines.PostgreSQL:
 		return scalars.PostgreSQL
-	case "php-ini":
+	case lines.PHP:
 		return scalars.PHP
-	case "redis":
+	case lines.Redis:
 		return scalars.Redis
 	}
 	return scalars.Common

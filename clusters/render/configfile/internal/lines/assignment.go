@@ -46,3 +46,45 @@ func (l *line) divide(text string, equals, end int) {
 		l.head, l.tail = text[:equals+1]+before[max(0, len(before)-1):], text[equals+1:]
 	}
 }
+
+// commentStart returns where the comment in text[from:] begins, or else len(text). A quote that is
+// never closed, or that stands inside a word as in it's, is an ordinary character.
+func commentStart(text string, from int) int {
+	unclosed := ""
+	for i := from; i < len(text); i++ {
+		switch c := text[i]; {
+		case (c == '#' || c == ';') && i > 0 && strings.IndexByte(blank, text[i-1]) >= 0:
+			return i
+		case c == '"' || c == '\'' && (i == from || !isWordByte(text[i-1])):
+			if strings.IndexByte(unclosed, c) >= 0 {
+				continue
+			}
+			if end := closingQuote(text, i); end >= 0 {
+				i = end
+			} else if end := strings.IndexByte(text[i+1:], c); end >= 0 {
+				i += 1 + end // as in "C:\data\"
+				unclosed += string(c)
+			} else {
+				unclosed += string(c)
+			}
+		}
+	}
+	return len(text)
+}
+
+func isWordByte(c byte) bool {
+	return c >= 0x80 || c >= '0' && c <= '9' || c|0x20 >= 'a' && c|0x20 <= 'z'
+}
+
+// closingQuote returns the index of the quote that closes text[open], or -1.
+func closingQuote(text string, open int) int {
+	for i := open + 1; i < len(text); i++ {
+		switch text[i] {
+		case '\\':
+			i++
+		case text[open]:
+			return i
+		}
+	}
+	return -1
+}

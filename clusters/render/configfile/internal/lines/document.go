@@ -14,8 +14,17 @@ type naming interface {
 	// under returns the lines that the removal of a name takes away.
 	under(name string) []*line
 	// rivals returns the lines in other sections that set the same thing as l, for the same reader.
-	rivals(l *line) []*line
+	rivals(l *line) []rival
+	// settle is the last step of an edit, and gets the lines that updates have set.
+	settle(updated []*line) error
 	Reach(name string) error
+}
+
+// rival is a line that sets the same thing as another, from a different section.
+type rival struct {
+	*line
+	// narrower says that only some of the other's readers read it, and included that the other's name stands for it too.
+	narrower, included bool
 }
 
 // document is a file without sections. A format with more to its names embeds it.
@@ -80,7 +89,7 @@ func (d *document) record(l *line, at *list.Element) {
 	if l.role == include {
 		l.section = ""
 	}
-	if l.role == include || l.repeats == loads {
+	if l.readsFile {
 		d.lastLoad = max(d.lastLoad, l.number)
 	}
 	if l.role == parameter || l.role == include {
@@ -167,4 +176,5 @@ func (d *document) under(name string) []*line {
 	return d.params[id{section, d.fold(key)}]
 }
 
-func (*document) rivals(*line) []*line { return nil }
+func (*document) rivals(*line) []rival { return nil }
+func (*document) settle([]*line) error { return nil }

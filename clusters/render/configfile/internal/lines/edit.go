@@ -1,109 +1,27 @@
 package lines
 
 import (
-	"cmp"
-	"errors"
 	"slices"
 	"strings"
 
 	"github.com/seatrial/seatrial/clusters/render/configfile/internal/param"
 )
 
-func (d *document) Merge(overlay param.Document, onlyMissing bool) (string, error) {
-	o := overlay.(interface{ plain() *document }).plain()
-	d.EOL = cmp.Or(d.EOL, o.EOL)
-	// What the overlay sets in rival sections comes last, in the order in which its lines win.
-	var alone, rivalled [][]*line
-	for group := range o.groups {
-		switch l := group[0]; {
-		case onlyMissing && l.repeats != addsUp && l.repeats != loads && len(d.params[l.id()])+len(d.names.rivals(l)) > 0:
-		case len(o.names.rivals(l)) > 0:
-			rivalled = append(rivalled, group)
-		default:
-			alone = append(alone, group)
-		}
-	}
-	lastOf := func(group []*line) int { return group[len(group)-1].number }
-	slices.SortFunc(rivalled, func(a, b []*line) int { return cmp.Compare(lastOf(a), lastOf(b)) })
-	for _, group := range append(alone, rivalled...) {
-		l := group[0]
-		heading := o.sections[l.section][0].text
-		if l.repeats == loads || l.repeats == addsUp && onlyMissing {
-			d.extend(group, heading)
-			continue
-		}
-		d.set(group, heading, false, func(rival *line) bool {
-			again := o.params[rival.id()]
-			return len(again) > 0 && (l.repeats != lastWins || lastOf(again) > lastOf(group))
-		})
-	}
-	for l := range o.all {
-		if l.role == include && len(d.params[l.id()]) == 0 {
-			d.append(d.adopt(l))
-		}
-	}
-	return d.text(), nil
-}
-
-func (d *document) Update(updates []param.Update, _ func([]string) string) (string, error) {
-	composed, updated := make([][]*line, len(updates)), map[id]bool{}
-	for i, u := range updates {
-		if err := cmp.Or(u.Check(), d.names.Reach(u.Name)); err != nil {
-			return "", err
-		}
-		if u.Value == nil {
-			continue
-		}
-		l, err := d.compose(u.Name, *u.Value)
-		if err != nil {
-			return "", param.Errorf(0, u.Name, "%v", err)
-		}
-		composed[i], updated[l.id()] = l.parameters(), true
-	}
-	for i, u := range updates {
-		if u.Value == nil {
-			d.remove(d.names.under(u.Name))
-		}
-		for _, l := range composed[i] {
-			d.set([]*line{l}, "["+l.section+"]", true, func(rival *line) bool { return updated[rival.id()] })
-		}
-	}
-	return d.text(), nil
-}
-
-// compose makes the line that an update stands for.
-func (d *document) compose(name, value string) (*line, error) {
-	if strings.ContainsAny(value, "\r\n") {
-		return nil, errors.New("a line break cannot be written in this format")
-	}
-	section, key := d.names.locate(name)
-	value = d.quote(key, value)
-	text := d.spell(key) + value
-	l, err := d.read(text)
-	if err != nil {
-		return nil, err
-	}
-	if d.dangles(text) {
-		return nil, errors.New("the value ends in a backslash, which would continue the line; double it")
-	}
-	l.text, l.section = text, section
-	if l.key == d.fold(key) {
-		l.written = value
-	}
-	return l, nil
-}
-
-// set makes group the lines of its parameter, and sees to it that no rival undoes them. It leaves
-// alone the rivals that the same edit sets too.
-func (d *document) set(group []*line, heading string, given bool, setToo func(rival *line) bool) {
+// set makes group the lines of its parameter. It moves them to the end if their place is not after the
+// line with the number floor and after their rivals. It leaves alone the rivals that are spared.
+func (d *document) set(group []*line, heading string, given bool, floor int, spared func(rival) bool) {
 	l := group[0]
-	present, rivals := d.params[l.id()], slices.DeleteFunc(d.names.rivals(l), setToo)
-	if l.repeats != lastWins {
-		d.remove(rivals)
-		rivals = nil
+	var included []*line
+	for _, r := range slices.DeleteFunc(d.names.rivals(l), spared) {
+		if l.repeats == lastWins {
+			floor = max(floor, r.number)
+		} else if r.included {
+			included = append(included, r.line)
+		}
 	}
-	switch place := d.placeOf(l); {
-	case place != nil && slices.ContainsFunc(rivals, func(rival *line) bool { return rival.number > place.number }):
+	d.remove(included)
+	switch present, place := d.params[l.id()], d.placeOf(l); {
+	case place != nil && place.number < floor:
 		d.remove(present)
 		d.reopen(group, heading)
 	case len(present) == 0:
@@ -111,15 +29,6 @@ func (d *document) set(group []*line, heading string, given bool, setToo func(ri
 	case !d.change(group, given):
 		d.replace(group)
 	}
-}
-
-// extend adds the lines of group that the list which they add up to lacks.
-func (d *document) extend(group []*line, heading string) {
-	has := map[string]bool{}
-	for _, l := range slices.Concat(d.params[group[0].id()], d.names.rivals(group[0])) {
-		has[l.item] = true
-	}
-	d.add(slices.DeleteFunc(slices.Clone(group), func(l *line) bool { return has[l.item] }), heading)
 }
 
 // placeOf returns the line that l would take the place of or follow, or nil if its section is new.
@@ -146,7 +55,10 @@ func (d *document) change(group []*line, given bool) bool {
 	if !given && from.written == written && param.Equal(from.value, to.value) {
 		return true
 	}
-	text := from.head + written + from.tail
+	text := from.head + written
+	if !given || strings.Trim(to.tail, blank) == "" { // or else the update brings its own comment
+		text += from.tail
+	}
 	if l, err := d.read(text); err != nil || l.key != to.key || !param.Equal(l.value, to.value) {
 		return false
 	}
@@ -224,7 +136,7 @@ func (d *document) add(group []*line, heading string) {
 
 // reopen puts lines at the end of the file, under a header for their section.
 func (d *document) reopen(group []*line, heading string) {
-	if section := group[0].section; d.lastHeader == nil || d.lastHeader.section != section {
+	if section := group[0].section; section != "" && (d.lastHeader == nil || d.lastHeader.section != section) {
 		d.append(d.adopt(&line{role: header, text: heading, key: section, section: section}))
 	}
 	for _, l := range group {
@@ -241,6 +153,6 @@ func (d *document) append(l *line) {
 // adopt copies a line from elsewhere, with this file's line endings.
 func (d *document) adopt(l *line) *line {
 	c := *l
-	c.text, c.eol, c.within, c.number = d.Endings(l.text), d.Endings("\n"), nil, 0
+	c.text, c.eol, c.within, c.number, c.added = d.Endings(l.text), d.Endings("\n"), nil, 0, true
 	return &c
 }

@@ -46,15 +46,17 @@ type line struct {
 	item string
 	// clears says that the line voids those before it, and counts only if no other follows.
 	clears bool
+	// readsFile marks a line that includes another file.
+	readsFile bool
 	// parts are the parameters of a line that sets several. They stay within it until one is edited.
 	parts  []*line
 	within *line
 
 	section string
 	// number orders the lines. One that is added has the number of the line that it follows.
-	number  int
-	removed bool
-	at      *list.Element
+	number         int
+	added, removed bool
+	at             *list.Element
 }
 
 type id struct{ section, key string }

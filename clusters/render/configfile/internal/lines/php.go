@@ -19,8 +19,13 @@ func (f PHP) Parse(text string) (param.Document, error) {
 	if err != nil {
 		return nil, err
 	}
-	d := &phpDocument{plain}
+	d := &phpDocument{document: plain, arrays: map[id][]*line{}}
 	d.names, d.sectioned = d, true
+	for l := range d.all {
+		if array, _, ok := strings.Cut(l.key, "["); ok && l.role == parameter {
+			d.arrays[id{l.section, array}] = append(d.arrays[id{l.section, array}], l)
+		}
+	}
 	return d, nil
 }
 
@@ -63,8 +68,10 @@ func (PHP) length(text string) int {
 }
 
 // quote makes a string of a value that PHP would refuse, cut short or calculate with though it is text.
-func (PHP) quote(_, value string) string {
-	if v, err := scanPHP(value, 0); err == nil && v.end == len(value) && !v.textInSum {
+func (PHP) quote(name, value string) string {
+	// None is one of the three values of this setting, and to PHP a word for nothing.
+	isSameSite := name == "session.cookie_samesite" && strings.EqualFold(value, "none")
+	if v, err := scanPHP(value, 0); err == nil && v.end == len(value) && !v.textInSum && !isSameSite {
 		return value
 	}
 	return `"` + strings.NewReplacer(`\`, `\\`, `"`, `\"`, "$", `\$`).Replace(value) + `"`
@@ -141,7 +148,10 @@ func phpScope(section string) string {
 }
 
 // phpDocument is a php.ini, in which the settings for a path or a host go by section.key.
-type phpDocument struct{ *document }
+type phpDocument struct {
+	*document
+	arrays map[id][]*line
+}
 
 func (d *phpDocument) Root() *param.Node {
 	return d.view(func(l *line) string { return l.section + param.Join + l.key })
@@ -150,7 +160,8 @@ func (d *phpDocument) Root() *param.Node {
 // Subject has the settings of a path or a host under their bare names, unless the schema has their own.
 func (d *phpDocument) Subject(described func(string) bool) *param.Node {
 	return d.view(func(l *line) string {
-		for _, name := range []string{l.section + "." + l.key, strings.TrimSuffix(l.key, "[]")} {
+		array, _, _ := strings.Cut(l.key, "[")
+		for _, name := range []string{l.section + "." + l.key, l.key, array} {
 			if described(name) {
 				return name
 			}
@@ -184,16 +195,32 @@ func (d *phpDocument) locate(name string) (section, key string) {
 }
 
 func (d *phpDocument) Reach(name string) error {
-	if section, key := d.locate(name); section == "" && isPHPScope(key) && strings.Contains(key, "=") {
+	section, key := d.locate(name)
+	title, rest, _ := strings.Cut(key, ".")
+	switch {
+	case len(d.under(name)) > 0:
+	case section == "" && isPHPScope(key) && strings.Contains(key, "="):
 		return param.Errorf(0, name, "the file has no such section; an overlay can bring it")
+	case rest != "" && strings.EqualFold(title, "PHP"), strings.Contains(rest, ".") && len(d.under(rest)) > 0:
+		return param.Errorf(0, name, "a section of php.ini is no part of a name; write %.200s", rest)
 	}
 	return d.document.Reach(name)
 }
 
 // under takes the name of an array for its items.
 func (d *phpDocument) under(name string) []*line {
+	section, key := d.locate(name)
+	items := slices.DeleteFunc(slices.Clone(d.arrays[id{section, key}]), func(l *line) bool { return l.removed })
+	return append(items, d.document.under(name)...)
+}
+
+func (d *phpDocument) Find(name string) *param.Node {
 	if lines := d.document.under(name); len(lines) > 0 {
-		return lines
+		return found(lines)
 	}
-	return d.document.under(name + "[]")
+	var values []*param.Node
+	for _, l := range d.under(name) {
+		values = append(values, l.value)
+	}
+	return repeated(values)
 }

@@ -179,7 +179,7 @@ func wellFormed(shape []byte) bool {
 	return complete && depth == 0
 }
 
-// node returns the value. It keeps a word such as On as it is written, and compares it by its meaning.
+// node returns the value. It keeps a word for a boolean as it is written, and compares it by its meaning.
 func (v *phpValue) node(written string) *param.Node {
 	text := strings.ReplaceAll(string(v.text), "\r\n", "\n")
 	switch {
@@ -187,6 +187,8 @@ func (v *phpValue) node(written string) *param.Node {
 		return &param.Node{Kind: param.Expression, Text: text, Words: []string{text}}
 	case v.open:
 		return &param.Node{Kind: param.Expression, Text: written, Words: v.tokens}
+	case strings.EqualFold(v.reserved, "none") || strings.EqualFold(v.reserved, "null"):
+		text = ""
 	case v.reserved != "":
 		return &param.Node{Kind: param.Text, Text: text, Words: []string{phpWords[strings.ToLower(text)]}}
 	}

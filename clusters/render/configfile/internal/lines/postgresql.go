@@ -95,7 +95,7 @@ func (f PostgreSQL) read(text string) (*line, error) {
 		l.value.Text = pgEscape.ReplaceAllStringFunc(l.written[1:len(l.written)-1], pgUnescape)
 	}
 	if pgIncludes[l.key] {
-		l.repeats, l.item = loads, l.value.Text
+		l.repeats, l.item, l.readsFile = loads, l.value.Text, true
 	}
 	return l, nil
 }

@@ -78,6 +78,7 @@ func (f Redis) read(text string) (*line, error) {
 		l.value = &param.Node{Kind: param.Text, Text: strings.Join(args, " "), Words: args}
 	}
 	l.repeats, l.item, l.clears = redisRepetition(l.key), l.value.Text, l.key == "save" && l.value.Text == ""
+	l.readsFile = l.key == "include"
 	if class, isLimit := strings.CutPrefix(l.key, bufferLimit+" "); isLimit && !clientClasses[class] {
 		return l, fmt.Errorf("%.100q is none of the classes normal, replica and pubsub", class)
 	} else if isLimit && len(args) > 3 && len(words)%4 == 1 {

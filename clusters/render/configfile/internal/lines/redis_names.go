@@ -98,7 +98,9 @@ func (d *redisDocument) Subject(described func(string) bool) *param.Node {
 			subject.Declare(l.key, l.name, l.value)
 		}
 		for _, name := range names {
-			subject.Declare(name, name, seen(l, name))
+			value := *seen(l, name)
+			value.Kind = param.Text // to Redis, a directive on its own is no yes
+			subject.Declare(name, name, &value)
 		}
 	}
 	return subject
@@ -121,4 +123,22 @@ func (d *redisDocument) Find(name string) *param.Node {
 func (d *redisDocument) under(name string) []*line {
 	family := slices.DeleteFunc(slices.Clone(d.families[d.fold(name)]), func(l *line) bool { return l.removed })
 	return append(family, d.document.under(name)...)
+}
+
+// settle refuses an update that lacks a part of its name, or that is for a master which is not monitored.
+func (d *redisDocument) settle(updated []*line) error {
+	for _, l := range updated {
+		words := strings.Fields(l.key)
+		needsValue := words[0] != "user" && words[0] != "loadmodule" || len(words) == 1
+		if l.value.Kind == param.Valueless && needsValue {
+			// The rest of the key may be the update's value, and a secret.
+			return param.Errorf(0, strings.Join(words[:max(len(words)-1, 1)], " "), "the line would lack an argument; a name has the master, user, class or command too")
+		}
+		if words[0] == "sentinel" && len(words) > 2 && d.params[id{key: "include"}] == nil && d.families["sentinel monitor"] != nil {
+			if len(d.params[id{key: "sentinel monitor " + words[2]}]) == 0 {
+				return param.Errorf(0, l.name, "no sentinel monitor line has this master")
+			}
+		}
+	}
+	return nil
 }

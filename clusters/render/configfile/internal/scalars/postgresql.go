@@ -18,6 +18,10 @@ var PostgreSQL = Reader{
 		return value, value || starts("false", 1) || starts("no", 1) || starts("off", 2) || text == "0"
 	},
 	Integer: pgInteger,
+	Real: func(name, text string) (float64, bool) {
+		number, _, ok := pgAmount(name, text, "")
+		return number, ok
+	},
 	Hint: map[string]string{
 		string(Storage):  "PostgreSQL takes B, kB, MB, GB and TB, in just this case",
 		string(Duration): "PostgreSQL takes us, ms, s, min, h and d, in lower case",
@@ -43,7 +47,7 @@ var pgOwnMeasures = func() map[string]measure {
 		pgMeasures["B"]: "log_parameter_max_length log_parameter_max_length_on_error track_activity_query_size wal_decode_buffer_size",
 		pgMeasures["kB"]: `autovacuum_work_mem gin_pending_list_limit huge_page_size log_rotation_size log_temp_files
 			logical_decoding_work_mem maintenance_work_mem max_stack_depth temp_file_limit vacuum_buffer_usage_limit
-			wal_skip_threshold work_mem`,
+			wal_skip_threshold work_mem sort_mem vacuum_mem`,
 		{of: Storage, size: 8 << 10}: `backend_flush_after bgwriter_flush_after checkpoint_flush_after commit_timestamp_buffers
 			effective_cache_size io_combine_limit io_max_combine_limit min_parallel_index_scan_size min_parallel_table_scan_size
 			multixact_member_buffers multixact_offset_buffers notify_buffers serializable_buffers shared_buffers
@@ -71,9 +75,18 @@ var pgNumber = regexp.MustCompile(`^\s*(?:([-+]?(?:\d+\.\d*|\.\d+|\d+)[eE][-+]?\
 
 // pgInteger rounds as the server does. Without a unit, the result is in the parameter's own.
 func pgInteger(name, text string, unit Unit) (int64, bool) {
+	number, own, ok := pgAmount(name, text, unit)
+	if number = math.RoundToEven(number); unit != "" && number > 0 { // -1 stands for a default, and is no amount
+		number *= own.size
+	}
+	return int64(number), ok && math.Abs(number) < math.MaxInt64
+}
+
+// pgAmount returns a value in the parameter's own unit, and that unit.
+func pgAmount(name, text string, unit Unit) (float64, measure, bool) {
 	m := pgNumber.FindStringSubmatch(text)
 	if m == nil {
-		return 0, false
+		return 0, measure{}, false
 	}
 	number, err := strconv.ParseFloat(m[1], 64)
 	if m[2] != "" {
@@ -87,15 +100,12 @@ func pgInteger(name, text string, unit Unit) (int64, bool) {
 	}
 	if given := pgMeasures[m[3]]; m[3] != "" {
 		if given.of == "" || given.of != own.of {
-			return 0, false
+			return 0, own, false
 		}
 		if number *= given.size; given.smaller > 0 {
 			number = math.RoundToEven(number/given.smaller) * given.smaller
 		}
 		number /= own.size
 	}
-	if number = math.RoundToEven(number); unit != "" && number > 0 { // -1 stands for a default, and is no amount
-		number *= own.size
-	}
-	return int64(number), err == nil && math.Abs(number) < math.MaxInt64
+	return number, own, err == nil
 }

@@ -14,6 +14,10 @@ type Reader struct {
 	Bool func(text string) (value, ok bool)
 	// Integer reads the value of a parameter in a unit, which may be "".
 	Integer func(name, text string, unit Unit) (int64, bool)
+	// Real reads a number with a unit, for a server that has such. It may be nil.
+	Real func(name, text string) (float64, bool)
+	// Sized says that a letter after a number can only be a size.
+	Sized bool
 	// Hint says what the server takes for a type or a unit, where that is less than people expect.
 	Hint map[string]string
 }
@@ -29,6 +33,17 @@ var Common = Reader{
 	},
 }
 
+// MySQL takes a yes for off, with a warning.
+var MySQL = Reader{
+	Bool: func(text string) (value, ok bool) {
+		value, ok = param.ParseBool(text)
+		return value, ok && !strings.EqualFold(text, "yes")
+	},
+	Integer: Common.Integer,
+	Sized:   true,
+	Hint:    map[string]string{"boolean": "MySQL takes ON, OFF, TRUE, FALSE, 1 and 0"},
+}
+
 // Redis has units of 1000 beside those of 1024, and none for time.
 var Redis = Reader{
 	Bool: func(text string) (value, ok bool) {
@@ -40,6 +55,7 @@ var Redis = Reader{
 		}
 		return redisStorage(text)
 	},
+	Sized: true,
 	Hint: map[string]string{
 		"boolean":        "Redis takes yes or no",
 		string(Storage):  "Redis takes b, k, kb, m, mb, g and gb",
@@ -53,7 +69,7 @@ var redisStorage = scaled(map[string]int64{"b": 1, "k": 1e3, "m": 1e6, "g": 1e9,
 // PHP reads a number with a prefix for its base and a letter for its size.
 var PHP = Reader{
 	Bool: func(text string) (value, ok bool) {
-		if text == "" || strings.EqualFold(text, "none") || strings.EqualFold(text, "null") {
+		if text == "" {
 			return false, true
 		}
 		return param.ParseBool(text)

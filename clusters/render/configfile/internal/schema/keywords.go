@@ -10,6 +10,7 @@ import (
 
 	"k8s.io/kube-openapi/pkg/validation/spec"
 
+	"github.com/seatrial/seatrial/clusters/render/configfile/internal/scalars"
 	"github.com/seatrial/seatrial/internal/suggest"
 )
 
@@ -20,6 +21,8 @@ var (
 	// annotations are keywords that the validator does not know, and that ask nothing of a value.
 	annotations = strings.Fields("$comment $id $defs examples deprecated writeOnly xml")
 )
+
+const longestName = 1000
 
 // check refuses what the validator would fail on, or would pass over without a word.
 func check(from *spec.Schema) error {
@@ -45,6 +48,14 @@ func check(from *spec.Schema) error {
 			return fmt.Errorf("%.200q is no keyword of OpenAPI 3.0, so it would check nothing%s", keyword, hint)
 		}
 	}
+	if meant := suggest.Typo(from.Format, []string{string(scalars.Storage), string(scalars.Duration), string(scalars.Quantity)}); meant != "" {
+		return fmt.Errorf("unknown format %q; did you mean %s?", from.Format, meant)
+	}
+	for _, name := range append(slices.Collect(maps.Keys(from.Properties)), from.Required...) {
+		if len(name) > longestName {
+			return fmt.Errorf("a name has more than %d bytes", longestName)
+		}
+	}
 	return checkFit(from)
 }
 
@@ -58,6 +69,7 @@ func checkFit(from *spec.Schema) error {
 		{"minimum", from.Minimum != nil, []string{"integer", "number"}},
 		{"maximum", from.Maximum != nil, []string{"integer", "number"}},
 		{"multipleOf", from.MultipleOf != nil, []string{"integer", "number"}},
+		{"format: storage", from.Format == string(scalars.Storage), []string{"integer", "number"}},
 		{"pattern", from.Pattern != "", []string{"string"}},
 		{"minLength", from.MinLength != nil, []string{"string"}},
 		{"maxLength", from.MaxLength != nil, []string{"string"}},

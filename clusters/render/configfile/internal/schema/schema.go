@@ -60,13 +60,15 @@ func (s *Schema) learn(to *shape, from *spec.Schema) error {
 		to.spec = from
 	}
 	to.types = append(to.types, from.Type...)
-	if len(from.Type) == 0 && (from.Minimum != nil || from.Maximum != nil) && len(to.types) == 0 {
+	if unit := scalars.Unit(from.Format); unit.Known() && !from.Type.Contains("string") {
+		if to.unit, from.Format = unit, ""; len(to.types) == 0 {
+			from.Type, to.types = []string{"integer"}, []string{"integer"}
+		}
+	}
+	if (from.Minimum != nil || from.Maximum != nil) && len(to.types) == 0 {
 		to.types = append(to.types, "number")
 	}
 	to.bounds = append(to.bounds, takeBounds(from)...)
-	if unit := scalars.Unit(from.Format); unit.Known() && !from.Type.Contains("string") {
-		to.unit, from.Format = unit, ""
-	}
 	written := from.Properties
 	from.Properties = make(map[string]spec.Schema, len(written))
 	for _, name := range slices.Sorted(maps.Keys(written)) {
@@ -141,68 +143,3 @@ func (h *shape) property(key string) *shape {
 }
 
 func (h *shape) is(t string) bool { return slices.Contains(h.types, t) }
-
-// TypeAt returns the type declared for a path, or "". s may be nil.
-func (s *Schema) TypeAt(path []string) string {
-	if s == nil {
-		return ""
-	}
-	if h := s.at(s.root, path); len(h.types) > 0 {
-		return h.types[0]
-	}
-	return ""
-}
-
-// at returns the shape for a path below h. At each level the longest dotted name that has a type wins.
-func (s *Schema) at(h *shape, path []string) *shape {
-	if len(path) == 0 {
-		return h
-	}
-	key, length := s.fold(path[0]), 1
-	names := []string{key}
-	for ; length < len(path) && h.prefixes[key]; length++ {
-		key += "." + s.fold(path[length])
-		names = append(names, key)
-	}
-	for ; length > 1; length-- {
-		if p := h.properties[names[length-1]]; p != nil {
-			if found := s.at(p, path[length:]); len(found.types) > 0 {
-				return found
-			}
-		}
-	}
-	return s.at(h.property(names[0]), path[1:])
-}
-
-// Names returns the names at the top level of the schema, as it spells them. s may be nil.
-func (s *Schema) Names() []string {
-	if s == nil {
-		return nil
-	}
-	return slices.Sorted(maps.Values(s.root.names))
-}
-
-// Nests returns a name under the entry for name, and whether that entry describes a map.
-func (s *Schema) Nests(name string) (inner string, nests bool) {
-	h := s.root.property(s.fold(name))
-	if len(h.names) > 0 {
-		inner = slices.Min(slices.Collect(maps.Values(h.names)))
-	}
-	onlyObject := h.is("object") && len(slices.Compact(slices.Clone(h.types))) == 1
-	return inner, onlyObject || len(h.types) == 0 && (inner != "" || h.additional != nil)
-}
-
-// Describes reports whether the schema has an entry for a dotted name, or for one under it.
-func (s *Schema) Describes(name string) bool { return s.root.describes(s.fold(name)) }
-
-func (h *shape) describes(key string) bool {
-	if h.names[key] != "" || h.prefixes[key] {
-		return true
-	}
-	for i, c := range key {
-		if c == '.' && h.properties[key[:i]] != nil && h.properties[key[:i]].describes(key[i+1:]) {
-			return true
-		}
-	}
-	return false
-}

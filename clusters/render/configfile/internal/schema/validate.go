@@ -16,6 +16,7 @@ import (
 	"k8s.io/kube-openapi/pkg/validation/validate"
 
 	"github.com/seatrial/seatrial/clusters/render/configfile/internal/param"
+	"github.com/seatrial/seatrial/internal/secret"
 	"github.com/seatrial/seatrial/internal/suggest"
 )
 
@@ -55,15 +56,16 @@ type validation struct {
 func (v *validation) check(schema *spec.Schema, name string, value any) {
 	for _, err := range validate.NewSchemaValidator(schema, nil, name, strfmt.Default).Validate(value).Errors {
 		fault := param.Error{Name: name, Message: strings.Replace(err.Error(), " in body", "", 1)}
+		unknown := false
 		if e, ok := errors.AsType[*openapi.Validation](err); ok {
 			fault.Name = strings.TrimPrefix(e.Name, ".")
 			fault.Message = strings.TrimPrefix(fault.Message, e.Name+" ")
 			if key, ok := e.Value.(string); ok && e.Code() == openapi.UnallowedPropertyCode {
 				fault.Message = "the schema does not allow it" + v.hint(fault.Name, key)
-				fault.Name = child(fault.Name, key)
+				fault.Name, unknown = child(fault.Name, key), true
 			}
 		}
-		if fault.Line = v.lines[fault.Name]; !v.unreadable[fault.Name] {
+		if fault.Line = v.lines[fault.Name]; unknown || !v.unreadable[fault.Name] {
 			v.faults = append(v.faults, fault)
 		}
 	}
@@ -96,6 +98,7 @@ func (v *validation) convert(n *param.Node, h *shape, name string) any {
 	if name != "" {
 		v.lines[name] = n.Line
 	}
+	delete(v.unreadable, name) // which an earlier value of the name may have been
 	if !h.is("object") && h.properties == nil {
 		n = n.Plain()
 	}
@@ -144,6 +147,9 @@ func (v *validation) fill(object map[string]any, h *shape, name string, n *param
 			continue
 		}
 		spelt := cmp.Or(h.names[key], child(at.Name, f.Name))
+		if nested := h.entry(key); !described && nested != nil { // a key with dots, which the schema spells as levels
+			v.check(nested.spec, child(name, spelt), v.convert(value, nested, child(name, spelt)))
+		}
 		if earlier, twice := object[spelt]; twice { // once as a key with dots, and once nested
 			v.check(h.property(key).spec, child(name, spelt), earlier)
 		}
@@ -204,8 +210,10 @@ func (v *validation) fromText(n *param.Node, h *shape, name string) any {
 	if f, ok := param.ParseFloat(n.Text); ok && h.is("number") {
 		return f
 	}
-	if i, ok := v.text.Integer(name, n.Text, ""); ok && h.is("number") {
-		return float64(i)
+	if v.text.Real != nil && h.is("number") {
+		if f, ok := v.text.Real(name, n.Text); ok {
+			return f
+		}
 	}
 	if b, ok := v.text.Bool(n.Text); ok && h.is("boolean") {
 		return b
@@ -219,7 +227,11 @@ func (v *validation) fromText(n *param.Node, h *shape, name string) any {
 			want += " (" + hint + ")"
 		}
 		v.unreadable[name] = true
-		v.faults = append(v.faults, param.Error{Line: n.Line, Name: name, Message: fmt.Sprintf("%.100q is not of type %s", n.Text, want)})
+		shown := fmt.Sprintf("%.100q", n.Text)
+		if line := name + " " + n.Text; secret.Is(name, n.Text) || secret.Text(line) != line {
+			shown = "the value"
+		}
+		v.faults = append(v.faults, param.Error{Line: n.Line, Name: name, Message: shown + " is not of type " + want})
 	}
 	return n.Text
 }
