@@ -33,7 +33,7 @@ var etcdRules = []rule{
 	},
 	{
 		id: "etcd-args", run: eachMember(etcdArgs),
-		holds: "An override that replaces the members' `args` or `command` still gives them their name and their peer address. It is a warning if other rendered flags are lost, or if a config file makes etcd ignore them all.",
+		holds: "An override that replaces the members' `args` or `command` still gives them their name and their peer address. It is a warning if other rendered flags are lost, if a shell script loses them, or if a config file makes etcd ignore them all.",
 		fix:   "Put your flags into `options`, which adds to the rendered ones.",
 	},
 	{
@@ -51,6 +51,7 @@ type etcdCluster struct {
 	// The rest is nil if the cluster does not render for another reason than a clash, which is reported elsewhere.
 	without, with *appsv1.StatefulSet // the override
 	stock, member *etcdflags.Member   // of those two
+	state         *corev1.ConfigMap
 }
 
 func hasEtcdClusters(p *pass) bool { return len(p.etcdClusters()) > 0 }
@@ -84,7 +85,7 @@ func (p *pass) renderEtcd(given *v1alpha1.EtcdCluster) *etcdCluster {
 	if err != nil {
 		return e
 	}
-	e.without, e.with = stock.StatefulSet, stock.StatefulSet
+	e.without, e.with, e.state = stock.StatefulSet, stock.StatefulSet, stock.ConfigMap
 	if result != nil {
 		e.with = result.StatefulSet
 	} else if given.Spec.Override != nil {
@@ -120,6 +121,8 @@ func (e *etcdCluster) variablePath(v etcdflags.Variable) string {
 	switch given, path := e.given(); {
 	case v.Field == "env":
 		return path + ".env[" + v.Name + "]"
+	case v.Field == "command" || v.Field == "args":
+		return path + "." + v.Field
 	case v.Field == "envFrom" && len(given.EnvFrom) > 0:
 		return path + ".envFrom"
 	case v.Field == "envFrom": // it is one of the state's, so the fault is with a flag

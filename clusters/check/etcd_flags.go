@@ -122,6 +122,9 @@ func etcdArgs(p *pass, e *etcdCluster) {
 			p.warn(path+".command", "the override of %s gives --%s in the command to no effect, as the args give it again", e, flag.Name).fix = "Remove it from the command."
 		}
 	}
+	if _, otherwise, _ := m.Value(m.Swallowed); m.Swallowed != "" && !otherwise {
+		p.warn(path+".command", "in %s, the shell takes --%s for $0, so the script does not pass it on", e, m.Swallowed).fix = "Put one more word, such as `sh`, after the script."
+	}
 	if len(given.Args) == 0 && !m.DropsArgs {
 		return
 	}
@@ -136,7 +139,7 @@ func etcdArgs(p *pass, e *etcdCluster) {
 		field = "command"
 	}
 	members, _ := m.Variable("initial-cluster")
-	if stock, _ := e.stock.Variable("initial-cluster"); members == stock && (slices.Contains(lost, "--name") || slices.Contains(lost, "--initial-advertise-peer-urls")) {
+	if stock, _ := e.stock.Variable("initial-cluster"); m.Direct && members == stock && (slices.Contains(lost, "--name") || slices.Contains(lost, "--initial-advertise-peer-urls")) {
 		report = p.report // etcd does not find itself in the list of members
 	}
 	if len(lost) > 0 {
@@ -152,7 +155,7 @@ func (e *etcdCluster) loses(flag string) bool {
 		return !given || known && option != "" && value != option
 	}
 	switch {
-	case given || !m.Direct: // what starts etcd may add flags in ways that cannot be read
+	case given || !m.Complete || m.ScriptMentions(etcdflags.VariableOf(flag)): // what starts etcd may add flags in ways that cannot be read
 		return false
 	case flag == "auto-compaction-retention" || flag == "snapshot-count" || flag == etcdflags.QuotaFlag:
 		return false

@@ -46,6 +46,7 @@ func Objects(config *clusters.Config, namespace string) ([]*unstructured.Unstruc
 
 	var plain, made []*unstructured.Unstructured
 	var errs []error
+	neighbours := map[string]etcd.Sources{} // by namespace
 	declared := desired.ShareCRDs(desired.Declared(config))
 	for _, object := range declared {
 		if desired.IsPlain(object) {
@@ -58,7 +59,10 @@ func Objects(config *clusters.Config, namespace string) ([]*unstructured.Unstruc
 			if namespace != "" {
 				home = "" // the objects of all namespaces end up beside it
 			}
-			sources = desired.NeighboursOf(config, home)
+			if neighbours[home] == nil {
+				neighbours[home] = desired.NeighboursOf(config, home)
+			}
+			sources = neighbours[home]
 		}
 		object.SetNamespace(cmp.Or(namespace, object.GetNamespace(), metav1.NamespaceDefault))
 		objects, err := madeBy(object, inputs(declared), sources)

@@ -21,51 +21,108 @@ type Flag struct {
 // CommandLine is what etcd is started with.
 type CommandLine struct {
 	Flags []Flag
-	// Direct says that the container runs etcd itself, so that Flags are all the flags. Otherwise
-	// a script or another program runs it, and Flags are those that it appears to pass on.
+	// Direct says that the container runs etcd itself. Otherwise a script or another program
+	// runs it, and Flags are those that it appears to pass on.
 	Direct bool
+	// Complete says that etcd gets no flags or variables besides those that have been read.
+	// That holds if it is run directly, or by a script that spells them all out.
+	Complete bool
 	// Stray says that an argument is neither a flag nor a flag's value.
 	Stray bool
 	// DropsArgs says that the command is a shell script that does not use the container's args.
 	DropsArgs bool
+	// Swallowed is the name of a flag that follows a script at once, so that the shell takes it for $0.
+	Swallowed string
 	// script is the text of the words that come before the flags, in which variables may be used or unset.
 	script string
+	// exported are the variables that are set for etcd there.
+	exported []Variable
 }
+
+const (
+	commandStart = `(?m)(?:^|[;&|]|\bthen\s|\belse\s)\s*`
+	assignment   = `\w+=(?:\$\([^()\n]*\)|[^\s(;&|])*`
+)
 
 var (
 	shells      = []string{"sh", "bash", "ash", "dash", "zsh"}
 	shellScript = regexp.MustCompile(`^-[a-z]*c[a-z]*$`)
-	// etcdCall matches a call of etcd in a script, up to the end of that command.
-	etcdCall = regexp.MustCompile(`(?m)(?:^|[;&|]|\bexec\s|\bthen\s|\belse\s)\s*(?:[^\s=#]*/)?etcd[ \t]([^;&|#\n]*)`)
-	usesArgs = regexp.MustCompile(`\$\{?[@*0-9]`)
+	// etcdCall matches a call of etcd in a script, with the variables before it, up to the end of that command.
+	etcdCall = regexp.MustCompile(`(?:` + commandStart + `|\bexec\s+)((?:(?:exec|env|` + assignment + `)[ \t]+)*)(?:[^\s=#]*/)?etcd(?m:[ \t]([^;&|#\n]*)|$)`)
+	export   = regexp.MustCompile(commandStart + `export[ \t]([^;&|#\n]*)`)
+	// loadsVariables matches the ways in which a script sets variables that it does not name.
+	loadsVariables = regexp.MustCompile(`(?:^|[\s;&|])(?:(?:\.|source|eval)\s|set\s+-\w*a|allexport|export\s+\W)`)
+	usesArgs       = regexp.MustCompile(`\$\{?[@*0-9]`)
+	usesArgZero    = regexp.MustCompile(`\$\{?0`)
 )
 
 func commandLineOf(c corev1.Container) (line CommandLine) {
 	words := slices.Concat(c.Command, c.Args)
+	fieldOf := func(i int) string {
+		if i < len(c.Command) {
+			return "command"
+		}
+		return "args"
+	}
 	from := slices.IndexFunc(words, func(word string) bool { return path.Base(word) == "etcd" && !strings.ContainsAny(word, "= \n") }) + 1
 	option := slices.IndexFunc(words, shellScript.MatchString)
 	switch {
 	case from == 1:
-		line.Direct = true
+		line.Direct, line.Complete = true, true
 	case option > 0 && option+1 < len(words) && slices.ContainsFunc(words[:option], func(w string) bool { return slices.Contains(shells, path.Base(w)) }):
 		line.script, from = words[option+1], option+2
-		unquoted := strings.NewReplacer("\\\n", " ", `"`, "", "'", "").Replace(line.script)
-		for _, call := range etcdCall.FindAllStringSubmatch(unquoted, -1) {
-			line.read(strings.Fields(call[1]), nil)
-		}
+		line.export(words[:option], fieldOf(0))
+		line.readScript(fieldOf(option + 1))
 		if !usesArgs.MatchString(line.script) {
 			line.DropsArgs = from < len(words)
 			return line
+		}
+		if from < len(words) && !usesArgZero.MatchString(line.script) {
+			if flag, isFlag := strings.CutPrefix(words[from], "--"); isFlag {
+				line.Swallowed, _, _ = strings.Cut(flag, "=")
+			}
+			from++
 		}
 	case from == 0 || from > len(c.Command): // another program, which is taken to hand its args to etcd
 		from = len(c.Command)
 		fallthrough
 	default:
 		line.script = strings.Join(words[:from], " ")
+		line.export(words[:from], fieldOf(0))
 	}
 	split := max(from, len(c.Command))
 	line.read(words[from:split], words[split:])
 	return line
+}
+
+// readScript finds the variables and the flags that a shell script, in that field of the container, gives to etcd.
+func (line *CommandLine) readScript(field string) {
+	text := strings.TrimSpace(strings.NewReplacer("\\\n", " ", `"`, "", "'", "").Replace(line.script))
+	for _, statement := range export.FindAllStringSubmatch(text, -1) {
+		words := strings.Fields(statement[1])
+		for i, word := range words {
+			if !strings.Contains(word, "=") && strings.Contains(text, word+"=") {
+				words[i] += "=$" + word // it has its value from another statement
+			}
+		}
+		line.export(words, field)
+	}
+	calls := etcdCall.FindAllStringSubmatch(text, -1)
+	line.Complete = len(calls) == 1 && strings.HasSuffix(text, calls[0][0]) && !loadsVariables.MatchString(text)
+	for _, call := range calls {
+		line.export(strings.Fields(call[1]), field)
+		line.read(strings.Fields(call[2]), nil)
+	}
+	line.Complete = line.Complete && !line.Stray
+}
+
+// export notes those of the words that set a variable of etcd's.
+func (line *CommandLine) export(words []string, field string) {
+	for _, word := range words {
+		if name, value, sets := strings.Cut(word, "="); sets && FlagOf(name) != "" {
+			line.exported = append(line.exported, Variable{name, value, !strings.ContainsAny(value, "$`"), "the container's " + field, field})
+		}
+	}
 }
 
 // read takes the words as Go's package flag does, but goes on after a mistake.
@@ -75,7 +132,7 @@ func (line *CommandLine) read(command, args []string) {
 		name, value, hasValue := strings.Cut(strings.TrimPrefix(strings.TrimPrefix(words[i], "-"), "-"), "=")
 		switch {
 		case strings.Contains(name, "$"): // it is known only once the pod runs
-			line.Direct = false
+			line.Direct, line.Complete = false, false
 		case words[i] == "--":
 		case name == "" || !strings.HasPrefix(words[i], "-"):
 			line.Stray = true

@@ -26,6 +26,9 @@ func Read(set *appsv1.StatefulSet, sources Sources) *Member {
 	pod := &set.Spec.Template.Spec
 	c := ContainerOf(pod)
 	m := &Member{commandLineOf(c), c, variablesOf(pod, c, sources), VersionOf(c.Image), set}
+	for _, v := range m.exported {
+		m.Variables[v.Name] = v
+	}
 	maps.DeleteFunc(m.Variables, func(name string, _ Variable) bool { return FlagOf(name) != "" && m.unsets(name) })
 	return m
 }

@@ -25,7 +25,7 @@ type Variable struct {
 	Known bool
 	// From says, for a message, what sets the variable.
 	From string
-	// Field is the container's field that sets it: env, envFrom, or "" for a link to a Service.
+	// Field is the container's field that sets it: env, envFrom, command, args, or "" for a link to a Service.
 	Field string
 }
 

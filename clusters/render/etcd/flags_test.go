@@ -33,6 +33,12 @@ func TestADefaultYieldsToTheOverride(t *testing.T) {
 		`env: [{name: ETCD_SNAPSHOT_COUNT, valueFrom: {secretKeyRef: {name: keys, key: a, optional: true}}}]`:      {retention, count, quota},
 		`envFrom: [{configMapRef: {name: tuning}}]`:                                                                {retention, quota},
 		`envFrom: [{configMapRef: {name: tuning}, prefix: ETCD_}]`:                                                 {retention, count, "--quota-backend-bytes=1731483648"},
+		`command: [env, ETCD_SNAPSHOT_COUNT=5, etcd]`:                                                              {retention, quota},
+		`command: [sh, -c, 'export A=b ETCD_SNAPSHOT_COUNT="5"; exec etcd "$@"', sh]`:                              {retention, quota},
+		`command: [sh, -c, 'ETCD_SNAPSHOT_COUNT=5; export ETCD_SNAPSHOT_COUNT; etcd "$@"', sh]`:                    {retention, quota},
+		`command: [sh, -c, 'ETCD_SNAPSHOT_COUNT=$(cat /n) ETCD_MAX_WALS=10 exec etcd "$@"', sh]`:                   {retention, "--quota-backend-bytes=1731483648"},
+		`command: [sh, -c, 'ETCD_SNAPSHOT_COUNT=5; ETCD_SNAPSHOT_COUNT=5 etcdctl version; etcd "$@"', sh]`:         {retention, count, quota},
+		`command: [sh, -c, "# export ETCD_SNAPSHOT_COUNT=5\netcd $@", sh]`:                                         {retention, count, quota},
 		`command: [etcd, -snapshot-count, "5"]`:                                                                    {retention, quota},
 		`command: [sh, -c, 'unset ETCD_SNAPSHOT_COUNT; etcd "$@"', sh], envFrom: [{configMapRef: {name: tuning}}]`: {retention, count, quota},
 	} {
