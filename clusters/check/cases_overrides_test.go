@@ -1,8 +1,11 @@
 package check_test
 
 import (
+	"fmt"
 	"strings"
+	"testing"
 
+	"github.com/seatrial/seatrial/clusters/check"
 	"github.com/seatrial/seatrial/fillers"
 )
 
@@ -66,6 +69,13 @@ var overrideCases = []ruleCase{
 	trips(dangling, `adds the port "metircs"`, mongo(inMongod("ports: [{name: metircs, containerPort: 90}]"), service("web", "selector: {app: db}, ports: [{port: 80, targetPort: metrics}]"))),
 	trips(dangling, "did you mean level?", mongo(inMongod("env: [{name: A, valueFrom: {configMapKeyRef: {name: tuning, key: lveel}}}]"), configMap("tuning", "level: b"))),
 	trips(dangling, `the key "b" from ConfigMap "tuning"`, mongo(inPod("volumes: [{name: scratch, configMap: {name: tuning, items: [{key: b, path: b}]}}]"), configMap("tuning", "level: b"))),
+	trips(dangling, `the key "b" from ConfigMap "tuning"`, mongo(inPod("volumes: [{name: scratch, projected: {sources: [{configMap: {name: tuning, items: [{key: b, path: b}]}}]}}]"), configMap("tuning", "level: b"))),
+	trips(dangling, "did you mean mongod.conf?", mongo(inPod("volumes: [{name: config, configMap: {items: [{key: mongo.conf, path: a}]}}]"), configMap("files", "mongod.conf: a"))),
+	trips(dangling, "did you mean ETCD_INITIAL_CLUSTER?", member("", "env: [{name: PEERS, valueFrom: {configMapKeyRef: {name: store-cluster-state, key: ETCD_INITIAL_CLUSTR}}}]")),
+	trips(dangling, `resources of the container "mognod"`, mongo(inMongod("env: [{name: CPUS, valueFrom: {resourceFieldRef: {containerName: mognod, resource: limits.cpu}}}]"))),
+	holds(dangling, mongo(inMongod("env: [{name: CPUS, valueFrom: {resourceFieldRef: {containerName: prepare, resource: limits.cpu}}}, {name: OWN, valueFrom: {resourceFieldRef: {resource: limits.cpu}}}]"))),
+	holds(dangling, mongo(inPod("volumes: [{name: config, configMap: {items: [{key: mongod.conf, path: a}]}}]"), configMap("files", "mongod.conf: a"))),
+	holds(dangling, mongo(inPod("volumes: [{name: config, configMap: {items: [{key: unseen.conf, path: a}]}}]"))),
 	holds(dangling, mongo(inMongod("env: [{name: A, valueFrom: {configMapKeyRef: {name: tuning, key: other, optional: true}}}]"), configMap("tuning", "level: b"))),
 	holds(dangling, mongo(inMongod("ports: [{name: web, containerPort: 80}]"), service("web", "selector: {app: other}, ports: [{port: 80, targetPort: http}]"))),
 	holds(dangling, mongo(inPod("containers: [{name: side, image: s, volumeMounts: [{name: data, mountPath: /a}, {name: config, mountPath: /b}]}]"))),
@@ -82,6 +92,10 @@ var overrideCases = []ruleCase{
 	trips(refused, "did you mean memory?", mongo(inMongod("resources: {limits: {memroy: 2Gi}}"))),
 	trips(refused, "without the name of its Secret", mongo(inPod("volumes: [{name: scratch, secret: {defaultMode: 256}}]"))),
 	trips(refused, "ephemeral containers", mongo(inPod("ephemeralContainers: [{name: debug, image: d}]"))),
+	trips(refused, `port "metrics-exporter", whose name must be no more than 15 characters`, mongo(inMongod("ports: [{name: metrics-exporter, containerPort: 9216}]"))),
+	trips(refused, `container "My_Side", whose name`, mongo(inPod("containers: [{name: My_Side, image: s}]"))),
+	trips(refused, `volume "ca.crt", whose name`, mongo(inPod("volumes: [{name: ca.crt, emptyDir: {}}], containers: [{name: mongod, volumeMounts: [{name: ca.crt, mountPath: /ca}]}]"))),
+	trips(refused, `volume "scratch" more than one source: emptyDir, secret`, mongo(inPod("volumes: [{name: scratch, emptyDir: {}, secret: {secretName: a}}]"))),
 	holds(refused, mongo(inMongod("readinessProbe: {periodSeconds: 3}, ports: [{name: mongo, hostPort: 27017}], volumeMounts: [{mountPath: /data/db, subPath: a}],"+
 		"resources: {limits: {memory: 1024Mi, nvidia.com/gpu: 1, hugepages-2Mi: 2Mi}}"))),
 
@@ -101,6 +115,8 @@ var overrideCases = []ruleCase{
 	trips(nearMiss, "did you mean disktype?", mongo(inPod("nodeSelector: {diskType: nvme}"))),
 	trips(nearMiss, `pod label "relaese"`, mongo("spec: {template: {metadata: {labels: {relaese: two}}}}")),
 	trips(nearMiss, `ConfigMap "tunning"`, mongo(inMongod("envFrom: [{configMapRef: {name: tunning}}]"), configMap("tuning", "A: b"))),
+	trips(nearMiss, "did you mean CACHE_SIZE?", mongo(inMongod("envFrom: [{prefix: CACHE_, configMapRef: {name: tuning}}], env: [{name: CACHE_SZIE, value: a}]"), configMap("tuning", "SIZE: b"))),
+	holds(nearMiss, mongo(inMongod("envFrom: [{configMapRef: {name: tuning}}], env: [{name: URL, value: $(LOGLEVEL)}], args: [$(LOGLEVEL)]"), configMap("tuning", "LOGLEVEL: b"))),
 	holds(nearMiss, mongo(inMongod("env: [{name: HTTPS_PROXY, value: a}, {name: http_proxy, value: a}, {name: PEER_2, value: b}], ports: [{name: https, containerPort: 443}]"))),
 	holds(nearMiss, mongo(inMongod("env: [{name: LOG_LEVEL, value: a}, {name: LOGLEVEL, value: a}], envFrom: [{secretRef: {name: elsewhere}}]"))),
 
@@ -123,6 +139,11 @@ var overrideCases = []ruleCase{
 	holds(noEffect, mongo("spec: {replicas: 9}", strings.Replace(autoscaler("db", ""), "Deployment", "StatefulSet", 1))),
 	trips(noEffect, "the type is OnDelete", mongo("spec: {updateStrategy: {type: OnDelete, rollingUpdate: {partition: 1}}}")),
 	trips(noEffect, "the claim template of that name takes its place", manifests(store("override: {"+inPod("volumes: [{name: data, emptyDir: {}}]")+"}"))),
+	trips(noEffect, `takes variables from ConfigMap "tuning" to no effect`, mongo(inMongod("envFrom: [{configMapRef: {name: tuning}}]"), configMap("tuning", "LOG_LEVEL: debug"))),
+	holds(noEffect, mongo(inMongod("envFrom: [{configMapRef: {name: tuning}}]"), configMap("tuning", "LOG_LEVEL: debug, OTHER: a"))),
+	holds(noEffect, mongo(inMongod("envFrom: [{configMapRef: {name: tuning}}], env: [{name: LOG_LEVEL, value: '$(LOG_LEVEL),sql'}]"), configMap("tuning", "LOG_LEVEL: debug"))),
+	trips(noEffect, `adds the variable "HOST" after "URL"`, manifests(`{OURS, kind: Workload, metadata: {name: a}, spec: {
+  statefulSet: {`+inPod("containers: [{name: app, image: a, env: [{name: URL, value: $(HOST)}]}]")+`}, override: {`+inPod("containers: [{name: app, env: [{name: HOST, value: a}]}]")+`}}}`)),
 	holds(noEffect, mongo("metadata: {labels: {}}, spec: {replicas: 0, selector: {}, template: {spec: {hostNetwork: true, tolerations: [], affinity: {}, containers: [{name: mongod, command: [], "+
 		"env: [{name: LOG_LEVEL}], resources: {requests: {}}}]}}}")),
 }
@@ -151,10 +172,46 @@ var componentOverrideCases = []ruleCase{
 	trips(noEffect, "does not clear tolerations", componentSet("workloads: [{name: web, hostNetwork: true}]", gateway)).inYAML("hostNetwork: true", "tolerations: []"),
 	trips(noEffect, "does not clear nodeSelector", componentSet("workloads: [{name: web, hostNetwork: true}]", gateway)).inYAML("hostNetwork: true", "nodeSelector: {}"),
 	holds(noEffect, componentSet("workloads: [{name: web, affinity: {}, hostNetwork: false}]", gateway)),
+	trips(noEffect, "as it sets nothing", componentSet("workloads: [{name: web}]", gateway)),
+	trips(noEffect, "as it sets nothing", componentSet("workloads: [{name: web, resources: [{container: app}], env: [{container: app}]}]", gateway)),
 	trips(noEffect, "gives no limit", componentSet("budgets: [{name: web}]", gateway, overWeb("maxUnavailable: 1"))),
 	trips(noEffect, "gives another limit", componentSet("budgets: [{name: web, minAvailable: 0}, {name: web, maxUnavailable: 2}]", gateway, overWeb("maxUnavailable: 1"))),
 
 	trips(refused, `label "app", by which the Deployment selects`, componentSet("workloads: [{name: web, labels: {app: shop}}]", gateway)),
 	trips(refused, "above its limit of 1", componentSet("workloads: [{name: web, resources: [{container: app, requests: {cpu: 2}}]}]", gateway)),
+	trips(nearMiss, `node selector "disktpye" in place of "disktype"`, componentSet("workloads: [{name: web, nodeSelector: {disktpye: nvme}}]", strings.Replace(gateway, "{a: b}", "{disktype: ssd}", 1))),
 	trips(nearMiss, "did you mean LOG_LEVEL?", componentSet("workloads: [{name: web, env: [{container: app, envVars: [{name: LOGLEVEL, value: a}]}]}]", gateway)),
+}
+
+func TestAFindingAboutASourceIsAtItsEntry(t *testing.T) {
+	found := check.Create(build(t, mongo(inMongod("envFrom: [{secretRef: {name: keys}}, {configMapRef: {name: tunning}}],"+
+		"env: [{name: A, value: a}, {name: B, valueFrom: {configMapKeyRef: {name: tuning, key: other}}}]"), configMap("tuning", "level: b"))))
+	var got []string
+	for _, f := range found {
+		_, field, _ := strings.Cut(f.Path, "containers[mongod]")
+		got = append(got, field)
+	}
+	if want := ".env[B] .envFrom[1]"; strings.Join(got, " ") != want {
+		t.Errorf("got %q, want %s", got, want)
+	}
+}
+
+func BenchmarkOverride(b *testing.B) {
+	for _, n := range []int{100, 1_000} {
+		container := func(prefix string) string {
+			var env strings.Builder
+			for i := range n {
+				fmt.Fprintf(&env, "{name: %s_VARIABLE_%d, value: a}, ", prefix, i)
+			}
+			return inPod("containers: [{name: app, image: app, env: [" + env.String() + "]}]")
+		}
+		config := build(b, manifests(`{OURS, kind: Workload, metadata: {name: a}, spec: {statefulSet: {`+container("BASE")+`}, override: {`+container("MINE")+`}}}`))
+		b.Run(fmt.Sprintf("variables=%d", n), func(b *testing.B) {
+			for b.Loop() {
+				if found := check.Create(config); len(found) > 0 {
+					b.Fatal(found)
+				}
+			}
+		})
+	}
 }

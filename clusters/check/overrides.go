@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"slices"
 
+	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"github.com/seatrial/seatrial/clusters/api/v1alpha1"
@@ -64,18 +65,19 @@ func hasFaultyOverrides(p *pass) bool {
 	}
 	var faults []overrides.Fault
 	blanks := map[string][]string{}
-	judge := func(shelf, kind string, owner metav1.Object, m overrides.Merge) {
+	judge := func(shelf, kind string, owner metav1.Object, made []*corev1.ConfigMap, m overrides.Merge) {
 		if _, listed := blanks[shelf]; !listed {
 			blanks[shelf] = p.Blanks(shelf)
 		}
 		m.Subject, m.Path = fmt.Sprintf("%s %q", kind, owner.GetName()), shelf+"["+owner.GetName()+"].spec.override"
 		m.Blanks = slices.DeleteFunc(slices.Clone(blanks[shelf]), func(blank string) bool { return !within(blank, m.Path) })
 		m.Neighbours = p.neighboursIn(owner.GetNamespace())
+		m.Neighbours.ConfigMaps = slices.Concat(made, m.Neighbours.ConfigMaps)
 		faults = append(faults, m.Faults()...)
 	}
 	for _, e := range p.etcdClusters() {
 		if e.Spec.Override != nil && e.with != nil {
-			judge("etcdClusters", v1alpha1.EtcdClusterKind, e, overrides.Merge{Without: e.without, Override: &e.Spec.Override.StatefulSet, With: e.with})
+			judge("etcdClusters", v1alpha1.EtcdClusterKind, e, []*corev1.ConfigMap{e.state}, overrides.Merge{Without: e.without, Override: &e.Spec.Override.StatefulSet, With: e.with})
 		}
 	}
 	for _, w := range p.Workloads {
@@ -88,7 +90,8 @@ func hasFaultyOverrides(p *pass) bool {
 			placed.Spec.ClusterName = cmp.Or(w.Spec.ClusterName, p.Cluster.Name)
 		}
 		if without, with, err := desired.AroundOverride(placed); err == nil {
-			judge("workloads", v1alpha1.WorkloadKind, w, overrides.Merge{Without: without, Override: &w.Spec.Override.StatefulSet, With: with})
+			made := desired.FileNames(placed, p.neighboursIn(w.Namespace))
+			judge("workloads", v1alpha1.WorkloadKind, w, made, overrides.Merge{Without: without, Override: &w.Spec.Override.StatefulSet, With: with})
 		}
 	}
 	for _, set := range p.ComponentSets {

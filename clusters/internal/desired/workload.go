@@ -74,6 +74,28 @@ func AroundOverride(w *v1alpha1.Workload) (without, with *appsv1.StatefulSet, er
 	return without, with, nil
 }
 
+// FileNames returns a ConfigMap for each config whose templates are at hand. It has an empty
+// value for each file that the rendered one can have.
+func FileNames(w *v1alpha1.Workload, neighbours Neighbours) (outlines []*corev1.ConfigMap) {
+	for _, config := range w.Spec.Configs {
+		templates := []*corev1.ConfigMap{neighbours.ConfigMap(config.TemplateRef)}
+		if config.Overlay != nil {
+			templates = append(templates, neighbours.ConfigMap(config.Overlay.TemplateRef))
+		}
+		if slices.Contains(templates, nil) {
+			continue
+		}
+		files := map[string]string{}
+		for _, template := range templates {
+			for name := range template.Data {
+				files[name] = ""
+			}
+		}
+		outlines = append(outlines, configMap(w.Namespace, configMapName(w, config), files))
+	}
+	return outlines
+}
+
 func baseOf(w *v1alpha1.Workload) *appsv1.StatefulSet {
 	base := w.Spec.StatefulSet.StatefulSet.DeepCopy()
 	base.Name = cmp.Or(base.Name, w.Name)

@@ -14,7 +14,6 @@ import (
 	"github.com/seatrial/seatrial/clusters/api/v1alpha1"
 	"github.com/seatrial/seatrial/clusters/internal/desired"
 	"github.com/seatrial/seatrial/clusters/render/ha"
-	"github.com/seatrial/seatrial/internal/envrefs"
 )
 
 // workload has the fields that a Deployment, a StatefulSet and a Job share.
@@ -51,6 +50,9 @@ func OfComponentSet(set *v1alpha1.ComponentSet, path string, neighbours desired.
 		for _, t := range targets {
 			f.empties(at, w, namesakes(settings.Workloads[:i], w.Name), t)
 			f.additions(at, w, t)
+		}
+		if len(f.list) == 0 && len(settingsOf(w)) == 0 {
+			f.add(NoEffect, at, "Give it a value to set, or remove it.", "has no effect, as it sets nothing")
 		}
 		all = append(all, f.list...)
 	}
@@ -120,6 +122,9 @@ func (f *faults) additions(path string, w v1alpha1.WorkloadOverride, t target) {
 			}
 		}
 	}
+	f.replacements(path+".nodeSelector", "node selector", keysOf(base.Spec.NodeSelector), keysOf(w.NodeSelector))
+	f.replacements(path+".topologySpreadConstraints", "topology key",
+		namesOf(base.Spec.TopologySpreadConstraints, topologyKey), namesOf(w.TopologySpreadConstraints, topologyKey))
 	find := func(name string) (before, after corev1.Container) {
 		before, _ = containerNamed(containersOf(&base.Spec), name)
 		after, _ = containerNamed(containersOf(&result.Spec), name)
@@ -132,8 +137,14 @@ func (f *faults) additions(path string, w v1alpha1.WorkloadOverride, t target) {
 	for i, e := range w.Env {
 		before, after := find(e.Container)
 		f.variables(index(path+".env", i)+".envVars", before.Env, e.EnvVars, after)
-		for _, ref := range envrefs.Of(corev1.Container{Env: e.EnvVars}) {
-			f.source(index(path+".env", i), ref)
+	}
+}
+
+// replacements judges the names in a field that takes the place of the manifest's.
+func (f *faults) replacements(path, what string, base, given []string) {
+	for _, name := range given {
+		if meant := slip(name, base, given); meant != "" {
+			f.add(NearMiss, path, "Did you mean "+meant+"?", "gives the %s %q in place of %q", what, name, meant)
 		}
 	}
 }

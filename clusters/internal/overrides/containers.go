@@ -5,9 +5,6 @@ import (
 	"strings"
 
 	corev1 "k8s.io/api/core/v1"
-
-	"github.com/seatrial/seatrial/internal/envrefs"
-	"github.com/seatrial/seatrial/internal/suggest"
 )
 
 func containerName(c corev1.Container) string { return c.Name }
@@ -50,9 +47,8 @@ func (m *merged) containers(field, what string, base, given, result []corev1.Con
 		m.variables(c.path+".env", c.base.Env, c.given.Env, c.result)
 		m.arguments(c)
 		m.resources(c.path+".resources", c.given.Resources, c.base, c.result)
-		for _, ref := range envrefs.Of(c.given) {
-			m.source(c.path, ref)
-		}
+		m.envFrom(c)
+		m.resourceFields(c)
 	}
 }
 
@@ -64,7 +60,7 @@ func (m *merged) admit(c container, field, what string, given []string) bool {
 		otherField, others = "initContainers", m.result.InitContainers
 	}
 	_, taken := containerNamed(others, name)
-	meant, _ := containerNamed(containersOf(m.result), suggest.Typo(name, without(base, given)))
+	meant, _ := containerNamed(containersOf(m.result), slip(name, base, given))
 	switch {
 	case name == "":
 		m.add(Refused, c.path, "Give it the name of the container that it is to change.", "has an entry of %s without a name", field)
@@ -75,6 +71,7 @@ func (m *merged) admit(c container, field, what string, given []string) bool {
 	case meant.Name != "" && meant.Image == "":
 		m.add(NoImage, c.path, "Did you mean "+meant.Name+"?", "adds the %s %q, and leaves %q without an image", what, name, meant.Name)
 	default:
+		m.newName(c.path, what, name)
 		m.nearMiss(c.path, what, name, base, given)
 		return true
 	}

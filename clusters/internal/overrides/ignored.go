@@ -40,8 +40,8 @@ const mapKey = "[]"
 
 type tree = map[string]any
 
-func treeOf(set *appsv1.StatefulSet) tree {
-	fields, err := runtime.DefaultUnstructuredConverter.ToUnstructured(&v1alpha1.PartialStatefulSet{StatefulSet: *set})
+func treeOf(object any) tree {
+	fields, err := runtime.DefaultUnstructuredConverter.ToUnstructured(object)
 	if err != nil {
 		panic(err) // only a type that JSON cannot hold fails
 	}
@@ -50,11 +50,12 @@ func treeOf(set *appsv1.StatefulSet) tree {
 
 // ignored reports each value of the override that the result does not have.
 func (m *merged) ignored() {
-	asked := treeOf(m.Override)
+	partial := func(set *appsv1.StatefulSet) tree { return treeOf(&v1alpha1.PartialStatefulSet{StatefulSet: *set}) }
+	asked := partial(m.Override)
 	for _, blank := range m.Blanks {
 		putBlank(asked, yamldoc.Split(strings.TrimPrefix(blank, m.Path)))
 	}
-	m.compare(m.Path, "", asked, treeOf(m.Without), treeOf(m.With))
+	m.compare(m.Path, "", asked, partial(m.Without), partial(m.With))
 }
 
 // putBlank puts nil at the end of a path, and makes the maps on the way to it.

@@ -10,6 +10,9 @@ import (
 	"slices"
 	"strconv"
 
+	"k8s.io/apimachinery/pkg/util/sets"
+	"k8s.io/apimachinery/pkg/util/validation"
+
 	"github.com/seatrial/seatrial/clusters/internal/desired"
 	"github.com/seatrial/seatrial/internal/suggest"
 )
@@ -48,14 +51,26 @@ func (f *faults) add(kind Kind, path, fix, format string, args ...any) {
 	f.list = append(f.list, Fault{kind, path, "the override of " + f.subject + " " + fmt.Sprintf(format, args...), fix})
 }
 
-// nearMiss reports a name that the override adds, if it is a misspelling of one that the base has.
+// slip returns the name of the base's of which a new one is a misspelling, or "".
 // An override that gives both names knows that they are two.
-func (f *faults) nearMiss(path, what, name string, base, given []string) {
-	if slices.Contains(base, name) {
-		return
+func slip(name string, base, given []string) string {
+	if slices.Contains(base, name) || suggest.Typo(name, base) == "" { // most names need no more than this
+		return ""
 	}
-	if meant := suggest.Typo(name, without(base, given)); meant != "" {
+	return suggest.Typo(name, without(base, given))
+}
+
+// nearMiss reports a name that the override adds, if it is a misspelling of one that the base has.
+func (f *faults) nearMiss(path, what, name string, base, given []string) {
+	if meant := slip(name, base, given); meant != "" {
 		f.add(NearMiss, path, "Did you mean "+meant+"?", "adds the %s %q, and leaves %q as it is", what, name, meant)
+	}
+}
+
+// newName judges the name of a container or a volume that the override adds.
+func (f *faults) newName(path, what, name string) {
+	if len(validation.IsDNS1123Label(name)) > 0 {
+		f.add(Refused, path, "Use up to 63 lower-case letters, digits and dashes.", "adds the %s %q, whose name Kubernetes refuses", what, name)
 	}
 }
 
@@ -68,7 +83,7 @@ func hint(name string, choices []string, otherwise string) string {
 }
 
 func without(names, unwanted []string) []string {
-	return slices.DeleteFunc(slices.Clone(names), func(name string) bool { return slices.Contains(unwanted, name) })
+	return slices.DeleteFunc(slices.Clone(names), sets.New(unwanted...).Has)
 }
 
 func namesOf[E any](list []E, name func(E) string) []string {

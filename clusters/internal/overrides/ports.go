@@ -6,6 +6,7 @@ import (
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/labels"
 	"k8s.io/apimachinery/pkg/util/intstr"
+	"k8s.io/apimachinery/pkg/util/validation"
 
 	"github.com/seatrial/seatrial/internal/suggest"
 )
@@ -19,10 +20,12 @@ func (m *merged) ports(c container) {
 		if port.Name != "" && slices.Contains(base, port.Name) {
 			continue
 		}
-		meant := suggest.Typo(port.Name, without(base, names))
+		meant, wrong := slip(port.Name, base, names), validation.IsValidPortName(port.Name)
 		switch {
 		case port.ContainerPort == 0:
 			m.add(Refused, path, hint(port.Name, base, "Give it a `containerPort`."), "gives container %q the new port %q, which has no number", c.given.Name, port.Name)
+		case port.Name != "" && len(wrong) > 0:
+			m.add(Refused, path, hint(port.Name, base, "Give it another name."), "gives container %q the port %q, whose name %s", c.given.Name, port.Name, wrong[0])
 		case meant == "":
 		case slices.Contains(namesOf(c.result.Ports, portName), meant):
 			m.nearMiss(path, "port", port.Name, base, names)

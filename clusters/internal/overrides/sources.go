@@ -7,22 +7,27 @@ import (
 	"k8s.io/utils/ptr"
 
 	"github.com/seatrial/seatrial/internal/envrefs"
-	"github.com/seatrial/seatrial/internal/suggest"
 )
+
+// keysIn returns the keys of a ConfigMap or a Secret, if it is in the config.
+func (f *faults) keysIn(ref envrefs.Ref) []string {
+	if ref.Kind == "Secret" {
+		if s := f.neighbours.Secret(ref.Name); s != nil {
+			return slices.Concat(keysOf(s.Data), keysOf(s.StringData))
+		}
+	} else if c := f.neighbours.ConfigMap(ref.Name); c != nil {
+		return slices.Concat(keysOf(c.Data), keysOf(c.BinaryData))
+	}
+	return nil
+}
 
 // source judges a use of a ConfigMap or a Secret. One that the config lacks may be made in another way.
 func (f *faults) source(path string, ref envrefs.Ref) {
-	names := namesOf(f.neighbours.ConfigMaps, (*corev1.ConfigMap).GetName)
-	var keys []string
+	names, keys := namesOf(f.neighbours.ConfigMaps, (*corev1.ConfigMap).GetName), f.keysIn(ref)
 	if ref.Kind == "Secret" {
 		names = namesOf(f.neighbours.Secrets, (*corev1.Secret).GetName)
-		if s := f.neighbours.Secret(ref.Name); s != nil {
-			keys = slices.Concat(keysOf(s.Data), keysOf(s.StringData))
-		}
-	} else if c := f.neighbours.ConfigMap(ref.Name); c != nil {
-		keys = slices.Concat(keysOf(c.Data), keysOf(c.BinaryData))
 	}
-	if meant := suggest.Typo(ref.Name, names); meant != "" && !slices.Contains(names, ref.Name) {
+	if meant := slip(ref.Name, names, nil); meant != "" {
 		f.add(NearMiss, path, "Did you mean "+meant+"?", "refers to the %s %q, which is not in the config", ref.Kind, ref.Name)
 	}
 	if len(keys) == 0 || ptr.Deref(ref.Optional, false) { // an empty one is there for a controller to fill
@@ -33,6 +38,8 @@ func (f *faults) source(path string, ref envrefs.Ref) {
 	}
 }
 
+func itemKey(item corev1.KeyToPath) string { return item.Key }
+
 // filesOf returns the ConfigMap or the Secret of a volume, with the keys of its items.
 func filesOf(volume corev1.Volume) (ref envrefs.Ref, items []corev1.KeyToPath) {
 	if c := volume.ConfigMap; c != nil {
@@ -40,12 +47,20 @@ func filesOf(volume corev1.Volume) (ref envrefs.Ref, items []corev1.KeyToPath) {
 	} else if s := volume.Secret; s != nil {
 		ref, items = envrefs.Ref{Kind: "Secret", Name: s.SecretName, Optional: s.Optional}, s.Items
 	}
-	ref.Keys = namesOf(items, func(item corev1.KeyToPath) string { return item.Key })
+	ref.Keys = namesOf(items, itemKey)
 	return ref, items
 }
 
-// files judges a volume of the override that holds a ConfigMap or a Secret.
+// files judges a volume of the override that holds ConfigMaps or Secrets.
 func (m *merged) files(path string, volume corev1.Volume) {
+	for _, s := range ptr.Deref(volume.Projected, corev1.ProjectedVolumeSource{}).Sources {
+		if c := s.ConfigMap; c != nil {
+			m.source(path, envrefs.Ref{Kind: "ConfigMap", Name: c.Name, Keys: namesOf(c.Items, itemKey), Optional: c.Optional})
+		}
+		if s := s.Secret; s != nil {
+			m.source(path, envrefs.Ref{Kind: "Secret", Name: s.Name, Keys: namesOf(s.Items, itemKey), Optional: s.Optional})
+		}
+	}
 	in := func(pod *corev1.PodSpec) (ref envrefs.Ref) {
 		if i := slices.Index(namesOf(pod.Volumes, volumeName), volume.Name); i >= 0 {
 			ref, _ = filesOf(pod.Volumes[i])

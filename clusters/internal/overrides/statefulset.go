@@ -48,13 +48,14 @@ func (merge Merge) Faults() []Fault {
 	m.metadata(m.Path+".metadata", "", m.Without.ObjectMeta, m.Override.ObjectMeta)
 	m.metadata(m.Path+".spec.template.metadata", "pod ", m.Without.Spec.Template.ObjectMeta, m.Override.Spec.Template.ObjectMeta)
 	m.keys(m.podPath+".nodeSelector", "node selector", m.base.NodeSelector, m.given.NodeSelector)
-	topology := func(c corev1.TopologySpreadConstraint) string { return c.TopologyKey }
-	keys := namesOf(m.given.TopologySpreadConstraints, topology)
+	keys := namesOf(m.given.TopologySpreadConstraints, topologyKey)
 	for i, key := range keys {
-		m.nearMiss(index(m.podPath+".topologySpreadConstraints", i), "topology key", key, namesOf(m.base.TopologySpreadConstraints, topology), keys)
+		m.nearMiss(index(m.podPath+".topologySpreadConstraints", i), "topology key", key, namesOf(m.base.TopologySpreadConstraints, topologyKey), keys)
 	}
 	return m.list
 }
+
+func topologyKey(c corev1.TopologySpreadConstraint) string { return c.TopologyKey }
 
 func (m *merged) metadata(path, whose string, base, given metav1.ObjectMeta) {
 	m.keys(path+".labels", whose+"label", base.Labels, given.Labels)

@@ -33,15 +33,17 @@ func usedVolumes(pod *corev1.PodSpec) (names []string) {
 func (m *merged) volumes() {
 	names := namesOf(m.given.Volumes, volumeName)
 	for i, volume := range m.given.Volumes {
-		path := entry(m.podPath+".volumes", names, i)
+		path, sources := entry(m.podPath+".volumes", names, i), keysOf(treeOf(&volume.VolumeSource))
 		switch {
 		case volume.Name == "":
 			m.add(Refused, path, "Give it the name of the volume that it is to change.", "has a volume without a name")
 		case slices.Contains(namesOf(m.With.Spec.VolumeClaimTemplates, claimName), volume.Name):
 			m.add(NoEffect, path, "Change the claim template instead, or give the volume another name.",
 				"gives the volume %q to no effect, as the claim template of that name takes its place in each pod", volume.Name)
+		case len(sources) > 1:
+			m.add(Refused, path, "Keep one.", "gives the volume %q more than one source: %s", volume.Name, strings.Join(sources, ", "))
 		default:
-			m.unused(path, "volume", volume.Name)
+			m.added(path, "volume", volume.Name)
 			m.files(path, volume)
 		}
 	}
@@ -60,14 +62,19 @@ func (m *merged) claims() {
 			m.add(Refused, path, hint(claim.Name, base, "Give it `accessModes` and `resources.requests.storage`."),
 				"adds the claim template %q, which lacks its access modes or its size", claim.Name)
 		default:
-			m.unused(path, "claim template", claim.Name)
+			m.added(path, "claim template", claim.Name)
 		}
 	}
 }
 
-func (m *merged) unused(path, what, name string) {
+// added judges a volume or a claim template, if the base lacks it.
+func (m *merged) added(path, what, name string) {
 	base, used := volumesOf(m.Without), usedVolumes(m.result)
-	if slices.Contains(base, name) || slices.Contains(used, name) {
+	if slices.Contains(base, name) {
+		return
+	}
+	m.newName(path, what, name)
+	if slices.Contains(used, name) {
 		return
 	}
 	// An injected sidecar is told in an annotation what to mount, as by sidecar.istio.io/userVolumeMount.
