@@ -217,3 +217,11 @@ cases:
     base: {f: "appendonly\n"}
   expected:
     error: schema
+
+- name: update-without-a-name
+  inputs:
+    constraint: {format: redis}
+    base: {f: ""}
+    updates: {f: {"": ""}}
+  expected:
+    error: constraint

@@ -70,6 +70,9 @@ func (f Redis) read(text string) (*line, error) {
 		}
 		words, starts, end = append(words, word), append(starts, i), next
 	}
+	if strings.TrimSpace(words[0]) == "" {
+		return &line{}, errors.New("the directive has no name")
+	}
 	length := nameLength(words)
 	name, args := words[:length], words[length:]
 	l := &line{role: parameter, key: redisKey(name), name: strings.Join(name, " "), value: &param.Node{Kind: param.Valueless}}
