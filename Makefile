@@ -26,6 +26,10 @@ test-all: ## Run every test in full; TEST adds flags
 test-newest: ## Run the quick tests on the newest controller-runtime; PACKAGES narrows them, and TEST adds flags
 	scripts/test-newest.sh $(TEST) $(or $(PACKAGES),./...)
 
+.PHONY: test-servers
+test-servers: ## Compare config files with real MariaDB, PostgreSQL, Redis and PHP; TEST='-seed 7 -edits 100' adds flags
+	scripts/test-servers.sh $(TEST)
+
 .PHONY: e2e
 e2e: ## Run the Ginkgo suites in parallel; E2E='--focus etcd' adds flags
 	go tool ginkgo -p --randomize-all --keep-going --fail-on-empty --timeout 1h $(E2E) $$(scripts/suites.sh)

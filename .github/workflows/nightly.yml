@@ -118,6 +118,20 @@ jobs:
           if-no-files-found: ignore
           overwrite: true
 
+  # Each night has other edits. A rerun keeps the run's number, and so its seed.
+  servers:
+    name: make test-servers
+    runs-on: ubuntu-latest
+    timeout-minutes: 45
+    steps:
+      - uses: actions/checkout@v5
+        with:
+          persist-credentials: false
+      - uses: actions/setup-go@v6
+        with:
+          go-version-file: go.mod
+      - run: make test-servers TEST="-seed $GITHUB_RUN_NUMBER"
+
   # Each part has two of the sound operators, which take most of its time, and a share of the bugs.
   planted:
     name: make planted-${{ matrix.runner }}, part ${{ matrix.part }}
