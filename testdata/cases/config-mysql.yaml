@@ -561,3 +561,12 @@ cases:
     base: {f: "[server]\ndatadir=/a\n[mariadb]\n"}
   expected:
     action: none
+
+- name: list-in-another-of-the-servers-groups-is-replaced
+  inputs:
+    constraint: {format: ini, section: mysqld}
+    policy: patch
+    base: {f: "[mysqld]\nbinlog_ignore_db=a\n"}
+    overlay: {f: "[server]\nbinlog_ignore_db=b\n"}
+  expected:
+    files: {f: "[mysqld]\n[server]\nbinlog_ignore_db=b\n"}

@@ -23,7 +23,8 @@ type naming interface {
 // rival is a line that sets the same thing as another, from a different section.
 type rival struct {
 	*line
-	// narrower says that only some of the other's readers read it, and included that the other's name stands for it too.
+	// narrower says that only some of the other's readers read it, and included that a list in the other's
+	// section takes the place of its own.
 	narrower, included bool
 }
 

@@ -90,7 +90,7 @@ func (d *mysqlDocument) rivals(l *line) []rival {
 	for _, other := range d.in(d.everyVersion(scopesOf(l.section)[0]), l.key) {
 		if other.section != l.section {
 			narrower := slices.Contains(d.versions, other.section)
-			rivals = append(rivals, rival{line: other, narrower: narrower, included: d.standsForServer(l.section)})
+			rivals = append(rivals, rival{line: other, narrower: narrower, included: slices.Contains(serverGroups, l.section)})
 		}
 	}
 	return rivals
