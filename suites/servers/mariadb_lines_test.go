@@ -93,12 +93,18 @@ func (o optionFile) overlay(d dice, parameters []parameter) string {
 }
 
 // lines writes the parameters, with a header wherever the group changes from the current one.
+// An overlay starts in no group.
 func (o optionFile) lines(d dice, current string, parameters []parameter) []string {
 	var lines []string
+	inOverlay := current == ""
 	for _, p := range parameters {
 		group, name := splitGroup(p.name)
 		if group == "mysqld" && d.oneIn(12) {
 			group = d.mostly(d.pick(serverGroups...), o.versionGroup)
+			// A patch in a version's group leaves the general list alone, so the overlay cannot say what the result is.
+			if inOverlay && group == o.versionGroup && p.kind.addsUp() {
+				group = "mysqld"
+			}
 		}
 		if group != current || d.oneIn(10) {
 			lines = append(lines, "["+d.mostly(group, group, strings.ToUpper(group), group+" ")+"]"+d.mostly("", "", " ", " #"+d.remark()))

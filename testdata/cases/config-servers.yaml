@@ -60,7 +60,27 @@ cases:
   expected:
     error: immutable
 
+# mariadbd reads both groups as one, so it would still ignore sys if the base's line stayed.
+- name: patch-in-the-server-group-replaces-the-list
+  inputs:
+    constraint: {format: ini, section: mysqld}
+    policy: patch
+    base: {my.cnf: "[mysqld]\nbinlog_ignore_db=sys\n"}
+    overlay: {my.cnf: "[server]\nbinlog_ignore_db=mysql\n"}
+  expected:
+    files: {my.cnf: "[mysqld]\n[server]\nbinlog_ignore_db=mysql\n"}
+
 # The other cases hold the limits that docs/reference/line-formats.md names.
+
+# MariaDB 10.11 ignores both databases, and other versions only sys.
+- name: patch-in-a-versions-group-leaves-the-general-list
+  inputs:
+    constraint: {format: ini, section: mysqld}
+    policy: patch
+    base: {my.cnf: "[mysqld]\nbinlog_ignore_db=sys\n"}
+    overlay: {my.cnf: "[mariadb-10.11]\nbinlog_ignore_db=mysql\n"}
+  expected:
+    files: {my.cnf: "[mysqld]\nbinlog_ignore_db=sys\n[mariadb-10.11]\nbinlog_ignore_db=mysql\n"}
 
 # mariadbd would load c.so first from the overlay alone.
 - name: list-in-two-groups-takes-the-bases-order
