@@ -225,3 +225,12 @@ cases:
     updates: {f: {"": ""}}
   expected:
     error: constraint
+
+- name: setting-on-both-sides-of-an-include-ends-after-it
+  inputs:
+    constraint: {format: redis}
+    policy: patch
+    base: {f: "port 1\n"}
+    overlay: {f: "port 2\ninclude /a\nport 3\n"}
+  expected:
+    files: {f: "include /a\nport 2\nport 3\n"}

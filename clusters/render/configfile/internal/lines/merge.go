@@ -14,7 +14,7 @@ type merger struct {
 	onlyMissing bool
 	// items holds, for each list that the overlay appends to, the base's lines by their items.
 	items map[id]map[string]*line
-	// floor is the number of the last include that the overlay has had so far. What follows it there must here.
+	// floor is the number of the last include that the overlay has had so far. What follows it there follows it here.
 	floor int
 }
 
@@ -53,7 +53,7 @@ func (m *merger) steps() [][]*line {
 		case l.role != parameter:
 		case m.appends(l):
 			alone = append(alone, []*line{l})
-		case l != group[0], m.onlyMissing && m.has(l):
+		case l != m.overlay.placeOf(l), m.onlyMissing && m.has(l):
 		case len(m.overlay.names.rivals(l)) > 0:
 			rivalled = append(rivalled, group)
 		default:
