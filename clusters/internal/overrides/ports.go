@@ -117,9 +117,11 @@ func (m *merged) services() {
 			case slices.Contains(base, target):
 				m.add(Dangling, m.podPath+".containers", "Keep the port's name, or change the Service too.",
 					"renames the port %q, which is a target of Service %q", target, service.Name)
-			case suggest.Typo(target, added) != "":
-				m.add(Dangling, m.podPath+".containers", "Use one name in both places.",
-					"adds the port %q, and the target of Service %q is %q, which the pod does not have", suggest.Typo(target, added), service.Name, target)
+			default:
+				if near := suggest.Typo(target, added); near != "" {
+					m.add(Dangling, m.podPath+".containers", "Use one name in both places.",
+						"adds the port %q, and the target of Service %q is %q, which the pod does not have", near, service.Name, target)
+				}
 			}
 		}
 	}

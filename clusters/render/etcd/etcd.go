@@ -93,6 +93,9 @@ func (d description) render(live Live) (*Result, error) {
 	}
 	result.HeadlessService.Spec.ClusterIP = corev1.ClusterIPNone
 	result.HeadlessService.Spec.PublishNotReadyAddresses = true // peers must resolve before they are ready
+	if live.Sources == nil {
+		live.Sources = noSources{}
+	}
 	var err error
 	if result.StatefulSet, err = d.statefulSet(withOwn{live.Sources, result}); err != nil {
 		return nil, fmt.Errorf("override: %w", err)

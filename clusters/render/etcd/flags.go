@@ -81,35 +81,29 @@ func (d description) explain(c *etcdflags.Clash) {
 	}
 }
 
-// withOwn adds the objects that are being rendered to other sources, which may be nil.
+// noSources knows of no object.
+type noSources struct{}
+
+func (noSources) ConfigMap(string) *corev1.ConfigMap { return nil }
+func (noSources) Secret(string) *corev1.Secret       { return nil }
+func (noSources) Service(string) *corev1.Service     { return nil }
+
+// withOwn adds the objects that are being rendered to other sources.
 type withOwn struct {
-	others Sources
-	own    *Result
+	Sources
+	own *Result
 }
 
 func (s withOwn) ConfigMap(name string) *corev1.ConfigMap {
 	if name == s.own.ConfigMap.Name {
 		return s.own.ConfigMap
 	}
-	if s.others == nil {
-		return nil
-	}
-	return s.others.ConfigMap(name)
-}
-
-func (s withOwn) Secret(name string) *corev1.Secret {
-	if s.others == nil {
-		return nil
-	}
-	return s.others.Secret(name)
+	return s.Sources.ConfigMap(name)
 }
 
 func (s withOwn) Service(name string) *corev1.Service {
 	if name == s.own.ClientService.Name {
 		return s.own.ClientService
 	}
-	if s.others == nil {
-		return nil
-	}
-	return s.others.Service(name)
+	return s.Sources.Service(name)
 }

@@ -74,7 +74,7 @@ func (d *mysqlDocument) inForce(scope, key string) []*line {
 
 // everyVersion returns the groups of a scope, and for the server those of each version too.
 func (d *mysqlDocument) everyVersion(scope string) []string {
-	if scope == serverGroups[0] {
+	if scope == serverScope {
 		return slices.Concat(serverGroups, d.versions)
 	}
 	return readBy(scope)
@@ -82,7 +82,7 @@ func (d *mysqlDocument) everyVersion(scope string) []string {
 
 // standsForServer reports whether the names in a group stand for the server's options in any group.
 func (d *mysqlDocument) standsForServer(group string) bool {
-	return group == serverGroups[0] || group == d.main && slices.Contains(serverGroups, group)
+	return group == serverScope || group == d.main && slices.Contains(serverGroups, group)
 }
 
 func (d *mysqlDocument) rivals(l *line) []rival {
@@ -101,7 +101,7 @@ const pluginLoad, pluginLoadAdd = "plugin_load", "plugin_load_add"
 
 // settle puts a new plugin-load before the lines of its group that it would void.
 func (d *mysqlDocument) settle([]*line) error {
-	for _, reset := range d.in(d.everyVersion(serverGroups[0]), pluginLoad) {
+	for _, reset := range d.in(d.everyVersion(serverScope), pluginLoad) {
 		if adds := d.params[id{reset.section, pluginLoadAdd}]; reset.added && len(adds) > 0 && adds[0].number <= reset.number {
 			d.lines.MoveBefore(reset.at, adds[0].at)
 		}
@@ -177,10 +177,10 @@ func (d *mysqlDocument) Subject(described func(string) bool) *param.Node {
 func (d *mysqlDocument) Find(name string) *param.Node {
 	group, key := d.locate(name)
 	option, sw := d.format.option(key)
-	lines := d.inForce(group, option)
 	if d.standsForServer(group) {
-		lines = d.inForce(serverGroups[0], option)
+		group = serverScope
 	}
+	lines := d.inForce(group, option)
 	if sw != "" && len(lines) > 0 {
 		return d.format.as(key, lines[len(lines)-1])
 	}
@@ -193,7 +193,7 @@ func (d *mysqlDocument) under(name string) []*line {
 	option, sw := d.format.option(key)
 	groups := []string{group}
 	if d.standsForServer(group) {
-		groups = d.everyVersion(serverGroups[0])
+		groups = d.everyVersion(serverScope)
 	}
 	return slices.DeleteFunc(d.in(groups, option), func(l *line) bool {
 		_, own := d.format.option(l.name)

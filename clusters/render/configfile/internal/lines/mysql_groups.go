@@ -6,11 +6,14 @@ import (
 	"strings"
 )
 
+// A scope is one reader of the file, and goes by the first of the groups that it reads.
+const serverScope, clientScope = "mysqld", "client"
+
 var (
 	// serverGroups are read by the server of every version, as if they were one.
-	serverGroups = []string{"mysqld", "server", "mariadb", "mariadbd", "client-server", "galera"}
+	serverGroups = []string{serverScope, "server", "mariadb", "mariadbd", "client-server", "galera"}
 	// clientGroups are read by every client.
-	clientGroups = []string{"client", "client-server", "client-mariadb"}
+	clientGroups = []string{clientScope, "client-server", "client-mariadb"}
 	// versioned matches the groups that only one version of the server reads.
 	versioned = regexp.MustCompile(`^(?:mysqld|mariadbd?)-\d+\.\d+$`)
 	ownGroups = regexp.MustCompile(`^(?:(?i:mysqld)(?:\d+|[-_]safe|_multi)?|mariadbd?(?:[-_](?:safe|client|dump|backup))?|mysqldump|galera|client-(?:server|mariadb))$`)
@@ -42,7 +45,7 @@ func IsMySQL(main string, texts []string) bool {
 	return onlyMySQLs(main) || clients && !others
 }
 
-// scopesOf returns the readers of a group, each by the name of its first group.
+// scopesOf returns the scopes that read a group.
 func scopesOf(group string) []string {
 	var scopes []string
 	for _, groups := range [][]string{serverGroups, clientGroups} {
@@ -59,9 +62,9 @@ func scopesOf(group string) []string {
 // readBy returns the groups that a scope reads.
 func readBy(scope string) []string {
 	switch {
-	case scope == serverGroups[0]:
+	case scope == serverScope:
 		return serverGroups
-	case scope == clientGroups[0]:
+	case scope == clientScope:
 		return clientGroups
 	case versioned.MatchString(scope):
 		return append([]string{scope}, serverGroups...)
@@ -72,10 +75,10 @@ func readBy(scope string) []string {
 // groupsFor returns the groups by which the options of a scope can be named, and "" if they go by bare names.
 func (f MySQL) groupsFor(scope string) []string {
 	main, groups := strings.ToLower(f.Section), readBy(scope)
-	if scope == clientGroups[0] {
+	if scope == clientScope {
 		groups = []string{"client", "client-mariadb"} // client-server names the server's
 	}
-	if scope != "" && (slices.Contains(groups, main) || scope == serverGroups[0] && versioned.MatchString(main)) {
+	if scope != "" && (slices.Contains(groups, main) || scope == serverScope && versioned.MatchString(main)) {
 		return append(slices.Clip(groups), "")
 	}
 	return groups

@@ -1,7 +1,6 @@
 package lines
 
 import (
-	"cmp"
 	"errors"
 	"slices"
 	"strings"
@@ -15,11 +14,7 @@ func (d *document) Update(updates []param.Update, _ func([]string) string) (stri
 	var removals []string
 	by := map[id]string{}
 	for _, u := range updates {
-		if _, one := d.item(u.Name); u.Value == nil && one && u.Check() == nil {
-			removals = append(removals, u.Name)
-			continue
-		}
-		if err := cmp.Or(u.Check(), d.names.Reach(u.Name)); err != nil {
+		if err := d.admit(u); err != nil {
 			return "", err
 		}
 		if u.Value == nil {
@@ -51,6 +46,19 @@ func (d *document) Update(updates []param.Update, _ func([]string) string) (stri
 		return "", err
 	}
 	return d.text(), nil
+}
+
+// admit refuses an update whose name can stand for nothing. Only a removal may name one line of a list.
+func (d *document) admit(u param.Update) error {
+	if err := u.Check(); err != nil {
+		return err
+	}
+	if u.Value == nil {
+		if _, one := d.item(u.Name); one {
+			return nil
+		}
+	}
+	return d.names.Reach(u.Name)
 }
 
 // item reports whether a name is a whole line of a list, such as "include /a.conf", and returns the lines like it.

@@ -40,13 +40,14 @@ func check(from *spec.Schema) error {
 		}
 	}
 	for _, keyword := range slices.Sorted(maps.Keys(from.ExtraProps)) {
+		if slices.Contains(annotations, keyword) {
+			continue
+		}
 		hint := suggest.Hint(keyword, keywords)
 		if _, isSchema := from.ExtraProps[keyword].(map[string]any); isSchema && hint == "" {
 			hint = "; a parameter goes under properties"
 		}
-		if !slices.Contains(annotations, keyword) {
-			return fmt.Errorf("%.200q is no keyword of OpenAPI 3.0, so it would check nothing%s", keyword, hint)
-		}
+		return fmt.Errorf("%.200q is no keyword of OpenAPI 3.0, so it would check nothing%s", keyword, hint)
 	}
 	if meant := suggest.Typo(from.Format, []string{string(scalars.Storage), string(scalars.Duration), string(scalars.Quantity)}); meant != "" {
 		return fmt.Errorf("unknown format %q; did you mean %s?", from.Format, meant)

@@ -147,13 +147,16 @@ func (v *validation) fill(object map[string]any, h *shape, name string, n *param
 			continue
 		}
 		spelt := cmp.Or(h.names[key], child(at.Name, f.Name))
-		if nested := h.entry(key); !described && nested != nil { // a key with dots, which the schema spells as levels
-			v.check(nested.spec, child(name, spelt), v.convert(value, nested, child(name, spelt)))
+		full, own := child(name, spelt), h.property(key)
+		if !described {
+			if nested := h.entry(key); nested != nil { // a key with dots, which the schema spells as levels
+				v.check(nested.spec, full, v.convert(value, nested, full))
+			}
 		}
 		if earlier, twice := object[spelt]; twice { // once as a key with dots, and once nested
-			v.check(h.property(key).spec, child(name, spelt), earlier)
+			v.check(own.spec, full, earlier)
 		}
-		object[spelt] = v.convert(value, h.property(key), child(name, spelt))
+		object[spelt] = v.convert(value, own, full)
 	}
 	return rest
 }

@@ -132,7 +132,7 @@ func (m merger) chooseContent(base, overlay *param.Node) {
 func children(n *param.Node) []string {
 	var keys []string
 	for f := range n.Fields() {
-		if f.Key != param.TextKey && !strings.HasPrefix(f.Key, "@") {
+		if !isAttributeOrText(f.Key) {
 			keys = append(keys, f.Key)
 		}
 	}
